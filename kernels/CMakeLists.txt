@@ -1,0 +1,11 @@
+add_library(blitray_kernels INTERFACE)
+target_include_directories(blitray_kernels INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(blitray_kernels INTERFACE glm::glm)
+if(BLITRAY_CHECKED)
+    target_compile_definitions(blitray_kernels INTERFACE BLITRAY_CHECKED)
+endif()
+
+if(BLITRAY_HAS_CUDA)
+    add_library(blitray_cuda STATIC cuda/film.cu cuda/shade.cu cuda/trace.cu)
+    target_link_libraries(blitray_cuda PUBLIC blitray_kernels CUDA::cudart_static)
+endif()

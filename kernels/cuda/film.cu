@@ -1,0 +1,85 @@
+// Where paths start and end: the camera stage, the film stage, and developing.
+#include "kernels/cuda/warp.cuh"
+
+namespace blitray {
+namespace {
+
+constexpr int kBlockSize = 256;
+
+// Closes the last round's books, and decides how many new paths fill the queue.
+__global__ void plan_round(const __grid_constant__ Wavefront w, uint32_t pixels, uint32_t samples) {
+    WavefrontCounters& c = w.counters[0];
+    const uint32_t survivors = c.survivors();
+    const FilmWord waiting = static_cast<FilmWord>(pixels) * samples - c.started;
+    const uint32_t fresh = waiting < w.capacity - survivors ? waiting : w.capacity - survivors;
+    c = {0,
+         c.rays + c.paths + c.shadows(),
+         c.started + fresh,
+         survivors + fresh,
+         survivors,
+         static_cast<uint32_t>(c.started / samples),
+         static_cast<uint32_t>(c.started % samples),
+         0,
+         0,
+         0,
+         0};
+}
+
+// A pixel's samples start together, and pixels in bands four high, so that a warp's rays are alike.
+__global__ void start_paths(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w,
+                            SampleRange samples) {
+    constexpr uint32_t kBandHeight = 4;
+    const WavefrontCounters& c = w.counters[0];
+    for (uint32_t i = thread_index(); c.first_new_path + i < c.paths; i += thread_count()) {
+        const uint32_t pixel = c.first_new_pixel + (c.first_new_sample + i) / samples.count;
+        const uint32_t top = pixel / (kBandHeight * view.film.width) * kBandHeight;
+        const uint32_t in_band = pixel - top * view.film.width;
+        const uint32_t rows = ::min(kBandHeight, view.film.height - top);
+        const Path path = start_path(view, in_band / rows, top + in_band % rows,
+                                     samples.first + (c.first_new_sample + i) % samples.count);
+        const uint32_t slot = w.current + c.first_new_path + i;
+        stream_out(w.rays[slot], path.ray);
+        stream_out(w.weights[slot], path.weight);
+        stream_out(w.lights[slot], path.light);
+        stream_out(w.histories[slot], path.history);
+        if (path.has(kHasInterior)) stream_out(w.interiors[slot], path.interior);
+    }
+}
+
+__global__ void finish_paths(const __grid_constant__ FilmView film, const __grid_constant__ Wavefront w) {
+    for (uint32_t i = thread_index(); i < w.counters[0].paths; i += thread_count()) {
+        if (w.ended[i] != 0) add_sample(film, stream_in(w.lights[w.current + i]));
+    }
+}
+
+__global__ void develop_film(const __grid_constant__ FilmView film, bool transparent_backdrop,
+                             DeviceSpan<DevelopedPixel> pixels) {
+    for (uint32_t i = thread_index(); i < pixels.size(); i += thread_count())
+        pixels[i] = develop(film, i, transparent_backdrop);
+}
+
+}  // namespace
+
+cudaError_t launch_camera_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront,
+                                SampleRange samples) {
+    plan_round<<<1, 1, 0, launcher.stream>>>(wavefront, view.film.width * view.film.height, samples.count);
+    const cudaError_t status = cudaGetLastError();
+    return status != cudaSuccess ? status
+                                 : launch_resident(start_paths, launcher, kBlockSize, 1, view, wavefront, samples);
+}
+
+cudaError_t launch_film_stage(Launcher launcher, const FilmView& film, const Wavefront& wavefront) {
+    return launch_resident(finish_paths, launcher, kBlockSize, 1, film, wavefront);
+}
+
+cudaError_t launch_develop(Launcher launcher, const RenderView& view, DeviceSpan<DevelopedPixel> pixels) {
+    return launch_resident(develop_film, launcher, kBlockSize, 1, view.film,
+                           view.settings.backdrop == Backdrop::transparent, pixels);
+}
+
+cudaError_t probe_kernels() {
+    cudaFuncAttributes attributes;
+    return cudaFuncGetAttributes(&attributes, plan_round);
+}
+
+}  // namespace blitray

@@ -1,0 +1,34 @@
+// The host's view of the kernels. Each function queues work on a stream and returns the launch's status.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "kernels/cuda/queues.h"
+#include "kernels/geometry/traversal.h"
+
+namespace blitray {
+
+struct Launcher {
+    cudaStream_t stream;
+    int multiprocessors;
+};
+
+// The stages of a round, in order.
+cudaError_t launch_camera_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront,
+                                SampleRange samples);
+cudaError_t launch_trace_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront);
+cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
+cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront);
+cudaError_t launch_film_stage(Launcher launcher, const FilmView& film, const Wavefront& wavefront);
+
+// `cursor` is one number, and starts at zero.
+cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, DeviceSpan<const Ray> rays,
+                         DeviceSpan<Hit> hits, DeviceSpan<uint32_t> cursor);
+
+cudaError_t launch_find_solids(Launcher launcher, const SceneView& scene, vec3 point, DeviceSpan<SolidStack> result);
+cudaError_t launch_develop(Launcher launcher, const RenderView& view, DeviceSpan<DevelopedPixel> pixels);
+
+// Fails if the program holds no code that this device can run.
+cudaError_t probe_kernels();
+
+}  // namespace blitray

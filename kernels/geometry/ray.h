@@ -1,0 +1,41 @@
+// What goes into traversal, and what comes out.
+#pragma once
+
+#include "kernels/layout.h"
+#include "kernels/math.h"
+
+namespace blitray {
+
+struct alignas(16) Ray {
+    vec3 origin;
+    float t_max;
+    vec3 direction;
+    uint32_t key;  // the lowest bits are a BLITRAY_RAY_ kind; the rest decide partial alpha
+};
+
+BLITRAY_FN uint32_t ray_key(uint32_t random_bits, uint32_t kind) {
+    return (random_bits & ~uint32_t{BLITRAY_RAY_KINDS}) | kind;
+}
+
+constexpr uint32_t kMissed = 0xffffffffu;
+
+struct alignas(16) Hit {
+    float t;
+    float u, v;          // on a triangle, the weights of its second and third corners
+    uint32_t primitive;  // a triangle's index, a shape's face, or kMissed
+    int32_t collider;    // none for a triangle of the flat tree, which names its own
+    uint32_t padding[3] = {};
+
+    BLITRAY_FN bool found() const { return primitive != kMissed; }
+
+    // Equal distances are settled by identity, so the order of visits changes nothing.
+    BLITRAY_FN bool loses_to(float other_t, int32_t other_collider, uint32_t other_primitive) const {
+        if (other_t != t) return other_t < t;
+        if (other_collider != collider) return static_cast<uint32_t>(other_collider) < static_cast<uint32_t>(collider);
+        return other_primitive < primitive;
+    }
+};
+
+BLITRAY_FN Hit no_hit(float t_max) { return {t_max, 0, 0, kMissed, BLITRAY_NONE}; }
+
+}  // namespace blitray

@@ -1,0 +1,85 @@
+// Light from beyond the scene: the environment and suns.
+#pragma once
+
+#include "kernels/geometry/warp.h"
+#include "kernels/lights/distribution.h"
+#include "kernels/lights/light_sample.h"
+#include "kernels/shading/texture.h"
+
+namespace blitray {
+
+// An equirectangular image has its centre towards -Z, with +X to the right of that.
+BLITRAY_FN vec2 direction_to_panorama(vec3 d) {
+    return {0.5f + atan2f(d.x, -d.z) * (0.5f * kInvPi), atan2f(sqrtf(square(d.x) + square(d.z)), d.y) * kInvPi};
+}
+
+BLITRAY_FN vec3 panorama_to_direction(vec2 uv) {
+    const vec2 around = on_circle(uv.x) * sinf(kPi * uv.y);
+    return unit(vec3(around.y, cosf(kPi * uv.y), -around.x));
+}
+
+BLITRAY_FN vec3 environment_texel(const SceneView& scene, vec2 uv) {
+    const TextureRef ref{scene.environment.texture, BLITRAY_SAMPLE_SRGB, 0,
+                         BLITRAY_WRAP_REPEAT,       BLITRAY_WRAP_CLAMP,  {}};
+    return to_vec3(scene.environment.color) *
+           vec3(filter_texture(scene, fetch(scene.textures[ref.texture]), ref, uv, 0));
+}
+
+BLITRAY_FN DeviceSpan<const CdfEntry> environment_rows(const SceneView& scene) {
+    return scene.environment_cdf.subspan(0, scene.environment.rows + 1);
+}
+
+BLITRAY_FN DeviceSpan<const CdfEntry> environment_columns(const SceneView& scene, uint32_t row) {
+    const uint32_t entries = scene.environment.columns + 1;
+    return scene.environment_cdf.subspan(scene.environment.rows + 1 + row * entries, entries);
+}
+
+BLITRAY_FN float environment_cell_pdf(const EnvironmentLight& environment, float probability, vec3 direction) {
+    const float sine = max(sqrtf(square(direction.x) + square(direction.z)), 1e-10f);
+    return probability * static_cast<float>(environment.columns * environment.rows) / (2 * kPi * kPi * sine);
+}
+
+// The environment as a ray meets it, with the density of sample_environment.
+BLITRAY_FN LightSample environment_towards(const SceneView& scene, vec3 direction) {
+    const EnvironmentLight& environment = scene.environment;
+    if (environment.texture == BLITRAY_NONE) return {direction, to_vec3(environment.color), cone_pdf(2)};
+    vec2 uv = direction_to_panorama(direction);
+    uv.x = wrap_coordinate(uv.x + environment.rotation, BLITRAY_WRAP_REPEAT);
+    const auto cell = [](float x, uint32_t count) {
+        return static_cast<uint32_t>(clamp(x * static_cast<float>(count), 0, static_cast<float>(count - 1)));
+    };
+    const uint32_t row = cell(uv.y, environment.rows);
+    const float probability = outcome_probability(environment_rows(scene), row) *
+                              outcome_probability(environment_columns(scene, row), cell(uv.x, environment.columns));
+    return {direction, environment_texel(scene, uv), environment_cell_pdf(environment, probability, direction)};
+}
+
+BLITRAY_FN LightSample sample_environment(const SceneView& scene, vec2 u) {
+    const EnvironmentLight& environment = scene.environment;
+    if (environment.texture == BLITRAY_NONE) return {sample_cone(u, 2), to_vec3(environment.color), cone_pdf(2)};
+    const Outcome row = sample_outcome(environment_rows(scene), u.y);
+    const Outcome column = sample_outcome(environment_columns(scene, row.index), u.x);
+    const vec2 uv = (vec2(column.index, row.index) + vec2(column.remainder, row.remainder)) /
+                    vec2(environment.columns, environment.rows);
+    const vec3 direction = panorama_to_direction({uv.x - environment.rotation, uv.y});
+    return {direction, environment_texel(scene, uv),
+            environment_cell_pdf(environment, row.probability * column.probability, direction)};
+}
+
+// A disc of even radiance, whose irradiance on a surface that faces it is the light's intensity.
+BLITRAY_FN vec3 sun_radiance(const Light& sun) {
+    return to_vec3(sun.intensity) / (kPi * sun.outer_versine * (2 - sun.outer_versine));
+}
+
+BLITRAY_FN bool within_sun(const Light& sun, vec3 direction) {
+    return versine_between(direction, -to_vec3(sun.direction)) < sun.outer_versine;
+}
+
+BLITRAY_FN LightSample sample_sun(const Light& sun, vec2 u) {
+    const vec3 center = -to_vec3(sun.direction);
+    if (sun.outer_versine == 0) return {center, to_vec3(sun.intensity), 1, true};
+    return {frame_around(center).to_world(sample_cone(u, sun.outer_versine)), sun_radiance(sun),
+            cone_pdf(sun.outer_versine)};
+}
+
+}  // namespace blitray

@@ -1,0 +1,75 @@
+// One light sample from all the lights of a scene, and the density of a ray's own find.
+#pragma once
+
+#include "kernels/lights/distant.h"
+#include "kernels/lights/emitters.h"
+#include "kernels/lights/light_tree.h"
+#include "kernels/path/options.h"
+
+namespace blitray {
+
+// A spot fades as KHR_lights_punctual recommends.
+BLITRAY_FN LightSample sample_punctual(const Light& light, vec3 viewer) {
+    const vec3 to_light = to_vec3(light.position) - viewer;
+    const float distance2 = length_squared(to_light);
+    if (!(distance2 > 0)) return {};
+    const vec3 direction = unit(to_light);
+    float falloff = 1 / distance2;
+    if (light.type == BLITRAY_LIGHT_SPOT) {
+        const float margin = light.outer_versine - versine_between(-direction, to_vec3(light.direction));
+        falloff *= square(saturate(margin / max(light.outer_versine - light.inner_versine, 1e-12f)));
+    }
+    return {direction, to_vec3(light.intensity) * falloff, 1, true, false, to_vec3(light.position)};
+}
+
+BLITRAY_FN LightChoice choose_local_light(const SceneView& scene, LightSelection selection, const Receiver& receiver,
+                                          float u) {
+    if (selection == LightSelection::tree) return descend_light_tree(scene, receiver, u);
+    const Outcome outcome = sample_outcome(scene.light_power, u);
+    return {static_cast<int32_t>(outcome.index), outcome.probability};
+}
+
+BLITRAY_FN LightSample chosen_with(LightSample sample, float probability) {
+    sample.pdf *= probability;
+    return sample;
+}
+
+BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u) {
+    float left = 1 - scene.local_light_probability;
+    for (size_t i = 0; i < scene.suns.size(); ++i) {
+        const Light& sun = scene.suns[i];
+        if (choose(u.x, sun.probability / left)) return chosen_with(sample_sun(sun, u), sun.probability);
+        left -= sun.probability;
+    }
+    if (scene.environment.probability == 0) return {};
+    return chosen_with(sample_environment(scene, u), scene.environment.probability);
+}
+
+// `u_choice` is called for a further random number only if it is needed.
+template <class Random>
+BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection selection, const Receiver& receiver, vec2 u,
+                                     Random u_choice) {
+    if (!choose(u.x, scene.local_light_probability)) return sample_distant_lights(scene, u);
+    const LightChoice choice = choose_local_light(scene, selection, receiver, u_choice());
+    if (!(choice.probability > 0)) return {};
+    const Light& light = scene.lights[choice.light];
+    return chosen_with(light.type == BLITRAY_LIGHT_SURFACE ? sample_emitter(scene, light, receiver.position, u)
+                                                           : sample_punctual(light, receiver.position),
+                       scene.local_light_probability * choice.probability);
+}
+
+// The density with which sample_lights gives a point on an emitter. It never gives one on an unbounded plane.
+BLITRAY_FN float emitter_sample_pdf(const SceneView& scene, LightSelection selection, const Receiver& receiver,
+                                    const Collider& collider, uint32_t primitive, vec3 point, vec3 normal) {
+    if (collider.first_light == BLITRAY_NONE) return 0;
+    const uint32_t index =
+        collider.first_light + (collider.shape == BLITRAY_SHAPE_MESH ? primitive - collider.first_triangle : 0);
+    const int32_t leaf = scene.lights[index].tree_leaf;
+    if (leaf == BLITRAY_NONE) return 0;
+    const float choice = selection == LightSelection::tree ? light_tree_probability(scene, receiver, leaf)
+                                                           : outcome_probability(scene.light_power, index);
+    return scene.local_light_probability * choice *
+           emitter_pdf(scene, collider, primitive, receiver.position, point, normal);
+}
+
+}  // namespace blitray

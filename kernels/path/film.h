@@ -1,0 +1,104 @@
+// The film sums samples in wide fixed point. Integer addition is associative, so the picture depends neither on the
+// order in which paths end nor on how the samples are batched.
+#pragma once
+
+#include "kernels/span.h"
+
+namespace blitray {
+
+using FilmWord = unsigned long long;  // NOLINT(google-runtime-int): the type that CUDA's atomics take
+
+// Red, green, blue and squared luminance, each from 2^-40 to 2^40.
+struct alignas(32) FilmSum {
+    FilmWord fraction[4];
+    FilmWord whole[4];
+};
+
+struct alignas(16) FilmCount {
+    uint32_t samples;
+    uint32_t transparent;  // of those, how many saw a transparent background or a holdout
+    uint32_t caught;       // and how many a shadow catcher
+    uint32_t nonfinite;    // not among the samples
+};
+
+// A shadow catcher shows the backdrop, darkened by the light that it receives over what it would without shadows.
+enum CatcherLayer : uint32_t { kCatcherLit, kCatcherUnshadowed, kCatcherBackdrop, kCatcherLayers };
+
+struct FilmView {
+    uint32_t width, height;
+    DeviceSpan<FilmSum> sums;
+    DeviceSpan<FilmCount> counts;
+    DeviceSpan<FilmSum> catcher;  // kCatcherLayers a pixel, or empty
+};
+
+// On the CPU one thread owns a pixel.
+template <class T>
+BLITRAY_FN void film_add(T& sum, T value) {
+#ifdef __CUDA_ARCH__
+    if (value != 0) atomicAdd(&sum, value);
+#else
+    sum += value;
+#endif
+}
+
+BLITRAY_FN void add_to_sum(FilmSum& sum, vec3 radiance) {
+    const vec4 values(radiance, square(luminance(radiance)));
+    BLITRAY_UNROLL
+    for (int i = 0; i < 4; ++i) {
+        const float value = clamp(values[i], 0, 0x1p40f * kBelowOne);
+        const float whole = floorf(value);
+        film_add(sum.fraction[i], static_cast<FilmWord>(static_cast<int64_t>((value - whole) * 0x1p40f)));
+        film_add(sum.whole[i], static_cast<FilmWord>(static_cast<int64_t>(whole)));
+    }
+}
+
+BLITRAY_FN double sum_value(const FilmSum& sum, int i) {
+    return static_cast<double>(sum.whole[i]) + static_cast<double>(sum.fraction[i]) * 0x1p-40;
+}
+
+BLITRAY_FN vec3 sum_color(const FilmSum& sum) { return {sum_value(sum, 0), sum_value(sum, 1), sum_value(sum, 2)}; }
+
+// The light that a path has gathered.
+struct alignas(16) PathLight {
+    vec3 radiance;
+    uint32_t pixel;  // with kOnCatcher
+};
+
+constexpr uint32_t kOnCatcher = 0x80000000u;
+
+BLITRAY_FN void add_sample(const FilmView& film, const PathLight& light) {
+    const uint32_t pixel = light.pixel & ~kOnCatcher;
+    if (!is_finite(light.radiance)) {
+        film_add(film.counts[pixel].nonfinite, 1u);
+        return;
+    }
+    film_add(film.counts[pixel].samples, 1u);
+    add_to_sum(pixel == light.pixel ? film.sums[pixel] : film.catcher[kCatcherLayers * pixel + kCatcherLit],
+               light.radiance);
+}
+
+struct DevelopedPixel {
+    vec4 color;      // linear, with premultiplied alpha
+    float variance;  // of the mean's luminance
+    uint32_t nonfinite;
+};
+
+BLITRAY_FN DevelopedPixel develop(const FilmView& film, uint32_t pixel, bool transparent_backdrop) {
+    const FilmCount count = film.counts[pixel];
+    if (count.samples == 0) return {vec4(0), 0, count.nonfinite};
+    const FilmSum& sum = film.sums[pixel];
+    const auto samples = static_cast<float>(count.samples);
+    vec3 color = sum_color(sum) / samples;
+    const float spread = max(static_cast<float>(sum_value(sum, 3)) / samples - square(luminance(color)), 0);
+    auto uncovered = static_cast<float>(count.transparent);
+    if (count.caught > 0) {
+        const DeviceSpan<FilmSum> layers = film.catcher.subspan(size_t{kCatcherLayers} * pixel, kCatcherLayers);
+        const vec3 lit = glm::min(
+            (sum_color(layers[kCatcherLit]) + 1e-12f) / (sum_color(layers[kCatcherUnshadowed]) + 1e-12f), 1.0f);
+        color += sum_color(layers[kCatcherBackdrop]) * lit / samples;
+        if (transparent_backdrop) uncovered += static_cast<float>(count.caught) * luminance(lit);
+    }
+    return {vec4(color, saturate((samples - uncovered) / samples)), spread / max(samples - 1, 1), count.nonfinite};
+}
+
+}  // namespace blitray

@@ -1,0 +1,16 @@
+// The choices that a scene's settings hand to the kernels unchanged.
+#pragma once
+
+#include <cstdint>
+
+namespace blitray {
+
+constexpr uint32_t kMaxSamples = 1u << 24;  // what the film's sums have room for
+
+enum class Projection : int32_t { perspective, orthographic, equirectangular };
+enum class PixelFilter : int32_t { gaussian, box, tent };
+enum class Backdrop : int32_t { environment, color, transparent };
+enum class LightSampling : int32_t { both, lights, bsdf };
+enum class LightSelection : int32_t { tree, power };
+
+}  // namespace blitray

@@ -1,0 +1,82 @@
+// All that a kernel knows of a scene.
+#pragma once
+
+#include "kernels/layout.h"
+#include "kernels/span.h"
+
+namespace blitray {
+
+struct ShadingTables;
+
+constexpr uint32_t kFilteredTag = 0x80000000u;  // in TriangleRow::tag
+
+// Colliders with any of these go to the extended shade stage.
+constexpr uint32_t kExtendedColliderFlags =
+    BLITRAY_RAY_SHADOW | BLITRAY_COLLIDER_HOLDOUT | BLITRAY_COLLIDER_SHADOW_CATCHER;
+
+// Where traversal starts.
+struct Trees {
+    int32_t flat_root = BLITRAY_NONE;    // over the triangles of all meshes that are used once
+    int32_t object_root = BLITRAY_NONE;  // over instances and bounded shapes
+    // Hits on triangles with at least this tag consult their collider. Zero makes all do so, which masks a
+    // flattened collider out by its flags alone.
+    uint32_t first_filtered_tag = kFilteredTag;
+};
+
+struct EnvironmentLight {
+    float color[3] = {};
+    int32_t texture = BLITRAY_NONE;
+    float rotation = 0;     // in turns about +Y
+    float probability = 0;  // that a light sample goes to it
+    uint32_t columns = 0;   // of the sampling distribution
+    uint32_t rows = 0;
+};
+
+// Fills a sphere, outside all solids.
+struct Fog {
+    Medium medium = {};
+    float center[3] = {};
+    float radius = 0;  // zero: no fog
+};
+
+// The part of a scene that is not an array.
+struct SceneConstants {
+    Trees trees;
+    EnvironmentLight environment;
+    Fog fog;
+    float local_light_probability = 0;  // that a light sample goes to `lights`
+    bool has_solids = false;
+    bool has_shadow_catchers = false;
+    bool has_boundaries = false;        // shadow rays have to step through invisible surfaces
+    bool has_extended_shading = false;  // some path may need the extended shade stage
+};
+
+// Passed to kernels by value. No other scene struct holds a pointer.
+struct SceneView : SceneConstants {
+    DeviceSpan<const Collider> colliders;
+    DeviceSpan<const Material> materials;
+    DeviceSpan<const Texture> textures;
+    DeviceSpan<const DeviceSpan<const uint8_t>> texel_buffers;
+
+    DeviceSpan<const Vertex> vertices;
+    DeviceSpan<const float> second_uvs;  // two for each vertex, or empty
+    DeviceSpan<const Triangle> triangles;
+
+    DeviceSpan<const BvhNode> nodes;
+    DeviceSpan<const TriangleRow> triangle_rows;  // three for each leaf entry of a triangle tree
+    DeviceSpan<const int32_t> object_leaves;      // the collider of each leaf entry of the object tree
+    DeviceSpan<const int32_t> planes;             // colliders that no box can bound
+
+    DeviceSpan<const Light> lights;
+    DeviceSpan<const Light> suns;
+    DeviceSpan<const LightNode> light_tree;
+    DeviceSpan<const CdfEntry> light_power;
+    DeviceSpan<const CdfEntry> environment_cdf;  // over rows, then over the columns of each row
+
+    DeviceSpan<const ShadingTables> tables;  // one
+
+    // Whether rays need more than the flat tree.
+    BLITRAY_FN bool has_objects() const { return trees.object_root != BLITRAY_NONE || !planes.empty(); }
+};
+
+}  // namespace blitray

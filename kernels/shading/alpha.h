@@ -1,0 +1,46 @@
+// Whether a surface stops a ray. Traversal asks this of cut-outs and of colliders hidden from some rays.
+#pragma once
+
+#include "kernels/shading/texture.h"
+
+namespace blitray {
+
+BLITRAY_FN bool hidden_from(const Collider& collider, uint32_t key) {
+    return (collider.flags & key & BLITRAY_RAY_KINDS) != 0;
+}
+
+// The share of rays that the surface stops. It reads the finest mip level, or distant foliage would thin out.
+BLITRAY_FN float opacity(const SceneView& scene, const Material& material, const SurfaceAttributes& at) {
+    if ((material.flags & (BLITRAY_MATERIAL_ALPHA_MASK | BLITRAY_MATERIAL_ALPHA_BLEND)) == 0) return 1;
+    float alpha = material.alpha * at.color.w;
+    if (has_texture(material, BLITRAY_SLOT_ALPHA)) {
+        const TextureRef& ref = material.textures[BLITRAY_SLOT_ALPHA];
+        alpha *= channel_of(sample_texture(scene, ref, at, 0), ref.channel);
+    }
+    if ((material.flags & BLITRAY_MATERIAL_ALPHA_MASK) != 0) return alpha >= material.alpha_cutoff ? 1.0f : 0.0f;
+    return saturate(alpha);
+}
+
+BLITRAY_COLD_FN float rare_opacity(const SceneView& scene, const Material& material, vec2 uv, vec2 second_uv,
+                                   float vertex_alpha) {
+    return opacity(scene, material, {uv, second_uv, vec4(vertex_alpha)});
+}
+
+// Partial alpha is decided by a hash of ray and primitive, so meeting a split triangle twice changes nothing.
+BLITRAY_COLD_FN bool triangle_stops_ray(const SceneView& scene, int32_t instance, uint32_t triangle, float u, float v,
+                                        uint32_t key) {
+    const Corners corners = fetch_corners(scene, triangle);
+    const int32_t index = instance != BLITRAY_NONE ? instance : corners.triangle.collider;
+    const Collider& collider = scene.colliders[index];
+    if (hidden_from(collider, key)) return false;
+    const float share = opacity(scene, scene.materials[collider.material], triangle_attributes(scene, corners, {u, v}));
+    return to_unit_float(hash(hash(key, index), triangle - collider.first_triangle)) < share;
+}
+
+BLITRAY_COLD_FN bool shape_stops_ray(const SceneView& scene, int32_t index, vec3 point, uint32_t face, uint32_t key) {
+    const Collider& collider = scene.colliders[index];
+    const float share = opacity(scene, scene.materials[collider.material], shape_surface(collider, point, face));
+    return to_unit_float(hash(key, index)) < share;
+}
+
+}  // namespace blitray

@@ -1,0 +1,323 @@
+// The material model: a coat, over sheen, over a mix of metal, glass and a glossy opaque base.
+//
+// Each layer passes on the light that it does not reflect from the viewer's direction, read from the tables, so a
+// white material neither loses nor gains energy. The basic form has the metal and the opaque base alone.
+#pragma once
+
+#include "kernels/shading/material_point.h"
+#include "kernels/shading/microfacet.h"
+#include "kernels/shading/sheen.h"
+
+namespace blitray {
+
+enum class Scattering { none, rough, mirror, into_subsurface };
+
+struct ScatterSample {
+    Scattering kind = Scattering::none;
+    vec3 direction = vec3(0);
+    vec3 weight = vec3(0);  // value over pdf
+    float pdf = 0;          // zero unless rough
+};
+
+template <bool Extended>
+class Bsdf {
+public:
+    // Directions are in world space and point away from the surface. `glass_eta` is the index beyond a solid's
+    // surface over the index on wo's side.
+    BLITRAY_FN Bsdf(const ShadingTables& tables, const Material& material, const MaterialPoint& point, vec3 wo,
+                    float glass_eta)
+        : true_normal_(point.true_normal), frame_(point.frame), wo_(above(point.frame.to_local(wo))) {
+        float remaining = 1;
+        if constexpr (Extended) {
+            remaining = add_coat(tables, material, point, wo);
+            remaining *= add_sheen(tables, point, remaining);
+        }
+        add_base(tables, material, point, glass_eta, remaining);
+        normalise_choices();
+    }
+
+    // Where a random walk leaves its solid: white, and diffuse on the far side.
+    BLITRAY_FN Bsdf(vec3 inward_true_normal, vec3 inward_shading_normal)
+        : true_normal_(inward_true_normal), frame_(frame_around(inward_shading_normal)), wo_(0, 0, 1), translucent_(1) {
+        choice_[kTranslucent] = 1;
+    }
+
+    BLITRAY_FN bool can_be_evaluated() const {
+        return choice_[kDiffuse] > 0 || (choice_[kGloss] > 0 && !gloss_.ggx.smooth()) ||
+               (Extended &&
+                (choice_[kTranslucent] + choice_[kSheen] > 0 || (choice_[kCoat] > 0 && !coat_.ggx.smooth())));
+    }
+
+    // The side that light can arrive from; zero if both.
+    BLITRAY_FN vec3 lit_side() const {
+        return Extended && (choice_[kTranslucent] > 0 || gloss_.glass > 0) ? vec3(0) : true_normal_;
+    }
+
+    // The value includes the cosine. The true normal decides between reflection and transmission, so no light leaks.
+    BLITRAY_FN LobeValue evaluate(vec3 direction) const {
+        const vec3 wi = frame_.to_local(direction);
+        const bool reflects = dot(direction, true_normal_) > 0;
+        LobeValue sum;
+        const auto add = [&](int lobe, vec3 value, float pdf) {
+            sum.value += value;
+            sum.pdf += choice_[lobe] * pdf;
+        };
+        if (reflects ? wi.z > 0 : Extended && wi.z < 0) {
+            const float cosine = fabsf(wi.z) * kInvPi;
+            if (reflects) add(kDiffuse, diffuse_ * cosine, cosine);
+            if (Extended && !reflects) add(kTranslucent, translucent_ * cosine, cosine);
+            if (choice_[kGloss] > 0) {
+                const LobeValue gloss = gloss_.evaluate(wo_, wi);
+                add(kGloss, gloss.value, gloss.pdf);
+            }
+            if (Extended && reflects && choice_[kSheen] > 0) {
+                add(kSheen, sheen_ * sheen_lobe(sheen_roughness_, wo_, wi), cone_pdf(1));
+            }
+        }
+        if (Extended && reflects && choice_[kCoat] > 0) {
+            const LobeValue coat = coat_.evaluate(coat_wo_, coat_frame_.to_local(direction));
+            add(kCoat, coat.value, coat.pdf);
+        }
+        return sum;
+    }
+
+    BLITRAY_FN ScatterSample sample(vec2 u, float u_side) const {
+        const int lobe = choose_lobe(u.x);
+        LobeSample local{sample_cosine_hemisphere(u), vec3(0), true};
+        float mirror_choice = 0;
+        if (lobe == kGloss) {
+            local = gloss_.sample(wo_, u, u_side);
+            if (gloss_.ggx.smooth()) mirror_choice = choice_[kGloss];
+        }
+        if constexpr (Extended) {
+            if (lobe == kTranslucent || lobe == kSubsurface) local.direction.z = -local.direction.z;
+            if (lobe == kSheen) local.direction = sample_cone(u, 1);
+            if (lobe == kCoat) local = coat_.sample(coat_wo_, u, u_side);
+            if (lobe == kCoat && coat_.ggx.smooth()) mirror_choice = choice_[kCoat];
+        }
+        const vec3 direction =
+            unit(Extended && lobe == kCoat ? coat_frame_.to_world(local.direction) : frame_.to_world(local.direction));
+        if (!local.valid || !(dot(direction, true_normal_) * local.direction.z > 0)) return {};
+        if (mirror_choice > 0) return {Scattering::mirror, direction, local.mirror_weight / mirror_choice, 0};
+        if (Extended && lobe == kSubsurface) {
+            return {Scattering::into_subsurface, direction, vec3(subsurface_ / choice_[kSubsurface]), 0};
+        }
+        const LobeValue all = evaluate(direction);
+        if (!(all.pdf > 0)) return {};
+        return {Scattering::rough, direction, all.value / all.pdf, all.pdf};
+    }
+
+private:
+    enum { kDiffuse, kGloss, kTranslucent, kSubsurface, kSheen, kCoat };
+    static constexpr int kLobes = Extended ? 6 : 2;
+
+    BLITRAY_FN static vec3 above(vec3 w) { return {w.x, w.y, max(w.z, 1e-6f)}; }
+
+    // Returns the share of light that passes, as does add_sheen.
+    BLITRAY_FN float add_coat(const ShadingTables& tables, const Material& material, const MaterialPoint& point,
+                              vec3 wo) {
+        coat_frame_ = point.coat_frame;
+        if (point.coat == 0) return 1;
+        coat_wo_ = above(coat_frame_.to_local(wo));
+        const float f0 = normal_reflectance(material.coat_ior);
+        const float single = look_up(tables.ggx, point.coat_roughness, coat_wo_.z).x;
+        const float mean =
+            blend(f0, 1.0f, look_up(tables.dielectric, material.coat_ior, point.coat_roughness, coat_wo_.z));
+        const vec3 scale = point.coat * multiple_scattering_gain(vec3(mean), single);
+        coat_.ggx = make_ggx(point.coat_roughness);
+        coat_.opaque_eta = material.coat_ior;
+        coat_.constant = scale * f0;
+        coat_.by_opaque_edge = scale * (1 - f0);
+        choice_[kCoat] = scale.x * mean * single;
+        return saturate(1 - choice_[kCoat]);
+    }
+
+    BLITRAY_FN float add_sheen(const ShadingTables& tables, const MaterialPoint& point, float share) {
+        if (max_component(point.sheen) == 0) return 1;
+        const float albedo = look_up(tables.sheen, point.sheen_roughness, wo_.z);
+        sheen_ = point.sheen * (share / max(albedo, 1));
+        sheen_roughness_ = point.sheen_roughness;
+        choice_[kSheen] = average(sheen_) * max(albedo, 0.01f);
+        return 1 - max_component(point.sheen) * min(albedo, 1);
+    }
+
+    // What the parts of the gloss lobe have in common.
+    struct Facets {
+        float albedo;        // of one bounce, with a Fresnel factor of 1
+        float mean_schlick;  // means are over the facets that the viewer sees
+        float mean_edge;
+        float film;  // the share of a thin film's reflectance, which is taken at the view angle
+    };
+
+    BLITRAY_FN Facets set_roughness(const ShadingTables& tables, const Material& material, const MaterialPoint& point) {
+        const vec2 isotropic = look_up(tables.ggx, point.roughness, wo_.z);
+        Facets facets{isotropic.x, isotropic.y, look_up(tables.dielectric, material.ior, point.roughness, wo_.z), 0};
+        gloss_.ggx = make_ggx(point.roughness);
+        gloss_.opaque_eta = material.ior;
+        if constexpr (Extended) {
+            facets.film = point.iridescence_thickness > 0 ? point.iridescence : 0;
+            gloss_.refracts = (material.flags & BLITRAY_MATERIAL_SOLID) != 0;
+            // The glass tables are isotropic, so refraction is too.
+            if (point.anisotropy > 0 && !(gloss_.refracts && point.transmission * (1 - point.metallic) > 0)) {
+                gloss_.ggx = make_ggx(point.roughness, point.anisotropy);
+                const float azimuth = square(wo_.y) / max(square(wo_.x) + square(wo_.y), 1e-12f);
+                facets.albedo = interpolate_table(kAnisotropySteps, point.anisotropy, [&](int i) {
+                    return interpolate_table(kAzimuthSteps, azimuth_axis(azimuth), [&](int j) {
+                        return look_up(tables.anisotropic[i][j], point.roughness, wo_.z);
+                    });
+                });
+            }
+        }
+        return facets;
+    }
+
+    BLITRAY_FN vec3 film_on(const ShadingTables& tables, const Material& material, const MaterialPoint& point,
+                            vec3 f0) const {
+        return fresnel_thin_film(tables, wo_.z, material.iridescence_ior, point.iridescence_thickness, f0);
+    }
+
+    BLITRAY_FN void add_metal(const ShadingTables& tables, const Material& material, const MaterialPoint& point,
+                              const Facets& facets, float share) {
+        const bool measured = Extended && (material.flags & BLITRAY_MATERIAL_CONDUCTOR) != 0;
+        vec3 f0 = point.color;
+        if (measured) f0 *= fresnel_conductor(1, to_vec3(material.conductor_eta), to_vec3(material.conductor_k));
+        const vec3 film = Extended && facets.film > 0 ? film_on(tables, material, point, f0) * facets.film : vec3(0);
+        const float bare = 1 - facets.film;
+        const vec3 mean = blend(f0, vec3(1), facets.mean_schlick) * bare + film;
+        const vec3 scale = share * multiple_scattering_gain(mean, facets.albedo);
+        gloss_.constant += scale * film;
+        if (measured) {
+            gloss_.conductor = &material;
+            gloss_.by_conductor = scale * bare * point.color;
+        } else {
+            gloss_.constant += scale * bare * f0;
+            gloss_.by_schlick = scale * bare * (1.0f - f0);
+        }
+        choice_[kGloss] += average(scale * mean) * facets.albedo;
+    }
+
+    // A dielectric's reflectance head-on and at the edge.
+    struct Reflectance {
+        vec3 f0, f90;
+    };
+
+    BLITRAY_FN static Reflectance dielectric_reflectance(const MaterialPoint& point, float eta, float film_share,
+                                                         vec3 film) {
+        const vec3 f0 = glm::min(normal_reflectance(eta) * point.specular_color, 1.0f);
+        return {blend(f0, film, film_share) * point.specular, blend(vec3(1), film, film_share) * point.specular};
+    }
+
+    BLITRAY_FN void add_glass(const ShadingTables& tables, const MaterialPoint& point, const Facets& facets, float eta,
+                              vec3 film, float share) {
+        float albedo = facets.albedo;
+        if (gloss_.refracts) {
+            eta = fabsf(eta - 1) < 1e-3f ? 1.001f : eta;  // refraction's Jacobian has a pole at 1
+            const vec2 limits = look_up(tables.glass[eta < 1 ? 1 : 0], eta, point.roughness, wo_.z);
+            albedo = blend(limits.x, limits.y, point.specular);
+        }
+        const Reflectance r = dielectric_reflectance(point, eta, facets.film, film);
+        // A tint on the reflection leaves the rest grey, as glTF has it, but a film passes the complement.
+        const auto passed = [&](vec3 f) { return 1.0f - blend(vec3(max_component(f)), f, facets.film); };
+        gloss_.glass_eta = eta;
+        gloss_.glass = share / albedo;
+        gloss_.glass_color = point.color;
+        gloss_.glass_f0 = r.f0;
+        gloss_.glass_f90 = r.f90;
+        gloss_.glass_t0 = passed(r.f0);
+        gloss_.glass_t90 = passed(r.f90);
+        choice_[kGloss] += share * max(average(point.color), 0.25f);
+    }
+
+    BLITRAY_FN void add_opaque(const MaterialPoint& point, const Facets& facets, vec3 film, float share) {
+        const Reflectance r = dielectric_reflectance(point, gloss_.opaque_eta, facets.film, film);
+        const vec3 mean = blend(r.f0, r.f90, facets.mean_edge);
+        const vec3 gain = multiple_scattering_gain(mean, facets.albedo);
+        const vec3 reflected = mean * gain * facets.albedo;
+        gloss_.constant += share * gain * r.f0;
+        gloss_.by_opaque_edge = share * gain * (r.f90 - r.f0);
+        choice_[kGloss] += share * average(reflected);
+
+        float diffuse = share * saturate(1 - max_component(reflected));
+        if constexpr (Extended) {
+            translucent_ = point.diffuse_transmission_color * (diffuse * point.diffuse_transmission);
+            diffuse *= 1 - point.diffuse_transmission;
+            subsurface_ = diffuse * point.subsurface;
+            diffuse *= 1 - point.subsurface;
+            choice_[kTranslucent] = average(translucent_);
+            choice_[kSubsurface] = subsurface_ * max(average(point.color), 0.01f);
+        }
+        diffuse_ = point.color * diffuse;
+        choice_[kDiffuse] = average(diffuse_);
+    }
+
+    BLITRAY_FN void add_base(const ShadingTables& tables, const Material& material, const MaterialPoint& point,
+                             float glass_eta, float share) {
+        const Facets facets = set_roughness(tables, material, point);
+        if (point.metallic > 0) add_metal(tables, material, point, facets, share * point.metallic);
+        share *= 1 - point.metallic;
+        vec3 film(0);
+        if constexpr (Extended) {
+            if (facets.film > 0 && share > 0) {
+                film = film_on(tables, material, point, normal_reflectance(material.ior) * point.specular_color);
+            }
+            if (share * point.transmission > 0) {
+                add_glass(tables, point, facets, gloss_.refracts ? glass_eta : material.ior, film,
+                          share * point.transmission);
+            }
+            share *= 1 - point.transmission;
+        }
+        add_opaque(point, facets, film, share);
+    }
+
+    // Faint reflections are chosen more often than their albedo says: they carry the highlights.
+    BLITRAY_FN void normalise_choices() {
+        const auto total = [&] {
+            float sum = 0;
+            BLITRAY_UNROLL
+            for (int i = 0; i < kLobes; ++i) sum += choice_[i];
+            return sum;
+        };
+        const float least = 0.125f * total();
+        if (choice_[kGloss] > 0) choice_[kGloss] = max(choice_[kGloss], least);
+        if (Extended && choice_[kCoat] > 0) choice_[kCoat] = max(choice_[kCoat], least);
+        const float scale = 1 / max(total(), 1e-20f);
+        BLITRAY_UNROLL
+        for (int i = 0; i < kLobes; ++i) choice_[i] *= scale;
+    }
+
+    // Stretches u for reuse.
+    BLITRAY_FN int choose_lobe(float& u) const {
+        int lobe = kDiffuse;
+        float start = 0;
+        float width = 1;
+        float below = 0;
+        BLITRAY_UNROLL
+        for (int i = 0; i < kLobes; ++i) {
+            if (choice_[i] > 0 && u >= below) {
+                lobe = i;
+                start = below;
+                width = choice_[i];
+            }
+            below += choice_[i];
+        }
+        u = min((u - start) / width, kBelowOne);
+        return lobe;
+    }
+
+    vec3 true_normal_;
+    Frame frame_;
+    vec3 wo_;
+    float choice_[6] = {};  // the probability of sampling each lobe
+    vec3 diffuse_ = vec3(0);
+    MicrofacetLobe<Extended> gloss_{};
+
+    vec3 translucent_ = vec3(0);
+    float subsurface_ = 0;
+    vec3 sheen_ = vec3(0);
+    float sheen_roughness_ = 0;
+    MicrofacetLobe<false> coat_{};
+    Frame coat_frame_{};
+    vec3 coat_wo_ = vec3(0);
+};
+
+}  // namespace blitray

@@ -1,0 +1,167 @@
+// A material at one point of a surface: its factors times its textures, and its shading frames.
+#pragma once
+
+#include "kernels/shading/texture.h"
+
+namespace blitray {
+
+struct MaterialPoint {
+    vec3 true_normal;  // on the viewer's side, as are the frames
+    Frame frame;
+    vec3 color;
+    float roughness;
+    float metallic;
+    float specular;
+    vec3 specular_color;
+
+    // Only set, and only read, by the extended stage.
+    float transmission;
+    float coat;
+    float coat_roughness;
+    Frame coat_frame;
+    vec3 sheen;
+    float sheen_roughness;
+    float anisotropy;
+    float iridescence;
+    float iridescence_thickness;
+    float diffuse_transmission;
+    vec3 diffuse_transmission_color;
+    float subsurface;
+};
+
+// Tilts a shading normal just enough that the mirror direction leaves the true surface, which prevents black rims
+// (Keller et al. 2017, appendix A.3).
+BLITRAY_FN vec3 keep_reflection_above(vec3 shading_normal, vec3 true_normal, vec3 wo) {
+    const vec3 reflected = mirror(wo, shading_normal);
+    const float lift = min(0.9f * dot(wo, true_normal), 0.01f) - dot(reflected, true_normal);
+    if (lift <= 0 && dot(wo, shading_normal) > 0) return shading_normal;
+    return unit_or(wo + unit_or(reflected + true_normal * max(lift, 0), true_normal), true_normal);
+}
+
+// The frame that normal maps and anisotropy are given in: right, up and out of the image.
+BLITRAY_FN Frame tangent_frame(const Surface& surface) {
+    Frame frame = frame_around(surface.shading_normal, surface.tangent);
+    frame.y *= surface.bitangent_sign;
+    return frame;
+}
+
+BLITRAY_FN vec3 mapped_normal(const Surface& surface, vec4 texel, float scale) {
+    const vec3 local = (vec3(texel) * 2.0f - 1.0f) * vec3(scale, scale, 1);
+    return unit_or(tangent_frame(surface).to_world(local), surface.shading_normal);
+}
+
+// Looks up the slots of one material at one point.
+struct SlotReader {
+    const SceneView& scene;
+    const Material& material;
+    const Surface& surface;
+    float footprint;  // the area that the ray stands for, in UV space
+
+    BLITRAY_FN vec4 common(int slot) const {
+        return has_texture(material, slot) ? sample_texture(scene, material.textures[slot], surface, footprint)
+                                           : vec4(1);
+    }
+    BLITRAY_FN vec4 rare(int slot, vec2 shift = vec2(0)) const {
+        if (!has_texture(material, slot)) return vec4(1);
+        return sample_rare_texture(scene, material.textures[slot], surface.uv + shift, surface.second_uv + shift,
+                                   footprint);
+    }
+    BLITRAY_FN float channel(int slot, vec4 texel) const {
+        return has_texture(material, slot) ? saturate(channel_of(texel, material.textures[slot].channel)) : 1;
+    }
+    BLITRAY_FN float rare_scalar(int slot) const { return channel(slot, rare(slot)); }
+    BLITRAY_FN vec3 rare_color(int slot) const { return glm::clamp(vec3(rare(slot)), 0.0f, 1.0f); }
+};
+
+// Blinn 1978, by central differences over a texel or the footprint.
+BLITRAY_FN vec3 bumped_normal(const SlotReader& read, vec3 normal) {
+    const TextureRef& ref = read.material.textures[BLITRAY_SLOT_BUMP];
+    const Texture& texture = read.scene.textures[ref.texture];
+    const float texels = texture.format == BLITRAY_TEXELS_NOISE
+                             ? square(static_cast<float>(texture.noise_cells << (texture.noise_octaves + 3)))
+                             : static_cast<float>(texture.width * texture.height);
+    const float density = texels * fabsf(ref.transform[0] * ref.transform[4] - ref.transform[1] * ref.transform[3]);
+    const float step = 0.5f * sqrtf(max(1 / density, read.footprint));
+    const auto slope = [&](vec2 shift) {
+        const vec4 rise = read.rare(BLITRAY_SLOT_BUMP, shift) - read.rare(BLITRAY_SLOT_BUMP, -shift);
+        return channel_of(rise, ref.channel) * read.material.bump_height / (2 * step);
+    };
+    const Surface& surface = read.surface;
+    const vec3 across_u = cross(surface.dp_dv, normal);
+    const vec3 across_v = cross(normal, surface.dp_du);
+    const vec3 gradient = (across_u * slope({step, 0}) + across_v * slope({0, step})) / dot(surface.dp_du, across_u);
+    return is_finite(gradient) ? unit_or(normal - gradient, normal) : normal;
+}
+
+// The direction in which an anisotropic highlight stretches.
+BLITRAY_FN vec3 anisotropy_direction(const SlotReader& read) {
+    const vec2 mapped = has_texture(read.material, BLITRAY_SLOT_ANISOTROPY_DIRECTION)
+                            ? vec2(read.rare(BLITRAY_SLOT_ANISOTROPY_DIRECTION)) * 2.0f - 1.0f
+                            : vec2(1, 0);
+    const float c = cosf(read.material.anisotropy_rotation);
+    const float s = sinf(read.material.anisotropy_rotation);
+    return tangent_frame(read.surface).to_world({c * mapped.x - s * mapped.y, s * mapped.x + c * mapped.y, 0});
+}
+
+BLITRAY_FN void read_extended_factors(const SlotReader& read, MaterialPoint& point) {
+    const Material& m = read.material;
+    point.specular *= read.rare_scalar(BLITRAY_SLOT_SPECULAR);
+    point.specular_color *= read.rare_color(BLITRAY_SLOT_SPECULAR_COLOR);
+    point.transmission = m.transmission * read.rare_scalar(BLITRAY_SLOT_TRANSMISSION);
+    point.coat = m.coat * read.rare_scalar(BLITRAY_SLOT_COAT);
+    point.coat_roughness = m.coat_roughness * read.rare_scalar(BLITRAY_SLOT_COAT_ROUGHNESS);
+    point.sheen = to_vec3(m.sheen) * read.rare_color(BLITRAY_SLOT_SHEEN);
+    point.sheen_roughness = m.sheen_roughness * read.rare_scalar(BLITRAY_SLOT_SHEEN_ROUGHNESS);
+    point.anisotropy = m.anisotropy * read.rare_scalar(BLITRAY_SLOT_ANISOTROPY);
+    point.iridescence = m.iridescence * read.rare_scalar(BLITRAY_SLOT_IRIDESCENCE);
+    point.iridescence_thickness =
+        blend(m.iridescence_thinnest, m.iridescence_thickness, read.rare_scalar(BLITRAY_SLOT_IRIDESCENCE_THICKNESS));
+    point.diffuse_transmission = m.diffuse_transmission * read.rare_scalar(BLITRAY_SLOT_DIFFUSE_TRANSMISSION);
+    point.diffuse_transmission_color =
+        to_vec3(m.diffuse_transmission_color) * read.rare_color(BLITRAY_SLOT_DIFFUSE_TRANSMISSION_COLOR);
+    point.subsurface = m.subsurface * read.rare_scalar(BLITRAY_SLOT_SUBSURFACE);
+}
+
+// wo points from the surface to the viewer.
+template <bool Extended>
+BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
+    const Material& material = read.material;
+    const Surface& surface = read.surface;
+    MaterialPoint point;
+    point.color =
+        glm::clamp(to_vec3(material.color) * vec3(surface.color * read.common(BLITRAY_SLOT_COLOR)), 0.0f, 1.0f);
+    vec4 texel = read.common(BLITRAY_SLOT_ROUGHNESS);
+    point.roughness = material.roughness * read.channel(BLITRAY_SLOT_ROUGHNESS, texel);
+    if ((material.flags & BLITRAY_MATERIAL_SHARED_ROUGHNESS_METALLIC) == 0) texel = read.rare(BLITRAY_SLOT_METALLIC);
+    point.metallic = material.metallic * read.channel(BLITRAY_SLOT_METALLIC, texel);
+    point.specular = material.specular;
+    point.specular_color = to_vec3(material.specular_color);
+
+    vec3 normal = surface.shading_normal;
+    if (has_texture(material, BLITRAY_SLOT_NORMAL)) {
+        normal = mapped_normal(surface, read.common(BLITRAY_SLOT_NORMAL), material.normal_scale);
+    }
+    if (Extended && has_texture(material, BLITRAY_SLOT_BUMP)) normal = bumped_normal(read, normal);
+    const float side = copysignf(1, dot(wo, surface.normal));
+    point.true_normal = surface.normal * side;
+    point.frame = frame_around(keep_reflection_above(normal * side, point.true_normal, wo));
+
+    if constexpr (Extended) {
+        read_extended_factors(read, point);
+        if (point.anisotropy > 0) point.frame = frame_around(point.frame.z, anisotropy_direction(read));
+        const vec3 coat_normal =
+            has_texture(material, BLITRAY_SLOT_COAT_NORMAL)
+                ? mapped_normal(surface, read.rare(BLITRAY_SLOT_COAT_NORMAL), material.coat_normal_scale)
+                : surface.shading_normal;
+        point.coat_frame = frame_around(keep_reflection_above(coat_normal * side, point.true_normal, wo));
+    }
+    return point;
+}
+
+// Radiance towards wo. It reads the finest mip level, so that light samples and hits agree.
+BLITRAY_FN vec3 emitted(const SceneView& scene, const Material& material, const Surface& surface, vec3 wo) {
+    if ((material.flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES) == 0 && !(dot(wo, surface.normal) > 0)) return vec3(0);
+    return to_vec3(material.emission) * vec3(SlotReader{scene, material, surface, 0}.rare(BLITRAY_SLOT_EMISSION));
+}
+
+}  // namespace blitray
