@@ -1,0 +1,57 @@
+// A glTF file's JSON and the binary data that it refers to.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <span>
+
+#include "formats/gltf/json.h"
+#include "scene/image.h"
+
+namespace blitray {
+
+// An accessor's elements, with `width` numbers each.
+template <class T>
+struct Elements {
+    std::vector<T> values;
+    size_t width = 1;
+
+    size_t count() const { return values.size() / width; }
+};
+
+class GltfDocument {
+public:
+    GltfDocument(const std::filesystem::path& file, Warnings& warnings);
+
+    const Json& root() const { return root_; }
+    const std::filesystem::path& file() const { return file_; }
+    Warnings& warnings() const { return warnings_; }
+
+    // The arguments are indices, as they stand in the file.
+    std::span<const uint8_t> view_bytes(const Json& buffer_view);
+    Elements<float> floats(const Json& accessor);
+    Elements<uint32_t> integers(const Json& accessor);
+
+private:
+    std::string split_glb();
+    std::span<const uint8_t> buffer_range(const Json& range);
+    const Bytes& decompressed(const Json& meshopt);
+
+    template <class T>
+    Elements<T> read_accessor(const Json& index);
+
+    std::filesystem::path file_;
+    Warnings& warnings_;
+    Bytes contents_;
+    std::span<const uint8_t> glb_binary_;
+    Json root_;
+    std::map<const Json*, Bytes> loaded_;  // buffers and compressed views
+};
+
+inline bool is_data_uri(const Json& uri) { return uri.text().starts_with("data:"); }
+Bytes decode_data_uri(const Json& uri);
+
+// Percent-decodes once. A plus sign stays.
+std::string uri_to_path(std::string_view uri);
+
+}  // namespace blitray

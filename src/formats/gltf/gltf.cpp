@@ -1,0 +1,326 @@
+#include "formats/gltf/gltf.h"
+
+#include <fmt/format.h>
+#include <glm/gtc/matrix_transform.hpp>
+#include <glm/gtc/quaternion.hpp>
+#include <glm/gtc/type_ptr.hpp>
+
+#include "formats/gltf/materials.h"
+#include "formats/gltf/primitives.h"
+#include "scene/cameras.h"
+#include "scene/hierarchy.h"
+
+namespace blitray {
+namespace {
+
+using glm::dmat4;
+using glm::dvec3;
+using glm::dvec4;
+
+void check_extensions(const GltfDocument& document) {
+    static const std::set<std::string_view> known = {"EXT_mesh_gpu_instancing",
+                                                     "EXT_meshopt_compression",
+                                                     "EXT_texture_webp",
+                                                     "KHR_draco_mesh_compression",
+                                                     "KHR_lights_punctual",
+                                                     "KHR_materials_anisotropy",
+                                                     "KHR_materials_clearcoat",
+                                                     "KHR_materials_diffuse_transmission",
+                                                     "KHR_materials_dispersion",
+                                                     "KHR_materials_emissive_strength",
+                                                     "KHR_materials_ior",
+                                                     "KHR_materials_iridescence",
+                                                     "KHR_materials_pbrSpecularGlossiness",
+                                                     "KHR_materials_sheen",
+                                                     "KHR_materials_specular",
+                                                     "KHR_materials_transmission",
+                                                     "KHR_materials_unlit",
+                                                     "KHR_materials_variants",
+                                                     "KHR_materials_volume",
+                                                     "KHR_mesh_quantization",
+                                                     "KHR_node_visibility",
+                                                     "KHR_texture_transform",
+                                                     "KHR_xmp_json_ld"};
+    for (const Json& name : document.root()["extensionsRequired"].items()) {
+        if (!known.contains(name.text()))
+            name.refuse(fmt::format("the file requires the extension {}, which is not supported", name.text()));
+    }
+    for (const Json& name : document.root()["extensionsUsed"].items()) {
+        if (!known.contains(name.text()))
+            document.warnings().add(name.location(), fmt::format("the extension {} is ignored", name.text()));
+    }
+}
+
+dmat4 compose(dvec3 translation, dvec4 rotation, dvec3 scale) {
+    const glm::dquat turn = normalize(glm::dquat(rotation.w, rotation.x, rotation.y, rotation.z));
+    return glm::translate(dmat4(1), translation) * glm::scale(glm::mat4_cast(turn), scale);
+}
+
+dmat4 matrix_of(const Json& node) {
+    const Json& given = node["matrix"];
+    if (!given)
+        return compose(node["translation"].numbers(dvec3(0)), node["rotation"].numbers(dvec4(0, 0, 0, 1)),
+                       node["scale"].numbers(dvec3(1)));
+    if (given.items().size() != 16) given.refuse("a matrix must be a list of 16 numbers");
+    dmat4 matrix(1);
+    for (int i = 0; i < 16; ++i) {
+        if (i % 4 != 3) matrix[i / 4][i % 4] = given.items()[i].exact_number(0);
+    }
+    return matrix;
+}
+
+class GltfImporter {
+public:
+    GltfImporter(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings)
+        : document_(file, warnings),
+          root_(document_.root()),
+          nodes_(root_["nodes"].items()),
+          options_(options),
+          materials_(document_, scene_) {}
+
+    Scene import() {
+        check_extensions(document_);
+        if (!options_.variant.empty())
+            variant_ =
+                choose(root_["extensions"]["KHR_materials_variants"]["variants"], options_.variant, "material variant");
+        place_in_world();
+        std::vector<std::pair<size_t, Index>> pending;
+        const std::vector<size_t> roots = scene_roots();
+        for (auto root = roots.rbegin(); root != roots.rend(); ++root) pending.emplace_back(*root, kNone);
+        while (!pending.empty()) {
+            const auto [index, parent] = pending.back();
+            pending.pop_back();
+            const Index added = add_node(index, parent);
+            const std::vector<Json>& children = nodes_[index]["children"].items();
+            for (auto child = children.rbegin(); child != children.rend(); ++child)
+                pending.emplace_back(child->count(), added);
+        }
+        return std::move(scene_);
+    }
+
+private:
+    size_t choose(const Json& list, const std::string& wanted, std::string_view kind) const {
+        std::vector<std::string_view> names;
+        for (const Json& item : list.items()) names.push_back(item["name"].text());
+        for (const bool by_name : {true, false}) {
+            for (size_t i = 0; i < names.size(); ++i) {
+                if (by_name ? names[i] == wanted : std::to_string(i) == wanted) return i;
+            }
+        }
+        std::erase(names, "");
+        throw Error({document_.file().string()}, fmt::format("no {} among its {} is '{}'{}", kind, list.items().size(),
+                                                             wanted, suggestion(wanted, names)));
+    }
+
+    // Also makes sure that the nodes form trees.
+    void place_in_world() {
+        has_parent_.assign(nodes_.size(), false);
+        for (const Json& node : nodes_) {
+            for (const Json& child : node["children"].items()) {
+                const size_t index = child.index_into(root_["nodes"], "node");
+                if (has_parent_[index])
+                    child.refuse(fmt::format("node {} has two parents, or is its own ancestor", index));
+                has_parent_[index] = true;
+            }
+        }
+        to_world_.assign(nodes_.size(), dmat4(0));
+        std::vector<std::pair<size_t, dmat4>> pending;
+        for (const size_t root : parentless_nodes()) pending.emplace_back(root, dmat4(1));
+        while (!pending.empty()) {
+            const auto [index, parent] = pending.back();
+            pending.pop_back();
+            to_world_[index] = parent * matrix_of(nodes_[index]);
+            for (const Json& child : nodes_[index]["children"].items())
+                pending.emplace_back(child.count(), to_world_[index]);
+        }
+        for (size_t i = 0; i < nodes_.size(); ++i) {
+            if (to_world_[i][3][3] == 0)
+                nodes_[i].refuse(fmt::format("node {} is its own ancestor, or descends from one that is", i));
+        }
+    }
+
+    std::vector<size_t> parentless_nodes() const {
+        std::vector<size_t> roots;
+        for (size_t i = 0; i < nodes_.size(); ++i) {
+            if (!has_parent_[i]) roots.push_back(i);
+        }
+        return roots;
+    }
+
+    std::vector<size_t> scene_roots() const {
+        const Json& scenes = root_["scenes"];
+        if (scenes.items().empty() && options_.scene.empty()) return parentless_nodes();
+        size_t chosen = root_["scene"] ? root_["scene"].index_into(scenes, "scene") : 0;
+        if (!options_.scene.empty()) chosen = choose(scenes, options_.scene, "scene");
+        std::set<size_t> roots;
+        for (const Json& root : scenes.items()[chosen]["nodes"].items()) {
+            if (!has_parent_[root.index_into(root_["nodes"], "node")]) roots.insert(root.count());
+        }
+        return {roots.begin(), roots.end()};
+    }
+
+    Index add_group(std::string name, const Json& source, Index parent, const dmat4& matrix) {
+        Node node;
+        node.name = std::move(name);
+        node.origin = source.location();
+        node.parent = parent;
+        set_transform(node, matrix);
+        return append(scene_.nodes, std::move(node));
+    }
+
+    Index add_node(size_t index, Index parent) {
+        const Json& source = nodes_[index];
+        const Json& extensions = source["extensions"];
+        std::string name(source["name"].text());
+        if (name.empty() && source["mesh"]) name = source["mesh"].element_of(root_["meshes"], "mesh")["name"].text();
+        if (name.empty()) name = fmt::format("node_{}", index);
+        const Index node = add_group(name, source, parent, matrix_of(source));
+        scene_.nodes[node].visible = extensions["KHR_node_visibility"]["visible"].flag(true);
+
+        if (source["mesh"] && source["skin"]) {
+            // Its joints place it, not its own transform.
+            add_mesh(source, add_group(name + "/skin", source, kNone, dmat4(1)));
+        } else if (source["mesh"] && extensions["EXT_mesh_gpu_instancing"]) {
+            add_instances(source, node);
+        } else if (source["mesh"]) {
+            add_mesh(source, node);
+        }
+        if (source["camera"]) add_camera(source, to_world_[index]);
+        if (const Json& light = extensions["KHR_lights_punctual"]["light"]) add_light(light, node);
+        return node;
+    }
+
+    void add_instances(const Json& source, Index parent) {
+        const Json& attributes = source["extensions"]["EXT_mesh_gpu_instancing"].required("attributes");
+        size_t count = 0;
+        const auto read = [&](std::string_view key, size_t width) {
+            if (!attributes[key]) return std::vector<float>();
+            Elements<float> elements = document_.floats(attributes[key]);
+            if (elements.width != width || (count != 0 && elements.count() != count) || elements.values.empty()) {
+                attributes[key].refuse(fmt::format("{} needs {} numbers for each instance", key, width));
+            }
+            count = elements.count();
+            return std::move(elements.values);
+        };
+        const std::vector<float> translations = read("TRANSLATION", 3);
+        const std::vector<float> rotations = read("ROTATION", 4);
+        const std::vector<float> scales = read("SCALE", 3);
+        for (size_t i = 0; i < count; ++i) {
+            const dmat4 matrix = compose(translations.empty() ? vec3(0) : to_vec3(&translations[3 * i]),
+                                         rotations.empty() ? vec4(0, 0, 0, 1) : glm::make_vec4(&rotations[4 * i]),
+                                         scales.empty() ? vec3(1) : to_vec3(&scales[3 * i]));
+            add_mesh(source, add_group(fmt::format("{}/{}", scene_.nodes[parent].name, i), source, parent, matrix));
+        }
+    }
+
+    Pose pose_of(const Json& node, const Json& mesh) {
+        Pose pose;
+        for (const Json& weight : (node["weights"] ? node : mesh)["weights"].items())
+            pose.morph_weights.push_back(weight.number(0));
+        if (!node["skin"]) return pose;
+        const Json& skin = node["skin"].element_of(root_["skins"], "skin");
+        for (const Json& joint : skin.required("joints").items())
+            pose.joints.emplace_back(to_world_[joint.index_into(root_["nodes"], "node")]);
+        if (const Json& accessor = skin["inverseBindMatrices"]) {
+            const Elements<float> inverses = document_.floats(accessor);
+            if (inverses.width != 16 || inverses.count() < pose.joints.size())
+                accessor.refuse("a skin needs a 4 x 4 matrix for each joint");
+            for (size_t i = 0; i < pose.joints.size(); ++i) pose.joints[i] *= glm::make_mat4(&inverses.values[16 * i]);
+        }
+        return pose;
+    }
+
+    const Json& material_index(const Json& primitive) const {
+        for (const Json& mapping : primitive["extensions"]["KHR_materials_variants"]["mappings"].items()) {
+            for (const Json& variant : mapping["variants"].items()) {
+                if (variant.count() == variant_) return mapping["material"];
+            }
+        }
+        return primitive["material"];
+    }
+
+    void add_mesh(const Json& source, Index owner) {
+        const Json& mesh = source["mesh"].element_of(root_["meshes"], "mesh");
+        const std::vector<Json>& primitives = mesh["primitives"].items();
+        const Pose pose = pose_of(source, mesh);
+        for (const Json& primitive : primitives) {
+            // A node with a pose of its own cannot share the mesh.
+            std::shared_ptr<const Mesh>& shared =
+                meshes_[{&primitive, source["skin"] || source["weights"] ? &source : nullptr}];
+            if (shared == nullptr) shared = std::make_shared<Mesh>(read_primitive(document_, primitive, pose));
+            if (shared->triangles.empty()) continue;
+            const Index material = materials_.material(material_index(primitive));
+            Index index = owner;
+            if (primitives.size() > 1) {
+                const std::string& part = scene_.materials[material].name;
+                index = add_group(scene_.nodes[owner].name + "/" + (part.empty() ? "part" : part), primitive, owner,
+                                  dmat4(1));
+            }
+            scene_.nodes[index].shape = Shape::mesh;
+            scene_.nodes[index].mesh = shared;
+            scene_.nodes[index].imported_material = material;
+        }
+    }
+
+    // In world space, so that `--set camera.position` means what it says.
+    void add_camera(const Json& node, const dmat4& to_world) {
+        const Json& source = node["camera"].element_of(root_["cameras"], "camera");
+        SceneCamera camera;
+        camera.name = node["name"].text(source["name"].text());
+        camera.origin = source.location();
+        set_camera_transform(camera, to_world);
+        camera.mirrored = false;  // glTF ignores a camera's scale
+        if (source["type"].text() == "orthographic") {
+            camera.projection = Projection::orthographic;
+            camera.view_size = 2 * fabsf(source.required("orthographic").required("ymag").number(0));
+        } else {
+            camera.fov = min(glm::degrees(source.required("perspective").required("yfov").number(0)), 179);
+        }
+        if (!(camera.fov > 0 && camera.view_size > 0))
+            source.refuse("the camera's field of view must be greater than 0");
+        scene_.cameras.push_back(std::move(camera));
+    }
+
+    void add_light(const Json& index, Index node) {
+        const Json& source = index.element_of(root_["extensions"]["KHR_lights_punctual"]["lights"], "light");
+        const std::string_view type = source.required("type").text();
+        if (type != "point" && type != "spot" && type != "directional") {
+            source["type"].refuse(
+                fmt::format("unknown light type '{}'{}", type, suggestion(type, {"point", "spot", "directional"})));
+        }
+        if (source["range"])
+            document_.warnings().add(source["range"].location(),
+                                     "a light's range is ignored: it falls off with the square of distance");
+        SceneLight light;
+        light.name = source["name"].text(scene_.nodes[node].name);
+        light.origin = source.location();
+        light.parent = node;
+        light.type = type == "point" ? LightType::point : (type == "spot" ? LightType::spot : LightType::sun);
+        light.position = vec3(0);
+        light.direction = vec3(0, 0, -1);
+        light.intensity = glm::clamp(source["color"].numbers(vec3(1)) * source["intensity"].number(1), 0.0f, 1e15f);
+        light.cone = clamp(glm::degrees(source["spot"]["outerConeAngle"].number(kPi / 4)), 1e-3f, 180);
+        light.inner_cone = clamp(glm::degrees(source["spot"]["innerConeAngle"].number(0)), 0, 180);
+        light.angle = 0;
+        scene_.lights.push_back(std::move(light));
+    }
+
+    GltfDocument document_;
+    const Json& root_;
+    const std::vector<Json>& nodes_;
+    const ImportOptions& options_;
+    Scene scene_;
+    GltfMaterials materials_;
+    std::optional<size_t> variant_;
+    std::vector<bool> has_parent_;
+    std::vector<dmat4> to_world_;
+    std::map<std::pair<const Json*, const Json*>, std::shared_ptr<const Mesh>> meshes_;
+};
+
+}  // namespace
+
+Scene import_gltf(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings) {
+    return GltfImporter(file, options, warnings).import();
+}
+
+}  // namespace blitray

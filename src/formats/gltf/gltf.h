@@ -1,0 +1,11 @@
+// glTF 2.0, as .gltf or .glb.
+#pragma once
+
+#include "formats/import_options.h"
+#include "scene/scene.h"
+
+namespace blitray {
+
+Scene import_gltf(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings);
+
+}  // namespace blitray

@@ -1,0 +1,184 @@
+#include "formats/gltf/materials.h"
+
+#include <fmt/format.h>
+#include <glm/trigonometric.hpp>
+
+namespace blitray {
+namespace {
+
+Wrap wrap_mode(const Json& mode) {
+    if (mode.count() == 33071) return Wrap::clamp;
+    return mode.count() == 33648 ? Wrap::mirror : Wrap::repeat;
+}
+
+}  // namespace
+
+void GltfMaterials::set_source(const Json& image, SceneTexture& texture) {
+    const Json& uri = image["uri"];
+    texture.origin = (uri ? uri : image).location();
+    texture.name = image["name"].text();
+    if (uri && !is_data_uri(uri)) {
+        texture.file = document_.file().parent_path() / uri_to_path(uri.text());
+        if (texture.name.empty()) texture.name = texture.file.stem().string();
+        return;
+    }
+    std::shared_ptr<const Bytes>& bytes = embedded_[&image];
+    if (bytes == nullptr && uri) bytes = std::make_shared<Bytes>(decode_data_uri(uri));
+    if (bytes == nullptr) {
+        const std::span<const uint8_t> view = document_.view_bytes(image.required("bufferView"));
+        bytes = std::make_shared<Bytes>(view.begin(), view.end());
+    }
+    texture.embedded = bytes;
+}
+
+Index GltfMaterials::texture(const Json& info) {
+    if (!info) return kNone;
+    const Json& root = document_.root();
+    const size_t index = info.required("index").index_into(root["textures"], "texture");
+    const Json& described = root["textures"].items()[index];
+    const Json& webp = described["extensions"]["EXT_texture_webp"]["source"];
+    const Json& source = webp ? webp : described["source"];
+    if (!source) {
+        document_.warnings().add_missing(described.location(),
+                                         "a texture has no PNG, JPEG or WebP image, and is left out");
+        return kNone;
+    }
+
+    SceneTexture texture;
+    const Json& transform = info["extensions"]["KHR_texture_transform"];
+    texture.scale = transform["scale"].numbers(vec2(1));
+    texture.offset = transform["offset"].numbers(vec2(0));
+    texture.rotate = glm::degrees(transform["rotation"].number(0));
+    const size_t uv_set = transform["texCoord"].count(info["texCoord"].count());
+    if (uv_set > 1)
+        document_.warnings().add(info.location(),
+                                 "only the first two UV sets are read; the first stands in for others");
+    texture.uv_set = uv_set == 1 ? 1 : 0;
+
+    const auto [entry, is_new] =
+        textures_.try_emplace({static_cast<float>(index), texture.scale.x, texture.scale.y, texture.offset.x,
+                               texture.offset.y, texture.rotate, static_cast<float>(texture.uv_set)});
+    if (!is_new) return entry->second;
+    if (described["sampler"]) {
+        const Json& sampler = described["sampler"].element_of(root["samplers"], "sampler");
+        texture.wrap_u = wrap_mode(sampler["wrapS"]);
+        texture.wrap_v = wrap_mode(sampler["wrapT"]);
+        if (sampler["magFilter"].count() == 9728) texture.filter = TextureFilter::nearest;
+    }
+    set_source(source.element_of(root["images"], "image"), texture);
+    return entry->second = append(scene_.textures, std::move(texture));
+}
+
+ColorInput GltfMaterials::color(const Json& owner, const std::string& name, vec3 fallback) {
+    return {glm::max(owner[name + "Factor"].numbers(fallback), 0.0f), texture(owner[name + "Texture"])};
+}
+
+ScalarInput GltfMaterials::share(const Json& owner, const std::string& name, float fallback, Channel channel) {
+    const Index map = texture(owner[name + "Texture"]);
+    return {saturate(owner[name + "Factor"].number(fallback)), map, map == kNone ? Channel::by_use : channel};
+}
+
+void GltfMaterials::read_layers(const Json& extensions, SceneMaterial& m) {
+    const Json& specular = extensions["KHR_materials_specular"];
+    m.specular = share(specular, "specular", 1, Channel::alpha);
+    m.specular_color = color(specular, "specularColor", vec3(1));
+
+    const Json& coat = extensions["KHR_materials_clearcoat"];
+    m.coat = share(coat, "clearcoat", 0, Channel::red);
+    m.coat_roughness = share(coat, "clearcoatRoughness", 0, Channel::green);
+    m.coat_normal = texture(coat["clearcoatNormalTexture"]);
+    m.coat_normal_scale = coat["clearcoatNormalTexture"]["scale"].number(1);
+
+    if (const Json& sheen = extensions["KHR_materials_sheen"]) {
+        m.sheen = color(sheen, "sheenColor", vec3(0));
+        m.sheen.factor = glm::min(m.sheen.factor, 1.0f);
+        m.sheen_roughness = share(sheen, "sheenRoughness", 0, Channel::alpha);
+    }
+    if (const Json& anisotropy = extensions["KHR_materials_anisotropy"]) {
+        m.anisotropy_direction = texture(anisotropy["anisotropyTexture"]);
+        m.anisotropy = {saturate(anisotropy["anisotropyStrength"].number(0)), m.anisotropy_direction, Channel::blue};
+        m.anisotropy_rotation = glm::degrees(anisotropy["anisotropyRotation"].number(0));
+    }
+    if (const Json& film = extensions["KHR_materials_iridescence"]) {
+        m.iridescence = share(film, "iridescence", 0, Channel::red);
+        m.iridescence_ior = clamp(film["iridescenceIor"].number(1.3f), 1, 6);
+        m.iridescence_thinnest = clamp(film["iridescenceThicknessMinimum"].number(100), 0, 3000);
+        m.iridescence_thickness = {clamp(film["iridescenceThicknessMaximum"].number(400), 0, 3000),
+                                   texture(film["iridescenceThicknessTexture"]), Channel::green};
+    }
+}
+
+void GltfMaterials::read_transmission(const Json& extensions, SceneMaterial& m) {
+    // An index of 0 stands for an infinite one.
+    const float ior = extensions["KHR_materials_ior"]["ior"].number(1.5f);
+    m.ior = ior == 0 ? 6 : clamp(ior, 1, 6);
+    m.transmission = share(extensions["KHR_materials_transmission"], "transmission", 0, Channel::red);
+    m.dispersion = clamp(extensions["KHR_materials_dispersion"]["dispersion"].number(0), 0, 100);
+
+    const Json& diffuse = extensions["KHR_materials_diffuse_transmission"];
+    m.diffuse_transmission = share(diffuse, "diffuseTransmission", 0, Channel::alpha);
+    m.diffuse_transmission_color = color(diffuse, "diffuseTransmissionColor", vec3(1));
+    m.diffuse_transmission_color.factor = glm::min(m.diffuse_transmission_color.factor, 1.0f);
+
+    // Rays measure the real thickness, so its factor only says whether there is a volume.
+    const Json& volume = extensions["KHR_materials_volume"];
+    const bool solid = volume["thicknessFactor"].number(0) > 0;
+    m.thin = !solid && m.transmission.factor > 0;
+    if (solid && volume["attenuationDistance"].number(0) > 0) {
+        m.attenuation_color = glm::clamp(volume["attenuationColor"].numbers(vec3(1)), 0.0f, 1.0f);
+        m.attenuation_distance = clamp(volume["attenuationDistance"].number(0), 1e-12f, 1e12f);
+    }
+}
+
+SceneMaterial GltfMaterials::convert(const Json& material) {
+    SceneMaterial m;
+    m.name = material["name"].text(material ? "" : "default");
+    m.origin = material.location();
+    const Json& extensions = material["extensions"];
+    const Json& pbr = material["pbrMetallicRoughness"];
+    const Json& glossy = extensions["KHR_materials_pbrSpecularGlossiness"];
+    const vec4 base =
+        glm::clamp((glossy ? glossy["diffuseFactor"] : pbr["baseColorFactor"]).numbers(vec4(1)), 0.0f, 1.0f);
+    m.color = {vec3(base), texture(glossy ? glossy["diffuseTexture"] : pbr["baseColorTexture"])};
+    read_layers(extensions, m);
+    read_transmission(extensions, m);
+    if (glossy) {
+        document_.warnings().add(glossy.location(),
+                                 "specular-glossiness materials are approximated: their glossiness texture is ignored");
+        m.roughness = {glossy["specularGlossinessTexture"] ? 0.5f : saturate(1 - glossy["glossinessFactor"].number(1))};
+        m.specular_color = {glm::clamp(glossy["specularFactor"].numbers(vec3(1)), 0.0f, 1.0f) / 0.04f,
+                            texture(glossy["specularGlossinessTexture"])};
+    } else {
+        const Index packed = texture(pbr["metallicRoughnessTexture"]);
+        m.roughness = {saturate(pbr["roughnessFactor"].number(1)), packed, Channel::green};
+        m.metallic = {saturate(pbr["metallicFactor"].number(1)), packed, Channel::blue};
+    }
+
+    m.normal = texture(material["normalTexture"]);
+    m.normal_scale = material["normalTexture"]["scale"].number(1);
+    m.emission = color(material, "emissive", vec3(0));
+    m.emission_strength = clamp(extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number(1), 0, 1e12f);
+    m.emit_both_sides = material["doubleSided"].flag(false) && m.emission.factor != vec3(0);
+    m.unlit = static_cast<bool>(extensions["KHR_materials_unlit"]);
+
+    const std::string_view mode = material["alphaMode"].text("OPAQUE");
+    if (mode == "MASK" || mode == "BLEND") {
+        m.alpha = {base.w};
+        m.alpha_mode = mode == "MASK" ? AlphaMode::mask : AlphaMode::blend;
+        m.alpha_cutoff = max(material["alphaCutoff"].number(0.5f), 0);
+    } else if (mode != "OPAQUE") {
+        material["alphaMode"].refuse(
+            fmt::format("unknown alpha mode '{}'{}", mode, suggestion(mode, {"OPAQUE", "MASK", "BLEND"})));
+    }
+    return m;
+}
+
+Index GltfMaterials::material(const Json& index) {
+    static const Json absent;
+    const Json& material = index ? index.element_of(document_.root()["materials"], "material") : absent;
+    const auto [entry, is_new] = materials_.try_emplace(&material);
+    if (is_new) entry->second = append(scene_.materials, convert(material));
+    return entry->second;
+}
+
+}  // namespace blitray

@@ -1,0 +1,98 @@
+#include "formats/images/exr.h"
+
+#include <Iex.h>
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfInputFile.h>
+#include <ImfOutputFile.h>
+#include <ImfStdIO.h>
+#include <ImfThreading.h>
+#include <tbb/task_arena.h>
+
+#include "formats/files.h"
+
+namespace blitray {
+namespace {
+
+constexpr const char* kChannels[] = {"R", "G", "B", "A"};
+
+void start_library() {
+    [[maybe_unused]] static const bool started = [] {
+        Imf::setGlobalThreadCount(tbb::this_task_arena::max_concurrency());
+        Imf::Header::setMaxImageSize(kMaxImageSide, kMaxImageSide);
+        Imf::Header::setMaxTileSize(kMaxImageSide, kMaxImageSide);
+        return true;
+    }();
+}
+
+Imf::Slice channel_slice(const Image& image, int channel, const Imath::Box2i& window) {
+    return Imf::Slice::Make(Imf::FLOAT, image.texels.data() + channel * sizeof(float), window, sizeof(vec4),
+                            sizeof(vec4) * image.width, 1, 1, channel == 3 ? 1 : 0);
+}
+
+// The colour channels may belong to a layer, as in "ViewLayer.Combined.R".
+std::string color_layer(const Imf::ChannelList& channels) {
+    if (channels.findChannel("R") != nullptr) return "";
+    for (auto channel = channels.begin(); channel != channels.end(); ++channel) {
+        const std::string name = channel.name();
+        if (name.ends_with(".R")) return name.substr(0, name.size() - 1);
+    }
+    return "";
+}
+
+}  // namespace
+
+Image decode_exr(const Bytes& bytes, const Location& source) {
+    start_library();
+    try {
+        Imf::StdISStream stream;
+        stream.str(std::string(as_text(bytes)));
+        Imf::InputFile file(stream);
+        const Imath::Box2i window = file.header().dataWindow();
+        const int64_t width = int64_t{window.max.x} - window.min.x + 1;
+        const int64_t height = int64_t{window.max.y} - window.min.y + 1;
+        check_image_size(width, height, source);
+        if (!file.isComplete()) throw Error(source, "the EXR file is cut short");
+        Image image(width, height, BLITRAY_TEXELS_RGBA32F);
+
+        const Imf::ChannelList& channels = file.header().channels();
+        const std::string layer = color_layer(channels);
+        const bool grey = channels.findChannel(layer + "R") == nullptr;
+        if (channels.begin() == channels.end()) throw Error(source, "the EXR file has no channels");
+        image.has_alpha = channels.findChannel(layer + "A") != nullptr;
+        Imf::FrameBuffer frame;
+        if (grey)
+            frame.insert(channels.findChannel("Y") != nullptr ? "Y" : channels.begin().name(),
+                         channel_slice(image, 0, window));
+        for (int c = 0; c < 4 && !grey; ++c) frame.insert(layer + kChannels[c], channel_slice(image, c, window));
+        file.setFrameBuffer(frame);
+        file.readPixels(window.min.y, window.max.y);
+        if (grey) {
+            image.has_alpha = false;
+            for (size_t i = 0; i < image.texel_count(); ++i) image.set(i, vec4(vec3(image.get(i).x), 1));
+        }
+        return image;
+    } catch (const Iex::BaseExc& error) {
+        throw Error(source, std::string("cannot decode the EXR file: ") + error.what());
+    }
+}
+
+std::string encode_exr(const Image& image) {
+    start_library();
+    Imf::Header header(static_cast<int>(image.width), static_cast<int>(image.height));
+    Imf::FrameBuffer frame;
+    for (int c = 0; c < (image.has_alpha ? 4 : 3); ++c) {
+        header.channels().insert(kChannels[c], Imf::Channel(Imf::FLOAT));
+        frame.insert(kChannels[c], channel_slice(image, c, header.dataWindow()));
+    }
+    Imf::StdOSStream stream;
+    {
+        Imf::OutputFile file(stream, header);
+        file.setFrameBuffer(frame);
+        file.writePixels(static_cast<int>(image.height));
+    }
+    return stream.str();
+}
+
+}  // namespace blitray

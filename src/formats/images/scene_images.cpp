@@ -1,0 +1,91 @@
+#include "formats/images/scene_images.h"
+
+#include <map>
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
+
+#include "formats/files.h"
+#include "formats/images/image_file.h"
+#include "scene/fields.h"
+
+namespace blitray {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Paths are stored joined to the folder of the file that names them. The search needs the two apart again.
+std::pair<fs::path, std::string> as_written(const fs::path& file, const Location& origin) {
+    const fs::path folder = origin.line > 0 ? fs::path(origin.file).parent_path() : fs::path();
+    const std::string prefix = (folder / "").string();
+    const std::string& whole = file.native();
+    return {folder, whole.starts_with(prefix) ? whole.substr(prefix.size()) : fs::absolute(file).string()};
+}
+
+}  // namespace
+
+void load_texture_image(SceneTexture& texture, const std::string& material, Warnings& warnings) {
+    try {
+        if (texture.embedded != nullptr) {
+            texture.image =
+                std::make_shared<Image>(decode_image(*texture.embedded, {fmt::format("image of '{}'", texture.name)}));
+            return;
+        }
+        const auto [folder, name] = as_written(texture.file, texture.origin);
+        texture.file = require_asset(folder, name, texture.origin, warnings);
+        texture.image = std::make_shared<Image>(read_image(texture.file));
+    } catch (const Error& error) {
+        const std::string cause = error.location().line > 0 ? error.cause() : error.what();
+        warnings.add_missing(texture.origin,
+                             fmt::format("{}; material '{}' is rendered without this texture", cause, material));
+    }
+}
+
+void load_scene_images(Scene& scene, Warnings& warnings) {
+    struct Source {
+        std::string material;
+        std::vector<Index> textures;
+        std::vector<Warning> warnings;
+    };
+    std::vector<Source> sources;
+    std::map<std::pair<fs::path, const Bytes*>, size_t> source_of;
+    for (SceneMaterial& material : scene.materials) {
+        for_each_texture(material, [&](Index index) {
+            const SceneTexture& texture = scene.textures[index];
+            if (texture.pattern != Pattern::image || texture.image != nullptr) return;
+            const auto [entry, is_new] =
+                source_of.try_emplace({texture.file.lexically_normal(), texture.embedded.get()}, sources.size());
+            if (is_new) sources.push_back({material.name, {}, {}});
+            sources[entry->second].textures.push_back(index);
+        });
+    }
+
+    const auto load_source = [&](size_t i) {
+        Source& source = sources[i];
+        Warnings held([&](const Warning& warning) { source.warnings.push_back(warning); });
+        SceneTexture& first = scene.textures[source.textures[0]];
+        load_texture_image(first, source.material, held);
+        for (const Index index : source.textures) {
+            scene.textures[index].file = first.file;
+            scene.textures[index].image = first.image;
+        }
+    };
+    const auto load_environment = [&] {
+        Environment& environment = scene.environment;
+        if (environment.type != EnvironmentType::image || environment.image != nullptr) return;
+        if (environment.file.empty())
+            throw Error(environment.origin, "an environment of type \"image\" needs a 'file'");
+        const auto [folder, name] = as_written(environment.file, environment.origin);
+        environment.file = require_asset(folder, name, environment.origin, warnings);
+        environment.image = std::make_shared<Image>(read_image(environment.file));
+    };
+    tbb::parallel_invoke(load_environment, [&] { tbb::parallel_for(size_t{0}, sources.size(), load_source); });
+
+    // Held back so that their order does not depend on the threads.
+    for (const Source& source : sources) {
+        for (const Warning& warning : source.warnings) warnings.pass_on(warning);
+    }
+}
+
+}  // namespace blitray

@@ -1,0 +1,21 @@
+// From a file of any supported format to a scene that is ready to pack.
+#pragma once
+
+#include "formats/import_options.h"
+#include "formats/toml/entries.h"
+#include "scene/scene.h"
+
+namespace blitray {
+
+struct LoadOptions {
+    ImportOptions import;
+    std::vector<Entry> overrides;  // applied in order, after the file
+};
+
+// Decodes the images, and adds a camera and a surround where the file has none.
+Scene load_scene(const std::filesystem::path& file, const LoadOptions& options, Warnings& warnings);
+
+// What a file other than a scene file holds, with nothing added.
+Scene import_model(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings);
+
+}  // namespace blitray

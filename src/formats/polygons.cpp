@@ -1,0 +1,102 @@
+#include "formats/polygons.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+
+namespace blitray {
+namespace {
+
+using glm::dvec2;
+using glm::dvec3;
+
+double turn(dvec2 a, dvec2 b, dvec2 c) { return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x); }
+
+// Drops the axis that the polygon faces most, so that it runs counter-clockwise.
+std::vector<dvec2> flatten(std::span<const uint32_t> corners, const std::vector<vec3>& positions) {
+    const dvec3 first = positions[corners[0]];
+    dvec3 normal(0);
+    for (size_t i = 2; i < corners.size(); ++i)
+        normal += cross(dvec3(positions[corners[i - 1]]) - first, dvec3(positions[corners[i]]) - first);
+    const int axis = static_cast<int>(largest_axis(absolute(normal)));
+    std::vector<dvec2> points;
+    for (const uint32_t corner : corners) {
+        points.emplace_back(positions[corner][(axis + 1) % 3],
+                            positions[corner][(axis + 2) % 3] * (normal[axis] < 0 ? -1.0f : 1.0f));
+    }
+    return points;
+}
+
+// Meisters 1975. Only a corner that is not convex can lie inside an ear.
+void clip_ears(std::span<const uint32_t> corners, const std::vector<dvec2>& points,
+               std::vector<glm::uvec3>& triangles) {
+    const size_t count = corners.size();
+    std::vector<size_t> next(count);
+    std::vector<size_t> previous(count);
+    std::vector<size_t> blockers;
+    for (size_t i = 0; i < count; ++i) {
+        next[i] = (i + 1) % count;
+        previous[i] = (i + count - 1) % count;
+        if (turn(points[previous[i]], points[i], points[next[i]]) <= 0) blockers.push_back(i);
+    }
+    const auto is_ear = [&](size_t tip) {
+        const dvec2 a = points[previous[tip]];
+        const dvec2 b = points[tip];
+        const dvec2 c = points[next[tip]];
+        return turn(a, b, c) >= 0 && std::none_of(blockers.begin(), blockers.end(), [&](size_t other) {
+                   const dvec2 p = points[other];
+                   return p != a && p != b && p != c && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= 0;
+               });
+    };
+    size_t tip = 1;
+    bool tangled = false;  // a polygon that crosses itself may have no ear; then any corner will do
+    for (size_t left = count; left >= 3; --left) {
+        for (size_t tried = 0; !tangled && !is_ear(tip); tip = next[tip]) tangled = ++tried == left;
+        triangles.emplace_back(corners[previous[tip]], corners[tip], corners[next[tip]]);
+        next[previous[tip]] = next[tip];
+        previous[next[tip]] = previous[tip];
+        if (!tangled) std::erase(blockers, tip);
+        tip = next[tip];
+    }
+}
+
+}  // namespace
+
+void triangulate(std::span<const uint32_t> corners, const std::vector<vec3>& positions,
+                 std::vector<glm::uvec3>& triangles) {
+    if (corners.size() == 3) {
+        triangles.emplace_back(corners[0], corners[1], corners[2]);
+    } else if (corners.size() == 4) {
+        // The diagonal from corner 0 lies outside a dart.
+        const auto at = [&](size_t i) { return positions[corners[i]] - positions[corners[0]]; };
+        const size_t s = dot(cross(at(1), at(2)), cross(at(2), at(3))) < 0 ? 1 : 0;
+        triangles.emplace_back(corners[s], corners[s + 1], corners[s + 2]);
+        triangles.emplace_back(corners[s], corners[s + 2], corners[(s + 3) % 4]);
+    } else if (corners.size() > 4) {
+        clip_ears(corners, flatten(corners, positions), triangles);
+    }
+}
+
+std::vector<vec3> to_single_precision(const std::vector<dvec3>& positions, const Location& source, Warnings& warnings) {
+    if (positions.empty()) return {};
+    dvec3 low = positions[0];
+    dvec3 high = low;
+    for (const dvec3& p : positions) {
+        low = glm::min(low, p);
+        high = glm::max(high, p);
+    }
+    dvec3 shift = 0.5 * (low + high);
+    // Beyond 20 km, single precision is coarser than a millimetre.
+    if (length(shift) > 2e4 && length(shift) > 20 * length(high - low)) {
+        warnings.add(source, fmt::format("the model lies far out, so its centre ({}, {}, {}) is moved to the origin",
+                                         shift.x, shift.y, shift.z));
+    } else {
+        shift = dvec3(0);
+    }
+    std::vector<vec3> result(positions.size());
+    std::transform(positions.begin(), positions.end(), result.begin(), [&](dvec3 p) { return vec3(p - shift); });
+    return result;
+}
+
+}  // namespace blitray

@@ -1,0 +1,24 @@
+// What the mesh formats share: cutting polygons into triangles, and bringing far coordinates home.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "scene/error.h"
+#include "scene/mesh.h"
+
+namespace blitray {
+
+// Larger polygons are refused: cutting one takes time in the square of its corners.
+constexpr size_t kMaxPolygonCorners = 65536;
+
+// Appends triangles over `corners`, which index `positions`. A concave polygon is ear-clipped.
+void triangulate(std::span<const uint32_t> corners, const std::vector<vec3>& positions,
+                 std::vector<glm::uvec3>& triangles);
+
+// Converts to single precision. A model that would lose its shape by that, such as one in survey coordinates, is moved
+// to the origin first, with a warning.
+std::vector<vec3> to_single_precision(const std::vector<glm::dvec3>& positions, const Location& source,
+                                      Warnings& warnings);
+
+}  // namespace blitray

@@ -1,0 +1,20 @@
+// Choosing a scene's camera, and making one where there is none.
+#pragma once
+
+#include "scene/scene.h"
+
+namespace blitray {
+
+// The index of the camera that the render settings name. The scene has at least one.
+Index active_camera(const Scene& scene, const Location& asked_at = {});
+
+// Half the picture's width and height: at a distance of 1, or in metres if the camera is orthographic.
+vec2 half_picture(const SceneCamera& camera, glm::ivec2 size);
+
+// Looks at all of the scene from the front, a little from the right and above.
+SceneCamera framing_camera(const Scene& scene);
+
+// Places a camera as a transform does one that looks along -Z with +Y up.
+void set_camera_transform(SceneCamera& camera, const glm::dmat4& to_world);
+
+}  // namespace blitray

@@ -1,0 +1,63 @@
+// How library code reports: it throws Error, and passes warnings to a callback. It never prints or exits.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace blitray {
+
+struct Location {
+    std::string file;  // or the flag that a value came from; may be empty
+    int line = 0;      // from 1; zero if unknown
+    int column = 0;
+};
+
+// "file:line:column: ", or as much of it as is known.
+std::string location_prefix(const Location& location);
+
+class Error : public std::runtime_error {
+public:
+    Error(Location location, const std::string& cause);
+    explicit Error(const std::string& cause) : Error({}, cause) {}
+
+    const Location& location() const { return location_; }
+    const std::string& cause() const { return cause_; }
+
+private:
+    Location location_;
+    std::string cause_;
+};
+
+struct Warning {
+    Location location;
+    std::string message;
+    bool asset_missing = false;  // the picture lacks something that the scene asks for
+};
+
+// Passes each distinct message on once. Safe to share between threads.
+class Warnings {
+public:
+    explicit Warnings(std::function<void(const Warning&)> receiver = {}) : receiver_(std::move(receiver)) {}
+
+    void add(const Location& location, const std::string& message) { pass_on({location, message, false}); }
+    void add_missing(const Location& location, const std::string& message) { pass_on({location, message, true}); }
+    void pass_on(const Warning& warning);
+
+private:
+    std::function<void(const Warning&)> receiver_;
+    std::set<std::string> seen_;
+    std::mutex mutex_;
+};
+
+// "; did you mean 'x'?" for a likely misspelling, otherwise a short list of the candidates, or nothing.
+std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates);
+
+// ASCII letters only, whatever the locale.
+std::string lower_case(std::string_view text);
+
+}  // namespace blitray

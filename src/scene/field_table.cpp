@@ -1,0 +1,331 @@
+// Every key of the scene format. Defaults are the initialisers in scene.h.
+#include "scene/conductors.h"
+#include "scene/fields.h"
+
+namespace blitray {
+namespace {
+
+constexpr Range kAny{};
+constexpr Range kShare{0, 1};
+constexpr Range kNotNegative{0, kLargestNumber};
+constexpr Range kPositive{0, kLargestNumber, true};
+constexpr Range kNotZero{-kLargestNumber, kLargestNumber, true};
+constexpr Range kIor{1, 6};
+constexpr Range kKelvin{0, 40000};
+constexpr Range kPhase{-0.99, 0.99};
+
+using Text = std::string_view;
+using Choices = std::vector<Text>;
+
+// Makes the fields that are stored as an M, so that a kind cannot be paired with the wrong type.
+template <FieldKind Kind, class M>
+struct FieldMaker {
+    template <class T>
+    Field operator()(Text key, M T::*member, Range range, Text unit, Text help) const {
+        return {
+            key, Kind, range, unit, help, {}, [member](void* object) { return &(static_cast<T*>(object)->*member); },
+            {}};
+    }
+    template <class T>
+    Field operator()(Text key, M T::*member, Text help) const {
+        return (*this)(key, member, kAny, "", help);
+    }
+};
+
+constexpr FieldMaker<FieldKind::flag, bool> flag;
+constexpr FieldMaker<FieldKind::integer, int> integer;
+constexpr FieldMaker<FieldKind::number, float> number;
+constexpr FieldMaker<FieldKind::pair, vec2> pair;
+constexpr FieldMaker<FieldKind::resolution, glm::ivec2> resolution;
+constexpr FieldMaker<FieldKind::vector, vec3> vector;
+constexpr FieldMaker<FieldKind::triple, vec3> triple;
+constexpr FieldMaker<FieldKind::extent, vec3> extent;
+constexpr FieldMaker<FieldKind::color, vec3> color;
+constexpr FieldMaker<FieldKind::matrix, glm::mat4> matrix;
+constexpr FieldMaker<FieldKind::text, std::string> text;
+constexpr FieldMaker<FieldKind::file, std::filesystem::path> file;
+constexpr FieldMaker<FieldKind::texture, Index> texture;
+constexpr FieldMaker<FieldKind::material, Index> material;
+constexpr FieldMaker<FieldKind::node, Index> node;
+constexpr FieldMaker<FieldKind::scalar_input, ScalarInput> scalar_input;
+constexpr FieldMaker<FieldKind::color_input, ColorInput> color_input;
+
+// The choices are in the enum's order.
+template <class T, class Enum>
+Field choice(Text key, Enum T::*member, const Choices& choices, Text help) {
+    static_assert(std::is_same_v<std::underlying_type_t<Enum>, int32_t>);
+    Field field = FieldMaker<FieldKind::choice, Enum>{}(key, member, help);
+    field.choices = choices;
+    return field;
+}
+
+template <class T>
+Field implying(void (*consequence)(T&, float), Field field) {
+    field.implies = [consequence](void* object, float value) { consequence(*static_cast<T*>(object), value); };
+    return field;
+}
+
+Field number_shorthand(Text key, Range range, Text help) {
+    return {key, FieldKind::number, range, "", help, {}, {}, {}};
+}
+
+Field choice_shorthand(Text key, const Choices& choices, Text help) {
+    return {key, FieldKind::choice, kAny, "", help, choices, {}, {}};
+}
+
+void set_shininess(SceneMaterial& m, float exponent) { m.roughness = {roughness_from_shininess(exponent)}; }
+
+void make_white_metal(SceneMaterial& m, float /*value*/) {
+    m.metallic = {1};
+    m.color = {vec3(1)};
+}
+
+void set_conductor(SceneMaterial& m, float choice) {
+    const Conductor& conductor = kConductors.at(static_cast<size_t>(choice));
+    make_white_metal(m, 0);
+    m.conductor_eta = to_vec3(conductor.eta.data());
+    m.conductor_k = to_vec3(conductor.k.data());
+}
+
+Choices conductor_names() {
+    Choices names;
+    for (const Conductor& conductor : kConductors) names.push_back(conductor.name);
+    return names;
+}
+
+void set_both_wraps(SceneTexture& t, float choice) { t.wrap_u = t.wrap_v = static_cast<Wrap>(choice); }
+
+void read_from_file(SceneTexture& t, float /*value*/) {
+    t.pattern = Pattern::image;
+    t.embedded = nullptr;
+    t.image = nullptr;
+}
+
+template <EnvironmentType Type>
+void set_type(Environment& environment, float /*value*/) {
+    environment.type = Type;
+}
+
+void show_backdrop_color(RenderSettings& settings, float /*value*/) { settings.backdrop = Backdrop::color; }
+
+}  // namespace
+
+// clang-format off
+template <>
+const FieldTable& fields_of<RenderSettings>() {
+    using R = RenderSettings;
+    static const FieldTable table = {
+        resolution("size", &R::size, {1, 32768}, "pixels", "Width and height of the picture."),
+        integer("spp", &R::spp, {1, kMaxSamples}, "", "Samples per pixel."),
+        integer("bounces", &R::bounces, {0, 16384}, "", "Most bounces of a path. 0 shows emitters only, 1 direct light."),
+        integer("seed", &R::seed, {0, 2147483647}, "", "Another seed gives other noise."),
+        text("camera", &R::camera, "The camera to look through. Empty: the first."),
+        choice("filter", &R::filter, {"gaussian", "box", "tent"}, "Pixel filter."),
+        choice("tonemap", &R::tonemap, {"neutral", "agx", "aces", "none"},
+               "For PNG and JPEG. `neutral` is Khronos PBR Neutral."),
+        number("exposure", &R::exposure, {-64, 64}, "stops", "For PNG and JPEG. Linear files are not scaled."),
+        choice("backdrop", &R::backdrop, {"environment", "color", "transparent"},
+               "What the camera sees behind the scene. The lighting stays the same."),
+        implying(show_backdrop_color,
+                 color("backdrop_color", &R::backdrop_color, kNotNegative, "", "Implies `backdrop = \"color\"`.")),
+        number("clamp", &R::clamp, kNotNegative, "", "Limits each sample of indirect light, against fireflies. 0: off."),
+        number("roughen", &R::roughen, kShare, "", "Least roughness after a rough bounce, against noisy caustics."),
+        flag("mipmaps", &R::mipmaps, "Read coarser texture levels where a ray is wider than the texels."),
+        choice("light_sampling", &R::light_sampling, {"both", "lights", "bsdf"},
+               "Find light by light samples, by bounce rays, or by both combined."),
+        choice("light_selection", &R::light_selection, {"tree", "power"}, "How one of many lights is chosen."),
+    };
+    return table;
+}
+
+template <>
+const FieldTable& fields_of<SceneCamera>() {
+    using C = SceneCamera;
+    static const FieldTable table = {
+        choice("type", &C::projection, {"perspective", "orthographic", "equirectangular"}, "Projection."),
+        node("parent", &C::parent, "The node whose space the camera is placed in."),
+        vector("position", &C::position, kAny, "m", "Where the lens is."),
+        vector("target", &C::target, kAny, "m", "The point in the middle of the picture."),
+        vector("up", &C::up, kNotZero, "", "Towards the top of the picture."),
+        number("fov", &C::fov, {0, 179, true}, "degrees", "Field of view of a perspective camera."),
+        number("view_size", &C::view_size, kPositive, "m", "What an orthographic camera covers."),
+        choice("fov_axis", &C::fov_axis, {"vertical", "horizontal", "shorter", "longer", "diagonal"},
+               "The side of the picture that `fov` and `view_size` span."),
+        number("aperture", &C::aperture, kNotNegative, "m", "Lens radius. 0 is sharp everywhere."),
+        number("focus", &C::focus, kNotNegative, "m", "Distance that is sharp. 0: that of the target."),
+        flag("mirrored", &C::mirrored, "Swap left and right."),
+    };
+    return table;
+}
+
+template <>
+const FieldTable& fields_of<Environment>() {
+    using E = Environment;
+    constexpr auto sky = set_type<EnvironmentType::sky>;
+    static const FieldTable table = {
+        choice("type", &E::type, {"color", "image", "sky", "studio", "none"},
+               "Follows from the keys below; `color` if there are none."),
+        implying(set_type<EnvironmentType::color>, color("color", &E::color, kNotNegative, "", "Even radiance from all around.")),
+        implying(set_type<EnvironmentType::image>, file("file", &E::file, "An equirectangular image, its centre towards -Z.")),
+        number("strength", &E::strength, kNotNegative, "", "Multiplies the radiance."),
+        number("rotate", &E::rotate, kAny, "degrees", "Turns it about +Y."),
+        implying(sky, number("sun_elevation", &E::sun_elevation, {-10, 90}, "degrees", "The sun's height above the horizon.")),
+        implying(sky, number("sun_azimuth", &E::sun_azimuth, kAny, "degrees", "The sun's bearing: 0 is -Z, 90 is +X.")),
+        implying(sky, number("sun_angle", &E::sun_angle, {0, 90}, "degrees", "The sun's diameter.")),
+        implying(sky, number("haze", &E::haze, {0, 20}, "", "Dust and droplets. 1 is a clear day.")),
+        implying(sky, color("ground_color", &E::ground_color, kShare, "", "What the sky shows below the horizon.")),
+    };
+    return table;
+}
+
+template <>
+const FieldTable& fields_of<SceneFog>() {
+    using F = SceneFog;
+    static const FieldTable table = {
+        color("scattering", &F::scattering, kNotNegative, "1/m", "Scattering coefficient."),
+        color("absorption", &F::absorption, kNotNegative, "1/m", "Absorption coefficient."),
+        number("anisotropy", &F::anisotropy, kPhase, "", "Henyey-Greenstein g. Positive scatters forwards."),
+        number("radius", &F::radius, kNotNegative, "m",
+               "Of the ball around the scene's centre that it fills. 0: enough for the scene and its cameras."),
+    };
+    return table;
+}
+
+template <>
+const FieldTable& fields_of<SceneTexture>() {
+    using T = SceneTexture;
+    const auto wraps = [] { return Choices{"repeat", "clamp", "mirror"}; };
+    static const FieldTable table = {
+        implying(read_from_file, file("file", &T::file, "PNG, JPEG, WebP, TGA, BMP, EXR, HDR or PFM. Required for an image.")),
+        choice("pattern", &T::pattern, {"image", "checker", "noise"}, "An image, or a pattern that needs no file."),
+        choice("color_space", &T::color_space, {"auto", "srgb", "linear"},
+               "Of an 8- or 16-bit image. `auto` is sRGB where it gives a colour, and linear elsewhere."),
+        implying(set_both_wraps, choice_shorthand("wrap", wraps(), "Sets `wrap_u` and `wrap_v`.")),
+        choice("wrap_u", &T::wrap_u, wraps(), "Beyond the left and right edges."),
+        choice("wrap_v", &T::wrap_v, wraps(), "Beyond the top and bottom edges."),
+        choice("filter", &T::filter, {"linear", "nearest"}, "Between texels."),
+        integer("uv_set", &T::uv_set, {0, 1}, "", "Which of a mesh's UV sets to use."),
+        pair("scale", &T::scale, kAny, "", "Multiplies the UVs: 4 repeats the image four times."),
+        number("rotate", &T::rotate, kAny, "degrees", "Then turns them, as KHR_texture_transform does."),
+        pair("offset", &T::offset, kAny, "", "Then shifts them."),
+        color("color1", &T::color1, kNotNegative, "", "A pattern's first colour."),
+        color("color2", &T::color2, kNotNegative, "", "A pattern's second colour."),
+        integer("cells", &T::cells, {1, 1024}, "", "Checker squares, or the largest blobs of noise, along one side."),
+        integer("octaves", &T::octaves, {1, 10}, "", "Levels of detail in noise."),
+    };
+    return table;
+}
+
+template <>
+const FieldTable& fields_of<SceneMaterial>() {
+    using M = SceneMaterial;
+    static const FieldTable table = {
+        color_input("color", &M::color, kShare, "", "Diffuse colour, a metal's reflectance, or the tint of glass."),
+        scalar_input("roughness", &M::roughness, kShare, "", "0 is a mirror. GGX's alpha is its square."),
+        implying(set_shininess, number_shorthand("shininess", kNotNegative, "Sets `roughness` from a Phong exponent.")),
+        scalar_input("metallic", &M::metallic, kShare, "", "The share that is metal."),
+        scalar_input("specular", &M::specular, kShare, "", "Strength of a dielectric's reflection. 0 is purely Lambertian."),
+        color_input("specular_color", &M::specular_color, kNotNegative, "", "Tints that reflection head-on."),
+        number("ior", &M::ior, kIor, "", "Index of refraction."),
+        implying(set_conductor, choice_shorthand("conductor", conductor_names(), "Sets the next two to a measured metal's.")),
+        color("conductor_eta", &M::conductor_eta, {0, 1000}, "", "Real part of a metal's index of refraction."),
+        implying(make_white_metal, color("conductor_k", &M::conductor_k, {0, 1000}, "",
+                                         "Imaginary part. Implies `metallic = 1` and a white `color`.")),
+        scalar_input("anisotropy", &M::anisotropy, kShare, "", "Stretches highlights along the tangent."),
+        number("anisotropy_rotation", &M::anisotropy_rotation, kAny, "degrees", "Turns that direction anticlockwise."),
+        texture("anisotropy_direction", &M::anisotropy_direction, "Gives that direction in red and green."),
+
+        scalar_input("transmission", &M::transmission, kShare, "", "The share of the dielectric that is glass."),
+        flag("thin", &M::thin, "Glass is a thin wall, such as a window pane or a bubble, and does not refract."),
+        number("dispersion", &M::dispersion, {0, 100}, "", "20 over the Abbe number: 0.36 for diamond."),
+        scalar_input("diffuse_transmission", &M::diffuse_transmission, kShare, "",
+                     "The share of diffuse light that passes through, as in leaves and paper."),
+        color_input("diffuse_transmission_color", &M::diffuse_transmission_color, kShare, "", "Its colour."),
+        scalar_input("subsurface", &M::subsurface, kShare, "", "The share of diffuse light that walks beneath the surface."),
+        color("subsurface_radius", &M::subsurface_radius, kPositive, "m", "Mean free path of that walk."),
+
+        flag("boundary", &M::boundary, "No surface: the collider only holds a medium."),
+        color("attenuation_color", &M::attenuation_color, kShare, "", "What is left of white light inside after..."),
+        number("attenuation_distance", &M::attenuation_distance, kPositive, "m", "...this distance."),
+        color("absorption", &M::absorption, kNotNegative, "1/m", "Absorption coefficient inside, added to the attenuation."),
+        color("scattering", &M::scattering, kNotNegative, "1/m", "Scattering coefficient inside."),
+        number("scattering_anisotropy", &M::scattering_anisotropy, kPhase, "", "Henyey-Greenstein g."),
+        integer("priority", &M::priority, {-1000, 1000}, "", "Where solids overlap, the highest fills the space."),
+
+        scalar_input("coat", &M::coat, kShare, "", "A clear varnish over everything."),
+        scalar_input("coat_roughness", &M::coat_roughness, kShare, "", "Its roughness."),
+        number("coat_ior", &M::coat_ior, kIor, "", "Its index of refraction."),
+        texture("coat_normal", &M::coat_normal, "Its own normal map."),
+        number("coat_normal_scale", &M::coat_normal_scale, "Strength of that map."),
+        color_input("sheen", &M::sheen, kShare, "", "Colour of the soft rim of cloth."),
+        scalar_input("sheen_roughness", &M::sheen_roughness, kShare, "", "How far the rim spreads."),
+        scalar_input("iridescence", &M::iridescence, kShare, "", "The share that a thin film covers."),
+        number("iridescence_ior", &M::iridescence_ior, kIor, "", "The film's index of refraction."),
+        scalar_input("iridescence_thickness", &M::iridescence_thickness, {0, 3000}, "nm", "Its thickness."),
+        number("iridescence_thinnest", &M::iridescence_thinnest, {0, 3000}, "nm", "Its thickness where that texture is 0."),
+
+        color_input("emission", &M::emission, kNotNegative, "", "Radiance from the front side."),
+        number("emission_strength", &M::emission_strength, kNotNegative, "", "Multiplies `emission`."),
+        number("emission_temperature", &M::emission_temperature, kKelvin, "K", "Tints `emission` as a black body. 0: off."),
+        flag("emit_both_sides", &M::emit_both_sides, "The back glows too."),
+        flag("unlit", &M::unlit, "Show `color` as it is, without lighting anything."),
+
+        texture("normal", &M::normal, "Tangent-space normal map, green up."),
+        number("normal_scale", &M::normal_scale, "Strength of the normal map."),
+        scalar_input("bump", &M::bump, kAny, "m", "Height map. The factor is the height of white: 0.01 if not given."),
+        scalar_input("alpha", &M::alpha, kShare, "", "Opacity. A texture gives its alpha channel if it has one."),
+        choice("alpha_mode", &M::alpha_mode, {"auto", "opaque", "mask", "blend"},
+               "`auto` blends by `alpha`. `mask` and `blend` also take the alpha of `color`'s texture if `alpha` has none."),
+        number("alpha_cutoff", &M::alpha_cutoff, kNotNegative, "", "A mask is solid from this alpha up."),
+    };
+    return table;
+}
+
+template <>
+const FieldTable& fields_of<Node>() {
+    static const FieldTable table = {
+        choice("shape", &Node::shape, {"sphere", "plane", "quad", "disk", "box", "cylinder", "mesh", "group"},
+               "Required of a collider. Plane, quad and disk face +Y; a cylinder stands along Y."),
+        material("material", &Node::material, "Also that of descendants without their own."),
+        node("parent", &Node::parent, "The node whose space this one is placed in."),
+        vector("position", &Node::position, kAny, "m", "Of the shape's centre."),
+        vector("rotate", &Node::rotate, kAny, "degrees", "About X, then Y, then Z."),
+        triple("scale", &Node::scale, kNotZero, "", "Before rotating. A negative one mirrors."),
+        matrix("matrix", &Node::matrix, "Any affine transform, before scaling."),
+        number("radius", &Node::radius, kPositive, "m", "Of a sphere, disk or cylinder."),
+        extent("size", &Node::size, kPositive, "m", "Of a box or quad, or of one tile of a plane's texture."),
+        number("height", &Node::height, kPositive, "m", "Of a cylinder."),
+        flag("caps", &Node::caps, "Close a cylinder's ends."),
+        file("file", &Node::file, "The model of a mesh. Colliders with the same file are instances."),
+        text("scene", &Node::scene, "Which of a glTF file's scenes, by name or number. Empty: its default."),
+        text("variant", &Node::variant, "Which of a glTF file's material variants, likewise."),
+        flag("smooth", &Node::smooth, "Smooth meshes that have no normals."),
+        flag("visible", &Node::visible, "False takes it and its descendants out of the scene."),
+        flag("camera_visible", &Node::camera_visible, "False leaves its light, shadow and reflection."),
+        flag("casts_shadow", &Node::casts_shadow, "False lets direct light pass."),
+        flag("holdout", &Node::holdout, "The camera sees a transparent hole in its place."),
+        flag("shadow_catcher", &Node::shadow_catcher, "The camera sees the backdrop in its place, with the shadows on it."),
+    };
+    return table;
+}
+
+template <>
+const FieldTable& fields_of<SceneLight>() {
+    using L = SceneLight;
+    static const FieldTable table = {
+        choice("type", &L::type, {"point", "spot", "sun"}, "Kind of light."),
+        node("parent", &L::parent, "The node whose space the light is placed in."),
+        vector("position", &L::position, kAny, "m", "Of a point or spot."),
+        vector("direction", &L::direction, kNotZero, "", "In which a spot or sun shines."),
+        color("intensity", &L::intensity, kNotNegative, "",
+              "Radiant intensity: irradiance is this over the distance squared. Of a sun, irradiance."),
+        number("temperature", &L::temperature, kKelvin, "K", "Tints the light as a black body. 0: off."),
+        number("cone", &L::cone, {0, 180, true}, "degrees", "From a spot's axis to its edge."),
+        number("inner_cone", &L::inner_cone, {0, 180}, "degrees", "From its axis to where it starts to fade."),
+        number("angle", &L::angle, {0, 180}, "degrees", "A sun's diameter. 0 gives hard shadows."),
+    };
+    return table;
+}
+// clang-format on
+
+}  // namespace blitray

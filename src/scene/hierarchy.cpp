@@ -1,0 +1,135 @@
+#include "scene/hierarchy.h"
+
+#include <unordered_map>
+
+#include <fmt/format.h>
+#include <glm/gtc/matrix_transform.hpp>
+
+namespace blitray {
+namespace {
+
+using glm::dmat4;
+using glm::dvec3;
+
+// Exact at right angles, so that a wall turned by 90 degrees is not a hair askew.
+dmat4 rotation_about(int axis, double degrees) {
+    const bool right_angle = std::fmod(degrees, 90) == 0;
+    const double c = right_angle ? std::round(std::cos(glm::radians(degrees))) : std::cos(glm::radians(degrees));
+    const double s = right_angle ? std::round(std::sin(glm::radians(degrees))) : std::sin(glm::radians(degrees));
+    const int a = (axis + 1) % 3;
+    const int b = (axis + 2) % 3;
+    dmat4 m(1);
+    m[a][a] = m[b][b] = c;
+    m[a][b] = s;
+    m[b][a] = -s;
+    return m;
+}
+
+Placement place_under(const Placement& parent, const Node& node) {
+    return {parent.to_world * local_matrix(node),
+            node.material != kNone ? node.material : parent.material,
+            parent.smooth || node.smooth,
+            parent.visible && node.visible,
+            parent.camera_visible && node.camera_visible,
+            parent.casts_shadow && node.casts_shadow,
+            parent.holdout || node.holdout,
+            parent.shadow_catcher || node.shadow_catcher};
+}
+
+}  // namespace
+
+Bounds transformed(const Bounds& bounds, const dmat4& matrix) {
+    Bounds result;
+    for (int i = 0; i < 8 && !bounds.empty(); ++i) result.grow(vec3(matrix * glm::dvec4(bounds.corner(i), 1)));
+    return result;
+}
+
+dmat4 local_matrix(const Node& node) {
+    const dmat4 rotation =
+        rotation_about(2, node.rotate.z) * rotation_about(1, node.rotate.y) * rotation_about(0, node.rotate.x);
+    return glm::translate(dmat4(1), dvec3(node.position)) * glm::scale(rotation, dvec3(node.scale)) *
+           dmat4(node.matrix);
+}
+
+void set_transform(Node& node, const dmat4& matrix) {
+    glm::dmat3 axes(matrix);
+    dvec3 scale(length(axes[0]), length(axes[1]), length(axes[2]));
+    if (determinant(axes) < 0) scale.x = -scale.x;
+    for (int i = 0; i < 3; ++i) axes[i] /= scale[i];
+    const double skew =
+        std::abs(dot(axes[0], axes[1])) + std::abs(dot(axes[0], axes[2])) + std::abs(dot(axes[1], axes[2]));
+
+    node.position = dvec3(matrix[3]);
+    node.rotate = vec3(0);
+    node.scale = vec3(1);
+    node.matrix = glm::mat4(1);
+    if (!(skew < 1e-6)) {
+        node.matrix = glm::mat4(glm::mat3(matrix));
+        return;
+    }
+    // Z is found from what is left after X, so the two stay consistent at gimbal lock.
+    const double cos_y = std::hypot(axes[0].x, axes[0].y);
+    const double x = cos_y > 1e-6 ? std::atan2(axes[1].z, axes[2].z) : 0;
+    const dvec3 new_y = axes[1] * std::cos(x) - axes[2] * std::sin(x);
+    node.rotate = glm::degrees(dvec3(x, std::atan2(-axes[0].z, cos_y), std::atan2(-new_y.x, new_y.y))) + 0.0;
+    node.scale = scale;
+}
+
+std::vector<Placement> place_nodes(const Scene& scene) {
+    enum class State : uint8_t { waiting, climbing, placed };
+    std::vector<Placement> placements(scene.nodes.size());
+    std::vector<State> states(scene.nodes.size(), State::waiting);
+    std::vector<Index> chain;
+    for (Index first = 0; first < static_cast<Index>(scene.nodes.size()); ++first) {
+        for (Index i = first; i != kNone && states.at(i) != State::placed; i = scene.nodes[i].parent) {
+            if (states[i] == State::climbing) {
+                throw Error(scene.nodes[i].origin, fmt::format("'{}' is its own ancestor", scene.nodes[i].name));
+            }
+            states[i] = State::climbing;
+            chain.push_back(i);
+        }
+        for (; !chain.empty(); chain.pop_back()) {
+            const Node& node = scene.nodes[chain.back()];
+            placements[chain.back()] = place_under(node.parent == kNone ? Placement{} : placements[node.parent], node);
+            states[chain.back()] = State::placed;
+        }
+    }
+    return placements;
+}
+
+vec3 half_size(const Node& node) {
+    switch (node.shape) {
+        case Shape::sphere: return vec3(node.radius);
+        case Shape::disk: return {node.radius, 0, node.radius};
+        case Shape::cylinder: return {node.radius, 0.5f * node.height, node.radius};
+        case Shape::box: return 0.5f * node.size;
+        default: return {0.5f * node.size.x, 0, 0.5f * node.size.z};
+    }
+}
+
+Bounds mesh_bounds(const Mesh& mesh) {
+    Bounds bounds;
+    for (const glm::uvec3& triangle : mesh.triangles) {
+        for (int c = 0; c < 3; ++c) bounds.grow(mesh.positions[triangle[c]]);
+    }
+    return bounds;
+}
+
+Bounds scene_bounds(const Scene& scene, const std::vector<Placement>& placements) {
+    std::unordered_map<const Mesh*, Bounds> known;
+    Bounds bounds;
+    for (size_t i = 0; i < scene.nodes.size(); ++i) {
+        const Node& node = scene.nodes[i];
+        if (!placements[i].visible || !has_surface(node) || node.shape == Shape::plane) continue;
+        Bounds own{-half_size(node), half_size(node)};
+        if (node.shape == Shape::mesh) {
+            const auto [entry, is_new] = known.try_emplace(node.mesh.get());
+            if (is_new) entry->second = mesh_bounds(*node.mesh);
+            own = entry->second;
+        }
+        bounds.grow(transformed(own, placements[i].to_world));
+    }
+    return bounds;
+}
+
+}  // namespace blitray

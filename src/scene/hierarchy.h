@@ -1,0 +1,72 @@
+// What nodes inherit from their ancestors, and where that puts them.
+#pragma once
+
+#include "scene/scene.h"
+
+namespace blitray {
+
+struct Bounds {
+    vec3 low{kFar};
+    vec3 high{-kFar};
+
+    bool empty() const { return low.x > high.x; }
+    vec3 center() const { return empty() ? vec3(0) : 0.5f * (low + high); }
+    float radius() const { return empty() ? 0 : 0.5f * length(high - low); }
+    vec3 corner(int i) const {
+        return {(i & 1) != 0 ? high.x : low.x, (i & 2) != 0 ? high.y : low.y, (i & 4) != 0 ? high.z : low.z};
+    }
+
+    void grow(vec3 point) {
+        low = glm::min(low, point);
+        high = glm::max(high, point);
+    }
+    void grow(const Bounds& other) {
+        low = glm::min(low, other.low);
+        high = glm::max(high, other.high);
+    }
+};
+
+Bounds transformed(const Bounds& bounds, const glm::dmat4& matrix);
+
+glm::dmat4 local_matrix(const Node& node);
+
+// As position, rotation and scale where that is exact, otherwise as a matrix.
+void set_transform(Node& node, const glm::dmat4& matrix);
+
+struct Placement {
+    glm::dmat4 to_world{1};
+    Index material = kNone;  // the nearest that was given, not an imported one
+    bool smooth = false;
+    bool visible = true;
+    bool camera_visible = true;
+    bool casts_shadow = true;
+    bool holdout = false;
+    bool shadow_catcher = false;
+};
+
+// One for each node. Throws if a node is its own ancestor.
+std::vector<Placement> place_nodes(const Scene& scene);
+
+// The world transform of a camera's or light's parent.
+inline glm::dmat4 parent_matrix(const std::vector<Placement>& placements, Index parent) {
+    return parent == kNone ? glm::dmat4(1) : placements.at(parent).to_world;
+}
+
+inline bool has_surface(const Node& node) {
+    return node.shape == Shape::mesh ? node.mesh != nullptr && !node.mesh->triangles.empty()
+                                     : node.shape != Shape::group;
+}
+
+inline Index material_of(const Node& node, const Placement& placement) {
+    return placement.material != kNone ? placement.material : node.imported_material;
+}
+
+// Half the extent on each axis of a shape other than a mesh.
+vec3 half_size(const Node& node);
+
+Bounds mesh_bounds(const Mesh& mesh);
+
+// Of all that is visible, except unbounded planes.
+Bounds scene_bounds(const Scene& scene, const std::vector<Placement>& placements);
+
+}  // namespace blitray

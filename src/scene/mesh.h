@@ -1,0 +1,33 @@
+// Indexed triangles.
+#pragma once
+
+#include <vector>
+
+#include "kernels/math.h"
+
+namespace blitray {
+
+// Keeps every index and offset that derives from a triangle within 32 bits.
+constexpr size_t kMaxTriangles = size_t{1} << 29;
+
+// Each attribute has an entry for every position, or is empty.
+struct Mesh {
+    std::vector<vec3> positions;
+    std::vector<vec3> normals;  // a zero vector stands for the face's own normal
+    std::vector<vec2> uvs;      // (0, 0) is an image's top left corner
+    std::vector<vec2> second_uvs;
+    std::vector<vec4> tangents;  // w is the sign of the bitangent, as in glTF
+    std::vector<vec4> colors;    // linear
+    std::vector<glm::uvec3> triangles;
+};
+
+// The angle of a triangle at its corner `at`.
+float corner_angle(vec3 at, vec3 next, vec3 previous);
+
+// Sets each normal to the angle-weighted mean over the faces that meet at its position.
+void generate_normals(Mesh& mesh);
+
+// Sets tangents as MikkTSpace does, splitting the vertices where mirrored UVs meet. Needs UVs.
+void generate_tangents(Mesh& mesh, bool from_second_uvs);
+
+}  // namespace blitray

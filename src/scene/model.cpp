@@ -1,0 +1,37 @@
+#include "scene/model.h"
+
+#include "scene/fields.h"
+
+namespace blitray {
+
+Model::Model(Scene model, const std::string& prefix, Scene& scene, SceneNames& names)
+    : nodes_(std::move(model.nodes)), lights_(std::move(model.lights)) {
+    const auto first_texture = static_cast<Index>(scene.textures.size());
+    const auto first_material = static_cast<Index>(scene.materials.size());
+    for (SceneTexture& texture : model.textures) {
+        texture.name = prefix + "/" + texture.name;
+        append_named(scene.textures, names.textures, std::move(texture));
+    }
+    for (SceneMaterial& material : model.materials) {
+        material.name = prefix + "/" + material.name;
+        for_each_texture(material, [&](Index& texture) { texture += first_texture; });
+        append_named(scene.materials, names.materials, std::move(material));
+    }
+    for (Node& node : nodes_) {
+        if (node.imported_material != kNone) node.imported_material += first_material;
+    }
+}
+
+void Model::instantiate(Index parent, Scene& scene, SceneNames& names) const {
+    const auto first_node = static_cast<Index>(scene.nodes.size());
+    const std::string prefix = scene.nodes[parent].name + "/";
+    const auto adopted = [&](auto item) {
+        item.name = prefix + item.name;
+        item.parent = item.parent == kNone ? parent : item.parent + first_node;
+        return item;
+    };
+    for (const Node& node : nodes_) append_named(scene.nodes, names.nodes, adopted(node));
+    for (const SceneLight& light : lights_) append_named(scene.lights, names.lights, adopted(light));
+}
+
+}  // namespace blitray

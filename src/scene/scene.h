@@ -1,0 +1,267 @@
+// The editable description of a scene: value structs with their defaults, and indices as handles.
+// field_table.cpp gives each field its key, range, unit and help.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <glm/mat4x4.hpp>
+
+#include "kernels/path/options.h"
+#include "scene/error.h"
+#include "scene/image.h"
+#include "scene/mesh.h"
+
+namespace blitray {
+
+constexpr int kSceneFormatVersion = 1;
+
+using Index = int32_t;
+constexpr Index kNone = BLITRAY_NONE;
+
+struct Named {
+    std::string name;
+    Location origin;  // where it was defined
+};
+
+// ---- Textures and materials ----
+
+enum class Pattern : int32_t { image, checker, noise };
+enum class ColorSpace : int32_t { by_use, srgb, linear };
+enum class Wrap : int32_t { repeat = BLITRAY_WRAP_REPEAT, clamp = BLITRAY_WRAP_CLAMP, mirror = BLITRAY_WRAP_MIRROR };
+enum class TextureFilter : int32_t { linear, nearest };
+enum class Channel : int32_t { red, green, blue, alpha, by_use };
+
+// An image or pattern, and how it is laid on a surface. Textures with the same source share their texels.
+struct SceneTexture : Named {
+    Pattern pattern = Pattern::image;
+    std::filesystem::path file;
+    std::shared_ptr<const Bytes> embedded;  // an encoded image from inside a model, instead of a file
+    std::shared_ptr<const Image> image;     // null until loaded, or if it is missing
+    ColorSpace color_space = ColorSpace::by_use;
+    Wrap wrap_u = Wrap::repeat;
+    Wrap wrap_v = Wrap::repeat;
+    TextureFilter filter = TextureFilter::linear;
+    int uv_set = 0;
+    vec2 scale{1};
+    float rotate = 0;
+    vec2 offset{0};
+    vec3 color1{0};
+    vec3 color2{1};
+    int cells = 8;
+    int octaves = 4;
+};
+
+struct ColorInput {
+    vec3 factor;
+    Index texture = kNone;
+};
+
+struct ScalarInput {
+    float factor;
+    Index texture = kNone;
+    Channel channel = Channel::by_use;
+};
+
+enum class AlphaMode : int32_t { by_alpha, opaque, mask, blend };
+
+struct SceneMaterial : Named {
+    ColorInput color{vec3(0.8f)};
+    ScalarInput roughness{0.5f};
+    ScalarInput metallic{0};
+    ScalarInput specular{1};
+    ColorInput specular_color{vec3(1)};
+    float ior = 1.5f;
+    vec3 conductor_eta{0};
+    vec3 conductor_k{0};
+    ScalarInput anisotropy{0};
+    float anisotropy_rotation = 0;
+    Index anisotropy_direction = kNone;
+
+    ScalarInput transmission{0};
+    bool thin = false;
+    float dispersion = 0;
+    ScalarInput diffuse_transmission{0};
+    ColorInput diffuse_transmission_color{vec3(1)};
+    ScalarInput subsurface{0};
+    vec3 subsurface_radius{0.01f};
+
+    bool boundary = false;
+    vec3 attenuation_color{1};
+    float attenuation_distance = 1;
+    vec3 absorption{0};
+    vec3 scattering{0};
+    float scattering_anisotropy = 0;
+    int priority = 0;
+
+    ScalarInput coat{0};
+    ScalarInput coat_roughness{0};
+    float coat_ior = 1.5f;
+    Index coat_normal = kNone;
+    float coat_normal_scale = 1;
+    ColorInput sheen{vec3(0)};
+    ScalarInput sheen_roughness{0.5f};
+    ScalarInput iridescence{0};
+    float iridescence_ior = 1.3f;
+    ScalarInput iridescence_thickness{400};
+    float iridescence_thinnest = 100;
+
+    ColorInput emission{vec3(0)};
+    float emission_strength = 1;
+    float emission_temperature = 0;
+    bool emit_both_sides = false;
+    bool unlit = false;
+
+    Index normal = kNone;
+    float normal_scale = 1;
+    ScalarInput bump{0};
+    ScalarInput alpha{1};
+    AlphaMode alpha_mode = AlphaMode::by_alpha;
+    float alpha_cutoff = 0.5f;
+};
+
+// ---- Nodes ----
+
+enum class Shape : int32_t {
+    sphere = BLITRAY_SHAPE_SPHERE,
+    plane = BLITRAY_SHAPE_PLANE,
+    quad = BLITRAY_SHAPE_QUAD,
+    disk = BLITRAY_SHAPE_DISK,
+    box = BLITRAY_SHAPE_BOX,
+    cylinder = BLITRAY_SHAPE_CYLINDER,
+    mesh = BLITRAY_SHAPE_MESH,
+    group
+};
+
+// A collider, or a group of other nodes. A mesh collider with a `file` is the parent of that file's nodes.
+// Material and visibility pass down to descendants.
+struct Node : Named {
+    Shape shape = Shape::group;
+    Index parent = kNone;
+    vec3 position{0};
+    vec3 rotate{0};
+    vec3 scale{1};
+    glm::mat4 matrix{1};
+
+    float radius = 1;
+    vec3 size{1};
+    float height = 1;
+    bool caps = true;
+    std::filesystem::path file;
+    std::string scene;
+    std::string variant;
+    std::shared_ptr<const Mesh> mesh;  // nodes that share one are instances
+    bool smooth = false;
+
+    Index material = kNone;
+    Index imported_material = kNone;  // used unless this node or an ancestor has a `material`
+
+    bool visible = true;
+    bool camera_visible = true;
+    bool casts_shadow = true;
+    bool holdout = false;
+    bool shadow_catcher = false;
+};
+
+// ---- Cameras and lights ----
+
+enum class FovAxis : int32_t { vertical, horizontal, shorter, longer, diagonal };
+
+struct SceneCamera : Named {
+    Projection projection = Projection::perspective;
+    Index parent = kNone;
+    vec3 position{0, 1.5f, 5};
+    vec3 target{0, 1, 0};
+    vec3 up{0, 1, 0};
+    float fov = 40;
+    FovAxis fov_axis = FovAxis::vertical;
+    float view_size = 2;
+    float aperture = 0;
+    float focus = 0;
+    bool mirrored = false;
+};
+
+enum class LightType : int32_t { point = BLITRAY_LIGHT_POINT, spot = BLITRAY_LIGHT_SPOT, sun = BLITRAY_LIGHT_SUN };
+
+struct SceneLight : Named {
+    LightType type = LightType::point;
+    Index parent = kNone;
+    vec3 position{0, 3, 0};
+    vec3 direction{0, -1, 0};
+    vec3 intensity{10};
+    float temperature = 0;
+    float cone = 45;
+    float inner_cone = 0;
+    float angle = 0.53f;
+};
+
+enum class EnvironmentType : int32_t { color, image, sky, studio, none };
+
+struct Environment {
+    EnvironmentType type = EnvironmentType::none;
+    vec3 color{1};
+    std::filesystem::path file;
+    std::shared_ptr<const Image> image;
+    float strength = 1;
+    float rotate = 0;
+    float sun_elevation = 40;
+    float sun_azimuth = 130;
+    float sun_angle = 0.53f;
+    float haze = 1;
+    vec3 ground_color{0.25f};
+    Location origin;  // of `file`
+};
+
+struct SceneFog {
+    vec3 absorption{0};
+    vec3 scattering{0};
+    float anisotropy = 0;
+    float radius = 0;
+};
+
+// ---- The whole ----
+
+enum class ToneMap : int32_t { neutral, agx, aces, none };
+
+struct RenderSettings {
+    glm::ivec2 size{1280, 720};
+    int spp = 256;
+    int bounces = 16;
+    int seed = 0;
+    std::string camera;
+    PixelFilter filter = PixelFilter::gaussian;
+    ToneMap tonemap = ToneMap::neutral;
+    float exposure = 0;
+    Backdrop backdrop = Backdrop::environment;
+    vec3 backdrop_color{0};
+    float clamp = 0;
+    float roughen = 0;
+    bool mipmaps = true;
+    LightSampling light_sampling = LightSampling::both;
+    LightSelection light_selection = LightSelection::tree;
+};
+
+struct Scene {
+    RenderSettings render;
+    Environment environment;
+    SceneFog fog;
+    std::vector<SceneTexture> textures;
+    std::vector<SceneMaterial> materials;
+    std::vector<Node> nodes;
+    std::vector<SceneCamera> cameras;
+    std::vector<SceneLight> lights;
+};
+
+template <class T>
+Index append(std::vector<T>& list, T item) {
+    list.push_back(std::move(item));
+    return static_cast<Index>(list.size() - 1);
+}
+
+// The roughness whose highlight is as wide as a Blinn-Phong exponent's (Walter et al. 2007).
+inline float roughness_from_shininess(float exponent) { return powf(2 / (exponent + 2), 0.25f); }
+
+}  // namespace blitray
