@@ -1,0 +1,29 @@
+# Language level, warnings and sanitizers.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+set(host_flags -Wall -Wextra -Wshadow
+    # The watertight triangle test needs a shared corner to round the same way wherever the test is inlined.
+    -ffp-contract=off
+    -fno-math-errno)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC 12 reports overlaps and overruns inside std::string that are not there, and cannot see that a traversal's
+    # state is set before it is read.
+    list(APPEND host_flags -Wno-restrict -Wno-stringop-overread -Wno-maybe-uninitialized)
+endif()
+if(BLITRAY_WERROR)
+    list(APPEND host_flags -Werror)
+endif()
+if(BLITRAY_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    list(APPEND host_flags ${sanitizers} -O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+    add_link_options(${sanitizers})
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>")

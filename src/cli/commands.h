@@ -1,0 +1,30 @@
+// The program's commands. Each returns the exit status, or throws Error.
+#pragma once
+
+#include <filesystem>
+
+#include "formats/load.h"
+#include "render/device.h"
+
+namespace blitray {
+
+constexpr int kExitFailure = 1;
+constexpr int kExitUsage = 2;
+
+struct SceneRequest {
+    std::filesystem::path file;
+    LoadOptions options;
+};
+
+struct RenderRequest {
+    SceneRequest scene;
+    std::vector<std::filesystem::path> outputs;
+    std::filesystem::path stats;
+    DeviceChoice device;
+};
+
+int run_render(const RenderRequest& request);
+int run_check(const SceneRequest& request, bool list_names);
+int run_devices();
+
+}  // namespace blitray

@@ -1,0 +1,36 @@
+// What the program says on standard error.
+#pragma once
+
+#include <string>
+
+#include "render/renderer.h"
+
+namespace blitray {
+
+// Control characters, which a name from a file could use to drive the terminal, are shown as escapes.
+std::string printable(std::string_view text);
+
+void print_line(std::string_view text);
+void print_warning(const Warning& warning);
+void print_error(const Location& location, std::string_view cause);
+
+// 1234567 as "1,234,567".
+std::string with_commas(uint64_t number);
+
+// A bar that redraws itself on a terminal; elsewhere a plain line now and then.
+class ProgressDisplay {
+public:
+    explicit ProgressDisplay(uint32_t total_samples);
+    ProgressDisplay(const ProgressDisplay&) = delete;
+    ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+    ~ProgressDisplay();
+
+    void show(const RenderProgress& progress);
+
+private:
+    uint32_t total_samples_;
+    bool on_terminal_;
+    double next_line_seconds_ = 2;
+};
+
+}  // namespace blitray

@@ -1,0 +1,93 @@
+#include "pack/environment.h"
+
+#include <tbb/parallel_for.h>
+#include <glm/trigonometric.hpp>
+
+#include "pack/distribution.h"
+#include "pack/lights.h"
+#include "pack/sky.h"
+
+namespace blitray {
+namespace {
+
+// Grey walls that darken towards the floor, and three soft lamps: key, fill and rim.
+Image studio_image() {
+    struct Lamp {
+        vec3 direction;
+        float radiance;
+    };
+    const Lamp lamps[] = {{unit(vec3(-0.55f, 0.75f, 0.6f)), 13},
+                          {unit(vec3(0.9f, 0.25f, 0.35f)), 3},
+                          {unit(vec3(0.2f, 0.65f, -0.8f)), 5}};
+    Image image(256, 128, BLITRAY_TEXELS_RGBA32F);
+    for (size_t i = 0; i < image.texel_count(); ++i) {
+        const vec3 direction =
+            panorama_to_direction((vec2(i % image.width, i / image.width) + 0.5f) / vec2(image.width, image.height));
+        float radiance = blend(0.2f, 0.5f, glm::smoothstep(-0.8f, 0.5f, direction.y));
+        for (const Lamp& lamp : lamps)
+            radiance += lamp.radiance * glm::smoothstep(0.955f, 0.985f, dot(direction, lamp.direction));
+        image.set(i, vec4(vec3(radiance), 1));
+    }
+    return image;
+}
+
+// Each cell is weighted by the mean of the filtered image over it, which takes in its neighbours. So the density
+// covers all that the filter spreads a bright texel to. Returns the mean luminance over the sphere.
+float build_distribution(const Image& image, std::vector<CdfEntry>& cdf) {
+    const size_t columns = image.width;
+    const size_t rows = image.height;
+    std::vector<float> brightness(image.texel_count());
+    tbb::parallel_for(size_t{0}, brightness.size(), [&](size_t i) {
+        const vec3 texel = image.get(i);
+        brightness[i] = average(image.format == BLITRAY_TEXELS_RGBA32F ? texel : srgb_to_linear(texel));
+    });
+    cdf.resize(rows + 1 + rows * (columns + 1));
+    std::vector<float> row_weights(rows);
+    tbb::parallel_for(size_t{0}, rows, [&](size_t y) {
+        const auto filtered = [](float before, float at, float after) {
+            return 0.75f * at + 0.125f * (before + after);
+        };
+        const auto in_row = [&](size_t row, size_t x) {
+            const float* texels = &brightness[row * columns];
+            return filtered(texels[(x + columns - 1) % columns], texels[x], texels[(x + 1) % columns]);
+        };
+        std::vector<float> weights(columns);
+        for (size_t x = 0; x < columns; ++x)
+            weights[x] = filtered(in_row(y == 0 ? 0 : y - 1, x), in_row(y, x), in_row(std::min(y + 1, rows - 1), x));
+        const double sum = build_cdf(weights, std::span(cdf).subspan(rows + 1 + y * (columns + 1), columns + 1));
+        const auto height = [&](size_t edge) {
+            return std::cos(M_PI * static_cast<double>(edge) / static_cast<double>(rows));
+        };
+        row_weights[y] = static_cast<float>(sum / static_cast<double>(columns) * 0.5 * (height(y) - height(y + 1)));
+    });
+    return static_cast<float>(build_cdf(row_weights, std::span(cdf).first(rows + 1)));
+}
+
+}  // namespace
+
+float pack_environment(const Environment& environment, TexturePacker& textures, PackedScene& packed) {
+    EnvironmentLight& light = packed.constants.environment;
+    if (environment.type == EnvironmentType::none || environment.strength == 0) return 0;
+    if (environment.type == EnvironmentType::color) {
+        store(light.color, environment.color * environment.strength);
+        return kPi * average(environment.color) * environment.strength;
+    }
+
+    std::shared_ptr<const Image> image = environment.image;
+    if (environment.type == EnvironmentType::studio) image = std::make_shared<Image>(studio_image());
+    if (environment.type == EnvironmentType::sky) {
+        image = std::make_shared<Image>(sky_image(environment));
+        const vec3 towards_sun = sun_direction(environment.sun_elevation, environment.sun_azimuth - environment.rotate);
+        packed.suns.push_back(
+            make_sun(-towards_sun, sun_irradiance(environment) * environment.strength, environment.sun_angle));
+    }
+    if (image == nullptr) throw Error(environment.origin, "the environment's image is not loaded");
+    store(light.color, vec3(environment.strength));
+    light.texture = textures.add(image, "environment", true, false);
+    light.rotation = std::remainder(environment.rotate, 360.0f) / 360;
+    light.columns = image->width;
+    light.rows = image->height;
+    return kPi * build_distribution(*image, packed.environment_cdf) * environment.strength;
+}
+
+}  // namespace blitray

@@ -1,0 +1,214 @@
+#include "pack/lights.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <glm/trigonometric.hpp>
+
+#include "pack/distribution.h"
+#include "pack/light_tree.h"
+#include "scene/spectrum.h"
+
+namespace blitray {
+namespace {
+
+constexpr size_t kMaxLights = size_t{1} << 26;
+
+float versine_of(float degrees) { return 2 * square(sinf(0.5f * glm::radians(degrees))); }
+
+// Estimates how bright an emission texture is, so that its dark parts get few light samples.
+class EmissionMap {
+public:
+    EmissionMap(const Scene& scene, const PackedScene& packed, Index material) {
+        if (!has_texture(packed.materials[material], BLITRAY_SLOT_EMISSION)) return;
+        ref_ = packed.materials[material].textures[BLITRAY_SLOT_EMISSION];
+        const SceneTexture& texture = scene.textures[scene.materials[material].emission.texture];
+        if (texture.pattern != Pattern::image) {
+            mean_ = 0.5f * average(texture.color1 + texture.color2);
+            return;
+        }
+        image_ = texture.image.get();
+        constexpr size_t kMostProbes = 4099;  // a prime, so that the probes do not fall in columns
+        const size_t probes = std::min(image_->texel_count(), kMostProbes);
+        mean_ = 1e-4f;  // never zero, since the probes may miss what glows
+        for (size_t i = 0; i < probes; ++i)
+            mean_ += brightness(i * image_->texel_count() / probes) / static_cast<float>(probes);
+    }
+
+    float mean() const { return mean_; }
+
+    float over_triangle(vec2 a, vec2 b, vec2 c) const {
+        if (image_ == nullptr || (ref_.flags & BLITRAY_SAMPLE_SECOND_UV) != 0) return mean_;
+        constexpr int kProbes = 8;
+        float sum = 0;
+        for (uint32_t i = 0; i < kProbes; ++i) {
+            const vec2 at = interpolate(
+                a, b, c,
+                sample_triangle(vec2(static_cast<float>(i), static_cast<float>(i * 3 % kProbes)) / float{kProbes} +
+                                0.06f));
+            const vec2 uv = transformed_uv(ref_, {at, at, vec4(1)});
+            sum += brightness(size_t{filter_taps(uv.y, image_->height, ref_.wrap_v, true).first} * image_->width +
+                              filter_taps(uv.x, image_->width, ref_.wrap_u, true).first);
+        }
+        return blend(sum / kProbes, mean_, 0.2f);
+    }
+
+private:
+    float brightness(size_t texel) const {
+        const vec3 value = image_->get(texel);
+        return average((ref_.flags & BLITRAY_SAMPLE_SRGB) != 0 && image_->format != BLITRAY_TEXELS_RGBA32F
+                           ? srgb_to_linear(value)
+                           : value);
+    }
+
+    const Image* image_ = nullptr;
+    TextureRef ref_{};
+    float mean_ = 1;
+};
+
+class LightPacker {
+public:
+    LightPacker(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed)
+        : scene_(scene), placements_(placements), packed_(packed) {}
+
+    void pack() {
+        for (const SceneLight& light : scene_.lights) {
+            if (light.parent == kNone || placements_[light.parent].visible) add_punctual(light);
+        }
+        for (Index i = 0; i < static_cast<Index>(packed_.colliders.size()); ++i) add_emitter(i);
+        packed_.light_tree = build_light_tree(std::move(bounds_), packed_.lights);
+        if (packed_.light_tree.empty()) return;
+        packed_.light_power.resize(powers_.size() + 1);
+        build_cdf(powers_, packed_.light_power);
+    }
+
+private:
+    void add(Light light, LightBounds bounds, float power) {
+        if (packed_.lights.size() == kMaxLights)
+            throw Error(fmt::format("the scene has more than {} lights and glowing triangles", kMaxLights));
+        light.tree_leaf = BLITRAY_NONE;
+        bounds.light = append(packed_.lights, light);
+        bounds.intensity = bounds.intensity > 0 ? min(bounds.intensity, 1e28f) : 0;
+        bounds_.push_back(bounds);
+        powers_.push_back(bounds.intensity > 0 ? min(power, 1e28f) : 0);
+    }
+
+    void add_punctual(const SceneLight& source) {
+        const glm::dmat4 to_world = parent_matrix(placements_, source.parent);
+        const vec3 direction = unit_or(glm::dmat3(to_world) * glm::dvec3(source.direction), vec3(0, -1, 0));
+        const vec3 intensity = source.intensity * blackbody_color(source.temperature);
+        if (source.type == LightType::sun) return packed_.suns.push_back(make_sun(direction, intensity, source.angle));
+
+        Light light{};
+        light.type = static_cast<uint32_t>(source.type);
+        light.collider = BLITRAY_NONE;
+        store(light.position, to_world * glm::dvec4(source.position, 1));
+        store(light.direction, direction);
+        store(light.intensity, intensity);
+        const float cone = source.type == LightType::spot ? source.cone : 180;
+        light.outer_versine = versine_of(cone);
+        light.inner_versine = versine_of(min(source.inner_cone, cone));
+        LightBounds bounds{{}, direction, glm::radians(cone), 0, average(intensity)};
+        bounds.box.grow(to_vec3(light.position));
+        add(light, bounds, 2 * kPi * light.outer_versine * bounds.intensity);
+    }
+
+    // `normal` is zero for a shape that faces all ways, which shows about a quarter of its area to each.
+    void add_surface(Index collider, uint32_t triangle, const Bounds& box, vec3 normal, float area_radiance) {
+        const bool both_sides =
+            (packed_.materials[packed_.colliders[collider].material].flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES) != 0;
+        const bool flat = normal != vec3(0);
+        Light light{};
+        light.type = BLITRAY_LIGHT_SURFACE;
+        light.collider = collider;
+        light.triangle = triangle;
+        add(light,
+            {box, flat ? normal : vec3(0, 1, 0), flat && !both_sides ? 0 : kPi, kPi / 2,
+             flat ? area_radiance : 0.25f * area_radiance},
+            (both_sides ? 2 : 1) * kPi * area_radiance);
+    }
+
+    void add_emitter(Index index) {
+        Collider& collider = packed_.colliders[index];
+        const Material& material = packed_.materials[collider.material];
+        if ((material.flags & BLITRAY_MATERIAL_EMITS) == 0 || collider.shape == BLITRAY_SHAPE_PLANE) return;
+        collider.first_light = static_cast<int32_t>(packed_.lights.size());
+        const EmissionMap& map = maps_.try_emplace(collider.material, scene_, packed_, collider.material).first->second;
+        const float radiance = average(to_vec3(material.emission));
+        if (collider.shape != BLITRAY_SHAPE_MESH) return add_shape(index, radiance * map.mean());
+
+        const bool flattened = (collider.flags & BLITRAY_COLLIDER_FLATTENED) != 0;
+        const float outward = !flattened && (collider.flags & BLITRAY_COLLIDER_MIRRORED) != 0 ? -1 : 1;
+        for (uint32_t t = collider.first_triangle; t < collider.first_triangle + collider.triangle_count; ++t) {
+            vec3 p[3];
+            vec2 uv[3];
+            Bounds box;
+            for (int c = 0; c < 3; ++c) {
+                const Vertex& vertex = packed_.vertices[packed_.triangles[t].vertices[c]];
+                p[c] = flattened ? to_vec3(vertex.position) : point_to_world(collider, to_vec3(vertex.position));
+                uv[c] = uv_of(vertex);
+                box.grow(p[c]);
+            }
+            const vec3 area = 0.5f * outward * precise_cross(p[1] - p[0], p[2] - p[0]);
+            const vec3 normal = unit_or(area, vec3(0));
+            add_surface(index, t, box, normal, dot(area, normal) * radiance * map.over_triangle(uv[0], uv[1], uv[2]));
+        }
+    }
+
+    void add_shape(Index index, float radiance) {
+        const Collider& collider = packed_.colliders[index];
+        const vec3 half = to_vec3(collider.half_size);
+        const Bounds box = transformed({-half, half}, placements_[packed_.collider_nodes[index]].to_world);
+        const float volume_scale = fabsf(linear_to_world(collider).determinant());
+        const vec3 normal = normal_to_world(collider, vec3(0, 1, 0));
+        if (collider.shape == BLITRAY_SHAPE_QUAD || collider.shape == BLITRAY_SHAPE_DISK) {
+            add_surface(index, 0, box, unit(normal), shape_area(collider) * volume_scale * length(normal) * radiance);
+        } else {
+            add_surface(index, 0, box, vec3(0), shape_area(collider) * square(cbrtf(volume_scale)) * radiance);
+        }
+    }
+
+    const Scene& scene_;
+    const std::vector<Placement>& placements_;
+    PackedScene& packed_;
+    std::vector<LightBounds> bounds_;
+    std::vector<float> powers_;
+    std::map<Index, EmissionMap> maps_;
+};
+
+// Local and distant lights get half of the samples each. Distant ones share theirs by the root of their irradiance,
+// so that a sky is not starved beside its sun: in the shade it is all there is.
+void share_samples(float environment_irradiance, PackedScene& packed) {
+    std::erase_if(packed.suns, [](const Light& sun) { return to_vec3(sun.intensity) == vec3(0); });
+    const auto weight_of = [](const Light& sun) { return sqrtf(average(to_vec3(sun.intensity))); };
+    float total = sqrtf(environment_irradiance);
+    for (const Light& sun : packed.suns) total += weight_of(sun);
+    const float local = packed.light_tree.empty() ? 0 : (total > 0 ? 0.5f : 1);
+    packed.constants.local_light_probability = local;
+    if (total == 0) return;
+    packed.constants.environment.probability = (1 - local) * sqrtf(environment_irradiance) / total;
+    for (Light& sun : packed.suns) sun.probability = (1 - local) * weight_of(sun) / total;
+}
+
+}  // namespace
+
+Light make_sun(vec3 direction, vec3 irradiance, float diameter_degrees) {
+    // A narrower disc is beyond the precision of a direction.
+    constexpr float kLeastDiameter = 0.01f;
+    Light sun{};
+    sun.type = BLITRAY_LIGHT_SUN;
+    sun.collider = sun.tree_leaf = BLITRAY_NONE;
+    store(sun.direction, direction);
+    store(sun.intensity, irradiance);
+    sun.outer_versine = diameter_degrees < kLeastDiameter ? 0 : versine_of(0.5f * diameter_degrees);
+    return sun;
+}
+
+void pack_lights(const Scene& scene, const std::vector<Placement>& placements, float environment_irradiance,
+                 PackedScene& packed) {
+    LightPacker(scene, placements, packed).pack();
+    share_samples(environment_irradiance, packed);
+}
+
+}  // namespace blitray

@@ -1,0 +1,170 @@
+#include "pack/textures.h"
+
+#include <array>
+#include <bit>
+
+#include <tbb/parallel_for.h>
+#include <glm/trigonometric.hpp>
+
+namespace blitray {
+namespace {
+
+constexpr size_t kSharedBufferSize = size_t{16} << 20;
+constexpr size_t kLargestSharer = size_t{256} << 10;
+
+// A checker is 2 x 2 texels read without filtering. Noise has its two colours.
+Image pattern_image(const SceneTexture& texture) {
+    Image image(2, texture.pattern == Pattern::checker ? 2 : 1, BLITRAY_TEXELS_RGBA32F);
+    for (size_t i = 0; i < image.texel_count(); ++i)
+        image.set(i, vec4(i == 0 || i == 3 ? texture.color1 : texture.color2, 1));
+    return image;
+}
+
+// Between stored integers and linear ones of 16 bits.
+struct Transfer {
+    std::vector<uint16_t> decode, encode;
+
+    Transfer(uint32_t largest, bool srgb) : decode(largest + 1), encode(65536) {
+        for (size_t i = 0; i < decode.size(); ++i) {
+            const float x = static_cast<float>(i) / static_cast<float>(largest);
+            decode[i] = lrintf((srgb ? srgb_to_linear(x) : x) * 65535);
+        }
+        for (size_t i = 0; i < encode.size(); ++i) {
+            const float x = static_cast<float>(i) / 65535;
+            encode[i] = lrintf((srgb ? linear_to_srgb(x) : x) * static_cast<float>(largest));
+        }
+    }
+
+    template <class T, bool Srgb>
+    static const Transfer& of() {
+        static const Transfer transfer(std::numeric_limits<T>::max(), Srgb);
+        return transfer;
+    }
+};
+
+// Each texel is the mean, in linear light, of those that it covers.
+template <class T, size_t Channels>
+void shrink(uint8_t* bytes, MipLevel from, bool srgb) {
+    const MipLevel to = from.next();
+    const T* source = reinterpret_cast<const T*>(bytes) + size_t{from.first_texel} * Channels;
+    T* target = reinterpret_cast<T*>(bytes) + size_t{to.first_texel} * Channels;
+    constexpr bool kFloat = std::is_floating_point_v<T>;
+    std::array<const Transfer*, Channels> transfers{};
+    if constexpr (!kFloat) {
+        for (size_t c = 0; c < Channels; ++c)
+            transfers[c] = srgb && c < 3 ? &Transfer::of<T, true>() : &Transfer::of<T, false>();
+    }
+    // The last texel of an odd row or column takes three.
+    const auto end_of = [](size_t i, size_t count, size_t source_count) {
+        return i + 1 == count ? source_count : 2 * i + 2;
+    };
+    for (size_t y = 0; y < to.height; ++y) {
+        for (size_t x = 0; x < to.width; ++x, target += Channels) {
+            std::array<float, Channels> sum{};
+            const size_t end_x = end_of(x, to.width, from.width);
+            const size_t end_y = end_of(y, to.height, from.height);
+            for (size_t sy = 2 * y; sy < end_y; ++sy) {
+                for (size_t i = (sy * from.width + 2 * x) * Channels; i < (sy * from.width + end_x) * Channels;
+                     i += Channels) {
+                    for (size_t c = 0; c < Channels; ++c)
+                        sum[c] += kFloat ? source[i + c] : transfers[c]->decode[static_cast<size_t>(source[i + c])];
+                }
+            }
+            const float weight = 1 / static_cast<float>((end_x - 2 * x) * (end_y - 2 * y));
+            for (size_t c = 0; c < Channels; ++c)
+                target[c] = kFloat ? sum[c] * weight : transfers[c]->encode[static_cast<uint32_t>(sum[c] * weight)];
+        }
+    }
+}
+
+void write_levels(const Image& image, const Texture& texture, bool srgb, uint8_t* bytes) {
+    memcpy(bytes, image.texels.data(), image.texels.size());
+    constexpr std::array kShrinkers = {shrink<uint8_t, 1>, shrink<uint8_t, 4>, shrink<uint16_t, 4>, shrink<float, 4>};
+    for (uint32_t level = 0; level + 1 < texture.mip_count; ++level)
+        kShrinkers.at(texture.format)(bytes, mip_level(texture, level), srgb);
+}
+
+}  // namespace
+
+int32_t TexturePacker::add(const std::shared_ptr<const Image>& image, const std::string& name, bool srgb,
+                           bool is_filtered) {
+    const uint32_t levels = mipmaps_ && is_filtered ? std::bit_width(std::max(image->width, image->height)) : 1;
+    for (auto [known, end] = entries_of_.equal_range(image.get()); known != end; ++known) {
+        Entry& entry = entries_[known->second];
+        if (levels > entry.texture.mip_count) {
+            entry.texture.mip_count = levels;
+            entry.srgb = srgb;
+        }
+        if (levels == 1 || entry.srgb == srgb) return known->second;
+    }
+    const Index index =
+        append(entries_, {image, name, srgb, {image->width, image->height, image->format, levels, 0, 0, 0, 0}});
+    entries_of_.emplace(image.get(), index);
+    return index;
+}
+
+TextureRef TexturePacker::refer_to(const SceneTexture& texture, TextureUse use) {
+    TextureRef ref{BLITRAY_NONE, 0, 0, static_cast<uint8_t>(texture.wrap_u), static_cast<uint8_t>(texture.wrap_v), {}};
+    std::shared_ptr<const Image> image = texture.image;
+    if (texture.pattern != Pattern::image) {
+        std::shared_ptr<const Image>& made = patterns_[&texture];
+        if (made == nullptr) made = std::make_shared<Image>(pattern_image(texture));
+        image = made;
+        ref.wrap_u = ref.wrap_v = BLITRAY_WRAP_REPEAT;
+    }
+    if (image == nullptr) return ref;
+
+    const bool srgb =
+        texture.color_space == ColorSpace::by_use ? use.is_color : texture.color_space == ColorSpace::srgb;
+    ref.texture = add(image, texture.name, srgb, use.is_filtered && texture.pattern != Pattern::noise);
+    if (texture.pattern == Pattern::noise) {
+        Texture& noise = entries_[ref.texture].texture;
+        noise.format = BLITRAY_TEXELS_NOISE;
+        noise.noise_cells = texture.cells;
+        noise.noise_octaves = texture.octaves;
+    }
+    const bool checker = texture.pattern == Pattern::checker;
+    if (srgb) ref.flags |= BLITRAY_SAMPLE_SRGB;
+    if (checker || (texture.filter == TextureFilter::nearest && texture.pattern == Pattern::image))
+        ref.flags |= BLITRAY_SAMPLE_NEAREST;
+    if (texture.uv_set == 1) ref.flags |= BLITRAY_SAMPLE_SECOND_UV;
+    ref.channel = use.channel == Channel::by_use ? 0 : static_cast<uint8_t>(use.channel);
+
+    const float c = cosf(glm::radians(texture.rotate));
+    const float s = sinf(glm::radians(texture.rotate));
+    const float repeats = checker ? 0.5f * static_cast<float>(texture.cells) : 1;
+    store(ref.transform, repeats * vec3(c * texture.scale.x, s * texture.scale.y, texture.offset.x));
+    store(ref.transform + 3, repeats * vec3(-s * texture.scale.x, c * texture.scale.y, texture.offset.y));
+    return ref;
+}
+
+void TexturePacker::write(PackedScene& packed) const {
+    std::vector<size_t> sizes;
+    size_t shared = 0;
+    bool has_shared = false;
+    for (const Entry& entry : entries_) {
+        Texture texture = entry.texture;
+        const size_t size =
+            (size_t{mip_level(texture, texture.mip_count).first_texel} * texel_bytes(texture.format) + 15) / 16 * 16;
+        const bool shares = size <= kLargestSharer;
+        const bool needs_buffer = !shares || !has_shared || sizes[shared] + size > kSharedBufferSize;
+        if (needs_buffer) {
+            packed.texel_buffers.push_back({shares ? "small textures" : "texture '" + entry.name + "'", {}});
+            sizes.push_back(0);
+        }
+        if (needs_buffer && shares) shared = sizes.size() - 1;
+        has_shared |= shares;
+        texture.buffer = shares ? shared : sizes.size() - 1;
+        texture.offset = sizes[texture.buffer];
+        sizes[texture.buffer] += size;
+        packed.textures.push_back(texture);
+    }
+    tbb::parallel_for(size_t{0}, sizes.size(), [&](size_t i) { packed.texel_buffers[i].bytes.resize(sizes[i]); });
+    tbb::parallel_for(size_t{0}, entries_.size(), [&](size_t i) {
+        const Texture& texture = packed.textures[i];
+        write_levels(*entries_[i].image, texture, entries_[i].srgb,
+                     &packed.texel_buffers[texture.buffer].bytes[texture.offset]);
+    });
+}
+
+}  // namespace blitray

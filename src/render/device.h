@@ -1,0 +1,64 @@
+// Something that runs the kernels: a CUDA GPU, or all the cores of the CPU.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "kernels/geometry/traversal.h"
+#include "kernels/path/path.h"
+#include "render/device_memory.h"
+
+namespace blitray {
+
+// Every call returns when its work is done.
+class Device : public DeviceMemory {
+public:
+    // "cpu" or "cuda:N".
+    virtual std::string id() const = 0;
+    virtual std::string description() const = 0;
+
+    // The least that `render` needs beyond scene and film.
+    virtual size_t least_working_bytes() const = 0;
+
+    // Adds the samples to the film. Returns how many rays it traced.
+    virtual uint64_t render(const RenderView& view, SampleRange samples) = 0;
+
+    // For any_hit, only Hit::found() means anything. Returns the seconds spent tracing.
+    virtual double trace(const SceneView& scene, Query query, DeviceSpan<const Ray> rays, DeviceSpan<Hit> hits) = 0;
+
+    virtual SolidStack find_solids(const SceneView& scene, vec3 point) = 0;
+    virtual void develop(const RenderView& view, DeviceSpan<DevelopedPixel> pixels) = 0;
+};
+
+struct DeviceChoice {
+    enum class Kind { automatic, cpu, cuda };
+    Kind kind = Kind::automatic;
+    int index = 0;          // of the GPU
+    int threads = 0;        // of the CPU; zero for all
+    bool portable = false;  // keeps the CPU from using AVX2
+};
+
+// "auto", "cpu", "cuda" or "cuda:N".
+std::optional<DeviceChoice> parse_device_choice(std::string_view text);
+
+struct OpenedDevice {
+    std::unique_ptr<Device> device;
+    std::string why_not_cuda;  // if the automatic choice took the CPU
+};
+
+// A GPU that was asked for and cannot be used is an error, which says what to do.
+OpenedDevice open_device(const DeviceChoice& choice);
+
+std::unique_ptr<Device> open_cpu_device(const DeviceChoice& choice);
+std::unique_ptr<Device> open_cuda_device(int index);
+
+// Descriptions of the GPUs, in order. Throws as open_cuda_device does if there are none.
+std::vector<std::string> list_cuda_devices();
+
+// "CUDA 13.0", or that there is none in this build.
+std::string cuda_build_description();
+
+std::string format_bytes(size_t bytes);
+
+}  // namespace blitray

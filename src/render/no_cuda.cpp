@@ -1,0 +1,18 @@
+// Takes the place of cuda_device.cpp in a build without the CUDA Toolkit.
+#include "render/device.h"
+#include "scene/error.h"
+
+namespace blitray {
+
+std::vector<std::string> list_cuda_devices() {
+    throw Error("this blitray was built without CUDA: install the CUDA Toolkit (12 or 13) and build again");
+}
+
+std::unique_ptr<Device> open_cuda_device(int /*index*/) {
+    list_cuda_devices();
+    return nullptr;
+}
+
+std::string cuda_build_description() { return "without CUDA"; }
+
+}  // namespace blitray
