@@ -3,7 +3,7 @@ project(blitray VERSION 0.1.0 LANGUAGES C CXX)
 
 set(BLITRAY_CUDA AUTO CACHE STRING "Build the CUDA device: ON, OFF, or AUTO for whenever the toolkit is there")
 set_property(CACHE BLITRAY_CUDA PROPERTY STRINGS AUTO ON OFF)
-option(BLITRAY_TESTS "Build the tests and benchmarks" ON)
+option(BLITRAY_TESTS "Build the tests, benchmarks and tools" OFF)
 option(BLITRAY_CHECKED "Bounds-check every access to device memory" OFF)
 option(BLITRAY_SANITIZE "Build host code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BLITRAY_WERROR "Treat warnings as errors" OFF)

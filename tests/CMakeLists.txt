@@ -1,2 +1,38 @@
-add_executable(bench_traversal bench/traversal.cpp)
-target_link_libraries(bench_traversal PRIVATE blitray_formats blitray_render CLI11::CLI11)
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(test_support STATIC support/chi_square.cpp support/support.cpp)
+target_link_libraries(test_support PUBLIC blitray_formats blitray_render GTest::gtest_main TBB::tbb)
+
+function(blitray_test name)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE test_support)
+    gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
+blitray_test(blitray_tests ${sources} kernels/layout_as_c.c)
+set_target_properties(blitray_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(blitray_tests PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(blitray_tests blitray)
+if(BLITRAY_HAS_CUDA)
+    target_sources(blitray_tests PRIVATE kernels/probes.cu)
+    target_compile_definitions(blitray_tests PRIVATE BLITRAY_HAS_CUDA)
+endif()
+
+find_library(BLITRAY_EMBREE NAMES embree4 embree3)
+if(BLITRAY_EMBREE)
+    blitray_test(embree_tests embree_test.cpp)
+    target_link_libraries(embree_tests PRIVATE ${BLITRAY_EMBREE})
+else()
+    add_test(NAME Embree.IsNotInstalled COMMAND sh -c "exit 77")
+    set_tests_properties(Embree.IsNotInstalled PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+foreach(benchmark many_lights traversal)
+    add_executable(bench_${benchmark} bench/${benchmark}.cpp)
+    target_link_libraries(bench_${benchmark} PRIVATE blitray_formats blitray_render CLI11::CLI11)
+endforeach()
+
+add_test(NAME Docs.SceneKeysAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>' | diff docs/scene-keys.md -"
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

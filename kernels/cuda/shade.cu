@@ -5,9 +5,6 @@
 namespace blitray {
 namespace {
 
-#ifndef X_SHADE
-#define X_SHADE 4
-#endif
 constexpr int kBlockSize = 128;
 constexpr int kWaves = 4;
 
@@ -23,7 +20,7 @@ __device__ __forceinline__ Path load_path(const Wavefront& w, uint32_t slot) {
 }
 
 template <bool Extended>
-__global__ void __launch_bounds__(kBlockSize, Extended ? 3 : X_SHADE)
+__global__ void __launch_bounds__(kBlockSize, Extended ? 3 : 4)
     shade_paths(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w) {
     WavefrontCounters& counters = w.counters[0];
     const uint32_t count = Extended ? counters.deferred : counters.paths;

@@ -5,18 +5,9 @@
 namespace blitray {
 namespace {
 
-#ifndef X_BLOCKS
-#define X_BLOCKS 8
-#endif
-#ifndef X_REFILL
-#define X_REFILL 24
-#endif
-#ifndef X_LEAF
-#define X_LEAF 1
-#endif
 constexpr int kBlockSize = 128;
 // A warp stops to take new rays when fewer lanes than this are busy.
-constexpr int kLeastBusyLanes = X_REFILL;
+constexpr int kLeastBusyLanes = 24;
 
 constexpr uint32_t kNoRay = 0xffffffffu;
 
@@ -45,7 +36,7 @@ private:
 
 // A job says how many rays there are, gives each, and takes its hit.
 template <Query Kind, bool TwoLevel, class Job>
-__global__ void __launch_bounds__(kBlockSize, TwoLevel ? 5 : X_BLOCKS)
+__global__ void __launch_bounds__(kBlockSize, TwoLevel ? 5 : 7)
     trace_rays(const __grid_constant__ SceneView scene, const __grid_constant__ Job job) {
     const uint32_t count = job.count();
     TraversalStack stack;
@@ -67,14 +58,7 @@ __global__ void __launch_bounds__(kBlockSize, TwoLevel ? 5 : X_BLOCKS)
         do {
             traversal.pop(stack);
             if (!traversal.has_leaf() && traversal.has_node()) traversal.visit_node(scene, stack);
-#if X_LEAF > 1
-            if (__popc(__ballot_sync(kAllLanes, traversal.has_leaf())) >= (last ? 1 : X_LEAF))
-#endif
-                if (traversal.has_leaf()) traversal.visit_leaf(scene, stack);
-#ifdef X_AGAIN
-            if (__popc(__ballot_sync(kAllLanes, traversal.has_leaf())) >= X_AGAIN && traversal.has_leaf())
-                traversal.visit_leaf(scene, stack);
-#endif
+            if (traversal.has_leaf()) traversal.visit_leaf(scene, stack);
             busy = __popc(__ballot_sync(kAllLanes, traversal.busy()));
         } while (busy >= least_busy);
         if (!traversal.busy() && index != kNoRay) {

@@ -209,22 +209,22 @@ private:
 
     BLITRAY_FN void add_glass(const ShadingTables& tables, const MaterialPoint& point, const Facets& facets, float eta,
                               vec3 film, float share) {
-        float albedo = facets.albedo;
-        if (gloss_.refracts) {
-            eta = fabsf(eta - 1) < 1e-3f ? 1.001f : eta;  // refraction's Jacobian has a pole at 1
-            const vec2 limits = look_up(tables.glass[eta < 1 ? 1 : 0], eta, point.roughness, wo_.z);
-            albedo = blend(limits.x, limits.y, point.specular);
-        }
+        if (gloss_.refracts && fabsf(eta - 1) < 1e-3f) eta = 1.001f;  // refraction's Jacobian has a pole at 1
         const Reflectance r = dielectric_reflectance(point, eta, facets.film, film);
         // A tint on the reflection leaves the rest grey, as glTF has it, but a film passes the complement.
         const auto passed = [&](vec3 f) { return 1.0f - blend(vec3(max_component(f)), f, facets.film); };
         gloss_.glass_eta = eta;
-        gloss_.glass = share / albedo;
         gloss_.glass_color = point.color;
         gloss_.glass_f0 = r.f0;
         gloss_.glass_f90 = r.f90;
         gloss_.glass_t0 = passed(r.f0);
         gloss_.glass_t90 = passed(r.f90);
+        gloss_.glass = share / facets.albedo;
+        if (gloss_.refracts) {
+            const vec3 terms = look_up(tables.glass[eta < 1 ? 1 : 0], eta, point.roughness, wo_.z);
+            gloss_.glass = share / max_component(terms.x + terms.y * (1.0f - gloss_.glass_t0) +
+                                                 terms.z * (1.0f - gloss_.glass_t90));
+        }
         choice_[kGloss] += share * max(average(point.color), 0.25f);
     }
 

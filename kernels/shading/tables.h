@@ -23,8 +23,9 @@ struct ShadingTables {
     AlbedoPlane<vec2> ggx;
     // The mean of dielectric_edge_weight over the same.
     AlbedoPlane<float> dielectric[kIorSteps];
-    // The share that glass reflects or refracts in one bounce, with `specular` 0 and 1; entering, then leaving.
-    AlbedoPlane<vec2> glass[2][kIorSteps];
+    // The share that glass reflects or refracts in one bounce, as the factors of 1 and of its reflectance head-on and
+    // at the edge; entering, then leaving.
+    AlbedoPlane<vec3> glass[2][kIorSteps];
     // As ggx's first, by [strength][azimuth_axis].
     AlbedoPlane<float> anisotropic[kAnisotropySteps][kAzimuthSteps];
     AlbedoPlane<float> sheen;

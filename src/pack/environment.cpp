@@ -84,7 +84,9 @@ float pack_environment(const Environment& environment, TexturePacker& textures, 
     if (image == nullptr) throw Error(environment.origin, "the environment's image is not loaded");
     store(light.color, vec3(environment.strength));
     light.texture = textures.add(image, "environment", true, false);
-    light.rotation = std::remainder(environment.rotate, 360.0f) / 360;
+    // The kernel has an image's centre towards -Z. A file's goes towards +X, as in Blender and three.js.
+    const float quarter_turn = environment.type == EnvironmentType::image ? 0.25f : 0;
+    light.rotation = std::remainder(environment.rotate, 360.0f) / 360 - quarter_turn;
     light.columns = image->width;
     light.rows = image->height;
     return kPi * build_distribution(*image, packed.environment_cdf) * environment.strength;

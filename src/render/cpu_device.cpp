@@ -1,4 +1,5 @@
 // Runs the stages in a loop for each path, a tile to a task.
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -21,7 +22,8 @@ namespace blitray {
 namespace {
 
 constexpr uint32_t kTileSize = 8;
-constexpr std::align_val_t kAlignment{64};
+constexpr size_t kCacheLine = 64;
+constexpr size_t kHugePage = size_t{2} << 20;
 
 using Tracer = Hit (*)(const SceneView&, const Ray&);
 
@@ -144,8 +146,14 @@ private:
         const auto total = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
         return total - std::min(total, bytes_in_use());
     }
-    void* allocate(size_t bytes) override { return ::operator new(bytes, kAlignment); }
-    void release(void* pointer) noexcept override { ::operator delete(pointer, kAlignment); }
+    // Rays read large arrays at random, which is faster with fewer, larger pages.
+    void* allocate(size_t bytes) override {
+        void* pointer = nullptr;
+        if (posix_memalign(&pointer, bytes >= kHugePage ? kHugePage : kCacheLine, bytes) != 0) throw std::bad_alloc();
+        if (bytes >= kHugePage) madvise(pointer, bytes, MADV_HUGEPAGE);
+        return pointer;
+    }
+    void release(void* pointer) noexcept override { std::free(pointer); }
     void copy(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
     void fill_zero(void* pointer, size_t bytes) override { memset(pointer, 0, bytes); }
 

@@ -11,11 +11,8 @@
 namespace blitray {
 namespace {
 
-#ifndef X_POOL
-#define X_POOL (getenv("X_POOL") ? atoi(getenv("X_POOL")) : 4u << 20)
-#endif
 // Enough that the tail of each launch, when the GPU is not full, is a small part of it.
-const uint32_t kMostPaths = X_POOL;
+constexpr uint32_t kMostPaths = 1u << 22;
 constexpr uint32_t kLeastPaths = 1u << 16;
 // Left for the driver, which keeps the threads' stacks in device memory.
 constexpr size_t kReservePerMultiprocessor = size_t{3} << 20;

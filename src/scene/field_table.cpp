@@ -166,7 +166,7 @@ const FieldTable& fields_of<Environment>() {
         choice("type", &E::type, {"color", "image", "sky", "studio", "none"},
                "Follows from the keys below; `color` if there are none."),
         implying(set_type<EnvironmentType::color>, color("color", &E::color, kNotNegative, "", "Even radiance from all around.")),
-        implying(set_type<EnvironmentType::image>, file("file", &E::file, "An equirectangular image, its centre towards -Z.")),
+        implying(set_type<EnvironmentType::image>, file("file", &E::file, "An equirectangular image, its centre towards +X.")),
         number("strength", &E::strength, kNotNegative, "", "Multiplies the radiance."),
         number("rotate", &E::rotate, kAny, "degrees", "Turns it about +Y."),
         implying(sky, number("sun_elevation", &E::sun_elevation, {-10, 90}, "degrees", "The sun's height above the horizon.")),

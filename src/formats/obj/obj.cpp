@@ -157,18 +157,26 @@ private:
         return static_cast<int32_t>(index);
     }
 
-    Corner read_corner(std::string_view word) const {
+    Corner read_corner(std::string_view word) {
         const auto next_field = [&word] {
             const std::string_view field = word.substr(0, word.find('/'));
             word.remove_prefix(std::min(field.size() + 1, word.size()));
             return field;
         };
         Corner corner{resolve(next_field(), exact_positions_.size(), "vertex"), kNone, -1 - smoothing_group_};
-        // Some exporters write 0 for "none".
-        if (const std::string_view uv = next_field(); !uv.empty() && uv != "0")
-            corner.uv = resolve(uv, uvs_.size(), "texture coordinate");
-        if (const std::string_view n = next_field(); !n.empty() && n != "0")
-            corner.normal = resolve(n, normals_.size(), "normal");
+        // Some exporters write 0 for "none", or keep the indices of data that they leave out.
+        const auto read_optional = [&](int32_t& index, size_t count, std::string_view kind) {
+            const std::string_view field = next_field();
+            if (field.empty() || field == "0") return;
+            if (count > 0) {
+                index = resolve(field, count, kind);
+            } else if (left_out_.insert(kind).second) {
+                warnings_.add(text_.location_of(field),
+                              fmt::format("a face refers to a {} before there is any, and goes without", kind));
+            }
+        };
+        read_optional(corner.uv, uvs_.size(), "texture coordinate");
+        read_optional(corner.normal, normals_.size(), "normal");
         return corner;
     }
 
@@ -310,6 +318,7 @@ private:
     std::vector<std::string_view> libraries_;
     std::vector<std::string> defined_;
     std::set<std::string_view> ignored_;
+    std::set<std::string_view> left_out_;
     std::map<std::string_view, int32_t> smoothing_groups_;
     std::unordered_map<uint64_t, vec3> smooth_normals_;
     std::vector<int32_t> newest_vertex_;

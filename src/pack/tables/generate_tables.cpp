@@ -40,12 +40,12 @@ float reflected_share(const Ggx& ggx, vec3 wo, vec3 h) {
     return wi.z > 0 ? ggx.unshadowed(wo, wi) : 0;
 }
 
-// With `specular` 0 and 1.
-vec2 glass_shares(const Ggx& ggx, vec3 wo, vec3 h, float reflected, float eta) {
-    if (refracted_cosine(dot(wo, h), eta) == 0) return vec2(reflected);
+vec3 glass_shares(const Ggx& ggx, vec3 wo, vec3 h, float reflected, float eta) {
+    if (refracted_cosine(dot(wo, h), eta) == 0) return {reflected, 0, 0};
     const vec3 wi = refract_through(wo, h, eta);
     const float refracted = wi.z < 0 ? ggx.unshadowed(wo, wi) : 0;
-    return {refracted, blend(refracted, reflected, fresnel_dielectric(dot(wo, h), eta))};
+    const float edge = dielectric_edge_weight(dot(wo, h), eta);
+    return {refracted, (reflected - refracted) * vec2(1 - edge, edge)};
 }
 
 void integrate_isotropic(ShadingTables& tables, int row, int column, float cosine) {
@@ -68,7 +68,7 @@ void integrate_isotropic(ShadingTables& tables, int row, int column, float cosin
     // A perfect mirror loses nothing, even where the narrowest lobe that can be sampled does.
     total.x = 1;
     for (auto& side : tables.glass) {
-        for (auto& plane : side) plane[row][column] = vec2(1);
+        for (auto& plane : side) plane[row][column] = vec3(1, 0, 0);
     }
 }
 

@@ -1,0 +1,162 @@
+#include "kernels/path/gather.h"
+#include "tests/support/chi_square.h"
+
+namespace blitray::testing {
+namespace {
+
+// Near a silhouette the density by solid angle has a pole, which the test's quadrature cannot follow.
+constexpr float kLeastCosine = 0.25f;
+
+// Compares light samples from the origin with what rays from there find.
+class LightsSeen {
+public:
+    explicit LightsSeen(const Scene& scene)
+        : packed_(pack(scene)), on_device_(cpu(), packed_), scene_(on_device_.view()) {}
+
+    // As light samples give it: the radiance, and the density of the direction.
+    LightSample find(vec3 direction) const {
+        const Ray ray{receiver_.position, kFar, direction, 0};
+        const Hit hit = traverse<Query::closest_hit, true, PortableNodeTest>(scene_, ray);
+        if (!hit.found()) {
+            LightSample sky = chosen_with(environment_towards(scene_, direction), scene_.environment.probability);
+            if (!scene_.suns.empty() && within_sun(scene_.suns[0], direction))
+                sky = {direction, sun_radiance(scene_.suns[0]), cone_pdf(scene_.suns[0].outer_versine)};
+            return sky;
+        }
+        const Collider& collider = scene_.colliders[collider_of(scene_, hit)];
+        const Surface surface = hit_surface(scene_, collider, ray, hit);
+        if (fabsf(dot(direction, surface.normal)) < kLeastCosine) return {};
+        return {direction,
+                emitted(scene_, scene_.materials[collider.material], surface, -direction),
+                emitter_sample_pdf(scene_, packed_.settings.light_selection, receiver_, collider, hit.primitive,
+                                   surface.position, surface.normal),
+                false,
+                false,
+                surface.position};
+    }
+
+    ::testing::AssertionResult agree(Cone cone, float pdf_factor = 1) const {
+        int mismatches = 0;
+        const auto sample = [&](Random& random) -> std::optional<vec3> {
+            const LightSample s = sample_lights(scene_, packed_.settings.light_selection, receiver_, random.point(),
+                                                [&] { return random.number(); });
+            const LightSample found = find(s.direction);
+            const bool hidden = !s.distant && length(found.target - s.target) > 1e-3f;
+            if (s.pdf == 0 || found.pdf == 0 || hidden) return std::nullopt;
+            mismatches += near(s.radiance / s.pdf, found.radiance / found.pdf, 5e-3f) ? 0 : 1;
+            return s.direction;
+        };
+        ::testing::AssertionResult result = chi_square_test(
+            sample, [&](vec3 w) { return pdf_factor * find(w).pdf; }, cone);
+        // A sample on the border of a texel or triangle may be found on the other side.
+        if (mismatches > 100)
+            return ::testing::AssertionFailure() << mismatches << " samples do not weigh radiance over pdf";
+        return result;
+    }
+
+private:
+    PackedScene packed_;
+    DeviceScene on_device_;
+    const SceneView& scene_;
+    Receiver receiver_{vec3(0), vec3(0)};
+};
+
+struct Emitter {
+    const char* name;
+    const char* keys;
+    float versine;  // of a cone around +Y that holds it
+};
+
+std::ostream& operator<<(std::ostream& out, const Emitter& emitter) { return out << emitter.name; }
+
+constexpr const char* kGlow = R"(
+texture.clouds = { pattern = "noise", cells = 2, octaves = 1, color1 = 0.3 }
+material.glow = { emission = "clouds", emit_both_sides = true }
+)";
+
+using Emitters = ::testing::TestWithParam<Emitter>;
+INSTANTIATE_TEST_SUITE_P(
+    Each, Emitters,
+    ::testing::Values(
+        Emitter{"Sphere", "shape = 'sphere', position = [0.2, 2, 0]", 0.25f},
+        Emitter{"TinySphere", "shape = 'sphere', radius = 0.002, position = [0, 2, 0]", 1e-6f},
+        Emitter{"SphereFromInside", "shape = 'sphere', position = [0.2, 0.4, 0]", 2},
+        Emitter{"Ellipsoid", "shape = 'sphere', scale = [1, 0.4, -0.7], position = [0, 2, 0]", 0.2f},
+        Emitter{"Quad", "shape = 'quad', size = [2, 1], position = [0.4, 1, 0.2]", 0.6f},
+        Emitter{"QuadToOneSide", "shape = 'quad', size = [1, 2], position = [-1, 1, 1.3], scale = [-1, 1, 1]", 0.8f},
+        Emitter{"SmallQuad", "shape = 'quad', size = 0.1, position = [0, 1, 0]", 0.004f},
+        Emitter{"SkewedQuad", "shape = 'quad', matrix = [[1, 0, 0.6, 0], [0, 1, 0, 1], [0, 0, 1, 0]]", 0.4f},
+        Emitter{"Disk", "shape = 'disk', scale = [1, 1, 0.6], position = [0, 1.5, 0]", 0.3f},
+        Emitter{"Box", "shape = 'box', size = [1, 0.5, 0.8], position = [0.9, 1.5, 0]", 0.4f},
+        Emitter{"Cylinder", "shape = 'cylinder', radius = 0.5, position = [1.1, 1.5, 0]", 0.6f},
+        Emitter{"Tube", "shape = 'cylinder', caps = false, position = [0, 0.3, 0]", 2}),
+    [](const auto& test) { return test.param.name; });
+
+TEST_P(Emitters, SamplesFollowThePdfAndWeighRadianceOverPdf) {
+    const std::string text =
+        fmt::format("{}collider = [{{ material = 'glow', rotate = [10, 20, 5], {} }}]", kGlow, GetParam().keys);
+    EXPECT_TRUE(LightsSeen(Scratch().scene(text)).agree({vec3(0, 1, 0), GetParam().versine}));
+}
+
+TEST(LightSampling, ManyTrianglesFollowThePdfThroughTheTreeAndByPower) {
+    for (const char* selection : {"render.light_selection=tree", "render.light_selection=power"}) {
+        Scene scene = Scratch().scene(
+            "environment.type = 'none'\nmaterial.dim.emission = 1\nmaterial.bright.emission = 4", {selection});
+        const auto ball = std::make_shared<Mesh>(sphere_mesh(1));
+        add_mesh(scene, ball, 0).position = vec3(-1, 1.5f, 0);
+        Node& mirrored = add_mesh(scene, ball, 1);
+        mirrored.position = vec3(1.5f, 2, 0);
+        mirrored.scale = vec3(-0.7f, 1, 1.3f);
+        add_mesh(scene, std::make_shared<Mesh>(sphere_mesh(0)), 1).position = vec3(0, 2, 2);
+        const LightsSeen lights(scene);
+        EXPECT_TRUE(lights.agree({vec3(0, 1, 0), 0.7f})) << selection;
+        EXPECT_FALSE(lights.agree({vec3(0, 1, 0), 0.7f}, 1.1f)) << "a wrong pdf must fail";
+    }
+}
+
+TEST(LightSampling, EnvironmentsAndSunsFollowThePdf) {
+    Scratch files;
+    EXPECT_TRUE(LightsSeen(files.scene("environment.color = [1, 2, 3]")).agree({}));
+    EXPECT_TRUE(LightsSeen(files.scene("environment.type = 'studio'")).agree({}));
+    EXPECT_TRUE(LightsSeen(files.scene("environment = { file = 'assets/grid.png', rotate = 40 }")).agree({}));
+    EXPECT_TRUE(LightsSeen(files.scene("light = [{ type = 'sun', angle = 0.53 }]")).agree({vec3(0.001f, 1, 0), 2e-5f}));
+}
+
+TEST(LightSampling, TheTreesProbabilitiesSumToOneAndLeaveNoVisibleLightOut) {
+    Random random(1);
+    Scene scene = Scratch().scene("");
+    for (int i = 0; i < 300; ++i) {
+        SceneLight& light = scene.lights.emplace_back();
+        light.type = i % 2 == 0 ? LightType::spot : LightType::point;
+        light.position = 5.0f * random.in_cube();
+        light.direction = random.direction();
+        light.cone = 1 + 120 * random.number();
+        light.intensity = vec3(0.01f + random.number());
+    }
+    const DeviceScene on_device(cpu(), pack(scene));
+    const SceneView& view = on_device.view();
+    for (int trial = 0; trial < 30; ++trial) {
+        const Receiver receiver{6.0f * random.in_cube(), trial % 2 == 0 ? vec3(0) : random.direction()};
+        double sum = 0;
+        for (size_t i = 0; i < view.lights.size(); ++i) {
+            const float probability = light_tree_probability(view, receiver, view.lights[i].tree_leaf);
+            const LightSample sample = sample_punctual(view.lights[i], receiver.position);
+            ASSERT_TRUE(probability > 0 || sample.radiance.x == 0 || dot(sample.direction, receiver.side) < 0);
+            sum += probability;
+        }
+        // A descent may end where neither child reaches the receiver.
+        int failed = 0;
+        for (int i = 0; i < 4096; ++i) {
+            const LightChoice choice = descend_light_tree(view, receiver, (static_cast<float>(i) + 0.5f) / 4096);
+            failed += choice.probability == 0 ? 1 : 0;
+            if (choice.probability == 0) continue;
+            ASSERT_NEAR(
+                choice.probability / light_tree_probability(view, receiver, view.lights[choice.light].tree_leaf), 1,
+                1e-4);
+        }
+        EXPECT_NEAR(sum + failed / 4096.0, 1, 5e-3);
+    }
+}
+
+}  // namespace
+}  // namespace blitray::testing

@@ -1,0 +1,229 @@
+#include <tbb/task_arena.h>
+
+#include "scene/hierarchy.h"
+#include "tests/support/rays.h"
+
+namespace blitray::testing {
+namespace {
+
+using glm::dvec3;
+using glm::dvec4;
+
+TEST_ON_DEVICES(Tracing);
+
+// Moller and Trumbore's test in double precision, on triangles that are grown or shrunk by `margin`.
+double brute_force(const std::vector<std::array<dvec3, 3>>& triangles, const Ray& ray, double margin) {
+    double nearest = kFar;
+    for (const auto& [a, b, c] : triangles) {
+        const dvec3 p = cross(dvec3(ray.direction), c - a);
+        const double determinant = dot(b - a, p);
+        const dvec3 s = dvec3(ray.origin) - a;
+        const dvec3 q = cross(s, b - a);
+        const double u = dot(s, p) / determinant;
+        const double v = dot(dvec3(ray.direction), q) / determinant;
+        const double t = dot(c - a, q) / determinant;
+        if (u >= -margin && v >= -margin && u + v <= 1 + margin && t > -margin * 0.01) nearest = std::min(nearest, t);
+    }
+    return nearest;
+}
+
+void expect_brute_force_hits(Device& device, const Scene& scene, Random& random) {
+    std::vector<std::array<dvec3, 3>> triangles;
+    for (const Node& node : scene.nodes) {
+        const auto corner = [&](uint32_t i) { return dvec3(local_matrix(node) * dvec4(node.mesh->positions[i], 1)); };
+        for (const glm::uvec3 t : node.mesh->triangles) triangles.push_back({corner(t.x), corner(t.y), corner(t.z)});
+    }
+    const PackedScene packed = pack(scene);
+    const std::vector<Ray> rays = random_rays(random, 4001, vec3(0), vec3(1.2f));
+    const std::vector<Hit> hits = trace(device, packed, rays);
+    const std::vector<Hit> occlusions = trace(device, packed, rays, Query::any_hit);
+    size_t found = 0;
+    for (size_t i = 0; i < rays.size(); ++i) {
+        ASSERT_GE(hits[i].t, std::min<double>(brute_force(triangles, rays[i], 1e-3), rays[i].t_max) * (1 - 1e-4) - 1e-4)
+            << i;
+        ASSERT_LE(hits[i].t,
+                  std::min<double>(brute_force(triangles, rays[i], -1e-3), rays[i].t_max) * (1 + 1e-4) + 1e-4)
+            << i;
+        ASSERT_EQ(occlusions[i].found(), hits[i].found()) << i;
+        found += hits[i].found() ? 1 : 0;
+    }
+    EXPECT_GT(found, rays.size() / 5);
+}
+
+TEST_P(Tracing, MatchesBruteForceOnOneTree) {
+    Random random(1);
+    Scene scene = empty_scene();
+    add_mesh(scene, std::make_shared<Mesh>(triangle_soup(random, 3000)));
+    EXPECT_GT(pack(scene).triangle_rows.size(), 3U * 3300) << "slivers should be split";
+    expect_brute_force_hits(device(), scene, random);
+    if (GetParam() == "cpu") expect_brute_force_hits(*open_cpu_device({.portable = true}), scene, random);
+}
+
+TEST_P(Tracing, MatchesBruteForceOnInstancesBesideAFlatTree) {
+    Random random(2);
+    Scene scene = empty_scene();
+    add_mesh(scene, std::make_shared<Mesh>(triangle_soup(random, 500))).scale = vec3(1, -1, 1);
+    const auto shared = std::make_shared<Mesh>(triangle_soup(random, 100));
+    for (int i = 0; i < 40; ++i) {
+        Node& node = add_mesh(scene, shared);
+        node.position = random.in_cube();
+        node.rotate = 180.0f * random.in_cube();
+        node.scale = (0.6f + 0.3f * random.in_cube()) * (i % 3 == 0 ? -1.0f : 1.0f);
+    }
+    EXPECT_EQ(pack(scene).triangles.size(), 600U) << "instances share their triangles";
+    expect_brute_force_hits(device(), scene, random);
+}
+
+// Negative inside, or below a flat shape.
+double implicit(const Node& node, dvec3 p) {
+    const dvec3 half = half_size(node);
+    if (node.shape == Shape::sphere) return length(p) - half.x;
+    if (node.shape == Shape::cylinder) return std::max(std::hypot(p.x, p.z) - half.x, std::abs(p.y) - half.y);
+    if (node.shape == Shape::box)
+        return std::max({std::abs(p.x) - half.x, std::abs(p.y) - half.y, std::abs(p.z) - half.z});
+    return p.y;
+}
+
+// The first change of sign along the ray, by small steps.
+double march(const Node& node, const Ray& ray, double limit, double step) {
+    const glm::dmat4 to_object = inverse(local_matrix(node));
+    const auto at = [&](double t) { return dvec3(to_object * dvec4(dvec3(ray.origin) + t * dvec3(ray.direction), 1)); };
+    const bool inside = implicit(node, at(0)) < 0;
+    for (int i = 1; i * step < limit; ++i) {
+        const dvec3 p = at(i * step);
+        if ((implicit(node, p) < 0) == inside) continue;
+        if (node.shape == Shape::disk && std::hypot(p.x, p.z) > node.radius) break;
+        if (node.shape == Shape::quad && (std::abs(p.x) > node.size.x / 2 || std::abs(p.z) > node.size.z / 2)) break;
+        return i * step;
+    }
+    return limit;
+}
+
+TEST_P(Tracing, ShapesAreWhereTheirEquationsSay) {
+    Random random(3);
+    for (const Shape shape : {Shape::sphere, Shape::plane, Shape::quad, Shape::disk, Shape::box, Shape::cylinder}) {
+        Scene scene = empty_scene();
+        Node& node = scene.nodes.emplace_back();
+        node.shape = shape;
+        node.radius = 0.8f;
+        node.size = vec3(1.7f, 0.7f, 1.4f);
+        node.position = 0.2f * random.in_cube();
+        node.rotate = 180.0f * random.in_cube();
+        node.scale = vec3(1.2f, -0.8f, 0.9f);
+        const std::vector<Ray> rays = random_rays(random, 600, vec3(0), vec3(1));
+        const std::vector<Hit> hits = trace(device(), pack(scene), rays);
+        int wrong = 0;
+        int found = 0;
+        for (size_t i = 0; i < rays.size(); ++i) {
+            const double limit = min(rays[i].t_max, 4);
+            wrong += std::abs(std::min<double>(hits[i].t, limit) - march(node, rays[i], limit, 2e-4)) > 3e-4 ? 1 : 0;
+            found += hits[i].found() ? 1 : 0;
+        }
+        EXPECT_LE(wrong, 1) << "shape " << static_cast<int>(shape);  // a step can pass over a corner
+        EXPECT_GT(found, 40);
+    }
+}
+
+TEST_P(Tracing, NoRayEscapesAClosedMeshThroughItsEdgesOrVertices) {
+    Random random(4);
+    Mesh bumpy = sphere_mesh(4);
+    for (vec3& p : bumpy.positions) p *= 1 + 0.2f * random.number();
+    Mesh cube = sphere_mesh(4);
+    for (vec3& p : cube.positions) p /= max_component(absolute(p));
+    for (const Mesh& shape : {bumpy, cube, sphere_mesh(0)}) {
+        for (const auto& [size, place] : {std::pair(1.0f, 0.0f), {1e-4f, 0}, {1e4f, 0}, {1, 1000}}) {
+            for (const bool instanced : {false, true}) {
+                Scene scene = empty_scene();
+                const auto mesh = std::make_shared<Mesh>(shape);
+                if (instanced) add_mesh(scene, mesh).position = vec3(-1e6f);
+                Node& node = add_mesh(scene, mesh);
+                node.scale = size * vec3(1, 0.25f, 8);
+                node.position = vec3(place);
+                if (instanced) node.rotate = vec3(20, 30, 40);
+                const auto world = [&](vec3 p) { return vec3(local_matrix(node) * dvec4(p, 1)); };
+                std::vector<Ray> rays;
+                for (size_t i = 0; i < 20000; ++i) {
+                    const glm::uvec3 t = shape.triangles[random.bits() % shape.triangles.size()];
+                    const vec3 target = blend(world(shape.positions[t.x]), world(shape.positions[t.y]),
+                                              i % 2 == 0 ? 0 : random.number());
+                    const vec3 origin = world(i % 3 == 0 ? vec3(0) : 0.3f * random.in_cube());
+                    rays.push_back(
+                        {origin, kFar, i % 5 == 0 ? target - origin : unit(target - origin), BLITRAY_RAY_BOUNCE});
+                }
+                const std::vector<Hit> hits = trace(device(), pack(scene), rays);
+                EXPECT_EQ(std::count_if(hits.begin(), hits.end(), [](const Hit& hit) { return !hit.found(); }), 0)
+                    << size << " " << place << " " << instanced;
+            }
+        }
+    }
+}
+
+Scene stack_of_triangles(uint32_t copies) {
+    Mesh mesh;
+    mesh.positions = {{-4, -4, 0}, {4, -4, 0}, {0, 4, 0}};
+    mesh.triangles.assign(copies, {0, 1, 2});
+    Scene scene = empty_scene();
+    add_mesh(scene, std::make_shared<Mesh>(mesh));
+    return scene;
+}
+
+TEST_P(Tracing, EqualDistancesGoToTheLowestTriangle) {
+    Random random(5);
+    int found = 0;
+    for (const Hit& hit : trace(device(), pack(stack_of_triangles(500)), random_rays(random, 500, vec3(0), vec3(1)))) {
+        found += hit.found() ? 1 : 0;
+        ASSERT_TRUE(!hit.found() || hit.primitive == 0);
+    }
+    EXPECT_GT(found, 100);
+}
+
+TEST_P(Tracing, AFlattenedColliderCanBeMaskedOutWithoutARebuild) {
+    Scene scene = stack_of_triangles(1);
+    add_mesh(scene, std::make_shared<Mesh>(*scene.nodes[0].mesh)).position.z = -1;
+    PackedScene packed = pack(scene);
+    const std::vector<Ray> ray = {{vec3(0, 0, 1), kFar, vec3(0, 0, -1), BLITRAY_RAY_CAMERA}};
+    EXPECT_FLOAT_EQ(trace(device(), packed, ray)[0].t, 1);
+    packed.colliders[0].flags |= BLITRAY_RAY_KINDS;
+    packed.constants.trees.first_filtered_tag = 0;
+    EXPECT_FLOAT_EQ(trace(device(), packed, ray)[0].t, 2);
+}
+
+TEST_P(Tracing, SizesOverTwentyOrdersOfMagnitudeFitTheStack) {
+    Mesh mesh;
+    std::vector<Ray> rays;
+    for (uint32_t i = 0; i < 3000; ++i) {
+        const float size = 1e-8f * powf(1.0155f, static_cast<float>(i));
+        mesh.positions.insert(mesh.positions.end(),
+                              {vec3(-1, -1, 1) * size, vec3(1, -1, 1) * size, vec3(0, 1, 1) * size});
+        mesh.triangles.emplace_back(3 * i, 3 * i + 1, 3 * i + 2);
+        rays.push_back({vec3(0, 0, 0.995f * size), kFar, vec3(0, 0, 1), BLITRAY_RAY_BOUNCE});
+    }
+    Scene scene = empty_scene();
+    add_mesh(scene, std::make_shared<Mesh>(mesh));
+    const std::vector<Hit> hits = trace(device(), pack(scene), rays);
+    for (uint32_t i = 0; i < hits.size(); ++i) ASSERT_EQ(hits[i].primitive, i);
+}
+
+TEST_P(Tracing, AnEmptySceneAndNonsenseRaysEnd) {
+    const std::vector<Ray> rays = {
+        {vec3(NAN), kFar, vec3(1, 0, 0), 0}, {vec3(0, 0, 1), kFar, vec3(0), 0}, {vec3(0, 0, 1), -1, vec3(0, 0, -1), 0}};
+    for (const Scene& scene : {empty_scene(), stack_of_triangles(20)}) {
+        for (const Hit& hit : trace(device(), pack(scene), rays)) EXPECT_FALSE(hit.found());
+    }
+}
+
+TEST(Builder, GivesTheSameTreeOnAnyNumberOfThreads) {
+    Random random(6);
+    Scene scene = empty_scene();
+    add_mesh(scene, std::make_shared<Mesh>(triangle_soup(random, 40000)));
+    const auto bytes_on = [&](int threads) {
+        const PackedScene packed = tbb::task_arena(threads).execute([&] { return pack(scene); });
+        return std::string(reinterpret_cast<const char*>(packed.nodes.data()), packed.nodes.size() * sizeof(BvhNode)) +
+               std::string(reinterpret_cast<const char*>(packed.triangle_rows.data()),
+                           packed.triangle_rows.size() * sizeof(TriangleRow));
+    };
+    EXPECT_TRUE(bytes_on(1) == bytes_on(tbb::task_arena::automatic));
+}
+
+}  // namespace
+}  // namespace blitray::testing

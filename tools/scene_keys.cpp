@@ -1,0 +1,107 @@
+// Prints docs/scene-keys.md from the field table.
+#include <fmt/format.h>
+
+#include "scene/fields.h"
+
+namespace blitray {
+namespace {
+
+std::string_view type_text(const Field& field) {
+    switch (field.kind) {
+        case FieldKind::flag: return "true or false";
+        case FieldKind::integer: return "whole number";
+        case FieldKind::number: return "number";
+        case FieldKind::pair: return "number or [u, v]";
+        case FieldKind::resolution: return "[width, height]";
+        case FieldKind::vector: return "[x, y, z]";
+        case FieldKind::triple: return "number or [x, y, z]";
+        case FieldKind::extent: return "number, [x, z] or [x, y, z]";
+        case FieldKind::color: return "colour";
+        case FieldKind::matrix: return "3 rows of 4";
+        case FieldKind::file: return "path";
+        case FieldKind::texture: return "texture";
+        case FieldKind::material: return "material";
+        case FieldKind::node: return "node";
+        case FieldKind::scalar_input: return "number or texture";
+        case FieldKind::color_input: return "colour or texture";
+        default: return "text";
+    }
+}
+
+std::string value_text(const Field& field) {
+    if (field.kind == FieldKind::choice) return fmt::format("`{}`", fmt::join(field.choices, "`, `"));
+    const Range& range = field.range;
+    std::string text(type_text(field));
+    if (range.high < kLargestNumber) {
+        text += fmt::format(", {}{:.10g} to {:.10g}", range.excludes_zero ? "above " : "", range.low, range.high);
+    } else if (range.low == 0) {
+        text += range.excludes_zero ? ", above 0" : ", from 0";
+    } else if (range.excludes_zero) {
+        text += ", not 0";
+    }
+    return field.unit.empty() ? text : fmt::format("{} ({})", text, field.unit);
+}
+
+std::string vector_text(vec3 v, bool one_will_do) {
+    return one_will_do && v == vec3(v.x) ? fmt::format("{}", v.x) : fmt::format("[{}, {}, {}]", v.x, v.y, v.z);
+}
+
+template <class T>
+const T& stored(const void* storage) {
+    return *static_cast<const T*>(storage);
+}
+
+std::string default_text(const Field& field, const void* storage) {
+    switch (field.kind) {
+        case FieldKind::flag: return fmt::format("{}", stored<bool>(storage));
+        case FieldKind::integer: return fmt::format("{}", stored<int>(storage));
+        case FieldKind::number: return fmt::format("{}", stored<float>(storage));
+        case FieldKind::pair: return fmt::format("[{}, {}]", stored<vec2>(storage).x, stored<vec2>(storage).y);
+        case FieldKind::resolution:
+            return fmt::format("[{}, {}]", stored<glm::ivec2>(storage).x, stored<glm::ivec2>(storage).y);
+        case FieldKind::vector: return vector_text(stored<vec3>(storage), false);
+        case FieldKind::triple:
+        case FieldKind::extent:
+        case FieldKind::color: return vector_text(stored<vec3>(storage), true);
+        case FieldKind::scalar_input: return fmt::format("{}", stored<ScalarInput>(storage).factor);
+        case FieldKind::color_input: return vector_text(stored<ColorInput>(storage).factor, true);
+        case FieldKind::choice: {
+            int32_t choice = 0;
+            memcpy(&choice, storage, sizeof choice);
+            return fmt::format("`{}`", field.choices.at(choice));
+        }
+        default: return "";
+    }
+}
+
+template <class T>
+void print_section(std::string_view title, T defaults = {}) {
+    fmt::print("\n## {}\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n", title);
+    for (const Field& field : fields_of<T>()) {
+        fmt::print("| `{}` | {} | {} | {} |\n", field.key, value_text(field),
+                   field.storage ? default_text(field, field.storage(&defaults)) : "", field.help);
+    }
+}
+
+}  // namespace
+}  // namespace blitray
+
+int main() {
+    using namespace blitray;
+    fmt::print(
+        "# Scene keys\n\n<!-- Written by `build/scene_keys > docs/scene-keys.md` from src/scene/field_table.cpp. "
+        "-->\n\n"
+        "Every key of format version {}. [Scene files](scene-format.md) explains the values and how tables fit "
+        "together.\n",
+        kSceneFormatVersion);
+    Environment environment;
+    environment.type = EnvironmentType::color;
+    print_section<RenderSettings>("`[render]`");
+    print_section<SceneCamera>("`[camera]`");
+    print_section("`[environment]`", environment);
+    print_section<SceneFog>("`[fog]`");
+    print_section<SceneTexture>("`[texture.NAME]`");
+    print_section<SceneMaterial>("`[material.NAME]`");
+    print_section<Node>("`[[collider]]` and `[node.NAME]`");
+    print_section<SceneLight>("`[[light]]`");
+}
