@@ -175,7 +175,8 @@ enum {
     BLITRAY_MATERIAL_SOLID = 64,                      /* light can enter it, and paths keep track of being inside */
     BLITRAY_MATERIAL_BOUNDARY = 128,                  /* no surface: only the medium inside */
     BLITRAY_MATERIAL_SHARED_ROUGHNESS_METALLIC = 256, /* the two are channels of one lookup */
-    BLITRAY_MATERIAL_EXTENDED = 512                   /* beyond what the basic shade stage does */
+    BLITRAY_MATERIAL_HIDDEN_BACK = 512,               /* camera rays pass through it from behind */
+    BLITRAY_MATERIAL_EXTENDED = 1024                  /* beyond what the basic shade stage does */
 };
 
 /* Homogeneous; coefficients are per metre. */

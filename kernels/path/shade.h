@@ -60,10 +60,8 @@ public:
             }
         }
         ++path_.history.steps;
-        if constexpr (Extended) {
-            if (uint32_t{path_.history.steps} - path_.history.bounces > kMaxFreeSteps) result_.continues = false;
-            path_.set(kHasInterior, !path_.interior.solids.empty() || path_.interior.passed > 0);
-        }
+        if (uint32_t{path_.history.steps} - path_.history.bounces > kMaxFreeSteps) result_.continues = false;
+        if (Extended) path_.set(kHasInterior, !path_.interior.solids.empty() || path_.interior.passed > 0);
         return result_;
     }
 
@@ -105,12 +103,14 @@ private:
         const Collider& collider = scene_.colliders[collider_of(scene_, hit)];
         const Material& material = scene_.materials[collider.material];
         const bool emits = (material.flags & BLITRAY_MATERIAL_EMITS) != 0;
-        if (!Extended && !emits && !may_bounce()) return;
+        const bool hides_back = path_.from_camera() && (material.flags & BLITRAY_MATERIAL_HIDDEN_BACK) != 0;
+        if (!Extended && !emits && !hides_back && !may_bounce()) return;
         const Surface surface = hit_surface(scene_, collider, path_.ray, hit);
         const bool front = dot(path_.ray.direction, surface.normal) < 0;
         PathVertex vertex{surface.position, front ? surface.normal : -surface.normal, surface.error,
                           path_.interior.solids};
         const bool solid = Extended && (material.flags & BLITRAY_MATERIAL_SOLID) != 0;
+        if (hides_back && !front) return pass_through(vertex, hit.t);
         if (Extended && handle_visibility(collider, vertex, hit.t)) return;
         if (emits) gain_emission(view_, path_, collider, hit.primitive, surface);
 

@@ -126,7 +126,7 @@ private:
         add(light,
             {box, flat ? normal : vec3(0, 1, 0), flat && !both_sides ? 0 : kPi, kPi / 2,
              flat ? area_radiance : 0.25f * area_radiance},
-            (both_sides ? 2 : 1) * kPi * area_radiance);
+            (both_sides ? 2 * kPi : kPi) * area_radiance);
     }
 
     void add_emitter(Index index) {

@@ -25,6 +25,7 @@ public:
         set_flag(BLITRAY_MATERIAL_EMITS, emission != vec3(0));
         set_flag(BLITRAY_MATERIAL_EMITS_BOTH_SIDES, s_.emit_both_sides);
         set_flag(BLITRAY_MATERIAL_UNLIT, s_.unlit);
+        set_flag(BLITRAY_MATERIAL_HIDDEN_BACK, s_.hide_back && (m_.flags & BLITRAY_MATERIAL_SOLID) == 0);
         set_flag(BLITRAY_MATERIAL_EXTENDED, is_extended());
         return m_;
     }

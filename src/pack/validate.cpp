@@ -114,7 +114,7 @@ void check_lights(const PackedScene& p) {
             e.below("triangle", light.triangle, p.triangles.size());
     });
     check_each("light_tree", p.light_tree, [&](Element e, const LightNode& node) {
-        const bool leaf_ok = node.child < 0 && static_cast<size_t>(~node.child) < p.lights.size();
+        const bool leaf_ok = node.child < 0 && ~node.child < std::ssize(p.lights);
         e.require(leaf_ok || (node.child > static_cast<int64_t>(e.index) &&
                               static_cast<size_t>(node.child) + 1 < p.light_tree.size()),
                   "child", node.child);

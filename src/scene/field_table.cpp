@@ -277,6 +277,7 @@ const FieldTable& fields_of<SceneMaterial>() {
         choice("alpha_mode", &M::alpha_mode, {"auto", "opaque", "mask", "blend"},
                "`auto` blends by `alpha`. `mask` and `blend` also take the alpha of `color`'s texture if `alpha` has none."),
         number("alpha_cutoff", &M::alpha_cutoff, kNotNegative, "", "A mask is solid from this alpha up."),
+        flag("hide_back", &M::hide_back, "The camera sees through the back, as with a single-sided glTF material."),
     };
     return table;
 }

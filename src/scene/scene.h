@@ -121,6 +121,7 @@ struct SceneMaterial : Named {
     ScalarInput alpha{1};
     AlphaMode alpha_mode = AlphaMode::by_alpha;
     float alpha_cutoff = 0.5f;
+    bool hide_back = false;
 };
 
 // ---- Nodes ----

@@ -146,7 +146,7 @@ constexpr const char* kGltf = R"({
   {"bufferView": 0, "byteOffset": 12, "componentType": 5121, "normalized": true, "count": 3, "type": "VEC4"},
   {"bufferView": 1, "componentType": 5121, "count": 3, "type": "SCALAR"}],
 "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "COLOR_0": 1}, "indices": 2, "material": 0}]}],
-"materials": [{"name": "paint", "pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": {"KHR_materials_unlit": {}}}],
+"materials": [{"name": "paint", "doubleSided": false, "pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": {"KHR_materials_unlit": {}}}],
 "cameras": [{"type": "perspective", "perspective": {"yfov": 0.01}}],
 "nodes": [{"name": "top", "translation": [0, 0, -5], "children": [1, 2]}, {"name": "twin", "mesh": 0},
   {"name": "twin", "mesh": 0, "rotation": [0, 0, 1, 0]}, {"camera": 0, "translation": [-0.25, -0.25, 0]}]

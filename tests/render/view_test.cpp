@@ -175,6 +175,19 @@ TEST_P(View, AShadowCatcherShowsOnlyItsShadows) {
     EXPECT_TRUE(near(shadow(colored), vec3(0.2f, 0.1f, 0.05f), 0.02f));
 }
 
+TEST_P(View, TheBackOfASingleSidedMaterialIsHiddenFromTheCameraAlone) {
+    const Picture front = picture(kBallOnFloor, {"material.m.hide_back=true"});
+    EXPECT_TRUE(identical(front, picture(kBallOnFloor)));
+    const Picture back = picture(
+        kBallOnFloor, {"material.m.hide_back=true", "collider.ball.shape=disk", "collider.ball.rotate=180,0,0"});
+    EXPECT_TRUE(near(ball(back), vec3(0.5f), 1e-3f));
+    EXPECT_EQ(shadow(back), shadow(front));
+    EXPECT_TRUE(near(ball(picture(kBallOnFloor, {"material.m.hide_back=true", "material.m.emission=1",
+                                                 "render.bounces=0", "collider.floor.rotate=180,0,0",
+                                                 "collider.ball.visible=false", "environment.color=0.3"})),
+                     vec3(0.3f), 1e-5f));
+}
+
 TEST_P(View, UnlitShowsItsColourInTheDark) {
     const Picture p = picture(kBallOnFloor, {"material.m.unlit=true", "material.m.color=0.1,0.2,0.3"});
     EXPECT_TRUE(near(shadow(p), vec3(0.1f, 0.2f, 0.3f), 1e-5f));

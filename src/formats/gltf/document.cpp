@@ -46,6 +46,7 @@ std::vector<T> unpack_as(const Layout& layout) {
     std::vector<T> values(layout.count * layout.width);
     for (size_t i = 0; i < layout.count; ++i) {
         for (size_t c = 0; c < layout.width; ++c) {
+            // NOLINTNEXTLINE(bugprone-signed-char-misuse): these bytes are numbers.
             auto value = static_cast<T>(load<Stored>(&layout.view[offset + i * stride + c * sizeof(Stored)]));
             if constexpr (std::is_floating_point_v<T> && std::is_integral_v<Stored>) {
                 if (layout.normalized) value = max(value / static_cast<float>(std::numeric_limits<Stored>::max()), -1);

@@ -40,6 +40,7 @@ void check_extensions(const GltfDocument& document) {
                                                      "KHR_mesh_quantization",
                                                      "KHR_node_visibility",
                                                      "KHR_texture_transform",
+                                                     "KHR_xmp",
                                                      "KHR_xmp_json_ld"};
     for (const Json& name : document.root()["extensionsRequired"].items()) {
         if (!known.contains(name.text()))

@@ -158,7 +158,8 @@ SceneMaterial GltfMaterials::convert(const Json& material) {
     m.normal_scale = material["normalTexture"]["scale"].number(1);
     m.emission = color(material, "emissive", vec3(0));
     m.emission_strength = clamp(extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number(1), 0, 1e12f);
-    m.emit_both_sides = material["doubleSided"].flag(false) && m.emission.factor != vec3(0);
+    m.hide_back = material && !material["doubleSided"].flag(false);
+    m.emit_both_sides = !m.hide_back && m.emission.factor != vec3(0);
     m.unlit = static_cast<bool>(extensions["KHR_materials_unlit"]);
 
     const std::string_view mode = material["alphaMode"].text("OPAQUE");

@@ -48,7 +48,7 @@ void quantise(BvhNode& node, const std::array<Box, kWidth>& boxes) {
         const double cell = bit_cast<float>(uint32_t{node.extent[axis]} << 16) / 256.0;
         for (int slot = 0; slot < kWidth; ++slot) {
             const Box& box = boxes[slot];
-            uint8_t* cells = &node.cells[2 * (kWidth * axis + slot)];
+            uint8_t* cells = &node.cells[size_t{2} * (kWidth * axis + slot)];
             cells[0] = static_cast<uint8_t>(std::clamp(std::floor((box.low[axis] - pad - origin) / cell), 0.0, 255.0));
             cells[1] = static_cast<uint8_t>(std::clamp(std::ceil((box.high[axis] + pad - origin) / cell), 0.0, 255.0));
         }
