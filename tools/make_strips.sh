@@ -85,7 +85,7 @@ strip inner_cone "" light.lamp.inner_cone 0 12 22 28 32
 strip sun_angle "light.lamp.type=sun light.lamp.intensity=3" light.lamp.angle 0 3 10 30 90
 strip temperature "" light.lamp.temperature 1900 2900 4500 6500 12000
 strip emitter_shape "$panel" collider.panel.shape quad disk sphere box cylinder
-strip emission "$panel material.panel.emission=grid" material.panel.emission_strength 1 2 4 8 16
+strip emission "$panel material.panel.emission=grid" material.panel.emission_strength 1 3 8 20 50
 strip emit_both_sides "$panel collider.panel.rotate=[0,0,-80] collider.panel.position=[-0.9,0.6,0.4]" material.panel.emit_both_sides false true
 strip sun_elevation "$sky environment.sun_azimuth=20" environment.sun_elevation 1 5 15 35 70
 strip sun_azimuth "$sky environment.sun_elevation=20" environment.sun_azimuth 0 70 140 210 280
@@ -96,6 +96,6 @@ strip shadow_catcher "$studio render.backdrop_color=[0.7,0.5,0.3]" collider.floo
 strip holdout "$studio" collider.knot.holdout false true
 strip camera_visible "" collider.knot.camera_visible true false
 strip casts_shadow "" collider.knot.casts_shadow true false
-strip fog "fog.anisotropy=0.3" fog.scattering 0 0.03 0.1 0.2 0.4
+strip fog "fog.anisotropy=0.3 render.clamp=4" fog.scattering 0 0.03 0.1 0.2 0.4
 strip projection "$studio camera.view_size=2.6 camera.position=[0,0.9,1.6] camera.target=[0,0.5,0] camera.fov=70" camera.type perspective orthographic equirectangular
 strip aperture "$studio camera.focus=4.6" camera.aperture 0 0.1 0.2 0.4 0.8
