@@ -14,10 +14,16 @@ add_library(blitray_formats STATIC ${sources})
 target_link_libraries(blitray_formats
     PUBLIC blitray_scene
     PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::openexr
-            PkgConfig::draco PkgConfig::stb PkgConfig::webp TBB::tbb tomlplusplus::tomlplusplus ZLIB::ZLIB)
+            PkgConfig::draco PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb tomlplusplus::tomlplusplus ZLIB::ZLIB)
+
+# Readers give an item's name and leave the rest of it at its defaults.
+target_compile_options(blitray_formats PRIVATE -Wno-missing-field-initializers)
 
 add_executable(generate_tables pack/tables/generate_tables.cpp scene/spectrum.cpp)
 target_include_directories(generate_tables PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+if(BLITRAY_SANITIZE)
+    target_compile_options(generate_tables PRIVATE -fno-sanitize=all -O2)  # or it runs for minutes
+endif()
 target_link_libraries(generate_tables PRIVATE blitray_kernels TBB::tbb)
 add_custom_command(OUTPUT shading_tables.cpp COMMAND generate_tables shading_tables.cpp DEPENDS generate_tables
                    COMMENT "Integrating the shading tables")

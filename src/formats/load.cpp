@@ -5,7 +5,9 @@
 #include "formats/files.h"
 #include "formats/gltf/gltf.h"
 #include "formats/images/scene_images.h"
+#include "formats/mitsuba/mitsuba.h"
 #include "formats/obj/obj.h"
+#include "formats/pbrt/pbrt.h"
 #include "formats/ply.h"
 #include "formats/toml/scene_editor.h"
 #include "scene/cameras.h"
@@ -38,7 +40,10 @@ Scene import_model(const std::filesystem::path& file, const ImportOptions& optio
         throw Error({file.string()}, "only glTF files have scenes and variants to choose from");
     if (extension == ".obj") return import_obj(file, warnings);
     if (extension == ".ply") return import_ply(file, warnings);
-    throw Error({file.string()}, "unknown kind of scene: the name must end in .toml, .gltf, .glb, .obj or .ply");
+    if (extension == ".pbrt") return import_pbrt(file, warnings);
+    if (extension == ".xml") return import_mitsuba(file, warnings);
+    throw Error({file.string()},
+                "unknown kind of scene: the name must end in .toml, .gltf, .glb, .obj, .ply, .pbrt or .xml");
 }
 
 Scene load_scene(const std::filesystem::path& file, const LoadOptions& options, Warnings& warnings) {

@@ -21,7 +21,29 @@ enum class Encoding { ascii, little_endian, big_endian };
 
 size_t size_of(Scalar type) { return std::array{1, 1, 2, 2, 4, 4, 4, 8}.at(static_cast<size_t>(type)); }
 
-enum Role { kX, kY, kZ, kNx, kNy, kNz, kU, kV, kRed, kGreen, kBlue, kAlpha, kCorners, kCornerUvs, kIgnored };
+enum Role {
+    kX,
+    kY,
+    kZ,
+    kNx,
+    kNy,
+    kNz,
+    kU,
+    kV,
+    kRed,
+    kGreen,
+    kBlue,
+    kOpacity,
+    kU2,
+    kV2,
+    kTx,
+    kTy,
+    kTz,
+    kTw,
+    kCorners,
+    kCornerUvs,
+    kIgnored
+};
 
 Role role_of(const std::string& name) {
     static const std::vector<std::vector<std::string_view>> aliases = {{"x"},
@@ -35,7 +57,13 @@ Role role_of(const std::string& name) {
                                                                        {"red", "r", "diffuse_red"},
                                                                        {"green", "g", "diffuse_green"},
                                                                        {"blue", "b", "diffuse_blue"},
-                                                                       {"alpha", "a"},
+                                                                       {"coverage"},
+                                                                       {"u2", "s2"},
+                                                                       {"v2", "t2"},
+                                                                       {"tx"},
+                                                                       {"ty"},
+                                                                       {"tz"},
+                                                                       {"tw"},
                                                                        {"vertex_indices", "vertex_index"},
                                                                        {"texcoord"}};
     const auto found = std::find_if(aliases.begin(), aliases.end(), [&](const auto& names) {
@@ -77,9 +105,7 @@ public:
 
     Mesh parse() {
         read_header();
-        for (const Element& element : elements_) {
-            if (element.name == "vertex") vertex_count_ = element.count;
-        }
+        find_vertices();
         for (const Element& element : elements_) read_element(element);
         mesh_.positions = to_single_precision(positions_, {file_}, warnings_);
         if (corner_uvs_.size() == corners_.size() && !corners_.empty()) give_corners_own_vertices();
@@ -146,6 +172,19 @@ private:
         position_ = text_.offset();
     }
 
+    // Faces may come first, and their indices are checked as they are read.
+    void find_vertices() {
+        bool found = false;
+        for (const Element& element : elements_) {
+            if (element.name != "vertex") continue;
+            if (std::exchange(found, true)) text_.refuse(element.declared_at, "there are two elements named 'vertex'");
+            if (element.find(kX) == nullptr || element.find(kY) == nullptr || element.find(kZ) == nullptr) {
+                text_.refuse(element.declared_at, "vertices need the properties x, y and z");
+            }
+            vertex_count_ = element.count;
+        }
+    }
+
     [[noreturn]] void refuse(const std::string& cause) const {
         if (encoding_ == Encoding::ascii) text_.refuse(last_word_, cause);
         throw Error({file_}, fmt::format("at byte {}: {}", position_, cause));
@@ -197,12 +236,10 @@ private:
         if (element.properties.empty()) return;
         check_fits(element);
         const bool vertices = element.name == "vertex";
-        if (vertices && (element.find(kX) == nullptr || element.find(kY) == nullptr || element.find(kZ) == nullptr)) {
-            text_.refuse(element.declared_at, "vertices need the properties x, y and z");
-        }
-        if (vertices && !positions_.empty()) text_.refuse(element.declared_at, "there are two elements named 'vertex'");
         if (vertices) positions_.reserve(element.count);
-        const VertexLayout layout{element.find(kNx) != nullptr, element.find(kU) != nullptr, element.find(kRed)};
+        const VertexLayout layout{element.find(kNx) != nullptr,      element.find(kU) != nullptr,
+                                  element.find(kU2) != nullptr,      element.find(kTw) != nullptr,
+                                  element.find(kOpacity) != nullptr, element.find(kRed)};
         for (size_t i = 0; i < element.count; ++i) {
             std::array<double, kIgnored + 1> values{};
             for (const Property& property : element.properties) {
@@ -220,7 +257,7 @@ private:
     }
 
     struct VertexLayout {
-        bool normal, uv;
+        bool normal, uv, second_uv, tangent, opacity;
         const Property* red;
     };
 
@@ -228,11 +265,14 @@ private:
         positions_.emplace_back(v[kX], v[kY], v[kZ]);
         if (layout.normal) mesh_.normals.emplace_back(v[kNx], v[kNy], v[kNz]);
         if (layout.uv) mesh_.uvs.emplace_back(v[kU], 1 - v[kV]);
+        if (layout.second_uv) mesh_.second_uvs.emplace_back(v[kU2], 1 - v[kV2]);
+        if (layout.tangent) mesh_.tangents.emplace_back(v[kTx], v[kTy], v[kTz], v[kTw]);
         if (layout.red == nullptr) return;
         // Integers are sRGB, and floats linear.
         const vec3 color(v[kRed], v[kGreen], v[kBlue]);
         const float white = size_of(layout.red->type) == 2 ? 65535 : 255;
-        mesh_.colors.emplace_back(layout.red->type >= Scalar::float32 ? color : srgb_to_linear(color / white), 1);
+        mesh_.colors.emplace_back(layout.red->type >= Scalar::float32 ? color : srgb_to_linear(color / white),
+                                  layout.opacity ? v[kOpacity] : 1);
     }
 
     uint32_t vertex_index(double value) const {
@@ -292,6 +332,8 @@ private:
         spread(mesh_.positions);
         spread(mesh_.normals);
         spread(mesh_.colors);
+        spread(mesh_.second_uvs);
+        spread(mesh_.tangents);
         mesh_.uvs = std::move(corner_uvs_);
         for (size_t i = 0; i < corners_.size(); ++i) corners_[i] = i;
     }

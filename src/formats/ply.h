@@ -8,6 +8,9 @@ namespace blitray {
 // The bytes may be gzipped.
 Mesh parse_ply(const Bytes& bytes, const std::string& file, Warnings& warnings);
 
+// Binary, with every attribute that the mesh has.
+std::string encode_ply(const Mesh& mesh);
+
 Scene import_ply(const std::filesystem::path& file, Warnings& warnings);
 
 }  // namespace blitray

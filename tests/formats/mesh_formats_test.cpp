@@ -135,6 +135,12 @@ TEST(Ply, IsDrivenByItsHeader) {
                          "m.ply:22:11: vertex index 4 is out of range"));
     EXPECT_TRUE(contains(files.error_of("m.ply", ply_header("binary_little_endian", "2147483648")),
                          "m.ply:4:16: the header claims 2147483648"));
+    EXPECT_TRUE(contains(files.error_of("m.ply", std::regex_replace(forms[0], std::regex("element edge 1"),
+                                                                    "element vertex 9\nelement edge 1")),
+                         "two elements named 'vertex'"));
+    EXPECT_TRUE(contains(
+        files.error_of("m.ply", std::regex_replace(forms[0], std::regex("property double x"), "element other 4")),
+        "vertices need the properties x, y and z"));
 }
 
 // One triangle, with interleaved and quantised attributes, used by two nodes.
@@ -224,40 +230,6 @@ TEST(Tangents, FollowTheUvsAndSplitWhereTheyMirror) {
         EXPECT_EQ(mesh.tangents[mesh.triangles[0][corner]], vec4(1, 0, 0, 1));
         EXPECT_EQ(mesh.tangents[mesh.triangles[1][corner]], vec4(-1, 0, 0, -1));
     }
-}
-
-// Whatever happens to a file, it is rendered or refused.
-TEST(Mutations, NeverCrashAReader) {
-    Scratch files;
-    files.write("my data+.bin", std::string(60, '\1'));
-    const std::pair<const char*, std::string> seeds[] = {
-        {"m.gltf", kGltf},
-        {"m.ply", ply_header("ascii") +
-                      "0 0 -2 255 128 0\n3 0 -2 255 128 0\n3 1 -2 255 128 0\n0 1 -2 255 128 0\n2 0 1\n9 4 0 1 2 3\n"},
-        {"m.obj",
-         "mtllib m.obj\nnewmtl a\nKd 1 0 0\nNs 5\nd 0.5\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0.5 0.2 0\nv 0 1 1\nvt 0 1\nvn 0 "
-         "0 1\nusemtl a\ns 1\nf 1/1/1 2 3 4 -1\n"},
-        {"m.toml",
-         "[camera]\nfov = 30\n[material.a]\ncolor = [1, 0.5, 0]\ntransmission = 1\n[[collider]]\nshape = 'box'\nsize = "
-         "[1, 2, 3]\nmaterial = 'a'\n[[light]]\ncone = 5\n"}};
-    const std::string_view pieces[] = {"-1", "0",  "1e38", "4294967296", "nan", "1e-40",
-                                       "[",  "\"", "\n",   "9",          "{}",  "null"};
-    Random random(1);
-    int rendered = 0;
-    for (int trial = 0; trial < 2000; ++trial) {
-        auto [name, text] = seeds[trial % std::size(seeds)];
-        const size_t at = text.find_first_of(trial % 3 == 0 ? " \n" : "0123456789", random.bits() % text.size());
-        text.replace(std::min(at, text.size()), trial % 17 == 0 ? text.size() : 1,
-                     pieces[random.bits() % std::size(pieces)]);
-        try {
-            Renderer(cpu(), pack(files.load(files.write(name, text), {"render.size=4,4", "environment.color=1"})))
-                .render({0, 1});
-            ++rendered;
-        } catch (const Error& error) {
-            ASSERT_FALSE(error.location().file.empty()) << error.what();
-        }
-    }
-    EXPECT_GT(rendered, 200);
 }
 
 }  // namespace

@@ -38,13 +38,13 @@ TEST_P(PublicData, EveryKhronosModelRendersWithNoNonFiniteSample) {
 TEST(PublicFiles, OddFilesRenderLikeTheirCleanTwins) {
     SKIP_WITHOUT_DATA();
     int pairs = 0;
-    for (const fs::path& odd : files_under("pairs", {".obj", ".ply", ".gltf", ".glb"})) {
+    for (const fs::path& odd : files_under("pairs", {".obj", ".ply", ".gltf", ".glb", ".xml"})) {
         if (odd.stem() != "odd") continue;
         const fs::path clean = odd.parent_path() / ("clean" + odd.extension().string());
         EXPECT_LT(relative_difference(small_render(cpu(), clean), small_render(cpu(), odd)), 0.005) << odd;
         ++pairs;
     }
-    EXPECT_GE(pairs, 9);
+    EXPECT_GE(pairs, 10);
 }
 
 TEST(PublicFiles, CompressedAndEmbeddedFormsRenderAlike) {

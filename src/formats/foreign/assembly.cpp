@@ -1,0 +1,196 @@
+#include "formats/foreign/assembly.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
+
+#include "formats/images/scene_images.h"
+#include "kernels/lights/distant.h"
+#include "kernels/shading/fresnel.h"
+#include "scene/conductors.h"
+#include "scene/hierarchy.h"
+
+namespace blitray {
+namespace {
+
+constexpr size_t kMaxNodes = size_t{1} << 24;
+constexpr size_t kMaxIncludeDepth = 64;
+constexpr size_t kMaxIncludes = 20000;
+
+vec3 linear_texel(const Image& image, size_t index) {
+    const vec3 texel = image.get(index);
+    return image.format == BLITRAY_TEXELS_RGBA32F ? texel : srgb_to_linear(texel);
+}
+
+vec3 mean_color(const SceneTexture& texture) {
+    if (texture.pattern != Pattern::image) return 0.5f * (texture.color1 + texture.color2);
+    if (texture.image == nullptr) return vec3(1);
+    const size_t probes = std::min<size_t>(texture.image->texel_count(), 4099);
+    vec3 sum(0);
+    for (size_t i = 0; i < probes; ++i) sum += linear_texel(*texture.image, i * texture.image->texel_count() / probes);
+    return sum / static_cast<float>(probes);
+}
+
+// The share of diffuse light that a coat's underside sends back down.
+float internal_reflectance(float ior) {
+    constexpr int kSteps = 64;
+    float outer = 0;
+    for (int i = 0; i < kSteps; ++i)
+        outer += fresnel_dielectric(sqrtf((static_cast<float>(i) + 0.5f) / kSteps), ior) / kSteps;
+    return 1 - (1 - outer) / square(ior);
+}
+
+}  // namespace
+
+Index Assembly::define_material(SceneMaterial material, bool nonlinear) {
+    return append(surfaces_, {std::move(material), nonlinear});
+}
+
+Index Assembly::material_for(Index surface, const ShapeExtras& extras) {
+    SceneMaterial material = surfaces_[surface].material;
+    const bool hollow = material.boundary ||
+                        (!material.thin && material.transmission.factor + material.diffuse_transmission.factor > 0);
+    const SceneFog medium = hollow ? extras.medium : SceneFog{};
+    std::vector<float> key = {
+        static_cast<float>(surface), static_cast<float>(extras.emission.texture), extras.emit_both_sides ? 1.0f : 0.0f,
+        extras.alpha.factor,         static_cast<float>(extras.alpha.texture),    medium.anisotropy};
+    const ColorInput emission = limited(extras.emission, 1e15f);
+    for (const vec3& v : {emission.factor, medium.absorption, medium.scattering})
+        key.insert(key.end(), {v.x, v.y, v.z});
+    const auto [entry, is_new] = materials_.try_emplace(key);
+    if (!is_new) return entry->second;
+
+    material.emission = emission;
+    material.emit_both_sides = extras.emit_both_sides;
+    if (extras.alpha.factor != 1 || extras.alpha.texture != kNone) material.alpha = extras.alpha;
+    material.absorption += medium.absorption;
+    material.scattering += medium.scattering;
+    if (medium.scattering != vec3(0)) material.scattering_anisotropy = medium.anisotropy;
+    entry->second = append(scene.materials, std::move(material));
+    if (surfaces_[surface].nonlinear) nonlinear_materials_.push_back(entry->second);
+    return entry->second;
+}
+
+std::shared_ptr<const Mesh> Assembly::mesh_later(const std::string& key, std::function<Mesh(Warnings&)> read) {
+    std::shared_ptr<Mesh>& mesh = meshes_[key];
+    if (mesh == nullptr) pending_.push_back({mesh = std::make_shared<Mesh>(), std::move(read)});
+    return mesh;
+}
+
+void Assembly::add_instance(const Named& named, const std::vector<Node>& parts, const glm::dmat4& matrix) {
+    if (scene.nodes.size() + parts.size() >= kMaxNodes)
+        throw Error(named.origin, fmt::format("the scene has more than {} nodes", kMaxNodes));
+    const Index parent = append(scene.nodes, {named});
+    set_transform(scene.nodes[parent], matrix);
+    for (const Node& part : parts) scene.nodes.emplace_back(part).parent = parent;
+}
+
+bool Assembly::claim_environment(const Location& where) {
+    if (scene.environment.type != EnvironmentType::none) {
+        warnings.add(where, "a scene has one environment, so this further one is ignored");
+        return false;
+    }
+    scene.environment.type = EnvironmentType::color;
+    scene.environment.origin = where;
+    return true;
+}
+
+void Assembly::resample_environment(uint32_t width, const std::function<vec3(vec3)>& radiance) {
+    constexpr uint32_t kLeastWidth = 256;
+    constexpr uint32_t kProbes = 4;
+    width = std::clamp<uint32_t>(width, kLeastWidth, 16384);
+    const auto image = std::make_shared<Image>(width, width / 2, BLITRAY_TEXELS_RGBA32F);
+    tbb::parallel_for(size_t{0}, image->texel_count(), [&](size_t i) {
+        vec3 sum(0);
+        for (uint32_t probe = 0; probe < kProbes; ++probe) {
+            const vec2 inside = (vec2(probe % 2, probe / 2) + 0.5f) / 2.0f;
+            // A quarter turn puts the image's centre towards +X.
+            sum += radiance(panorama_to_direction((vec2(i % width, i / width) + inside) / vec2(width, image->height) +
+                                                  vec2(0.25f, 0)));
+        }
+        image->set(i, vec4(limited({sum / float{kProbes}}, 1e15f).factor, 1));
+    });
+    scene.environment.type = EnvironmentType::image;
+    scene.environment.image = image;
+}
+
+void Assembly::enter_file(const std::filesystem::path& file, const Location& wanted_at) {
+    std::error_code ignored;
+    const std::filesystem::path real = std::filesystem::weakly_canonical(file, ignored);
+    if (std::find(open_files_.begin(), open_files_.end(), real) != open_files_.end())
+        throw Error(wanted_at, fmt::format("'{}' includes itself", file.string()));
+    if (open_files_.size() == kMaxIncludeDepth || ++files_entered_ > kMaxIncludes) {
+        throw Error(wanted_at, fmt::format("a scene may include {} files, {} deep", kMaxIncludes, kMaxIncludeDepth));
+    }
+    open_files_.push_back(real);
+}
+
+Scene Assembly::finish() {
+    tbb::parallel_invoke([&] { load_scene_images(scene, warnings); },
+                         [&] {
+                             tbb::parallel_for(size_t{0}, pending_.size(),
+                                               [&](size_t i) { *pending_[i].mesh = pending_[i].read(warnings); });
+                         });
+    // Exact for a plain colour, and at a texture's mean.
+    for (const Index index : nonlinear_materials_) {
+        SceneMaterial& material = scene.materials[index];
+        const vec3 mean =
+            material.color.factor *
+            (material.color.texture == kNone ? vec3(1) : mean_color(scene.textures[material.color.texture]));
+        const float trapped = internal_reflectance(material.ior);
+        material.color.factor *= (1 - trapped) / (1.0f - trapped * limited({mean}).factor);
+    }
+    return std::move(scene);
+}
+
+void set_alphas(SceneMaterial& material, float alpha_u, float alpha_v) {
+    const float low = saturate(min(alpha_u, alpha_v));
+    const float high = saturate(max(alpha_u, alpha_v));
+    material.roughness = {sqrtf(low)};
+    if (high == low) return;
+    material.anisotropy = {sqrtf((high - low) / (1 - low))};
+    material.anisotropy_rotation = alpha_v > alpha_u ? 90 : 0;
+}
+
+bool set_named_conductor(SceneMaterial& material, std::string_view symbol) {
+    const auto* found =
+        std::find_if(kConductors.begin(), kConductors.end(), [&](const Conductor& c) { return c.symbol == symbol; });
+    if (found == kConductors.end()) return false;
+    material.conductor_eta = to_vec3(found->eta.data());
+    material.conductor_k = to_vec3(found->k.data());
+    return true;
+}
+
+void set_diffuse_sheet(SceneMaterial& material, ColorInput reflectance, ColorInput transmittance) {
+    const float through = max_component(limited(transmittance).factor);
+    const float share = through / max(through + max_component(limited(reflectance).factor), 1e-20f);
+    material.specular = {0};
+    material.diffuse_transmission = {share};
+    material.color = limited({reflectance.factor / max(1 - share, 1e-20f), reflectance.texture});
+    material.diffuse_transmission_color = limited({transmittance.factor / max(share, 1e-20f), transmittance.texture});
+}
+
+void set_glass(SceneMaterial& material, float ior, bool thin) {
+    material.color = {vec3(1)};
+    material.transmission = {1};
+    material.roughness = {0};
+    material.ior = clamp(ior, 1, 6);
+    material.thin = thin;
+    if (thin) material.specular_color = {vec3(2 / (1 + normal_reflectance(material.ior)))};
+}
+
+vec3 filter_image(const Image& image, vec2 position, bool wraps) {
+    const Taps x = filter_taps((position.x + 0.5f) / static_cast<float>(image.width), image.width,
+                               wraps ? BLITRAY_WRAP_REPEAT : BLITRAY_WRAP_CLAMP, false);
+    const Taps y =
+        filter_taps((position.y + 0.5f) / static_cast<float>(image.height), image.height, BLITRAY_WRAP_CLAMP, false);
+    const auto row = [&](size_t r) {
+        return blend(linear_texel(image, r * image.width + x.first), linear_texel(image, r * image.width + x.second),
+                     x.weight);
+    };
+    return blend(row(y.first), row(y.second), y.weight);
+}
+
+}  // namespace blitray

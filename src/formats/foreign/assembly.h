@@ -1,0 +1,103 @@
+// Putting together a scene from another renderer's parts.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "formats/foreign/parameters.h"
+
+namespace blitray {
+
+// What those renderers give to a shape, and blitray to its material.
+struct ShapeExtras {
+    ColorInput emission{vec3(0)};
+    bool emit_both_sides = false;
+    ScalarInput alpha{1};
+    SceneFog medium;  // inside
+};
+
+class Assembly {
+public:
+    Scene scene;
+    Warnings& warnings;
+
+    explicit Assembly(Warnings& sink) : warnings(sink) {}
+
+    // `nonlinear` darkens the diffuse colour as light that bounces beneath a coat does.
+    Index define_material(SceneMaterial material, bool nonlinear = false);
+    const SceneMaterial& defined(Index surface) const { return surfaces_[surface].material; }
+    bool is_nonlinear(Index surface) const { return surfaces_[surface].nonlinear; }
+
+    // The scene's material for a defined one with these extras.
+    Index material_for(Index surface, const ShapeExtras& extras);
+
+    // The mesh is filled in by `finish`, which reads all of them in parallel. Equal keys share one.
+    std::shared_ptr<const Mesh> mesh_later(const std::string& key, std::function<Mesh(Warnings&)> read);
+
+    // Copies the nodes, which have no parents, beneath a new one.
+    void add_instance(const Named& named, const std::vector<Node>& parts, const glm::dmat4& matrix);
+
+    // Returns false, with a warning, if the scene has one already.
+    bool claim_environment(const Location& where);
+    // Takes the radiance from each direction of the world.
+    void resample_environment(uint32_t width, const std::function<vec3(vec3)>& radiance);
+
+    // Guards against a file that includes itself, or too much.
+    void enter_file(const std::filesystem::path& file, const Location& wanted_at);
+    void leave_file() { open_files_.pop_back(); }
+
+    Scene finish();
+
+private:
+    struct Surface {
+        SceneMaterial material;
+        bool nonlinear;
+    };
+    struct PendingMesh {
+        std::shared_ptr<Mesh> mesh;
+        std::function<Mesh(Warnings&)> read;
+    };
+
+    std::vector<Surface> surfaces_;
+    std::map<std::vector<float>, Index> materials_;
+    std::vector<Index> nonlinear_materials_;
+    std::map<std::string, std::shared_ptr<Mesh>> meshes_;
+    std::vector<PendingMesh> pending_;
+    std::vector<std::filesystem::path> open_files_;
+    size_t files_entered_ = 0;
+};
+
+// Sets roughness and anisotropy from GGX's alphas along u and v.
+void set_alphas(SceneMaterial& material, float alpha_u, float alpha_v);
+
+// By its chemical symbol. Returns false if it is not known.
+bool set_named_conductor(SceneMaterial& material, std::string_view symbol);
+
+// A sheet that reflects and transmits diffusely.
+void set_diffuse_sheet(SceneMaterial& material, ColorInput reflectance, ColorInput transmittance);
+
+// Clear glass; a thin pane reflects from both of its faces.
+void set_glass(SceneMaterial& material, float ior, bool thin);
+
+inline ScalarInput to_scalar(const ColorInput& input) { return {average(input.factor), input.texture}; }
+
+inline ColorInput limited(ColorInput input, float high = 1) {
+    input.factor = {clamp(input.factor.x, 0, high), clamp(input.factor.y, 0, high), clamp(input.factor.z, 0, high)};
+    return input;
+}
+
+// Bilinear, in linear light. `position` is in texels, with the first one's centre at 0; it wraps in x if asked.
+vec3 filter_image(const Image& image, vec2 position, bool wraps);
+
+// The value of a name, or an error that suggests the nearest.
+template <class T>
+const T& find_named(const std::map<std::string, T>& known, const std::string& name, std::string_view kind,
+                    const Location& where) {
+    if (const auto found = known.find(name); found != known.end()) return found->second;
+    std::vector<std::string_view> names;
+    names.reserve(known.size());
+    for (const auto& entry : known) names.emplace_back(entry.first);
+    throw Error(where, "no " + std::string(kind) + " is named '" + name + "'" + suggestion(name, names));
+}
+
+}  // namespace blitray

@@ -1,0 +1,102 @@
+#include "formats/foreign/parameters.h"
+
+#include <fmt/format.h>
+
+#include "formats/files.h"
+#include "formats/text_cursor.h"
+#include "scene/spectrum.h"
+
+namespace blitray {
+
+void Parameter::refuse(std::string_view expected) const {
+    throw Error(location, fmt::format("'{}' must be {}", name, expected));
+}
+
+const Parameter* Parameters::find(std::string_view name) const {
+    const Parameter* found = nullptr;
+    for (const Parameter& parameter : all) {
+        if (parameter.name != name) continue;
+        parameter.used = true;
+        found = &parameter;
+    }
+    return found;
+}
+
+float Parameters::number(std::string_view name, float fallback) const { return number(name, fallback, -1e15f, 1e15f); }
+
+float Parameters::number(std::string_view name, float fallback, float low, float high) const {
+    const Parameter* parameter = find(name);
+    if (parameter == nullptr) return fallback;
+    if (parameter->numbers.size() != 1) parameter->refuse("one number");
+    const auto value = static_cast<float>(parameter->numbers[0]);
+    if (value < low || value > high) parameter->refuse(fmt::format("between {} and {}", low, high));
+    return value;
+}
+
+bool Parameters::flag(std::string_view name, bool fallback) const {
+    const std::string value = lower_case(text(name, fallback ? "true" : "false"));
+    if (value != "true" && value != "false") find(name)->refuse("true or false");
+    return value == "true";
+}
+
+std::string Parameters::text(std::string_view name, const std::string& fallback) const {
+    const Parameter* parameter = find(name);
+    if (parameter == nullptr) return fallback;
+    if (parameter->texts.size() != 1) parameter->refuse("one piece of text");
+    return parameter->texts[0];
+}
+
+vec3 Parameters::point(std::string_view name, vec3 fallback) const {
+    const Parameter* parameter = find(name);
+    if (parameter == nullptr) return fallback;
+    if (parameter->numbers.size() != 3) parameter->refuse("three numbers");
+    return list<3>(name)[0];
+}
+
+glm::dmat4 Parameters::matrix(std::string_view name) const {
+    glm::dmat4 matrix(1);
+    const Parameter* parameter = find(name);
+    if (parameter == nullptr) return matrix;
+    if (parameter->numbers.size() != 16) parameter->refuse("a transform");
+    for (int i = 0; i < 16; ++i) matrix[i / 4][i % 4] = parameter->numbers[i];
+    return matrix;
+}
+
+void Parameters::pass_over(std::initializer_list<std::string_view> names) const {
+    for (const std::string_view name : names) find(name);
+}
+
+void Parameters::report_unused(std::string_view owner, Warnings& warnings) const {
+    for (const Parameter& parameter : all) {
+        if (!parameter.used)
+            warnings.add(parameter.location, fmt::format("'{}' of {} is ignored", parameter.name, owner));
+    }
+}
+
+vec3 sampled_spectrum_color(const Parameter& parameter, bool is_reflectance) {
+    const std::vector<double>& pairs = parameter.numbers;
+    bool rising = !pairs.empty() && pairs.size() % 2 == 0;
+    for (size_t i = 2; rising && i < pairs.size(); i += 2) rising = pairs[i] >= pairs[i - 2];
+    if (!rising) parameter.refuse("pairs of a rising wavelength and a value");
+    // A reflectance goes on level beyond its samples, and a light ends there.
+    size_t next = 0;
+    const vec3 color = spectrum_to_rgb([&](float nanometres) {
+        while (next < pairs.size() && pairs[next] < nanometres) next += 2;
+        if (next == 0 || next == pairs.size())
+            return is_reflectance ? static_cast<float>(pairs[next == 0 ? 1 : next - 1]) : 0;
+        const double share = (nanometres - pairs[next - 2]) / (pairs[next] - pairs[next - 2]);
+        return static_cast<float>(pairs[next - 1] + share * (pairs[next + 1] - pairs[next - 1]));
+    });
+    return is_reflectance ? color / spectrum_to_rgb([](float) { return 1.0f; }) : color;
+}
+
+std::vector<double> read_spectrum_file(const std::filesystem::path& file) {
+    const std::string contents = read_text(file);
+    TextCursor text(file.string(), contents);
+    std::vector<double> numbers;
+    for (std::string_view word = text.next_word(); !word.empty(); word = text.next_word())
+        numbers.push_back(text.number(word));
+    return numbers;
+}
+
+}  // namespace blitray

@@ -1,0 +1,10 @@
+// Mitsuba scenes, from version 0.5 to 3.
+#pragma once
+
+#include "scene/scene.h"
+
+namespace blitray {
+
+Scene import_mitsuba(const std::filesystem::path& file, Warnings& warnings);
+
+}  // namespace blitray

@@ -1,0 +1,277 @@
+#include "formats/mitsuba/plugins.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+#include <glm/gtc/matrix_transform.hpp>
+#include <glm/gtc/type_ptr.hpp>
+#include <pugixml.hpp>
+
+#include "formats/files.h"
+#include "formats/foreign/shapes.h"
+#include "formats/text_cursor.h"
+#include "kernels/shading/srgb.h"
+
+namespace blitray {
+namespace {
+
+using glm::dmat4;
+using glm::dvec3;
+
+constexpr int kMaxNesting = 64;
+constexpr size_t kLongestSubstitution = size_t{1} << 20;
+
+bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+
+// intIOR becomes int_ior.
+std::string snake_case(std::string_view name) {
+    std::string result;
+    for (size_t i = 0; i < name.size(); ++i) {
+        if (i > 0 && is_upper(name[i]) && !is_upper(name[i - 1]) && name[i - 1] != '_') result += '_';
+        result += name[i];
+    }
+    return lower_case(result);
+}
+
+class MitsubaParser {
+public:
+    MitsubaParser(MitsubaDocument& document, Assembly& assembly) : document_(document), assembly_(assembly) {}
+
+    void read_file(const std::filesystem::path& file, const Location& wanted_at, Plugin& scene, int depth) {
+        assembly_.enter_file(file, wanted_at);
+        const std::string text = read_text(file, wanted_at);
+        pugi::xml_document xml;
+        const pugi::xml_parse_result parsed =
+            xml.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+        if (!parsed)
+            throw Error(locate(file.string(), text, parsed.offset), "invalid XML: " + lower_case(parsed.description()));
+        const Source source{text, TextCursor(file.string(), text)};
+        const Source* outer = std::exchange(source_, &source);
+        const pugi::xml_node root = xml.document_element();
+        if (std::string_view(root.name()) != "scene")
+            throw Error(where(root), "this is no Mitsuba scene: its root is not <scene>");
+        if (outer == nullptr) document_.is_old = std::string_view(root.attribute("version").value()).starts_with("0");
+        read_children(root, scene, depth);
+        source_ = outer;
+        assembly_.leave_file();
+    }
+
+private:
+    struct Source {
+        std::string_view text;
+        TextCursor cursor;
+    };
+
+    Location where(pugi::xml_node node) const {
+        return source_->cursor.location_of(
+            source_->text.substr(std::clamp<size_t>(node.offset_debug() - 1, 0, source_->text.size())));
+    }
+
+    std::string attribute(pugi::xml_node node, const char* name) const {
+        const std::string_view given = node.attribute(name).value();
+        std::string value;
+        for (size_t i = 0; i < given.size();) {
+            if (given[i] != '$') {
+                value += given[i++];
+                continue;
+            }
+            const size_t end = std::min(
+                lower_case(given).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", i + 1), given.size());
+            value += find_named(defaults_, std::string(given.substr(i + 1, end - i - 1)), "default", where(node));
+            if (value.size() > kLongestSubstitution)
+                throw Error(where(node), "this value grows too long by substitution");
+            i = end;
+        }
+        return value;
+    }
+
+    std::string required(pugi::xml_node node, const char* name) const {
+        if (!node.attribute(name)) throw Error(where(node), fmt::format("<{}> needs '{}'", node.name(), name));
+        return attribute(node, name);
+    }
+
+    // Separated by blanks, commas or colons.
+    std::vector<double> numbers(pugi::xml_node node, std::string text) const {
+        std::replace_if(
+            text.begin(), text.end(), [](char c) { return c == ',' || c == ':' || c == '#'; }, ' ');
+        std::vector<double> values;
+        TextCursor words("", text);
+        for (std::string_view word = words.next_word(); !word.empty(); word = words.next_word()) {
+            const std::optional<double> value = parse_number(word);
+            if (!value || !(std::abs(*value) < 1e30))
+                throw Error(where(node), fmt::format("'{}' is not a finite number", word.substr(0, 40)));
+            values.push_back(*value);
+        }
+        return values;
+    }
+
+    double number(pugi::xml_node node, const char* name) const {
+        const std::vector<double> values = numbers(node, required(node, name));
+        if (values.size() != 1)
+            throw Error(where(node),
+                        fmt::format("'{}' must be one number, with a point and not a comma for decimals", name));
+        return values[0];
+    }
+
+    dvec3 triple(pugi::xml_node node, const char* name) const {
+        const std::vector<double> v = numbers(node, required(node, name));
+        if (v.size() != 1 && v.size() != 3)
+            throw Error(where(node),
+                        fmt::format("'{}' must be one number or three, with points and not commas for decimals", name));
+        return v.size() == 1 ? dvec3(v[0]) : glm::make_vec3(v.data());
+    }
+
+    // From `value`, or from x, y and z.
+    dvec3 vector(pugi::xml_node node, double fallback) const {
+        if (node.attribute("value")) return triple(node, "value");
+        const auto part = [&](const char* name) { return node.attribute(name) ? number(node, name) : fallback; };
+        return {part("x"), part("y"), part("z")};
+    }
+
+    dmat4 transform_step(pugi::xml_node node) const {
+        const std::string tag = lower_case(node.name());
+        if (tag == "translate") return glm::translate(dmat4(1), vector(node, 0));
+        if (tag == "scale") return glm::scale(dmat4(1), vector(node, 1));
+        if (tag == "rotate") return rotation(number(node, "angle"), vector(node, 0), where(node));
+        if (tag == "lookat") {
+            const dvec3 eye = triple(node, "origin");
+            const dvec3 target = triple(node, "target");
+            const dvec3 any_up = eye.x == target.x && eye.z == target.z ? dvec3(0, 0, 1) : dvec3(0, 1, 0);
+            return look_at(eye, target, node.attribute("up") ? triple(node, "up") : any_up, where(node));
+        }
+        if (tag != "matrix")
+            throw Error(where(node),
+                        fmt::format("unknown transform <{}>{}", tag,
+                                    suggestion(tag, {"translate", "scale", "rotate", "lookat", "matrix"})));
+        const std::vector<double> v = numbers(node, required(node, "value"));
+        if (v.size() != 9 && v.size() != 16) throw Error(where(node), "a matrix needs 9 or 16 numbers");
+        return transpose(v.size() == 9 ? dmat4(glm::make_mat3(v.data())) : glm::make_mat4(v.data()));
+    }
+
+    dvec3 srgb_color(pugi::xml_node node) const {
+        const std::string text = required(node, "value");
+        if (!text.starts_with('#')) return srgb_to_linear(vec3(triple(node, "value")));
+        const auto rgb = strtoul(text.c_str() + 1, nullptr, 16);
+        return srgb_to_linear(vec3(rgb >> 16 & 0xffu, rgb >> 8 & 0xffu, rgb & 0xffu) / 255.0f);
+    }
+
+    Parameter read_parameter(pugi::xml_node node, const std::string& tag) const {
+        Parameter parameter{snake_case(required(node, "name")), tag, where(node), {}, {}};
+        if (tag == "float" || tag == "integer") {
+            parameter.numbers = {number(node, "value")};
+        } else if (tag == "string" || tag == "boolean") {
+            parameter.texts = {required(node, "value")};
+        } else if (tag == "spectrum" && node.attribute("filename")) {
+            parameter.numbers = read_spectrum_file(
+                require_asset(document_.folders.back(), attribute(node, "filename"), where(node), assembly_.warnings));
+        } else if (tag == "spectrum") {
+            parameter.numbers = numbers(node, required(node, "value"));
+            if (attribute(node, "value").find(':') == std::string::npos) parameter.type = "rgb";
+        } else if (tag == "blackbody") {
+            std::string kelvin = required(node, "temperature");
+            std::erase_if(kelvin, [](char c) { return c == 'K' || c == 'k'; });
+            parameter.numbers =
+                numbers(node, kelvin + " " + (node.attribute("scale") ? attribute(node, "scale") : "1"));
+        } else if (tag == "transform" || tag == "animation") {
+            if (tag == "animation")
+                assembly_.warnings.add(where(node), "motion is ignored: the scene is shown at its first key");
+            dmat4 matrix(1);
+            for (const pugi::xml_node step : (tag == "animation" ? node.child("transform") : node).children()) {
+                if (step.type() == pugi::node_element) matrix = transform_step(step) * matrix;
+            }
+            for (int i = 0; i < 16; ++i) parameter.numbers.push_back(matrix[i / 4][i % 4]);
+        } else {
+            const dvec3 v = tag == "srgb" ? srgb_color(node) : (tag == "rgb" ? triple(node, "value") : vector(node, 0));
+            parameter.numbers = {v.x, v.y, v.z};
+        }
+        return parameter;
+    }
+
+    void adopt(Plugin& parent, pugi::xml_node node, std::shared_ptr<const Plugin> child) const {
+        parent.height = std::max(parent.height, child->height + 1);
+        if (parent.height > kMaxNesting)
+            throw Error(where(node), fmt::format("plugins are nested more than {} deep", kMaxNesting));
+        parent.children.push_back({snake_case(attribute(node, "name")), std::move(child)});
+    }
+
+    void read_children(pugi::xml_node element, Plugin& plugin, int depth) {
+        static const std::vector<std::string_view> values = {"float",    "integer",   "string",    "boolean",
+                                                             "point",    "vector",    "rgb",       "srgb",
+                                                             "spectrum", "blackbody", "transform", "animation"};
+        static const std::vector<std::string_view> plugins = {
+            "bsdf",    "emitter", "film",  "integrator", "medium",     "phase",   "rfilter",
+            "sampler", "sensor",  "shape", "spectrum",   "subsurface", "texture", "volume"};
+        if (depth > kMaxNesting)
+            throw Error(where(element), fmt::format("plugins are nested more than {} deep", kMaxNesting));
+        for (const pugi::xml_node node : element.children()) {
+            if (node.type() != pugi::node_element) continue;
+            const std::string tag = node.name();
+            const auto among = [&](const std::vector<std::string_view>& tags) {
+                return std::find(tags.begin(), tags.end(), tag) != tags.end();
+            };
+            if (among(plugins) && (tag != "spectrum" || node.attribute("type"))) {
+                const auto child = std::make_shared<Plugin>(
+                    Plugin{tag, required(node, "type"), attribute(node, "id"), where(node), {}, {}});
+                read_children(node, *child, depth + 1);
+                if (!child->id.empty()) ids_[child->id] = child;
+                adopt(plugin, node, child);
+            } else if (among(values)) {
+                plugin.parameters.all.push_back(read_parameter(node, tag));
+            } else if (tag == "ref") {
+                adopt(plugin, node, find_named(ids_, required(node, "id"), "plugin", where(node)));
+            } else if (tag == "alias") {
+                const std::shared_ptr<const Plugin> target =
+                    find_named(ids_, required(node, "id"), "plugin", where(node));
+                ids_[required(node, "as")] = target;
+            } else if (tag == "default") {
+                defaults_.try_emplace(required(node, "name"), required(node, "value"));
+            } else if (tag == "path") {
+                document_.folders.insert(document_.folders.begin(), document_.folders.back() / required(node, "value"));
+            } else if (tag == "include") {
+                const Location location = where(node);
+                read_file(
+                    require_asset(document_.folders.back(), required(node, "filename"), location, assembly_.warnings),
+                    location, plugin, depth + 1);
+            } else {
+                std::vector<std::string_view> known = values;
+                known.insert(known.end(), plugins.begin(), plugins.end());
+                throw Error(where(node), fmt::format("unknown element <{}>{}", tag, suggestion(tag, known)));
+            }
+        }
+    }
+
+    MitsubaDocument& document_;
+    Assembly& assembly_;
+    const Source* source_ = nullptr;
+    std::map<std::string, std::string> defaults_;
+    std::map<std::string, std::shared_ptr<const Plugin>> ids_;
+};
+
+}  // namespace
+
+const Plugin* Plugin::child(std::string_view child_tag, std::string_view name) const {
+    const auto found = std::find_if(children.begin(), children.end(), [&](const PluginChild& c) {
+        return c.plugin->tag == child_tag && (name.empty() || c.name == name);
+    });
+    return found == children.end() ? nullptr : found->plugin.get();
+}
+
+std::filesystem::path MitsubaDocument::locate(const Plugin& plugin, std::string_view parameter) const {
+    if (plugin.parameters.find(parameter) == nullptr)
+        throw Error(plugin.location, fmt::format("{} needs a '{}'", plugin.description(), parameter));
+    const std::string name = plugin.parameters.text(parameter);
+    std::error_code ignored;
+    for (const std::filesystem::path& folder : folders) {
+        if (std::filesystem::exists(folder / name, ignored)) return folder / name;
+    }
+    return folders.back() / name;
+}
+
+MitsubaDocument parse_mitsuba(const std::filesystem::path& file, Assembly& assembly) {
+    MitsubaDocument document{{}, {file.parent_path()}};
+    MitsubaParser(document, assembly).read_file(file, {}, document.scene, 0);
+    return document;
+}
+
+}  // namespace blitray

@@ -1,0 +1,17 @@
+// Mitsuba's .serialized meshes.
+#pragma once
+
+#include "scene/error.h"
+#include "scene/image.h"
+#include "scene/mesh.h"
+
+namespace blitray {
+
+struct SerializedMesh {
+    Mesh mesh;
+    bool face_normals;
+};
+
+SerializedMesh parse_serialized(const Bytes& file, size_t index, const Location& source);
+
+}  // namespace blitray

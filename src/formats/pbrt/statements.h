@@ -1,0 +1,38 @@
+// The syntax of a pbrt file: keywords, each followed by numbers or strings and then by parameters.
+#pragma once
+
+#include "formats/foreign/parameters.h"
+#include "formats/text_cursor.h"
+
+namespace blitray {
+
+class PbrtReader {
+public:
+    // The file may be gzipped.
+    PbrtReader(const std::filesystem::path& file, const Location& wanted_at);
+    PbrtReader(const PbrtReader&) = delete;
+    PbrtReader& operator=(const PbrtReader&) = delete;
+    ~PbrtReader() = default;
+
+    // Empty at the end of the file. Its place is kept in `where`.
+    std::string_view keyword();
+    const Location& where() const { return where_; }
+
+    bool string_follows() { return peek().starts_with('"'); }
+    std::string string();
+    // With or without brackets around them.
+    std::vector<double> numbers(size_t count);
+    Parameters parameters();
+
+private:
+    std::string_view next();
+    std::string_view peek();
+    void read_value(std::string_view token, Parameter& parameter) const;
+
+    std::string text_;
+    TextCursor cursor_;
+    size_t position_ = 0;
+    Location where_;
+};
+
+}  // namespace blitray

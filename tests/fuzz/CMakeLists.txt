@@ -1,0 +1,13 @@
+# One program for each folder of seeds. Without BLITRAY_FUZZ the source is only compiled, so that it is kept in order.
+if(NOT BLITRAY_FUZZ)
+    add_library(fuzz_reader OBJECT fuzz_reader.cpp)
+    target_compile_definitions(fuzz_reader PRIVATE BLITRAY_FUZZ_FORMAT="obj")
+    target_link_libraries(fuzz_reader PRIVATE blitray_formats blitray_pack TBB::tbb)
+    return()
+endif()
+file(GLOB formats RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/seeds seeds/*)
+foreach(format IN LISTS formats)
+    add_executable(fuzz_${format} fuzz_reader.cpp)
+    target_compile_definitions(fuzz_${format} PRIVATE BLITRAY_FUZZ_FORMAT="${format}")
+    target_link_libraries(fuzz_${format} PRIVATE blitray_formats blitray_pack TBB::tbb -fsanitize=fuzzer)
+endforeach()
