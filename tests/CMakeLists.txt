@@ -13,7 +13,7 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 blitray_test(blitray_tests ${sources} kernels/layout_as_c.c)
 set_target_properties(blitray_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-target_link_libraries(blitray_tests PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(blitray_tests PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 add_dependencies(blitray_tests blitray)
 if(BLITRAY_HAS_CUDA)
     target_sources(blitray_tests PRIVATE kernels/probes.cu)
@@ -35,4 +35,6 @@ foreach(benchmark many_lights traversal)
 endforeach()
 
 add_test(NAME Docs.SceneKeysAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>' | diff docs/scene-keys.md -"
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME Docs.SceneSchemaIsCurrent COMMAND sh -c "'$<TARGET_FILE:scene_schema>' | diff docs/scene.schema.json -"
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

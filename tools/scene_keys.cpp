@@ -1,7 +1,7 @@
 // Prints docs/scene-keys.md from the field table.
 #include <fmt/format.h>
 
-#include "scene/fields.h"
+#include "scene/field_text.h"
 
 namespace blitray {
 namespace {
@@ -42,36 +42,9 @@ std::string value_text(const Field& field) {
     return field.unit.empty() ? text : fmt::format("{} ({})", text, field.unit);
 }
 
-std::string vector_text(vec3 v, bool one_will_do) {
-    return one_will_do && v == vec3(v.x) ? fmt::format("{}", v.x) : fmt::format("[{}, {}, {}]", v.x, v.y, v.z);
-}
-
-template <class T>
-const T& stored(const void* storage) {
-    return *static_cast<const T*>(storage);
-}
-
 std::string default_text(const Field& field, const void* storage) {
-    switch (field.kind) {
-        case FieldKind::flag: return fmt::format("{}", stored<bool>(storage));
-        case FieldKind::integer: return fmt::format("{}", stored<int>(storage));
-        case FieldKind::number: return fmt::format("{}", stored<float>(storage));
-        case FieldKind::pair: return fmt::format("[{}, {}]", stored<vec2>(storage).x, stored<vec2>(storage).y);
-        case FieldKind::resolution:
-            return fmt::format("[{}, {}]", stored<glm::ivec2>(storage).x, stored<glm::ivec2>(storage).y);
-        case FieldKind::vector: return vector_text(stored<vec3>(storage), false);
-        case FieldKind::triple:
-        case FieldKind::extent:
-        case FieldKind::color: return vector_text(stored<vec3>(storage), true);
-        case FieldKind::scalar_input: return fmt::format("{}", stored<ScalarInput>(storage).factor);
-        case FieldKind::color_input: return vector_text(stored<ColorInput>(storage).factor, true);
-        case FieldKind::choice: {
-            int32_t choice = 0;
-            memcpy(&choice, storage, sizeof choice);
-            return fmt::format("`{}`", field.choices.at(choice));
-        }
-        default: return "";
-    }
+    const std::string text = field_text(field, storage, {});
+    return text == R"("")" || field.kind == FieldKind::matrix ? "" : "`" + text + "`";
 }
 
 template <class T>

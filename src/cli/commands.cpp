@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/console.h"
+#include "formats/convert.h"
 #include "formats/files.h"
 #include "formats/images/image_file.h"
 
@@ -131,6 +132,17 @@ int run_check(const SceneRequest& request, bool list_names) {
     list("texture", scene.textures);
     list("material", scene.materials);
     list("node", scene.nodes);
+    return 0;
+}
+
+int run_convert(const SceneRequest& request, const std::filesystem::path& output) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(request.file, output, absent))
+        throw Error({output.string()}, "converting would replace the scene itself");
+    check_writable(output);
+    Warnings warnings(print_warning);
+    convert_scene(load_scene(request.file, request.options, warnings), output);
+    print_line("wrote " + output.string());
     return 0;
 }
 

@@ -25,6 +25,7 @@ struct RenderRequest {
 
 int run_render(const RenderRequest& request);
 int run_check(const SceneRequest& request, bool list_names);
+int run_convert(const SceneRequest& request, const std::filesystem::path& output);
 int run_devices();
 
 }  // namespace blitray

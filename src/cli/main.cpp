@@ -8,6 +8,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "formats/files.h"
 #include "formats/images/image_file.h"
 #include "scene/fields.h"
 
@@ -18,7 +19,9 @@ namespace {
 class SceneFlags {
 public:
     void add_to(CLI::App& command) {
-        command.add_option("scene", file_, "A .toml, .gltf, .glb, .obj or .ply file")->required()->type_name("FILE");
+        command.add_option("scene", file_, "A .toml, .gltf, .glb, .obj, .ply, .pbrt or Mitsuba .xml file")
+            ->required()
+            ->type_name("FILE");
         command.add_option("--size", size_, "The picture's size, such as 1920x1080")->type_name("WxH");
         command.add_option("--spp", spp_, "Samples per pixel")->type_name("N");
         command.add_option("--bounces", bounces_, "Most bounces of a path; 1 is direct light")->type_name("N");
@@ -98,6 +101,10 @@ public:
         check_ = app_.add_subcommand("check", "Load a scene and report what is wrong with it, without rendering");
         scene_flags_.add_to(*check_);
         check_->add_flag("--names", list_names_, "List the names that --set can refer to");
+        convert_ =
+            app_.add_subcommand("convert", "Save any scene as a scene file, with its meshes and images beside it");
+        convert_->add_option("-o,--output", converted_, "The .toml file to write")->type_name("FILE")->required();
+        scene_flags_.add_to(*convert_);
         app_.add_subcommand("devices", "List the devices that can render");
     }
 
@@ -119,6 +126,7 @@ public:
         std::optional<tbb::global_control> thread_limit;
         if (threads_ > 0) thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads_);
         if (render_->parsed()) return run_render(request);
+        if (convert_->parsed()) return run_convert(request.scene, converted_);
         return check_->parsed() ? run_check(request.scene, list_names_) : run_devices();
     }
 
@@ -136,6 +144,8 @@ private:
         if (!device) throw Error({"--device " + device_}, "expected auto, cpu, cuda or cuda:N");
         RenderRequest request{scene_flags_.request(), {outputs_.begin(), outputs_.end()}, stats_, *device};
         request.device.threads = threads_;
+        if (convert_->parsed() && extension_of(converted_) != ".toml")
+            throw Error({converted_}, "a scene file's name must end in .toml");
         for (const std::filesystem::path& output : request.outputs) output_format(output);
         if (outputs_.empty()) request.outputs.push_back(request.scene.file.filename().replace_extension(".png"));
         return request;
@@ -144,6 +154,8 @@ private:
     CLI::App app_{"blitray: a path tracer for CUDA GPUs, which also runs on the CPU", "blitray"};
     CLI::App* render_;
     CLI::App* check_;
+    CLI::App* convert_;
+    std::string converted_;
     SceneFlags scene_flags_;
     std::vector<std::string> outputs_;
     std::string device_ = "auto";

@@ -134,6 +134,16 @@ TEST_F(Cli, CheckPassesWarningsAndFailsAMissingTexture) {
     EXPECT_EQ(run("blitray render gap.toml"), 0);
 }
 
+TEST_F(Cli, ConvertsButNeverOverItsSource) {
+    EXPECT_EQ(
+        run("blitray convert assets/knot.ply -o out.toml --spp 3 && blitray check out.toml && grep 'spp = 3' out.toml"),
+        0)
+        << err;
+    EXPECT_EQ(run("blitray convert grey.toml -o ./grey.toml"), 1);
+    EXPECT_TRUE(read_text(files / "grey.toml").starts_with("render = {"));
+    EXPECT_EQ(run("blitray convert grey.toml -o out.obj"), 2);
+}
+
 TEST_F(Cli, AnswersHelpVersionAndDevices) {
     EXPECT_EQ(run("blitray --help && blitray render --help"), 0);
     EXPECT_TRUE(contains(out, "--spp"));

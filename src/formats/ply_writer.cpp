@@ -1,0 +1,37 @@
+#include <fmt/format.h>
+
+#include "formats/ply.h"
+
+namespace blitray {
+
+std::string encode_ply(const Mesh& mesh) {
+    std::string ply = fmt::format("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", mesh.positions.size());
+    const auto declare = [&](const auto& attribute, std::initializer_list<const char*> names) {
+        for (const char* name : names) ply += attribute.empty() ? "" : fmt::format("property float {}\n", name);
+    };
+    declare(mesh.positions, {"x", "y", "z"});
+    declare(mesh.normals, {"nx", "ny", "nz"});
+    declare(mesh.uvs, {"u", "v"});
+    declare(mesh.second_uvs, {"u2", "v2"});
+    declare(mesh.tangents, {"tx", "ty", "tz", "tw"});
+    declare(mesh.colors, {"red", "green", "blue", "coverage"});
+    ply += fmt::format("element face {}\nproperty list uchar uint vertex_indices\nend_header\n", mesh.triangles.size());
+
+    const auto put = [&](auto value) { ply.append(reinterpret_cast<const char*>(&value), sizeof value); };
+    const auto upwards = [](vec2 uv) { return vec2(uv.x, 1 - uv.y); };
+    for (size_t i = 0; i < mesh.positions.size(); ++i) {
+        put(mesh.positions[i]);
+        if (!mesh.normals.empty()) put(mesh.normals[i]);
+        if (!mesh.uvs.empty()) put(upwards(mesh.uvs[i]));
+        if (!mesh.second_uvs.empty()) put(upwards(mesh.second_uvs[i]));
+        if (!mesh.tangents.empty()) put(mesh.tangents[i]);
+        if (!mesh.colors.empty()) put(mesh.colors[i]);
+    }
+    for (const glm::uvec3& triangle : mesh.triangles) {
+        put(uint8_t{3});
+        put(triangle);
+    }
+    return ply;
+}
+
+}  // namespace blitray

@@ -1,0 +1,66 @@
+#include "formats/toml/scene_text.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "scene/field_text.h"
+
+namespace blitray {
+namespace {
+
+std::string key_text(const std::string& name) {
+    const bool bare = !name.empty() &&
+                      lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+    return bare ? name : quote(name);
+}
+
+// `assumed` is what a reader starts from. It is then changed by what the written keys imply.
+template <class T>
+std::string keys_text(T& object, const Scene& scene, T assumed = {}) {
+    const FieldTable& table = fields_of<T>();
+    std::vector<bool> written(table.size());
+    std::string text;
+    for (const bool last : {false, true}) {
+        for (size_t i = 0; i < table.size(); ++i) {
+            const Field& field = table[i];
+            if (!field.storage) continue;
+            const std::string value = field_text(field, field.storage(&object), scene);
+            written[i] = written[i] || value != field_text(field, field.storage(&assumed), scene);
+            if (written[i] && last) text += fmt::format("{} = {}\n", field.key, value);
+            if (written[i] && !last && field.implies) field.implies(&assumed, 0);
+        }
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string scene_text(Scene scene) {
+    std::string text = fmt::format("version = {}\n", kSceneFormatVersion);
+    const auto add_table = [&](std::string_view header, const std::string& keys) {
+        if (!keys.empty()) text += fmt::format("\n[{}]\n{}", header, keys);
+    };
+    const auto add_named = [&](std::string_view section, auto& items) {
+        for (auto& item : items)
+            text += fmt::format("\n[{}.{}]\n{}", section, key_text(item.name), keys_text(item, scene));
+    };
+    add_table("render", keys_text(scene.render, scene));
+    add_named("camera", scene.cameras);
+    // Its type is always written, since no table at all would invite the studio.
+    Environment other;
+    other.type = scene.environment.type == EnvironmentType::none ? EnvironmentType::color : EnvironmentType::none;
+    add_table("environment", keys_text(scene.environment, scene, other));
+    add_table("fog", keys_text(scene.fog, scene));
+    add_named("light", scene.lights);
+    add_named("texture", scene.textures);
+    add_named("material", scene.materials);
+    for (Node& node : scene.nodes) {
+        const std::string header = node.shape == Shape::group ? fmt::format("[node.{}]", key_text(node.name))
+                                                              : "[[collider]]\nname = " + quote(node.name);
+        text += fmt::format("\n{}\n{}", header, keys_text(node, scene));
+    }
+    return text;
+}
+
+}  // namespace blitray

@@ -1,0 +1,11 @@
+// Writing a scene file.
+#pragma once
+
+#include "scene/scene.h"
+
+namespace blitray {
+
+// Leaves out what has its default. Names have to be distinct, and paths are written as they are.
+std::string scene_text(Scene scene);
+
+}  // namespace blitray
