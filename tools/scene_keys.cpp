@@ -1,5 +1,6 @@
 // Prints docs/scene-keys.md from the field table.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scene/field_text.h"
 

@@ -165,8 +165,10 @@ private:
                 elements_.push_back({name, count, static_cast<size_t>(text_.integer(count)), {}});
             } else if (keyword == "property") {
                 read_property(keyword);
-            } else if (keyword == "comment" && text_.word() == "TextureFile") {
-                texture_file = text_.rest_of_line();
+            } else if (keyword == "comment") {
+                if (text_.word() == "TextureFile") texture_file = text_.rest_of_line();
+            } else if (!keyword.empty() && keyword != "obj_info" && keyword != "end_header") {
+                warnings_.add(text_.location_of(keyword), "a header line with an unknown keyword is ignored");
             }
         }
         position_ = text_.offset();

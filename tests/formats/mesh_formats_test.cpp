@@ -1,5 +1,7 @@
 #include <regex>
 
+#include <webp/encode.h>
+
 #include "formats/files.h"
 #include "formats/images/image_file.h"
 #include "formats/polygons.h"
@@ -187,6 +189,37 @@ TEST_F(Gltf, ExpandsIntoNamedNodesAndRendersItsLinearVertexColours) {
     EXPECT_TRUE(contains(files.error_of("m.glb", glb.substr(0, glb.size() - 8)), "cut short"));
 }
 
+TEST_F(Gltf, ScenesAndMaterialVariantsAreChosenByNameOrNumber) {
+    std::string text = std::regex_replace(
+        kGltf, std::regex(R"("material": 0)"),
+        R"($&, "extensions": {"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [1]}]}})");
+    text = std::regex_replace(text, std::regex(R"(unlit": \{\}\}\})"), R"($&, {"name": "rust"})");
+    text.insert(
+        1,
+        R"("extensions": {"KHR_materials_variants": {"variants": [{"name": "new"}, {"name": "old"}]}}, "scenes": [{"nodes": [0]}, {"name": "bare", "nodes": [3]}],)");
+    files.write("m.gltf", text);
+    const auto with = [&](const std::string& keys) {
+        return "collider = [{ shape = 'mesh', file = 'm.gltf', " + keys + " }]";
+    };
+    EXPECT_EQ(files.scene(with("variant = 'new'")).materials.at(0).name, "m/paint");
+    EXPECT_EQ(files.scene(with("variant = 'old'")).materials.at(0).name, "m/rust");
+    EXPECT_EQ(files.scene(with("variant = '1'")).materials.at(0).name, "m/rust");
+    EXPECT_EQ(pack(files.scene(with("scene = '0'"))).triangle_count(), 2U);
+    EXPECT_EQ(pack(files.scene(with("scene = 'bare'"))).triangle_count(), 0U);
+    EXPECT_TRUE(contains(files.error_of("s.toml", with("variant = 'odl'")), "did you mean 'old'?"));
+}
+
+TEST_F(Gltf, SkinsMorphTargetsAndInstancesTakeTheirDefaultPose) {
+    const Scene scene = files.load("tests/fuzz/seeds/gltf/model.gltf");
+    const PackedScene packed = pack(scene);
+    EXPECT_EQ(packed.triangle_count(), 2U * 5) << "a strip of two, skinned once and instanced four times";
+    const auto skinned =
+        std::find_if(scene.nodes.begin(), scene.nodes.end(), [](const Node& n) { return n.name.ends_with("/skin"); });
+    // Its one joint is 5 m back, and half of the morph target moves vertex 0 alone.
+    EXPECT_EQ(skinned->mesh->positions[0], vec3(0.5f, 0, -5));
+    EXPECT_EQ(skinned->mesh->positions[3], vec3(1, 1, -5));
+}
+
 TEST_F(Gltf, ErrorsNameLineAndColumn) {
     EXPECT_TRUE(contains(error_with("\"material\": 0", "\"material\": 3"),
                          "m.gltf:8:100: material index 3 is out of range: there are 1"));
@@ -214,6 +247,20 @@ TEST(Images, SurviveWritingAndReadingTheRightWayUp) {
         EXPECT_THROW(
             decode_image(Bytes(bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(bytes.size() * 3 / 4)), {}), Error)
             << name;
+    }
+}
+
+TEST(Images, WebpAndBothRadianceSignaturesAreRead) {
+    const uint8_t rgba[] = {255, 51, 0, 255, 0, 102, 255, 51};
+    uint8_t* encoded = nullptr;
+    const size_t size = WebPEncodeLosslessRGBA(rgba, 2, 1, sizeof rgba, &encoded);
+    const Image webp = decode_image({encoded, encoded + size}, {});
+    WebPFree(encoded);
+    EXPECT_EQ(webp.texels, Bytes(std::begin(rgba), std::end(rgba)));
+    EXPECT_TRUE(webp.has_alpha);
+    for (const std::string signature : {"#?RADIANCE", "#?RGBE"}) {
+        const std::string file = signature + "\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20\x82";
+        EXPECT_TRUE(near(decode_image({file.begin(), file.end()}, {}).get(0), vec3(2, 1, 0.5f), 0.01f)) << signature;
     }
 }
 

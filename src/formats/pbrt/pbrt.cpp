@@ -38,6 +38,7 @@ public:
         state_.surface = materials_.define({"default", {file.string()}}, "diffuse", {});
         read_file(file, {});
         if (!saved_.empty()) throw Error(saved_.back().second, "this block is never closed; is the file cut short?");
+        if (assembly_.scene.nodes.empty()) warnings.add({file.string()}, "the file has no shapes");
     }
 
     Scene finish() { return assembly_.finish(); }
