@@ -14,7 +14,7 @@ add_library(blitray_formats STATIC ${sources})
 target_link_libraries(blitray_formats
     PUBLIC blitray_scene
     PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::openexr
-            PkgConfig::draco PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb tomlplusplus::tomlplusplus ZLIB::ZLIB)
+            draco_decoder PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 # Readers give an item's name and leave the rest of it at its defaults.
 target_compile_options(blitray_formats PRIVATE -Wno-missing-field-initializers)
