@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <future>
+#include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

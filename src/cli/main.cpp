@@ -1,4 +1,5 @@
 // The command line.
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <limits>
 
 #include <tbb/parallel_for.h>
 #include <glm/trigonometric.hpp>

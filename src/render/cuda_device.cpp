@@ -1,4 +1,5 @@
 // Runs the stages as a wavefront over a fixed pool of paths.
+#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>

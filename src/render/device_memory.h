@@ -1,6 +1,7 @@
 // A device's memory, and arrays that live in it.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <utility>
 #include <vector>

@@ -1,5 +1,7 @@
 #include "render/device_scene.h"
 
+#include <utility>
+
 namespace blitray {
 namespace {
 

@@ -1,4 +1,5 @@
 // Error at equal time among 10,000 small emitters: the light tree against sampling by power.
+#include <array>
 #include <random>
 
 #include <fmt/format.h>

@@ -1,4 +1,6 @@
 // pbrt and Mitsuba scenes, generated here.
+#include <algorithm>
+
 #include <zlib.h>
 
 #include "formats/files.h"

@@ -1,4 +1,6 @@
 // Files that others made, found through BLITRAY_DATA.
+#include <algorithm>
+
 #include "tests/support/support.h"
 
 namespace blitray::testing {

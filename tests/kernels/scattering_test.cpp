@@ -1,3 +1,5 @@
+#include <array>
+
 #include "kernels/shading/medium.h"
 #include "tests/support/chi_square.h"
 

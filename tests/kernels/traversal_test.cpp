@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include <tbb/task_arena.h>
 
 #include "scene/hierarchy.h"

@@ -1,6 +1,8 @@
 #include "tests/support/support.h"
 
+#include <algorithm>
 #include <map>
+#include <utility>
 
 #include "formats/files.h"
 #include "formats/images/image_file.h"

@@ -71,9 +71,12 @@ protected:
     Scratch files;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a type.
 #define TEST_ON_DEVICES(Suite) \
     using Suite = OnDevice;    \
     INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values("cpu", "gpu"), [](const auto& test) { return test.param; })
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 class Random {
 public:

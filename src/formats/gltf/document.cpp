@@ -1,5 +1,6 @@
 #include "formats/gltf/document.h"
 
+#include <algorithm>
 #include <charconv>
 #include <limits>
 

@@ -1,5 +1,8 @@
 #include "formats/gltf/json.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,7 @@
 #include "formats/mitsuba/bsdfs.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <glm/gtc/matrix_transform.hpp>
 

@@ -1,5 +1,6 @@
 #include "formats/obj/obj.h"
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 #include <utility>

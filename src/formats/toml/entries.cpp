@@ -1,6 +1,7 @@
 #include "formats/toml/entries.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 #include <toml++/toml.h>

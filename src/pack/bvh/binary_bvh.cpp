@@ -1,6 +1,7 @@
 #include "pack/bvh/binary_bvh.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include <tbb/parallel_for.h>

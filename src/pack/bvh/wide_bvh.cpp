@@ -2,6 +2,8 @@
 #include "pack/bvh/wide_bvh.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_invoke.h>
