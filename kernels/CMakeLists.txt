@@ -6,6 +6,6 @@ if(BLITRAY_CHECKED)
 endif()
 
 if(BLITRAY_HAS_CUDA)
-    add_library(blitray_cuda STATIC cuda/film.cu cuda/shade.cu cuda/trace.cu)
+    add_library(blitray_cuda STATIC cuda/film.cu cuda/pixels.cu cuda/shade.cu cuda/trace.cu)
     target_link_libraries(blitray_cuda PUBLIC blitray_kernels CUDA::cudart_static)
 endif()

@@ -47,7 +47,16 @@ if(BLITRAY_HAS_CUDA)
     target_link_libraries(blitray_render PRIVATE blitray_cuda)
 endif()
 
+# What the two programs share.
+blitray_sources(console sources)
+add_library(blitray_console STATIC ${sources})
+target_link_libraries(blitray_console PUBLIC blitray_formats blitray_render CLI11::CLI11 TBB::tbb Threads::Threads)
+
+if(BLITRAY_HAS_VIEWER)
+    add_subdirectory(viewer)
+endif()
+
 blitray_sources(cli sources)
 add_executable(blitray ${sources})
 target_compile_definitions(blitray PRIVATE BLITRAY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(blitray PRIVATE blitray_formats blitray_render CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb Threads::Threads)
+target_link_libraries(blitray PRIVATE blitray_console nlohmann_json::nlohmann_json)

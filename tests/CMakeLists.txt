@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_library(test_support STATIC support/chi_square.cpp support/support.cpp)
+add_library(test_support STATIC support/chi_square.cpp support/random_edits.cpp support/support.cpp)
 target_link_libraries(test_support PUBLIC blitray_formats blitray_render GTest::gtest_main TBB::tbb)
 
 function(blitray_test name)
@@ -27,6 +27,18 @@ if(BLITRAY_EMBREE)
 else()
     add_test(NAME Embree.IsNotInstalled COMMAND sh -c "exit 77")
     set_tests_properties(Embree.IsNotInstalled PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+if(BLITRAY_HAS_VIEWER)
+    find_package(X11 REQUIRED)
+    blitray_test(window_tests viewer/desktop.cpp viewer/window_tests.cpp)
+    target_link_libraries(window_tests PRIVATE nlohmann_json::nlohmann_json X11::X11)
+    add_dependencies(window_tests blitray blitray-view)
+    add_executable(bench_viewer bench/viewer.cpp)
+    target_link_libraries(bench_viewer PRIVATE blitray_viewer)
+else()
+    add_test(NAME Window.TheViewerIsNotBuilt COMMAND sh -c "exit 77")
+    set_tests_properties(Window.TheViewerIsNotBuilt PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 foreach(benchmark many_lights traversal)

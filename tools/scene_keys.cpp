@@ -78,4 +78,6 @@ int main() {
     print_section<SceneMaterial>("`[material.NAME]`");
     print_section<Node>("`[[collider]]` and `[node.NAME]`");
     print_section<SceneLight>("`[[light]]`");
+    print_section<SceneImport>("`[import]`");
+    print_section<ImportedChange>("Any named item");
 }

@@ -56,8 +56,12 @@ std::string value_schema(const Field& field) {
 template <class T>
 std::string table_schema(std::string_view name) {
     std::vector<std::string> properties;
-    if (std::is_base_of_v<Named, T>) properties.emplace_back(R"(      "name": {"type": "string"})");
-    for (const Field& field : fields_of<T>()) {
+    FieldTable fields = fields_of<T>();
+    if (std::is_base_of_v<Named, T>) {
+        properties.emplace_back(R"(      "name": {"type": "string"})");
+        fields.insert(fields.end(), fields_of<ImportedChange>().begin(), fields_of<ImportedChange>().end());
+    }
+    for (const Field& field : fields) {
         const std::string help =
             field.unit.empty() ? std::string(field.help) : fmt::format("{} ({})", field.help, field.unit);
         properties.push_back(
@@ -87,14 +91,15 @@ int main() {
     const auto add = [&](std::string_view key, const std::string& schema) {
         sections.push_back(fmt::format(R"(    "{}": {{{}}})", key, schema));
     };
-    for (const char* key : {"render", "environment", "fog"}) add(key, reference(key));
+    for (const char* key : {"import", "render", "environment", "fog"}) add(key, reference(key));
     for (const char* key : {"texture", "material"}) add(key, items_schema(key, false));
     for (const char* key : {"camera", "light", "node"}) add(key, items_schema(key, true));
     add("collider", items_schema("node", true));
     const std::string tables[] = {table_schema<RenderSettings>("render"),  table_schema<Environment>("environment"),
                                   table_schema<SceneFog>("fog"),           table_schema<SceneTexture>("texture"),
                                   table_schema<SceneMaterial>("material"), table_schema<SceneCamera>("camera"),
-                                  table_schema<SceneLight>("light"),       table_schema<Node>("node")};
+                                  table_schema<SceneLight>("light"),       table_schema<Node>("node"),
+                                  table_schema<SceneImport>("import")};
     fmt::print(R"({{
   "$schema": "http://json-schema.org/draft-07/schema#",
   "$comment": "Written by `build/scene_schema > docs/scene.schema.json` from src/scene/field_table.cpp.",

@@ -1,4 +1,4 @@
-// Where paths start and end: the camera stage, the film stage, and developing.
+// Where paths start and end: the camera stage and the film stage.
 #include "kernels/cuda/warp.cuh"
 
 namespace blitray {
@@ -25,18 +25,13 @@ __global__ void plan_round(const __grid_constant__ Wavefront w, uint32_t pixels,
          0};
 }
 
-// A pixel's samples start together, and pixels in bands four high, so that a warp's rays are alike.
+// A pixel's samples start together, so that a warp's rays are alike.
 __global__ void start_paths(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w,
                             SampleRange samples) {
-    constexpr uint32_t kBandHeight = 4;
     const WavefrontCounters& c = w.counters[0];
     for (uint32_t i = thread_index(); c.first_new_path + i < c.paths; i += thread_count()) {
-        const uint32_t pixel = c.first_new_pixel + (c.first_new_sample + i) / samples.count;
-        const uint32_t top = pixel / (kBandHeight * view.film.width) * kBandHeight;
-        const uint32_t in_band = pixel - top * view.film.width;
-        const uint32_t rows = ::min(kBandHeight, view.film.height - top);
-        const Path path = start_path(view, in_band / rows, top + in_band % rows,
-                                     samples.first + (c.first_new_sample + i) % samples.count);
+        const glm::uvec2 pixel = view.pixel_at(c.first_new_pixel + (c.first_new_sample + i) / samples.count);
+        const Path path = start_path(view, pixel.x, pixel.y, samples.first + (c.first_new_sample + i) % samples.count);
         const uint32_t slot = w.current + c.first_new_path + i;
         stream_out(w.rays[slot], path.ray);
         stream_out(w.weights[slot], path.weight);
@@ -52,17 +47,11 @@ __global__ void finish_paths(const __grid_constant__ FilmView film, const __grid
     }
 }
 
-__global__ void develop_film(const __grid_constant__ FilmView film, bool transparent_backdrop,
-                             DeviceSpan<DevelopedPixel> pixels) {
-    for (uint32_t i = thread_index(); i < pixels.size(); i += thread_count())
-        pixels[i] = develop(film, i, transparent_backdrop);
-}
-
 }  // namespace
 
 cudaError_t launch_camera_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront,
                                 SampleRange samples) {
-    plan_round<<<1, 1, 0, launcher.stream>>>(wavefront, view.film.width * view.film.height, samples.count);
+    plan_round<<<1, 1, 0, launcher.stream>>>(wavefront, view.pixel_count(), samples.count);
     const cudaError_t status = cudaGetLastError();
     return status != cudaSuccess ? status
                                  : launch_resident(start_paths, launcher, kBlockSize, 1, view, wavefront, samples);
@@ -70,11 +59,6 @@ cudaError_t launch_camera_stage(Launcher launcher, const RenderView& view, const
 
 cudaError_t launch_film_stage(Launcher launcher, const FilmView& film, const Wavefront& wavefront) {
     return launch_resident(finish_paths, launcher, kBlockSize, 1, film, wavefront);
-}
-
-cudaError_t launch_develop(Launcher launcher, const RenderView& view, DeviceSpan<DevelopedPixel> pixels) {
-    return launch_resident(develop_film, launcher, kBlockSize, 1, view.film,
-                           view.settings.backdrop == Backdrop::transparent, pixels);
 }
 
 cudaError_t probe_kernels() {

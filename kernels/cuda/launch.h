@@ -26,7 +26,10 @@ cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query,
                          DeviceSpan<Hit> hits, DeviceSpan<uint32_t> cursor);
 
 cudaError_t launch_find_solids(Launcher launcher, const SceneView& scene, vec3 point, DeviceSpan<SolidStack> result);
-cudaError_t launch_develop(Launcher launcher, const RenderView& view, DeviceSpan<DevelopedPixel> pixels);
+
+// For each job of kernels/pixels/jobs.h.
+template <class Job>
+cudaError_t launch_pixels(Launcher launcher, const Job& job, glm::uvec2 size);
 
 // Fails if the program holds no code that this device can run.
 cudaError_t probe_kernels();

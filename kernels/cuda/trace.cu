@@ -110,14 +110,6 @@ struct ShadowJob : Wavefront {
     }
 };
 
-struct LoneTracer {
-    const SceneView& scene;
-
-    __device__ __forceinline__ Hit operator()(const Ray& ray) const {
-        return traverse<Query::closest_hit, true, CudaNodeTest>(scene, ray);
-    }
-};
-
 __global__ void __launch_bounds__(kBlockSize)
     trace_through_boundaries(const __grid_constant__ SceneView scene, const __grid_constant__ ShadowJob job) {
     for (uint32_t i = thread_index(); i < job.count(); i += thread_count()) {

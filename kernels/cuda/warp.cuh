@@ -42,6 +42,15 @@ __device__ __forceinline__ void stream_out(T& target, const T& value) {
     for (size_t i = 0; i < sizeof(T) / 16; ++i) __stcs(reinterpret_cast<uint4*>(&target) + i, words[i]);
 }
 
+// One thread traces one ray, for kernels that need a hit in the middle of other work.
+struct LoneTracer {
+    const SceneView& scene;
+
+    __device__ __forceinline__ Hit operator()(const Ray& ray) const {
+        return traverse<Query::closest_hit, true, CudaNodeTest>(scene, ray);
+    }
+};
+
 // Launches as many blocks as run at once, times `waves`. The kernels loop over queues whose length only the device
 // knows.
 template <class... Parameters, class... Arguments>

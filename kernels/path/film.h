@@ -77,15 +77,17 @@ BLITRAY_FN void add_sample(const FilmView& film, const PathLight& light) {
                light.radiance);
 }
 
-struct DevelopedPixel {
+struct alignas(16) DevelopedPixel {
     vec4 color;      // linear, with premultiplied alpha
     float variance;  // of the mean's luminance
+    uint32_t samples;
     uint32_t nonfinite;
+    uint32_t padding = 0;
 };
 
 BLITRAY_FN DevelopedPixel develop(const FilmView& film, uint32_t pixel, bool transparent_backdrop) {
     const FilmCount count = film.counts[pixel];
-    if (count.samples == 0) return {vec4(0), 0, count.nonfinite};
+    if (count.samples == 0) return {vec4(0), 0, 0, count.nonfinite};
     const FilmSum& sum = film.sums[pixel];
     const auto samples = static_cast<float>(count.samples);
     vec3 color = sum_color(sum) / samples;
@@ -98,7 +100,8 @@ BLITRAY_FN DevelopedPixel develop(const FilmView& film, uint32_t pixel, bool tra
         color += sum_color(layers[kCatcherBackdrop]) * lit / samples;
         if (transparent_backdrop) uncovered += static_cast<float>(count.caught) * luminance(lit);
     }
-    return {vec4(color, saturate((samples - uncovered) / samples)), spread / max(samples - 1, 1), count.nonfinite};
+    return {vec4(color, saturate((samples - uncovered) / samples)), spread / max(samples - 1, 1), count.samples,
+            count.nonfinite};
 }
 
 }  // namespace blitray

@@ -20,7 +20,18 @@ struct PathSettings {
     float clamp;    // zero: none
     float roughen;  // the least roughness after a rough bounce
     bool mipmaps;
+
+    bool operator==(const PathSettings&) const = default;
 };
+
+// Goes through a picture in bands four high, so that pixels that follow each other are near.
+BLITRAY_FN glm::uvec2 banded_pixel(uint32_t entry, uint32_t width, uint32_t height) {
+    constexpr uint32_t kBandHeight = 4;
+    const uint32_t top = entry / (kBandHeight * width) * kBandHeight;
+    const uint32_t in_band = entry - top * width;
+    const uint32_t rows = height - top < kBandHeight ? height - top : kBandHeight;
+    return {in_band / rows, top + in_band % rows};
+}
 
 // All that the stages read and write, passed to kernels by value.
 struct RenderView {
@@ -29,6 +40,17 @@ struct RenderView {
     SolidStack camera_solids;
     PathSettings settings;
     FilmView film;
+    DeviceSpan<const uint32_t> chosen_pixels;  // those that get samples; empty for all
+
+    BLITRAY_FN uint32_t pixel_count() const {
+        return chosen_pixels.empty() ? film.width * film.height : chosen_pixels.size();
+    }
+
+    // Of those that get samples.
+    BLITRAY_FN glm::uvec2 pixel_at(uint32_t entry) const {
+        if (chosen_pixels.empty()) return banded_pixel(entry, film.width, film.height);
+        return {chosen_pixels[entry] % film.width, chosen_pixels[entry] / film.width};
+    }
 };
 
 struct alignas(16) PathWeight {

@@ -32,6 +32,8 @@ BLITRAY_COLD_FN bool triangle_stops_ray(const SceneView& scene, int32_t instance
     const Corners corners = fetch_corners(scene, triangle);
     const int32_t index = instance != BLITRAY_NONE ? instance : corners.triangle.collider;
     const Collider& collider = scene.colliders[index];
+    // A triangle of the flat tree is masked out once its collider has left that tree.
+    if (instance == BLITRAY_NONE && (collider.flags & BLITRAY_COLLIDER_FLATTENED) == 0) return false;
     if (hidden_from(collider, key)) return false;
     const float share = opacity(scene, scene.materials[collider.material], triangle_attributes(scene, corners, {u, v}));
     return to_unit_float(hash(hash(key, index), triangle - collider.first_triangle)) < share;

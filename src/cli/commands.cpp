@@ -7,7 +7,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/console.h"
+#include "console/console.h"
+#include "console/picture_files.h"
 #include "formats/convert.h"
 #include "formats/files.h"
 #include "formats/images/image_file.h"
@@ -34,13 +35,7 @@ std::string counted(uint64_t count, std::string_view noun) {
 void write_pictures(const Picture& picture, const RenderSettings& settings,
                     const std::vector<std::filesystem::path>& outputs) {
     for (const std::filesystem::path& output : outputs) {
-        const ImageFormat format = output_format(output);
-        Image image =
-            is_linear(format) ? picture.linear_image() : picture.display_image(settings.tonemap, settings.exposure);
-        // JPEG has no alpha, so the picture is laid on black.
-        for (size_t i = 0; format == ImageFormat::jpeg && image.has_alpha && i < image.texel_count(); ++i)
-            image.set(i, image.get(i) * image.get(i).w);
-        replace_file(output, encode_image(image, format));
+        write_picture(picture, settings, output);
         print_line("wrote " + output.string());
     }
 }

@@ -3,18 +3,9 @@
 
 #include <filesystem>
 
-#include "formats/load.h"
-#include "render/device.h"
+#include "console/scene_flags.h"
 
 namespace blitray {
-
-constexpr int kExitFailure = 1;
-constexpr int kExitUsage = 2;
-
-struct SceneRequest {
-    std::filesystem::path file;
-    LoadOptions options;
-};
 
 struct RenderRequest {
     SceneRequest scene;

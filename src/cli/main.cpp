@@ -1,7 +1,7 @@
 // The command line.
+#include <unistd.h>
+
 #include <algorithm>
-#include <csignal>
-#include <iostream>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,74 +9,20 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
-#include "cli/console.h"
+#include "console/console.h"
 #include "formats/files.h"
 #include "formats/images/image_file.h"
-#include "scene/fields.h"
 
 namespace blitray {
 namespace {
 
-// The flags that say which scene, and how it differs from its file.
-class SceneFlags {
-public:
-    void add_to(CLI::App& command) {
-        command.add_option("scene", file_, "A .toml, .gltf, .glb, .obj, .ply, .pbrt or Mitsuba .xml file")
-            ->required()
-            ->type_name("FILE");
-        command.add_option("--size", size_, "The picture's size, such as 1920x1080")->type_name("WxH");
-        command.add_option("--spp", spp_, "Samples per pixel")->type_name("N");
-        command.add_option("--bounces", bounces_, "Most bounces of a path; 1 is direct light")->type_name("N");
-        command.add_option("--seed", seed_, "Another seed gives other noise")->type_name("N");
-        command.add_option("--env", environment_, "An equirectangular image, or none, studio or sky")
-            ->type_name("FILE");
-        command.add_option("--camera", camera_, "The camera to look through")->type_name("NAME");
-        command.add_option("--set", settings_, "Change any key, as in material.floor.roughness=0.2; may repeat")
-            ->type_name("KEY=VALUE")
-            ->allow_extra_args(false)
-            ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-        command.add_option("--gltf-scene", import_.scene, "Which of a glTF file's scenes")->type_name("NAME");
-        command.add_option("--variant", import_.variant, "Which of a glTF file's material variants")->type_name("NAME");
-    }
-
-    // Throws for what is wrong whatever the scene holds.
-    SceneRequest request() const {
-        SceneRequest request{file_, {import_, {}}};
-        std::vector<Entry>& overrides = request.options.overrides;
-        std::string sides = lower_case(size_);
-        std::replace(sides.begin(), sides.end(), 'x', ',');
-        add_render_flag(overrides, "size", size_, sides);
-        add_render_flag(overrides, "spp", spp_, spp_);
-        add_render_flag(overrides, "bounces", bounces_, bounces_);
-        add_render_flag(overrides, "seed", seed_, seed_);
-        if (!camera_.empty()) overrides.push_back(text_entry(Section::render, "camera", camera_, "--camera"));
-        if (!environment_.empty()) {
-            const bool built_in = environment_ == "none" || environment_ == "studio" || environment_ == "sky";
-            overrides.push_back(text_entry(Section::environment, built_in ? "type" : "file", environment_, "--env"));
-        }
-        for (const std::string& setting : settings_) overrides.push_back(parse_override(setting, "--set " + setting));
-        return request;
-    }
-
-private:
-    static Entry text_entry(Section section, const std::string& key, const std::string& text, const std::string& flag) {
-        return {section, "", {flag}, {{key, {flag}, {text, {flag}}}}};
-    }
-
-    static void add_render_flag(std::vector<Entry>& overrides, std::string_view key, const std::string& given,
-                                const std::string& value) {
-        if (given.empty()) return;
-        overrides.push_back(
-            parse_override(fmt::format("render.{}={}", key, value), fmt::format("--{} {}", key, given)));
-        Scene trial;
-        assign_fields(fields_of<RenderSettings>(), &trial.render, overrides.back().assignments,
-                      {SceneNames(trial), {}});
-    }
-
-    std::string file_, size_, spp_, bounces_, seed_, environment_, camera_;
-    std::vector<std::string> settings_;
-    ImportOptions import_;
-};
+// The viewer is a program of its own, so that this one links no GL.
+[[noreturn]] void hand_over_to_viewer(char** arguments) {
+    std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("blitray-view");
+    arguments[0] = program.data();
+    execv(program.c_str(), arguments);
+    throw Error("this blitray was built without its viewer: './run view' builds it; or use 'blitray render'");
+}
 
 class CommandLine {
 public:
@@ -94,12 +40,10 @@ public:
             ->allow_extra_args(false)
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
         scene_flags_.add_to(*render_);
-        render_->add_option("--device", device_, "auto (the default), cpu, cuda or cuda:N")->type_name("NAME");
-        render_->add_option("--threads", threads_, "CPU threads, for loading too. Default: all")
-            ->type_name("N")
-            ->check(CLI::Range(1, 4096));
+        device_flags_.add_to(*render_);
         render_->add_option("--stats", stats_, "Write counts and timings as JSON")->type_name("FILE");
 
+        app_.add_subcommand("view", "Look at a scene and edit it, in a window");
         check_ = app_.add_subcommand("check", "Load a scene and report what is wrong with it, without rendering");
         scene_flags_.add_to(*check_);
         check_->add_flag("--names", list_names_, "List the names that --set can refer to");
@@ -111,41 +55,33 @@ public:
     }
 
     int run(int argc, char** argv) {
-        RenderRequest request;
-        try {
-            refuse_unknown_command(argc, argv);
-            app_.parse(argc, argv);
-            request = make_request();
-        } catch (const CLI::Success& done) {
-            return app_.exit(done);
-        } catch (const CLI::ParseError& error) {
-            print_error({}, fmt::format("{}; see 'blitray --help'", error.what()));
-            return kExitUsage;
-        } catch (const Error& error) {
-            print_error(error.location(), error.cause());
+        if (argc >= 2 && argv[1] == std::string_view("view")) hand_over_to_viewer(argv + 1);
+        if (const std::string problem = unknown_command(argc, argv); !problem.empty()) {
+            print_error({}, problem);
             return kExitUsage;
         }
+        RenderRequest request;
+        if (const auto status = parse_flags(app_, argc, argv, [&] { request = make_request(); })) return *status;
         std::optional<tbb::global_control> thread_limit;
-        if (threads_ > 0) thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads_);
+        if (request.device.threads > 0)
+            thread_limit.emplace(tbb::global_control::max_allowed_parallelism, request.device.threads);
         if (render_->parsed()) return run_render(request);
         if (convert_->parsed()) return run_convert(request.scene, converted_);
         return check_->parsed() ? run_check(request.scene, list_names_) : run_devices();
     }
 
 private:
-    void refuse_unknown_command(int argc, char** argv) const {
+    std::string unknown_command(int argc, char** argv) const {
         std::vector<std::string_view> names;
         for (const CLI::App* command : app_.get_subcommands({})) names.emplace_back(command->get_name());
-        if (argc < 2) throw Error(fmt::format("say what to do: {}; see 'blitray --help'", fmt::join(names, ", ")));
-        if (argv[1][0] == '-' || std::find(names.begin(), names.end(), argv[1]) != names.end()) return;
-        throw Error(fmt::format("unknown command '{}'{}", argv[1], suggestion(argv[1], names)));
+        if (argc < 2) return fmt::format("say what to do: {}; see 'blitray --help'", fmt::join(names, ", "));
+        if (argv[1][0] == '-' || std::find(names.begin(), names.end(), argv[1]) != names.end()) return "";
+        return fmt::format("unknown command '{}'{}", argv[1], suggestion(argv[1], names));
     }
 
     RenderRequest make_request() const {
-        const std::optional<DeviceChoice> device = parse_device_choice(device_);
-        if (!device) throw Error({"--device " + device_}, "expected auto, cpu, cuda or cuda:N");
-        RenderRequest request{scene_flags_.request(), {outputs_.begin(), outputs_.end()}, stats_, *device};
-        request.device.threads = threads_;
+        RenderRequest request{
+            scene_flags_.request(), {outputs_.begin(), outputs_.end()}, stats_, device_flags_.choice()};
         if (convert_->parsed() && extension_of(converted_) != ".toml")
             throw Error({converted_}, "a scene file's name must end in .toml");
         for (const std::filesystem::path& output : request.outputs) output_format(output);
@@ -160,9 +96,8 @@ private:
     std::string converted_;
     SceneFlags scene_flags_;
     std::vector<std::string> outputs_;
-    std::string device_ = "auto";
+    DeviceFlags device_flags_;
     std::string stats_;
-    int threads_ = 0;
     bool list_names_ = false;
 };
 
@@ -170,16 +105,5 @@ private:
 }  // namespace blitray
 
 int main(int argc, char** argv) {
-    // A file size limit should fail the write, which cleans up, and not end the program.
-    std::signal(SIGXFSZ, SIG_IGN);
-    try {
-        return blitray::CommandLine().run(argc, argv);
-    } catch (const blitray::Error& error) {
-        blitray::print_error(error.location(), error.cause());
-    } catch (const std::bad_alloc&) {
-        blitray::print_error({}, "out of memory: lower --size, or use smaller textures or meshes");
-    } catch (const std::exception& error) {
-        blitray::print_error({}, error.what());
-    }
-    return blitray::kExitFailure;
+    return blitray::run_program([&] { return blitray::CommandLine().run(argc, argv); });
 }

@@ -6,9 +6,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cerrno>
 
 #include <fmt/format.h>
+
+#include "scene/field_text.h"
 
 namespace blitray {
 namespace {
@@ -31,13 +34,6 @@ private:
     int number_;
 };
 
-void append_utf8(std::string& text, uint32_t code) {
-    const int extra = code < 0x80 ? 0 : (code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3));
-    constexpr uint32_t kLeads[] = {0, 0xc0, 0xe0, 0xf0};
-    text += static_cast<char>(kLeads[extra] | code >> 6 * extra);
-    for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
-}
-
 std::string from_utf16(const Bytes& bytes, size_t first, bool big_endian) {
     const auto unit = [&](size_t i) {
         return static_cast<uint32_t>(big_endian ? bytes[i] << 8 | bytes[i + 1] : bytes[i + 1] << 8 | bytes[i]);
@@ -50,6 +46,22 @@ std::string from_utf16(const Bytes& bytes, size_t first, bool big_endian) {
         append_utf8(text, code);
     }
     return text;
+}
+
+std::string to_utf16(std::string_view text, bool big_endian) {
+    std::string bytes;
+    const auto add_unit = [&](uint32_t unit) {
+        bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
+        bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+    };
+    for (size_t i = 0; i < text.size();) {
+        const int length = std::countl_one(static_cast<uint8_t>(text[i]));
+        uint32_t code = text[i++] & 0x7fu >> length;
+        for (int more = 1; more < length && i < text.size(); ++more) code = code << 6 | (text[i++] & 0x3f);
+        if (code > 0xffff) add_unit(0xd7c0 + (code >> 10));
+        add_unit(code > 0xffff ? 0xdc00 | (code & 0x3ff) : code);
+    }
+    return bytes;
 }
 
 bool is_file(const fs::path& path) {
@@ -152,6 +164,24 @@ std::string decode_text(const Bytes& bytes) {
     return std::string(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
 }
 
+std::string encode_text_like(std::string_view model, const std::string& text) {
+    if (model.starts_with("\xff\xfe") || model.starts_with("\xfe\xff"))
+        return std::string(model.substr(0, 2)) + to_utf16(text, model[0] == '\xfe');
+    if (model.size() >= 2 && (model[0] == 0) != (model[1] == 0)) return to_utf16(text, model[0] == 0);
+    return model.starts_with("\xef\xbb\xbf") ? "\xef\xbb\xbf" + text : text;
+}
+
+FileStamp stamp_of(const fs::path& file) {
+    struct stat status = {};
+    if (stat(file.c_str(), &status) != 0) return {};
+    return {status.st_ino, status.st_size, status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec};
+}
+
+FileStamps restamped(FileStamps stamps) {
+    for (auto& [file, stamp] : stamps) stamp = stamp_of(file);
+    return stamps;
+}
+
 std::string read_text(const fs::path& file, const Location& wanted_at) {
     return decode_text(read_bytes(file, wanted_at));
 }
@@ -168,11 +198,13 @@ Location locate(const std::string& file, std::string_view text, size_t offset) {
 
 std::optional<fs::path> find_asset(const fs::path& folder, const std::string& name, const Location& wanted_at,
                                    Warnings& warnings) {
+    warnings.note_asset(folder / name);
     if (is_file(folder / name)) return folder / name;
     std::string slashed = name;
     std::replace(slashed.begin(), slashed.end(), '\\', '/');
     std::optional<fs::path> found = find_in_any_case(folder, slashed);
     if (!found) found = find_in_any_case(folder, fs::path(slashed).filename());
+    if (found) warnings.note_asset(*found);
     if (found) warnings.add(wanted_at, fmt::format("using '{}' for '{}'", found->string(), name));
     return found;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,22 @@ Bytes read_bytes(const std::filesystem::path& file, const Location& wanted_at = 
 // As UTF-8 without a byte-order mark. UTF-16 is converted.
 std::string read_text(const std::filesystem::path& file, const Location& wanted_at = {});
 std::string decode_text(const Bytes& bytes);
+
+// In the encoding of the bytes of `model`, with a byte-order mark if they have one.
+std::string encode_text_like(std::string_view model, const std::string& text);
+
+// Differs whenever a file has been written or replaced. All zero if there is no file.
+struct FileStamp {
+    uint64_t inode = 0;
+    int64_t size = 0;
+    int64_t changed = 0;
+
+    bool operator==(const FileStamp&) const = default;
+};
+using FileStamps = std::map<std::filesystem::path, FileStamp>;
+
+FileStamp stamp_of(const std::filesystem::path& file);
+FileStamps restamped(FileStamps stamps);
 
 inline std::string_view as_text(const Bytes& bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};

@@ -31,6 +31,39 @@ bool has_emitter(const Scene& scene) {
     return false;
 }
 
+bool is_stale(const Entry& entry, const Scene& scene) {
+    const Assignment* camera = entry.section == Section::render ? entry.find("camera") : nullptr;
+    if (camera != nullptr && camera->value.as<std::string>() != nullptr)
+        return !find_item(scene, Section::camera, *camera->value.as<std::string>());
+    return !entry.name.empty() && !find_item(scene, entry.section, entry.name);
+}
+
+Scene complete(Scene scene, const std::filesystem::path& file, bool has_environment_table, const LoadOptions& options,
+               Warnings& warnings) {
+    // The defaults follow the overridden geometry and picture size, and can be overridden themselves.
+    const auto apply_overrides = [&](bool to_defaults) {
+        const SceneNames names(scene);
+        for (const Entry& entry : options.overrides) {
+            if (options.skip_stale_overrides && is_stale(entry, scene)) continue;
+            if ((entry.section == Section::camera || entry.section == Section::environment) == to_defaults)
+                apply_override(entry, scene, names);
+        }
+    };
+    apply_overrides(false);
+    if (scene.cameras.empty()) scene.cameras.push_back(framing_camera(scene));
+    const bool is_plain = is_plain_model(extension_of(scene.base.file.empty() ? file : scene.base.file));
+    if (!has_environment_table && scene.environment.type == EnvironmentType::none && scene.lights.empty() &&
+        (is_plain || !has_emitter(scene))) {
+        scene.environment.type = EnvironmentType::studio;
+    }
+    active_camera(scene, {file.string()});
+    apply_overrides(true);
+    in_world(scene.cameras[active_camera(scene)],
+             place_nodes(scene));  // refuses cycles, and a camera without a direction
+    load_scene_images(scene, warnings, options.cache);
+    return scene;
+}
+
 }  // namespace
 
 Scene import_model(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings) {
@@ -46,37 +79,17 @@ Scene import_model(const std::filesystem::path& file, const ImportOptions& optio
                 "unknown kind of scene: the name must end in .toml, .gltf, .glb, .obj, .ply, .pbrt or .xml");
 }
 
-Scene load_scene(const std::filesystem::path& file, const LoadOptions& options, Warnings& warnings) {
-    const std::string extension = extension_of(file);
-    Scene scene;
-    bool environment_given = false;
-    if (extension == ".toml" && options.import == ImportOptions{}) {
-        const std::vector<Entry> entries = parse_scene_file(read_text(file), file.string(), warnings);
-        environment_given = std::any_of(entries.begin(), entries.end(),
-                                        [](const Entry& e) { return e.section == Section::environment; });
-        scene = build_scene(entries, options.overrides, warnings);
-    } else {
-        scene = import_model(file, options.import, warnings);
-        environment_given = scene.environment.type != EnvironmentType::none;
-    }
+Scene load_scene_text(const std::string& text, const std::filesystem::path& file, const LoadOptions& options,
+                      Warnings& warnings) {
+    const std::vector<Entry> entries = parse_scene_file(text, file.string(), warnings);
+    const bool has_environment = std::ranges::count(entries, Section::environment, &Entry::section) > 0;
+    return complete(build_scene(entries, options, warnings), file, has_environment, options, warnings);
+}
 
-    // The defaults follow the overridden geometry and picture size, and can be overridden themselves.
-    const auto apply_overrides = [&](bool to_defaults) {
-        const SceneNames names(scene);
-        for (const Entry& entry : options.overrides) {
-            if ((entry.section == Section::camera || entry.section == Section::environment) == to_defaults)
-                apply_override(entry, scene, names);
-        }
-    };
-    apply_overrides(false);
-    if (scene.cameras.empty()) scene.cameras.push_back(framing_camera(scene));
-    if (!environment_given && scene.lights.empty() && (is_plain_model(extension) || !has_emitter(scene))) {
-        scene.environment.type = EnvironmentType::studio;
-    }
-    active_camera(scene, {file.string()});
-    apply_overrides(true);
-    load_scene_images(scene, warnings);
-    return scene;
+Scene load_scene(const std::filesystem::path& file, const LoadOptions& options, Warnings& warnings) {
+    if (extension_of(file) == ".toml" && options.import == ImportOptions{})
+        return load_scene_text(read_text(file), file, options, warnings);
+    return complete(import_model(file, options.import, warnings), file, false, options, warnings);
 }
 
 }  // namespace blitray

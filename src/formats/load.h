@@ -7,13 +7,21 @@
 
 namespace blitray {
 
+class AssetCache;
+
 struct LoadOptions {
     ImportOptions import;
-    std::vector<Entry> overrides;  // applied in order, after the file
+    std::vector<Entry> overrides;       // applied in order, after the file
+    bool skip_stale_overrides = false;  // those of items that the scene no longer has
+    AssetCache* cache = nullptr;        // with one, unused textures are decoded too, for an editor to show
 };
 
 // Decodes the images, and adds a camera and a surround where the file has none.
 Scene load_scene(const std::filesystem::path& file, const LoadOptions& options, Warnings& warnings);
+
+// The same for the text of a scene file, as if it were in `file`.
+Scene load_scene_text(const std::string& text, const std::filesystem::path& file, const LoadOptions& options,
+                      Warnings& warnings);
 
 // What a file other than a scene file holds, with nothing added.
 Scene import_model(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings);

@@ -63,33 +63,51 @@ float build_distribution(const Image& image, std::vector<CdfEntry>& cdf) {
     return static_cast<float>(build_cdf(row_weights, std::span(cdf).first(rows + 1)));
 }
 
+bool same_image(const Environment& a, const Environment& b) {
+    const auto sky = [](const Environment& e) {
+        return std::tie(e.sun_elevation, e.sun_azimuth, e.sun_angle, e.haze, e.ground_color);
+    };
+    return a.type == b.type && a.image == b.image && (a.type != EnvironmentType::sky || sky(a) == sky(b));
+}
+
 }  // namespace
 
-float pack_environment(const Environment& environment, TexturePacker& textures, PackedScene& packed) {
-    EnvironmentLight& light = packed.constants.environment;
-    if (environment.type == EnvironmentType::none || environment.strength == 0) return 0;
-    if (environment.type == EnvironmentType::color) {
-        store(light.color, environment.color * environment.strength);
-        return kPi * average(environment.color) * environment.strength;
+PackedEnvironment EnvironmentPacker::pack(const Environment& environment, TexturePacker& textures,
+                                          std::vector<CdfEntry>& cdf, PackChanges& changes) {
+    PackedEnvironment packed;
+    EnvironmentLight& light = packed.light;
+    if (environment.type == EnvironmentType::none || environment.type == EnvironmentType::color) {
+        *this = {};
+        changes.replace(cdf, {});
+        const vec3 color = environment.type == EnvironmentType::color ? environment.color : vec3(0);
+        store(light.color, color * environment.strength);
+        packed.irradiance = kPi * average(color) * environment.strength;
+        return packed;
     }
 
-    std::shared_ptr<const Image> image = environment.image;
-    if (environment.type == EnvironmentType::studio) image = std::make_shared<Image>(studio_image());
-    if (environment.type == EnvironmentType::sky) {
-        image = std::make_shared<Image>(sky_image(environment));
-        const vec3 towards_sun = sun_direction(environment.sun_elevation, environment.sun_azimuth - environment.rotate);
-        packed.suns.push_back(
-            make_sun(-towards_sun, sun_irradiance(environment) * environment.strength, environment.sun_angle));
+    if (!same_image(environment, source_) || cdf.empty()) {
+        std::shared_ptr<const Image> image = environment.image;
+        if (environment.type == EnvironmentType::studio) image = std::make_shared<Image>(studio_image());
+        if (environment.type == EnvironmentType::sky) image = std::make_shared<Image>(sky_image(environment));
+        if (image == nullptr) throw Error(environment.origin, "the environment's image is not loaded");
+        changes.note_from(cdf, 0);
+        mean_luminance_ = build_distribution(*image, cdf);
+        source_ = environment;
+        image_ = image;
     }
-    if (image == nullptr) throw Error(environment.origin, "the environment's image is not loaded");
+    if (environment.type == EnvironmentType::sky) {
+        const vec3 towards_sun = sun_direction(environment.sun_elevation, environment.sun_azimuth - environment.rotate);
+        packed.sun = make_sun(-towards_sun, sun_irradiance(environment) * environment.strength, environment.sun_angle);
+    }
     store(light.color, vec3(environment.strength));
-    light.texture = textures.add(image, "environment", true, false);
+    light.texture = textures.add(image_, "environment", true, false);
     // The kernel has an image's centre towards -Z. A file's goes towards +X, as in Blender and three.js.
     const float quarter_turn = environment.type == EnvironmentType::image ? 0.25f : 0;
     light.rotation = std::remainder(environment.rotate, 360.0f) / 360 - quarter_turn;
-    light.columns = image->width;
-    light.rows = image->height;
-    return kPi * build_distribution(*image, packed.environment_cdf) * environment.strength;
+    light.columns = image_->width;
+    light.rows = image_->height;
+    packed.irradiance = kPi * mean_luminance_ * environment.strength;
+    return packed;
 }
 
 }  // namespace blitray

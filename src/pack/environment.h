@@ -5,7 +5,22 @@
 
 namespace blitray {
 
-// A sky also adds its sun. Returns the mean irradiance that the environment gives, without that sun.
-float pack_environment(const Environment& environment, TexturePacker& textures, PackedScene& packed);
+struct PackedEnvironment {
+    EnvironmentLight light;
+    float irradiance = 0;  // the mean that it gives, without the sun
+    std::optional<Light> sun;
+};
+
+// Keeps the image and its distribution for as long as what they depend on stays the same.
+class EnvironmentPacker {
+public:
+    PackedEnvironment pack(const Environment& environment, TexturePacker& textures, std::vector<CdfEntry>& cdf,
+                           PackChanges& changes);
+
+private:
+    Environment source_;
+    std::shared_ptr<const Image> image_;
+    float mean_luminance_ = 0;
+};
 
 }  // namespace blitray

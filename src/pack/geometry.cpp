@@ -1,349 +1,274 @@
 #include "pack/geometry.h"
 
 #include <algorithm>
-#include <map>
+#include <set>
+#include <utility>
 
-#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_invoke.h>
 #include <glm/matrix.hpp>
 
-#include "pack/bvh/wide_bvh.h"
+#include "pack/colliders.h"
 
 namespace blitray {
 namespace {
 
-using glm::dmat3;
 using glm::dmat4;
 
-constexpr float kLargestCoordinate = 1e15f;
-
-// A mesh as some colliders need it.
-struct MeshRecipe {
-    const Mesh* mesh;
-    bool smoothed;
-    int tangent_uv_set;  // -1: no tangents are made
-
-    auto operator<=>(const MeshRecipe&) const = default;
-};
-
-// Vertices and triangles that are stored once.
-struct Block {
-    MeshRecipe recipe;
-    std::vector<Index> colliders;
-    bool flattened = false;
-    dmat4 to_world{1};
-    std::optional<Mesh> refined{};
-    uint32_t first_vertex = 0;
-    uint32_t first_triangle = 0;
-    WideBvh bvh{};
-
-    const Mesh& mesh() const { return refined ? *refined : *recipe.mesh; }
-};
-
-template <class Body>
-void for_range(size_t count, Body body) {
-    tbb::parallel_for(tbb::blocked_range<size_t>(0, count, 4096), [&](const tbb::blocked_range<size_t>& range) {
-        for (size_t i = range.begin(); i < range.end(); ++i) body(i);
-    });
+// In the flat tree a triangle's tag also stands for the collider's visibility, which an instance checks on entry.
+bool needs_filter(const Collider& collider) {
+    const bool flat = (collider.flags & BLITRAY_COLLIDER_FLATTENED) != 0;
+    return (collider.flags & (BLITRAY_COLLIDER_CUT_OUT | (flat ? BLITRAY_RAY_KINDS : 0))) != 0;
 }
 
-uint32_t pack_color(vec4 linear) {
-    const vec3 bounded(saturate(linear.x), saturate(linear.y), saturate(linear.z));
-    const glm::uvec4 bytes(vec4(linear_to_srgb(bounded), saturate(linear.w)) * 255.0f + 0.5f);
-    return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
+// Keeps a place that the flat tree names. No ray stops at it.
+Collider vacant_collider(Index material) {
+    Collider collider{};
+    collider.shape = BLITRAY_SHAPE_MESH;
+    collider.material = material;
+    collider.first_light = collider.bvh_root = BLITRAY_NONE;
+    return collider;
 }
 
-bool is_invertible(const dmat3& linear) {
-    return std::abs(determinant(linear)) > 1e-9 * length(linear[0]) * length(linear[1]) * length(linear[2]);
+bool same_box(const Box& a, const Box& b) {
+    return to_vec3(a.low) == to_vec3(b.low) && to_vec3(a.high) == to_vec3(b.high);
 }
-
-bool is_unskewed(Shape shape, const dmat3& m) {
-    const auto square_to = [&](int a, int b) {
-        return std::abs(dot(m[a], m[b])) <= 1e-6 * length(m[a]) * length(m[b]);
-    };
-    const auto as_long = [&](int a, int b) { return std::abs(length(m[a]) / length(m[b]) - 1) <= 1e-6; };
-    if (shape == Shape::quad) return square_to(0, 2);
-    return shape == Shape::sphere && square_to(0, 1) && square_to(0, 2) && square_to(1, 2) && as_long(0, 1) &&
-           as_long(0, 2);
-}
-
-bool may_let_rays_through(const Material& material, const Mesh* mesh) {
-    if ((material.flags & (BLITRAY_MATERIAL_ALPHA_MASK | BLITRAY_MATERIAL_ALPHA_BLEND)) == 0) return false;
-    const float needed = (material.flags & BLITRAY_MATERIAL_ALPHA_MASK) != 0 ? material.alpha_cutoff : 1;
-    return material.alpha < needed || has_texture(material, BLITRAY_SLOT_ALPHA) ||
-           (mesh != nullptr && !mesh->colors.empty());
-}
-
-int tangent_uv_set(const Mesh& mesh, const Material& material, bool smoothed) {
-    if (!mesh.tangents.empty() || (mesh.normals.empty() && !smoothed)) return -1;
-    for (const int slot : {BLITRAY_SLOT_NORMAL, BLITRAY_SLOT_COAT_NORMAL}) {
-        if (!has_texture(material, slot)) continue;
-        if ((material.textures[slot].flags & BLITRAY_SAMPLE_SECOND_UV) != 0 && !mesh.second_uvs.empty()) return 1;
-        return mesh.uvs.empty() ? -1 : 0;
-    }
-    return material.anisotropy > 0 && !mesh.uvs.empty() ? 0 : -1;
-}
-
-class GeometryPacker {
-public:
-    GeometryPacker(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed)
-        : scene_(scene), placements_(placements), packed_(packed) {}
-
-    void pack() {
-        for (Index node = 0; node < static_cast<Index>(scene_.nodes.size()); ++node) {
-            if (placements_[node].visible && has_surface(scene_.nodes[node])) add_collider(node);
-        }
-        // The flat tree's triangles come first, so that its leaves index them directly.
-        for (Block& block : blocks_) block.flattened = block.colliders.size() == 1;
-        std::stable_partition(blocks_.begin(), blocks_.end(), [](const Block& block) { return block.flattened; });
-        tbb::parallel_for(size_t{0}, blocks_.size(), [&](size_t i) { refine(blocks_[i]); });
-        const size_t flat_triangles = lay_out();
-        tbb::parallel_for(size_t{0}, blocks_.size(), [&](size_t i) { write_block(blocks_[i]); });
-
-        WideBvh flat;
-        tbb::parallel_invoke([&] { flat = build_tree(0, flat_triangles); },
-                             [&] {
-                                 tbb::parallel_for(size_t{0}, blocks_.size(), [&](size_t i) {
-                                     Block& block = blocks_[i];
-                                     if (!block.flattened)
-                                         block.bvh = build_tree(block.first_triangle, block.mesh().triangles.size());
-                                 });
-                             });
-        packed_.constants.trees.flat_root = add_triangle_tree(flat, 0, [&](const Triangle& triangle) {
-            return (packed_.colliders[triangle.collider].flags & (BLITRAY_COLLIDER_CUT_OUT | BLITRAY_RAY_KINDS)) != 0;
-        });
-        add_object_tree();
-    }
-
-private:
-    const Node& node_of(Index collider) const { return scene_.nodes[packed_.collider_nodes[collider]]; }
-    const dmat4& matrix_of(Index collider) const { return placements_[packed_.collider_nodes[collider]].to_world; }
-
-    [[noreturn]] static void refuse_size(const Node& node) {
-        throw Error(node.origin, fmt::format("'{}' reaches beyond {:g} m, or its transform is not finite", node.name,
-                                             kLargestCoordinate));
-    }
-
-    void add_collider(Index index) {
-        const Node& node = scene_.nodes[index];
-        const Placement& placement = placements_[index];
-        const dmat3 linear(placement.to_world);
-        const bool invertible = is_invertible(linear);
-        if (!invertible && node.shape != Shape::mesh)
-            throw Error(node.origin, fmt::format("the transform of '{}' squashes it flat", node.name));
-
-        Collider collider{};
-        collider.shape = static_cast<uint32_t>(node.shape);
-        collider.material = material_of(node, placement);
-        if (collider.material == kNone) collider.material = static_cast<Index>(scene_.materials.size());
-        collider.first_light = collider.bvh_root = BLITRAY_NONE;
-        const Material& material = packed_.materials.at(collider.material);
-        const dmat3 inverse = invertible ? glm::inverse(linear) : dmat3(0);
-        for (int row = 0; row < 3; ++row) {
-            for (int column = 0; column < 4; ++column)
-                collider.to_world[4 * row + column] = static_cast<float>(placement.to_world[column][row]);
-            for (int column = 0; column < 3; ++column)
-                collider.to_object[3 * row + column] = static_cast<float>(inverse[column][row]);
-        }
-        if (!std::all_of(collider.to_world, collider.to_world + 12,
-                         [](float x) { return fabsf(x) <= kLargestCoordinate; }))
-            refuse_size(node);
-        const std::pair<bool, uint32_t> flags[] = {
-            {!placement.camera_visible, BLITRAY_RAY_CAMERA},
-            {!placement.casts_shadow, BLITRAY_RAY_SHADOW},
-            {placement.holdout, BLITRAY_COLLIDER_HOLDOUT},
-            {placement.shadow_catcher, BLITRAY_COLLIDER_SHADOW_CATCHER},
-            {determinant(linear) < 0, BLITRAY_COLLIDER_MIRRORED},
-            {is_unskewed(node.shape, linear), BLITRAY_COLLIDER_UNSKEWED},
-            {!node.caps, BLITRAY_COLLIDER_OPEN_ENDED},
-            {may_let_rays_through(material, node.mesh.get()), BLITRAY_COLLIDER_CUT_OUT}};
-        for (const auto& [on, flag] : flags) collider.flags |= on ? flag : 0;
-        if (node.shape != Shape::mesh) store(collider.half_size, half_size(node));
-
-        const Index added = append(packed_.colliders, collider);
-        packed_.collider_nodes.push_back(index);
-        if (node.shape == Shape::plane) packed_.planes.push_back(added);
-        if (node.shape != Shape::mesh) return;
-        const bool smoothed = placement.smooth && node.mesh->normals.empty();
-        const MeshRecipe recipe{node.mesh.get(), smoothed, tangent_uv_set(*node.mesh, material, smoothed)};
-        // An instance needs its transform's inverse, so a squashed one gets a copy of its own.
-        const size_t block = invertible ? block_of_.try_emplace(recipe, blocks_.size()).first->second : blocks_.size();
-        if (block == blocks_.size()) blocks_.push_back({recipe, {}});
-        blocks_[block].colliders.push_back(added);
-    }
-
-    void refine(Block& block) const {
-        const Mesh& mesh = *block.recipe.mesh;
-        const size_t count = mesh.positions.size();
-        const auto fits = [count](const auto& attribute) { return attribute.empty() || attribute.size() == count; };
-        const bool in_range = std::all_of(mesh.triangles.begin(), mesh.triangles.end(), [count](glm::uvec3 t) {
-            return std::max({t.x, t.y, t.z}) < count;
-        });
-        if (!in_range || !fits(mesh.normals) || !fits(mesh.uvs) || !fits(mesh.second_uvs) || !fits(mesh.tangents) ||
-            !fits(mesh.colors)) {
-            const Node& node = node_of(block.colliders[0]);
-            throw Error(node.origin, fmt::format("the indices or attributes of mesh '{}' do not match its {} vertices",
-                                                 node.name, count));
-        }
-        if (block.flattened) block.to_world = matrix_of(block.colliders[0]);
-        if (block.recipe.smoothed || block.recipe.tangent_uv_set >= 0) block.refined = mesh;
-        if (block.recipe.smoothed) generate_normals(*block.refined);
-        if (block.recipe.tangent_uv_set >= 0) generate_tangents(*block.refined, block.recipe.tangent_uv_set == 1);
-    }
-
-    // Returns how many triangles are flattened.
-    size_t lay_out() {
-        size_t vertices = 0;
-        size_t triangles = 0;
-        size_t flat_triangles = 0;
-        bool has_second_uvs = false;
-        for (Block& block : blocks_) {
-            block.first_vertex = vertices;
-            block.first_triangle = triangles;
-            vertices += block.mesh().positions.size();
-            triangles += block.mesh().triangles.size();
-            if (triangles > kMaxTriangles || vertices > 3 * kMaxTriangles)
-                throw Error(fmt::format("the scene has more than {} distinct triangles", kMaxTriangles));
-            if (block.flattened) flat_triangles = triangles;
-            has_second_uvs |= !block.mesh().second_uvs.empty();
-            for (const Index index : block.colliders) {
-                Collider& collider = packed_.colliders[index];
-                collider.first_triangle = block.first_triangle;
-                collider.triangle_count = block.mesh().triangles.size();
-                if (block.flattened) collider.flags |= BLITRAY_COLLIDER_FLATTENED;
-            }
-        }
-        packed_.vertices.resize(vertices);
-        packed_.second_uvs.resize(has_second_uvs ? 2 * vertices : 0);
-        packed_.triangles.resize(triangles);
-        return flat_triangles;
-    }
-
-    // A mirroring transform flips the winding and the bitangent, so that the front stays the front.
-    void write_block(const Block& block) {
-        const Mesh& mesh = block.mesh();
-        const dmat3 linear(block.to_world);
-        const bool mirrored = determinant(linear) < 0;
-        const dmat3 normal_matrix =
-            dmat3(cross(linear[1], linear[2]), cross(linear[2], linear[0]), cross(linear[0], linear[1])) *
-            (mirrored ? -1.0 : 1.0);
-        const auto finite = [](vec2 uv) { return is_finite(uv.x + uv.y) ? uv : vec2(0); };
-        for_range(mesh.positions.size(), [&](size_t i) {
-            const vec3 position = block.to_world * glm::dvec4(mesh.positions[i], 1);
-            if (!is_finite(position) || max_component(absolute(position)) > kLargestCoordinate)
-                refuse_size(node_of(block.colliders[0]));
-            const vec2 uv = mesh.uvs.empty() ? vec2(0) : finite(mesh.uvs[i]);
-            Vertex vertex{{position.x, position.y, position.z},
-                          BLITRAY_NO_DIRECTION,
-                          {uv.x, uv.y},
-                          BLITRAY_NO_DIRECTION,
-                          0xffffffffu};
-            if (!mesh.normals.empty()) vertex.normal = pack_direction(normal_matrix * glm::dvec3(mesh.normals[i]));
-            if (!mesh.tangents.empty())
-                vertex.tangent =
-                    pack_tangent(linear * glm::dvec3(mesh.tangents[i]), (mesh.tangents[i].w < 0) != mirrored);
-            if (!mesh.colors.empty()) vertex.color = pack_color(mesh.colors[i]);
-            packed_.vertices[block.first_vertex + i] = vertex;
-            if (packed_.second_uvs.empty()) return;
-            const vec2 second = mesh.second_uvs.empty() ? uv : finite(mesh.second_uvs[i]);
-            memcpy(&packed_.second_uvs[2 * (block.first_vertex + i)], &second, sizeof second);
-        });
-        for_range(mesh.triangles.size(), [&](size_t i) {
-            const glm::uvec3 t = mesh.triangles[i] + block.first_vertex;
-            packed_.triangles[block.first_triangle + i] = {{t.x, mirrored ? t.z : t.y, mirrored ? t.y : t.z},
-                                                           block.flattened ? block.colliders[0] : BLITRAY_NONE};
-        });
-    }
-
-    WideBvh build_tree(size_t first, size_t count) const {
-        std::vector<TriangleCorners> corners(count);
-        for_range(count, [&](size_t i) {
-            for (size_t c = 0; c < 3; ++c)
-                corners[i][c] = to_vec3(packed_.vertices[packed_.triangles[first + i].vertices[c]].position);
-        });
-        return build_wide_bvh(corners);
-    }
-
-    // Returns the root.
-    int32_t add_nodes(const WideBvh& bvh, size_t first_leaf) {
-        if (bvh.nodes.empty()) return BLITRAY_NONE;
-        const size_t root = packed_.nodes.size();
-        for (BvhNode node : bvh.nodes) {
-            node.first_child += root;
-            node.first_leaf += first_leaf;
-            packed_.nodes.push_back(node);
-        }
-        return static_cast<int32_t>(root);
-    }
-
-    template <class IsFiltered>
-    int32_t add_triangle_tree(const WideBvh& bvh, uint32_t first_triangle, IsFiltered is_filtered) {
-        const size_t first_leaf = packed_.triangle_rows.size() / 3;
-        packed_.triangle_rows.resize(3 * (first_leaf + bvh.leaves.size()));
-        for_range(bvh.leaves.size(), [&](size_t i) {
-            const uint32_t index = first_triangle + bvh.leaves[i];
-            const Triangle& triangle = packed_.triangles[index];
-            for (size_t axis = 0; axis < 3; ++axis) {
-                TriangleRow& row = packed_.triangle_rows[3 * (first_leaf + i) + axis];
-                for (size_t c = 0; c < 3; ++c) row.corners[c] = packed_.vertices[triangle.vertices[c]].position[axis];
-                row.tag = index | (is_filtered(triangle) ? kFilteredTag : 0);
-            }
-        });
-        return add_nodes(bvh, first_leaf);
-    }
-
-    // Padded for the rounding of the way into the collider's space.
-    Box world_box(Index index, const Bounds& own) const {
-        Bounds bounds = transformed(own, matrix_of(index));
-        if (packed_.colliders[index].shape == BLITRAY_SHAPE_SPHERE) {
-            const Matrix3 m = linear_to_world(packed_.colliders[index]);
-            const vec3 reach = vec3(length(m.row_x), length(m.row_y), length(m.row_z)) * own.high.x;
-            bounds = {bounds.center() - reach, bounds.center() + reach};
-        }
-        const vec3 magnitude = glm::max(absolute(bounds.low), absolute(bounds.high));
-        if (!(max_component(magnitude) <= 2 * kLargestCoordinate)) refuse_size(node_of(index));
-        const vec3 pad =
-            64 * kEpsilon * (bounds.radius() + magnitude + absolute(translation(packed_.colliders[index])));
-        return {to_lanes(bounds.low - pad), to_lanes(bounds.high + pad)};
-    }
-
-    void add_object_tree() {
-        std::vector<Box> boxes(packed_.colliders.size());
-        for (Index i = 0; i < static_cast<Index>(boxes.size()); ++i) {
-            const Collider& collider = packed_.colliders[i];
-            const vec3 half = to_vec3(collider.half_size);
-            if (collider.shape != BLITRAY_SHAPE_MESH && collider.shape != BLITRAY_SHAPE_PLANE)
-                boxes[i] = world_box(i, {-half, half});
-        }
-        for (const Block& block : blocks_) {
-            if (block.bvh.nodes.empty()) continue;
-            const bool filtered = std::any_of(block.colliders.begin(), block.colliders.end(), [&](Index i) {
-                return (packed_.colliders[i].flags & BLITRAY_COLLIDER_CUT_OUT) != 0;
-            });
-            const int32_t root =
-                add_triangle_tree(block.bvh, block.first_triangle, [filtered](const Triangle&) { return filtered; });
-            for (const Index i : block.colliders) {
-                packed_.colliders[i].bvh_root = root;
-                boxes[i] = world_box(i, {to_vec3(block.bvh.bounds.low), to_vec3(block.bvh.bounds.high)});
-            }
-        }
-        const WideBvh objects = build_wide_bvh(boxes);
-        packed_.constants.trees.object_root = add_nodes(objects, 0);
-        packed_.object_leaves.assign(objects.leaves.begin(), objects.leaves.end());
-    }
-
-    const Scene& scene_;
-    const std::vector<Placement>& placements_;
-    PackedScene& packed_;
-    std::vector<Block> blocks_;
-    std::map<MeshRecipe, size_t> block_of_;
-};
 
 }  // namespace
 
-void pack_geometry(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed) {
-    GeometryPacker(scene, placements, packed).pack();
+Index GeometryPacker::find_block(const MeshRecipe& recipe, const dmat4& to_world) {
+    Index best = kNone;
+    int best_score = -1;
+    for (auto [known, end] = blocks_of_.equal_range(recipe.mesh.get()); known != end; ++known) {
+        const MeshBlock& block = blocks_[known->second];
+        const bool in_place = block.baked == to_world;
+        // An instance needs its transform's inverse, so a squashed one gets a copy of its own.
+        if (block.recipe.smoothed != recipe.smoothed ||
+            !(in_place || (is_invertible(block.baked) && is_invertible(to_world))))
+            continue;
+        const int score = (block.recipe == recipe ? 2 : 0) + (in_place ? 1 : 0);
+        if (score > best_score) best = known->second;
+        best_score = std::max(score, best_score);
+    }
+    lacks_tangents_ |= best != kNone && blocks_[best].recipe != recipe;
+    return best;
+}
+
+void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>& placements, std::vector<Use>& uses,
+                                PackedScene& packed, PackChanges& changes) {
+    struct Wanted {
+        MeshRecipe recipe;
+        std::vector<Index> uses;
+    };
+    std::vector<Wanted> wanted;
+    std::map<MeshRecipe, size_t> shared;
+    lacks_tangents_ = false;
+    for (Index i = 0; i < std::ssize(uses); ++i) {
+        Use& use = uses[i];
+        const Node& node = scene.nodes[use.node];
+        if (node.shape != Shape::mesh) continue;
+        const MeshRecipe recipe = recipe_for(node.mesh, placements[use.node].smooth, packed.materials.at(use.material));
+        use.block = find_block(recipe, use.to_world);
+        if (use.block != kNone) continue;
+        const size_t entry =
+            is_invertible(use.to_world) ? shared.try_emplace(recipe, wanted.size()).first->second : wanted.size();
+        if (entry == wanted.size()) wanted.push_back({recipe, {}});
+        wanted[entry].uses.push_back(i);
+    }
+    if (wanted.empty()) return;
+
+    // The flat tree's triangles come first, so that its leaves index them directly.
+    const auto is_flat = [&](const Wanted& w) { return !started_ && w.uses.size() == 1; };
+    std::stable_partition(wanted.begin(), wanted.end(), is_flat);
+    std::vector<MeshBlock> added;
+    std::vector<const Node*> nodes;
+    for (const Wanted& w : wanted) {
+        const Use& first = uses[w.uses[0]];
+        const dmat4 baked = is_flat(w) || !is_invertible(first.to_world) ? first.to_world : dmat4(1);
+        added.push_back({w.recipe, baked, is_flat(w) ? w.uses[0] : kNone});
+        added.back().tree = std::make_shared<LazyTree>(w.recipe.mesh, baked);
+        nodes.push_back(&scene.nodes[first.node]);
+    }
+    changes.note_from(packed.vertices, packed.vertices.size());
+    changes.note_from(packed.second_uvs, packed.second_uvs.size());
+    changes.note_from(packed.triangles, packed.triangles.size());
+    write_blocks(added, nodes, packed);
+    for (size_t i = 0; i < added.size(); ++i) {
+        flat_slots_ = std::max<size_t>(flat_slots_, added[i].flat_collider + 1);
+        const Index block = append(blocks_, std::move(added[i]));
+        blocks_of_.emplace(wanted[i].recipe.mesh.get(), block);
+        for (const Index use : wanted[i].uses) uses[use].block = block;
+    }
+}
+
+// A mesh that is where the flat tree has it takes the place that its triangles name. The rest fill the gaps in order.
+std::vector<const GeometryPacker::Use*> GeometryPacker::assign_slots(std::vector<Use>& uses) const {
+    std::vector<const Use*> slots(std::max(flat_slots_, uses.size()));
+    for (Use& use : uses) {
+        if (use.block == kNone) continue;
+        const MeshBlock& block = blocks_[use.block];
+        const bool in_place = block.baked == use.to_world;
+        use.flat = in_place && block.flat_collider != kNone && slots[block.flat_collider] == nullptr;
+        if (use.flat) {
+            slots[block.flat_collider] = &use;
+        } else if (block.baked != dmat4(1)) {
+            use.to_world = in_place ? dmat4(1) : use.to_world * glm::inverse(block.baked);
+        }
+    }
+    auto free = slots.begin();
+    for (const Use& use : uses) {
+        if (use.flat) continue;
+        free = std::find(free, slots.end(), nullptr);
+        *free = &use;
+    }
+    return slots;
+}
+
+void GeometryPacker::add_trees(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders,
+                               PackedScene& packed, PackChanges& changes) {
+    std::map<Index, bool> wanted;  // and whether it is filtered
+    size_t flat_triangles = 0;
+    for (size_t i = 0; i < slots.size(); ++i) {
+        if (slots[i] == nullptr || slots[i]->block == kNone) continue;
+        MeshBlock& block = blocks_[slots[i]->block];
+        if (!slots[i]->flat && block.tree != nullptr) wanted[slots[i]->block] |= needs_filter(colliders[i]);
+        if (!slots[i]->flat || started_) continue;
+        block.flat_filtered = needs_filter(colliders[i]);
+        flat_triangles += colliders[i].triangle_count;
+    }
+    if (started_ && wanted.empty()) return;
+
+    std::vector<LazyTree*> trees;
+    trees.reserve(wanted.size());
+    for (const auto& entry : wanted) trees.push_back(blocks_[entry.first].tree.get());
+    WideBvh flat;
+    tbb::parallel_invoke([&] { flat = build_flat_tree(packed, flat_triangles); },
+                         [&] { tbb::parallel_for(size_t{0}, trees.size(), [&](size_t i) { trees[i]->get(); }); });
+    object_boxes_.reset();
+    packed.nodes.resize(triangle_nodes_);
+    changes.note_from(packed.nodes, triangle_nodes_);
+    changes.note_from(packed.triangle_rows, packed.triangle_rows.size());
+    if (!started_) {
+        packed.constants.trees.flat_root = add_triangle_tree(
+            flat, 0, [&](const Triangle& triangle) { return needs_filter(colliders[triangle.collider]); }, packed);
+    }
+    for (const auto& [index, filtered] : wanted) {
+        MeshBlock& block = blocks_[index];
+        block.tree_filtered = filtered;
+        block.bounds = block.tree->get().bounds;
+        block.root = add_triangle_tree(
+            block.tree->get(), block.first_triangle, [&](const Triangle&) { return block.tree_filtered; }, packed);
+        block.tree = nullptr;
+    }
+    triangle_nodes_ = packed.nodes.size();
+    has_grown_ = std::exchange(started_, true);
+}
+
+void GeometryPacker::add_object_tree(std::vector<Box> boxes, PackedScene& packed, PackChanges& changes) {
+    if (object_boxes_ && std::ranges::equal(boxes, *object_boxes_, same_box)) return;
+    const WideBvh objects = build_wide_bvh(boxes);
+    packed.nodes.resize(triangle_nodes_);
+    changes.note_from(packed.nodes, triangle_nodes_);
+    packed.constants.trees.object_root = add_nodes(objects, 0, packed);
+    changes.replace(packed.object_leaves, {objects.leaves.begin(), objects.leaves.end()});
+    object_boxes_ = std::move(boxes);
+}
+
+// If some triangle's tag no longer says whether its hits have to consult the collider, they all do.
+void GeometryPacker::review(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders,
+                            PackedScene& packed) {
+    bool filter_all = false;
+    std::vector<bool> used(blocks_.size());
+    for (size_t i = 0; i < slots.size(); ++i) {
+        if (slots[i] == nullptr || slots[i]->block == kNone) continue;
+        const MeshBlock& block = blocks_[slots[i]->block];
+        used[slots[i]->block] = true;
+        filter_all |= needs_filter(colliders[i]) && !(slots[i]->flat ? block.flat_filtered : block.tree_filtered);
+    }
+    for (const MeshBlock& block : blocks_) {
+        if (block.flat_collider != kNone)
+            filter_all |= (colliders[block.flat_collider].flags & BLITRAY_COLLIDER_FLATTENED) == 0;
+    }
+    packed.constants.trees.first_filtered_tag = filter_all ? 0 : kFilteredTag;
+    untidy_ = filter_all || lacks_tangents_ || std::ranges::count(used, false) > 0;
+}
+
+std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector<Placement>& placements,
+                                           PackedScene& packed, PackChanges& changes) {
+    if (!started_) {
+        // A first try that failed leaves nothing to build on.
+        *this = {};
+        packed.vertices.clear();
+        packed.second_uvs.clear();
+        packed.triangles.clear();
+    }
+    const auto default_material = static_cast<Index>(scene.materials.size());
+    std::vector<Use> uses;
+    for (Index i = 0; i < std::ssize(scene.nodes); ++i) {
+        if (!placements[i].visible || !has_surface(scene.nodes[i])) continue;
+        const Index material = material_of(scene.nodes[i], placements[i]);
+        uses.push_back({i, material == kNone ? default_material : material, kNone, false, placements[i].to_world});
+    }
+    add_blocks(scene, placements, uses, packed, changes);
+    const std::vector<const Use*> slots = assign_slots(uses);
+
+    std::vector<Collider> colliders(slots.size(), vacant_collider(default_material));
+    std::vector<int32_t> planes;
+    packed.collider_nodes.assign(slots.size(), kNone);
+    for (Index i = 0; i < std::ssize(slots); ++i) {
+        if (slots[i] == nullptr) continue;
+        const Use& use = *slots[i];
+        const Node& node = scene.nodes[use.node];
+        packed.collider_nodes[i] = use.node;
+        colliders[i] =
+            make_collider(node, placements[use.node], use.to_world, use.material, packed.materials.at(use.material));
+        if (node.shape == Shape::plane) planes.push_back(i);
+        if (use.block == kNone) continue;
+        colliders[i].first_triangle = blocks_[use.block].first_triangle;
+        colliders[i].triangle_count = node.mesh->triangles.size();
+        if (use.flat) colliders[i].flags |= BLITRAY_COLLIDER_FLATTENED;
+    }
+    changes.replace(packed.planes, std::move(planes));
+    add_trees(slots, colliders, packed, changes);
+
+    std::vector<Box> boxes(slots.size());
+    for (size_t i = 0; i < slots.size(); ++i) {
+        if (slots[i] == nullptr || slots[i]->flat || colliders[i].shape == BLITRAY_SHAPE_PLANE) continue;
+        const vec3 half = to_vec3(colliders[i].half_size);
+        Bounds own{-half, half};
+        if (slots[i]->block != kNone) {
+            const MeshBlock& block = blocks_[slots[i]->block];
+            if (block.root == BLITRAY_NONE) continue;
+            colliders[i].bvh_root = block.root;
+            own = {to_vec3(block.bounds.low), to_vec3(block.bounds.high)};
+        }
+        boxes[i] = world_box(scene.nodes[slots[i]->node], colliders[i], slots[i]->to_world, own);
+    }
+    add_object_tree(std::move(boxes), packed, changes);
+    review(slots, colliders, packed);
+    return colliders;
+}
+
+size_t GeometryPacker::new_triangles(const Scene& scene) const {
+    const std::vector<Placement> placements = place_nodes(scene);
+    std::set<const Mesh*> counted;
+    size_t count = 0;
+    for (size_t i = 0; i < scene.nodes.size(); ++i) {
+        const Mesh* mesh = scene.nodes[i].mesh.get();
+        if (mesh != nullptr && placements[i].visible && !blocks_of_.contains(mesh) && counted.insert(mesh).second)
+            count += mesh->triangles.size();
+    }
+    return count;
+}
+
+std::vector<std::shared_ptr<LazyTree>> GeometryPacker::trees_of(const std::vector<const Mesh*>& meshes) const {
+    std::vector<std::shared_ptr<LazyTree>> trees;
+    for (const Mesh* mesh : meshes) {
+        for (auto [known, end] = blocks_of_.equal_range(mesh); known != end; ++known) {
+            if (blocks_[known->second].tree != nullptr) trees.push_back(blocks_[known->second].tree);
+        }
+    }
+    return trees;
 }
 
 }  // namespace blitray

@@ -1,12 +1,62 @@
-// Colliders, vertices, triangles and the trees over them.
+// Which collider goes in which tree.
+//
+// The first time, meshes that are used once are flattened into one tree, and the rest are instances. That tree is
+// never built again: a mesh that moves later is masked out of it, and becomes an instance of the same vertices.
 #pragma once
 
-#include "pack/packed_scene.h"
+#include <map>
+
+#include "pack/mesh_blocks.h"
 #include "scene/hierarchy.h"
 
 namespace blitray {
 
-// Needs the materials packed. Meshes that are used once are flattened into one tree, and the rest are instances.
-void pack_geometry(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed);
+class GeometryPacker {
+public:
+    // Needs the materials packed. Returns the colliders, for their lights to be filled in.
+    std::vector<Collider> pack(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed,
+                               PackChanges& changes);
+
+    // Whether packing afresh would trace faster or take less memory.
+    bool is_untidy() const { return untidy_ || has_grown_; }
+
+    // Whether some mesh is shaded by its UVs' directions, for want of the tangents that packing afresh would make.
+    bool lacks_tangents() const { return lacks_tangents_; }
+
+    // The triangles of visible meshes that are not packed yet.
+    size_t new_triangles(const Scene& scene) const;
+
+    // What moving these meshes would have to wait for. Another thread may build them ahead.
+    std::vector<std::shared_ptr<LazyTree>> trees_of(const std::vector<const Mesh*>& meshes) const;
+
+private:
+    // A visible surface.
+    struct Use {
+        Index node;
+        Index material;
+        Index block = kNone;
+        bool flat = false;
+        glm::dmat4 to_world;  // from where its geometry is stored
+    };
+
+    Index find_block(const MeshRecipe& recipe, const glm::dmat4& to_world);
+    void add_blocks(const Scene& scene, const std::vector<Placement>& placements, std::vector<Use>& uses,
+                    PackedScene& packed, PackChanges& changes);
+    std::vector<const Use*> assign_slots(std::vector<Use>& uses) const;
+    void add_trees(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders, PackedScene& packed,
+                   PackChanges& changes);
+    void add_object_tree(std::vector<Box> boxes, PackedScene& packed, PackChanges& changes);
+    void review(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders, PackedScene& packed);
+
+    std::vector<MeshBlock> blocks_;
+    std::multimap<const Mesh*, Index> blocks_of_;
+    size_t flat_slots_ = 0;      // every collider that the flat tree names is below this
+    size_t triangle_nodes_ = 0;  // the object tree follows them
+    std::optional<std::vector<Box>> object_boxes_;
+    bool started_ = false;
+    bool has_grown_ = false;
+    bool untidy_ = false;
+    bool lacks_tangents_ = false;
+};
 
 }  // namespace blitray

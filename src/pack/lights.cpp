@@ -1,6 +1,7 @@
 #include "pack/lights.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include <fmt/format.h>
@@ -67,49 +68,55 @@ private:
     float mean_ = 1;
 };
 
-class LightPacker {
-public:
-    LightPacker(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed)
-        : scene_(scene), placements_(placements), packed_(packed) {}
+Light punctual_light(const SceneLight& source, const std::vector<Placement>& placements) {
+    const glm::dmat4 to_world = parent_matrix(placements, source.parent);
+    const vec3 direction = unit_or(glm::dmat3(to_world) * glm::dvec3(source.direction), vec3(0, -1, 0));
+    const vec3 intensity = source.intensity * blackbody_color(source.temperature);
+    if (source.type == LightType::sun) return make_sun(direction, intensity, source.angle);
 
-    void pack() {
-        for (const SceneLight& light : scene_.lights) {
-            if (light.parent == kNone || placements_[light.parent].visible) add_punctual(light);
-        }
-        for (Index i = 0; i < static_cast<Index>(packed_.colliders.size()); ++i) add_emitter(i);
-        packed_.light_tree = build_light_tree(std::move(bounds_), packed_.lights);
-        if (packed_.light_tree.empty()) return;
-        packed_.light_power.resize(powers_.size() + 1);
-        build_cdf(powers_, packed_.light_power);
+    Light light{};
+    light.type = static_cast<uint32_t>(source.type);
+    light.collider = BLITRAY_NONE;
+    store(light.position, to_world * glm::dvec4(source.position, 1));
+    store(light.direction, direction);
+    store(light.intensity, intensity);
+    const float cone = source.type == LightType::spot ? source.cone : 180;
+    light.outer_versine = versine_of(cone);
+    light.inner_versine = versine_of(min(source.inner_cone, cone));
+    return light;
+}
+
+// The lights that are not distant, with their tree.
+class LocalLights {
+public:
+    LocalLights(const Scene& scene, const std::vector<Placement>& placements, const std::vector<Collider>& colliders,
+                const PackedScene& packed)
+        : scene_(scene), placements_(placements), colliders_(colliders), packed_(packed) {}
+
+    void pack(const std::vector<Light>& punctual, const std::vector<Index>& emitters, PackedScene& target,
+              PackChanges& changes) {
+        for (const Light& light : punctual) add_punctual(light);
+        for (const Index emitter : emitters) add_emitter(emitter);
+        std::vector<LightNode> tree = build_light_tree(std::move(bounds_), lights_);
+        std::vector<CdfEntry> power(tree.empty() ? 0 : powers_.size() + 1);
+        if (!tree.empty()) build_cdf(powers_, power);
+        changes.replace(target.lights, std::move(lights_));
+        changes.replace(target.light_tree, std::move(tree));
+        changes.replace(target.light_power, std::move(power));
     }
 
 private:
     void add(Light light, LightBounds bounds, float power) {
-        if (packed_.lights.size() == kMaxLights)
-            throw Error(fmt::format("the scene has more than {} lights and glowing triangles", kMaxLights));
         light.tree_leaf = BLITRAY_NONE;
-        bounds.light = append(packed_.lights, light);
+        bounds.light = append(lights_, light);
         bounds.intensity = bounds.intensity > 0 ? min(bounds.intensity, 1e28f) : 0;
         bounds_.push_back(bounds);
         powers_.push_back(bounds.intensity > 0 ? min(power, 1e28f) : 0);
     }
 
-    void add_punctual(const SceneLight& source) {
-        const glm::dmat4 to_world = parent_matrix(placements_, source.parent);
-        const vec3 direction = unit_or(glm::dmat3(to_world) * glm::dvec3(source.direction), vec3(0, -1, 0));
-        const vec3 intensity = source.intensity * blackbody_color(source.temperature);
-        if (source.type == LightType::sun) return packed_.suns.push_back(make_sun(direction, intensity, source.angle));
-
-        Light light{};
-        light.type = static_cast<uint32_t>(source.type);
-        light.collider = BLITRAY_NONE;
-        store(light.position, to_world * glm::dvec4(source.position, 1));
-        store(light.direction, direction);
-        store(light.intensity, intensity);
-        const float cone = source.type == LightType::spot ? source.cone : 180;
-        light.outer_versine = versine_of(cone);
-        light.inner_versine = versine_of(min(source.inner_cone, cone));
-        LightBounds bounds{{}, direction, glm::radians(cone), 0, average(intensity)};
+    void add_punctual(const Light& light) {
+        const float cone = 2 * asinf(saturate(sqrtf(0.5f * light.outer_versine)));
+        LightBounds bounds{{}, to_vec3(light.direction), cone, 0, average(to_vec3(light.intensity))};
         bounds.box.grow(to_vec3(light.position));
         add(light, bounds, 2 * kPi * light.outer_versine * bounds.intensity);
     }
@@ -117,7 +124,7 @@ private:
     // `normal` is zero for a shape that faces all ways, which shows about a quarter of its area to each.
     void add_surface(Index collider, uint32_t triangle, const Bounds& box, vec3 normal, float area_radiance) {
         const bool both_sides =
-            (packed_.materials[packed_.colliders[collider].material].flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES) != 0;
+            (packed_.materials[colliders_[collider].material].flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES) != 0;
         const bool flat = normal != vec3(0);
         Light light{};
         light.type = BLITRAY_LIGHT_SURFACE;
@@ -130,10 +137,8 @@ private:
     }
 
     void add_emitter(Index index) {
-        Collider& collider = packed_.colliders[index];
+        const Collider& collider = colliders_[index];
         const Material& material = packed_.materials[collider.material];
-        if ((material.flags & BLITRAY_MATERIAL_EMITS) == 0 || collider.shape == BLITRAY_SHAPE_PLANE) return;
-        collider.first_light = static_cast<int32_t>(packed_.lights.size());
         const EmissionMap& map = maps_.try_emplace(collider.material, scene_, packed_, collider.material).first->second;
         const float radiance = average(to_vec3(material.emission));
         if (collider.shape != BLITRAY_SHAPE_MESH) return add_shape(index, radiance * map.mean());
@@ -157,7 +162,7 @@ private:
     }
 
     void add_shape(Index index, float radiance) {
-        const Collider& collider = packed_.colliders[index];
+        const Collider& collider = colliders_[index];
         const vec3 half = to_vec3(collider.half_size);
         const Bounds box = transformed({-half, half}, placements_[packed_.collider_nodes[index]].to_world);
         const float volume_scale = fabsf(linear_to_world(collider).determinant());
@@ -171,7 +176,9 @@ private:
 
     const Scene& scene_;
     const std::vector<Placement>& placements_;
-    PackedScene& packed_;
+    const std::vector<Collider>& colliders_;
+    const PackedScene& packed_;
+    std::vector<Light> lights_;
     std::vector<LightBounds> bounds_;
     std::vector<float> powers_;
     std::map<Index, EmissionMap> maps_;
@@ -179,16 +186,16 @@ private:
 
 // Local and distant lights get half of the samples each. Distant ones share theirs by the root of their irradiance,
 // so that a sky is not starved beside its sun: in the shade it is all there is.
-void share_samples(float environment_irradiance, PackedScene& packed) {
-    std::erase_if(packed.suns, [](const Light& sun) { return to_vec3(sun.intensity) == vec3(0); });
+void share_samples(float environment_irradiance, std::vector<Light>& suns, PackedScene& packed) {
+    std::erase_if(suns, [](const Light& sun) { return to_vec3(sun.intensity) == vec3(0); });
     const auto weight_of = [](const Light& sun) { return sqrtf(average(to_vec3(sun.intensity))); };
     float total = sqrtf(environment_irradiance);
-    for (const Light& sun : packed.suns) total += weight_of(sun);
+    for (const Light& sun : suns) total += weight_of(sun);
     const float local = packed.light_tree.empty() ? 0 : (total > 0 ? 0.5f : 1);
     packed.constants.local_light_probability = local;
     if (total == 0) return;
     packed.constants.environment.probability = (1 - local) * sqrtf(environment_irradiance) / total;
-    for (Light& sun : packed.suns) sun.probability = (1 - local) * weight_of(sun) / total;
+    for (Light& sun : suns) sun.probability = (1 - local) * weight_of(sun) / total;
 }
 
 }  // namespace
@@ -205,10 +212,50 @@ Light make_sun(vec3 direction, vec3 irradiance, float diameter_degrees) {
     return sun;
 }
 
-void pack_lights(const Scene& scene, const std::vector<Placement>& placements, float environment_irradiance,
-                 PackedScene& packed) {
-    LightPacker(scene, placements, packed).pack();
-    share_samples(environment_irradiance, packed);
+void LightPacker::pack(const Scene& scene, const std::vector<Placement>& placements,
+                       const PackedEnvironment& environment, std::vector<Collider>& colliders, PackedScene& packed,
+                       PackChanges& changes) {
+    std::string inputs;
+    std::vector<std::shared_ptr<const Image>> images;
+    const auto depend_on = [&](const auto&... values) {
+        (inputs.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+    };
+    std::vector<Light> suns;
+    std::vector<Light> punctual;
+    if (environment.sun) suns.push_back(*environment.sun);
+    for (const SceneLight& source : scene.lights) {
+        if (source.parent != kNone && !placements[source.parent].visible) continue;
+        const Light light = punctual_light(source, placements);
+        (source.type == LightType::sun ? suns : punctual).push_back(light);
+        if (source.type != LightType::sun) depend_on(light);
+    }
+    std::vector<Index> emitters;
+    size_t count = punctual.size();
+    for (Index i = 0; i < std::ssize(colliders); ++i) {
+        Collider& collider = colliders[i];
+        const Material& material = packed.materials[collider.material];
+        const bool glows = (material.flags & BLITRAY_MATERIAL_EMITS) != 0 && packed.collider_nodes[i] != kNone;
+        if (!glows || collider.shape == BLITRAY_SHAPE_PLANE) continue;
+        collider.first_light = static_cast<int32_t>(count);
+        count += collider.shape == BLITRAY_SHAPE_MESH ? collider.triangle_count : 1;
+        if (count > kMaxLights)
+            throw Error(fmt::format("the scene has more than {} lights and glowing triangles", kMaxLights));
+        emitters.push_back(i);
+        depend_on(i, collider, material.flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES, material.emission);
+        if (!has_texture(material, BLITRAY_SLOT_EMISSION)) continue;
+        const SceneTexture& texture = scene.textures[scene.materials[collider.material].emission.texture];
+        images.push_back(texture.image);
+        depend_on(material.textures[BLITRAY_SLOT_EMISSION], std::bit_cast<uintptr_t>(texture.image.get()),
+                  texture.pattern, texture.color1, texture.color2);
+    }
+    if (inputs != built_from_)
+        LocalLights(scene, placements, colliders, packed).pack(punctual, emitters, packed, changes);
+    built_from_ = std::move(inputs);
+    images_ = std::move(images);
+
+    packed.constants.environment = environment.light;
+    share_samples(environment.irradiance, suns, packed);
+    changes.replace(packed.suns, std::move(suns));
 }
 
 }  // namespace blitray

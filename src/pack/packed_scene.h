@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/path/path.h"
+#include "pack/changes.h"
 #include "scene/scene.h"
 
 namespace blitray {
@@ -12,7 +13,9 @@ namespace blitray {
 // Large textures have a buffer each, and small ones share.
 struct TexelBuffer {
     std::string name;
-    Bytes bytes;
+    std::shared_ptr<const Bytes> bytes;  // never changed, so the pointer says whether a device has them; null if vacant
+
+    size_t size() const { return bytes == nullptr ? 0 : bytes->size(); }
 };
 
 // The arrays are those of SceneView.
@@ -38,7 +41,7 @@ struct PackedScene {
     Camera camera{};
     PathSettings settings{};
     glm::uvec2 size{0};
-    std::vector<Index> collider_nodes;  // the scene's node for each collider
+    std::vector<Index> collider_nodes;  // the scene's node for each collider; none for a vacant one
 
     // Counts each instance's.
     uint64_t triangle_count() const;
@@ -47,8 +50,12 @@ struct PackedScene {
 // The result is validated.
 PackedScene pack_scene(const Scene& scene, Warnings& warnings);
 
-// Throws, naming the element and field, unless every index and offset is in range.
-void validate(const PackedScene& packed);
+// Takes a camera in world space.
+Camera pack_camera(const SceneCamera& camera, glm::ivec2 size);
+
+// Throws, naming the element and field, unless every index and offset is in range. With `changes`, the large arrays
+// are taken to be valid as far as they are unchanged.
+void validate(const PackedScene& packed, const PackChanges* changes = nullptr);
 
 // Computed when the project is built.
 const ShadingTables& shading_tables();

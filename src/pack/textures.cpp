@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <set>
 
 #include <tbb/parallel_for.h>
 #include <glm/trigonometric.hpp>
@@ -12,14 +13,6 @@ namespace {
 
 constexpr size_t kSharedBufferSize = size_t{16} << 20;
 constexpr size_t kLargestSharer = size_t{256} << 10;
-
-// A checker is 2 x 2 texels read without filtering. Noise has its two colours.
-Image pattern_image(const SceneTexture& texture) {
-    Image image(2, texture.pattern == Pattern::checker ? 2 : 1, BLITRAY_TEXELS_RGBA32F);
-    for (size_t i = 0; i < image.texel_count(); ++i)
-        image.set(i, vec4(i == 0 || i == 3 ? texture.color1 : texture.color2, 1));
-    return image;
-}
 
 // Between stored integers and linear ones of 16 bits.
 struct Transfer {
@@ -87,6 +80,24 @@ void write_levels(const Image& image, const Texture& texture, bool srgb, uint8_t
 
 }  // namespace
 
+// A checker is 2 x 2 texels read without filtering. Noise has its two colours.
+std::shared_ptr<const Image> TexturePacker::pattern_image(const SceneTexture& t) {
+    const vec3 a = t.color1;
+    const vec3 b = t.color2;
+    std::weak_ptr<const Image>& known = patterns_[{t.pattern, {a.x, a.y, a.z, b.x, b.y, b.z}, t.cells, t.octaves}];
+    if (!known.expired()) return known.lock();
+    const auto image = std::make_shared<Image>(2, t.pattern == Pattern::checker ? 2 : 1, BLITRAY_TEXELS_RGBA32F);
+    for (size_t i = 0; i < image->texel_count(); ++i) image->set(i, vec4(i == 0 || i == 3 ? a : b, 1));
+    known = image;
+    return image;
+}
+
+void TexturePacker::start_round(bool mipmaps) {
+    if (mipmaps != mipmaps_) *this = {};
+    mipmaps_ = mipmaps;
+    for (Entry& entry : entries_) entry.in_use = false;
+}
+
 int32_t TexturePacker::add(const std::shared_ptr<const Image>& image, const std::string& name, bool srgb,
                            bool is_filtered) {
     const uint32_t levels = mipmaps_ && is_filtered ? std::bit_width(std::max(image->width, image->height)) : 1;
@@ -95,11 +106,17 @@ int32_t TexturePacker::add(const std::shared_ptr<const Image>& image, const std:
         if (levels > entry.texture.mip_count) {
             entry.texture.mip_count = levels;
             entry.srgb = srgb;
+            entry.laid_out = false;
         }
-        if (levels == 1 || entry.srgb == srgb) return known->second;
+        if (levels > 1 && entry.srgb != srgb) continue;
+        entry.in_use = true;
+        return known->second;
     }
-    const Index index =
-        append(entries_, {image, name, srgb, {image->width, image->height, image->format, levels, 0, 0, 0, 0}});
+    if (vacant_.empty()) vacant_.push_back(append(entries_, {}));
+    const Index index = vacant_.back();
+    vacant_.pop_back();
+    entries_[index] = {image, name, srgb, {image->width, image->height, image->format, levels, 0, 0, 0, 0},
+                       true,  false};
     entries_of_.emplace(image.get(), index);
     return index;
 }
@@ -108,9 +125,7 @@ TextureRef TexturePacker::refer_to(const SceneTexture& texture, TextureUse use) 
     TextureRef ref{BLITRAY_NONE, 0, 0, static_cast<uint8_t>(texture.wrap_u), static_cast<uint8_t>(texture.wrap_v), {}};
     std::shared_ptr<const Image> image = texture.image;
     if (texture.pattern != Pattern::image) {
-        std::shared_ptr<const Image>& made = patterns_[&texture];
-        if (made == nullptr) made = std::make_shared<Image>(pattern_image(texture));
-        image = made;
+        image = pattern_image(texture);
         ref.wrap_u = ref.wrap_v = BLITRAY_WRAP_REPEAT;
     }
     if (image == nullptr) return ref;
@@ -139,33 +154,68 @@ TextureRef TexturePacker::refer_to(const SceneTexture& texture, TextureUse use) 
     return ref;
 }
 
-void TexturePacker::write(PackedScene& packed) const {
-    std::vector<size_t> sizes;
-    size_t shared = 0;
-    bool has_shared = false;
+void TexturePacker::drop_unused(const Scene& scene) {
+    std::set<const Image*> held;
+    for (const SceneTexture& texture : scene.textures) held.insert(texture.image.get());
+    std::erase_if(entries_of_, [&](const auto& known) {
+        if (entries_[known.second].in_use || held.contains(known.first)) return false;
+        entries_[known.second] = {};
+        vacant_.push_back(known.second);
+        return true;
+    });
+    std::erase_if(patterns_, [](const auto& pattern) { return pattern.second.expired(); });
+    std::vector<TexelBuffer> kept(buffers_.size());
     for (const Entry& entry : entries_) {
-        Texture texture = entry.texture;
+        if (entry.laid_out) kept[entry.texture.buffer] = buffers_[entry.texture.buffer];
+    }
+    buffers_ = std::move(kept);
+}
+
+void TexturePacker::finish_round(const Scene& scene) {
+    drop_unused(scene);
+    struct NewBuffer {
+        size_t index;
+        size_t size;
+        std::shared_ptr<Bytes> bytes;
+    };
+    std::vector<NewBuffer> added;
+    size_t next_index = 0;
+    const auto add_buffer = [&](const std::string& name) {
+        while (next_index < buffers_.size() && buffers_[next_index].bytes != nullptr) ++next_index;
+        buffers_.resize(std::max(buffers_.size(), next_index + 1));
+        added.push_back({next_index, 0, std::make_shared<Bytes>()});
+        buffers_[next_index] = {name, added.back().bytes};
+        return added.size() - 1;
+    };
+    std::vector<std::pair<Entry*, Bytes*>> pending;
+    std::optional<size_t> shared;
+    for (Entry& entry : entries_) {
+        if (entry.image == nullptr || entry.laid_out) continue;
+        Texture& texture = entry.texture;
         const size_t size =
             (size_t{mip_level(texture, texture.mip_count).first_texel} * texel_bytes(texture.format) + 15) / 16 * 16;
         const bool shares = size <= kLargestSharer;
-        const bool needs_buffer = !shares || !has_shared || sizes[shared] + size > kSharedBufferSize;
-        if (needs_buffer) {
-            packed.texel_buffers.push_back({shares ? "small textures" : "texture '" + entry.name + "'", {}});
-            sizes.push_back(0);
-        }
-        if (needs_buffer && shares) shared = sizes.size() - 1;
-        has_shared |= shares;
-        texture.buffer = shares ? shared : sizes.size() - 1;
-        texture.offset = sizes[texture.buffer];
-        sizes[texture.buffer] += size;
-        packed.textures.push_back(texture);
+        if (shares && (!shared || added[*shared].size + size > kSharedBufferSize))
+            shared = add_buffer("small textures");
+        NewBuffer& buffer = added[shares ? *shared : add_buffer("texture '" + entry.name + "'")];
+        texture.buffer = buffer.index;
+        texture.offset = buffer.size;
+        buffer.size += size;
+        pending.emplace_back(&entry, buffer.bytes.get());
     }
-    tbb::parallel_for(size_t{0}, sizes.size(), [&](size_t i) { packed.texel_buffers[i].bytes.resize(sizes[i]); });
-    tbb::parallel_for(size_t{0}, entries_.size(), [&](size_t i) {
-        const Texture& texture = packed.textures[i];
-        write_levels(*entries_[i].image, texture, entries_[i].srgb,
-                     &packed.texel_buffers[texture.buffer].bytes[texture.offset]);
+    tbb::parallel_for(size_t{0}, added.size(), [&](size_t i) { added[i].bytes->resize(added[i].size); });
+    tbb::parallel_for(size_t{0}, pending.size(), [&](size_t i) {
+        const auto [entry, bytes] = pending[i];
+        write_levels(*entry->image, entry->texture, entry->srgb, &(*bytes)[entry->texture.offset]);
+        entry->laid_out = true;
     });
+}
+
+std::vector<Texture> TexturePacker::textures() const {
+    std::vector<Texture> structs;
+    structs.reserve(entries_.size());
+    for (const Entry& entry : entries_) structs.push_back(entry.texture);
+    return structs;
 }
 
 }  // namespace blitray

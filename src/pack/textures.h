@@ -1,7 +1,9 @@
 // Texture structs, their mip levels, and the buffers that hold their texels.
 #pragma once
 
+#include <array>
 #include <map>
+#include <tuple>
 
 #include "pack/packed_scene.h"
 
@@ -14,30 +16,43 @@ struct TextureUse {
     Channel channel = Channel::by_use;
 };
 
-// Collects images as they are referred to, each once, and then lays them out.
+// Collects images as they are referred to, each once, and then lays them out. From one round to the next a texture
+// keeps its index and its texels.
 class TexturePacker {
 public:
-    explicit TexturePacker(bool mipmaps) : mipmaps_(mipmaps) {}
+    void start_round(bool mipmaps);
 
     // The reference's texture is none if the image is missing.
     TextureRef refer_to(const SceneTexture& texture, TextureUse use);
 
     int32_t add(const std::shared_ptr<const Image>& image, const std::string& name, bool srgb, bool is_filtered);
 
-    void write(PackedScene& packed) const;
+    // Lays out what is new, and drops what this round did not refer to unless the scene still holds its image.
+    void finish_round(const Scene& scene);
+
+    std::vector<Texture> textures() const;
+    const std::vector<TexelBuffer>& buffers() const { return buffers_; }
 
 private:
     struct Entry {
-        std::shared_ptr<const Image> image;
+        std::shared_ptr<const Image> image;  // null if vacant
         std::string name;
-        bool srgb;  // how texels are averaged for mip levels
-        Texture texture;
+        bool srgb = false;  // how texels are averaged for mip levels
+        Texture texture{};
+        bool in_use = false;
+        bool laid_out = false;
     };
+    using PatternKey = std::tuple<Pattern, std::array<float, 6>, int, int>;
 
-    bool mipmaps_;
+    std::shared_ptr<const Image> pattern_image(const SceneTexture& texture);
+    void drop_unused(const Scene& scene);
+
+    bool mipmaps_ = true;
     std::vector<Entry> entries_;
+    std::vector<int32_t> vacant_;
     std::multimap<const Image*, int32_t> entries_of_;
-    std::map<const SceneTexture*, std::shared_ptr<const Image>> patterns_;
+    std::map<PatternKey, std::weak_ptr<const Image>> patterns_;
+    std::vector<TexelBuffer> buffers_;
 };
 
 }  // namespace blitray

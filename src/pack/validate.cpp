@@ -24,20 +24,27 @@ struct Element {
 };
 
 template <class T, class Check>
-void check_each(std::string_view name, const std::vector<T>& array, Check check) {
-    for (size_t i = 0; i < array.size(); ++i) check(Element{name, i}, array[i]);
+void check_each(std::string_view name, const std::vector<T>& array, Check check, const PackChanges* changes = nullptr) {
+    for (size_t i = changes == nullptr ? 0 : changes->unchanged(array); i < array.size(); ++i)
+        check(Element{name, i}, array[i]);
+}
+
+void check_texture_index(const PackedScene& p, Element e, std::string_view field, int32_t index) {
+    e.below(field, index, p.textures.size());
+    e.require(p.textures[index].width > 0, field, index);
 }
 
 void check_textures(const PackedScene& p) {
     check_each("textures", p.textures, [&](Element e, const Texture& texture) {
+        if (texture.width == 0) return;  // vacant
         e.require(texture.width >= 1 && texture.width <= kMaxImageSide, "width", texture.width);
         e.require(texture.height >= 1 && texture.height <= kMaxImageSide, "height", texture.height);
         e.below("format", texture.format, BLITRAY_TEXELS_NOISE + 1);
         e.require(texture.mip_count >= 1 && texture.mip_count <= 16, "mip_count", texture.mip_count);
         e.below("buffer", texture.buffer, p.texel_buffers.size());
         const size_t size = size_t{mip_level(texture, texture.mip_count).first_texel} * texel_bytes(texture.format);
-        e.require(texture.offset % 16 == 0 && texture.offset + size <= p.texel_buffers[texture.buffer].bytes.size(),
-                  "offset", texture.offset);
+        e.require(texture.offset % 16 == 0 && texture.offset + size <= p.texel_buffers[texture.buffer].size(), "offset",
+                  texture.offset);
         if (texture.format != BLITRAY_TEXELS_NOISE) return;
         e.require(texture.width == 2 && texture.mip_count == 1, "width", texture.width);
         e.require(texture.noise_cells >= 1 && texture.noise_cells <= 1024, "noise_cells", texture.noise_cells);
@@ -46,7 +53,7 @@ void check_textures(const PackedScene& p) {
     check_each("materials", p.materials, [&](Element e, const Material& material) {
         for (int slot = 0; slot < BLITRAY_SLOT_COUNT; ++slot) {
             if (has_texture(material, slot))
-                e.below("textures[].texture", material.textures[slot].texture, p.textures.size());
+                check_texture_index(p, e, "textures[].texture", material.textures[slot].texture);
         }
     });
 }
@@ -70,10 +77,11 @@ void check_tree(const PackedScene& p, int32_t root, size_t leaf_count, std::vect
     }
 }
 
-void check_geometry(const PackedScene& p) {
+void check_geometry(const PackedScene& p, const PackChanges* changes) {
     const Trees& trees = p.constants.trees;
     const Element scene{"scene", 0};
-    std::vector<bool> visited(p.nodes.size());
+    std::vector<bool> visited(changes == nullptr ? 0 : changes->unchanged(p.nodes), true);
+    visited.resize(p.nodes.size());
     scene.below_or_none("flat_root", trees.flat_root, p.nodes.size());
     scene.below_or_none("object_root", trees.object_root, p.nodes.size());
     scene.require(p.second_uvs.empty() || p.second_uvs.size() == 2 * p.vertices.size(), "second_uvs",
@@ -93,19 +101,24 @@ void check_geometry(const PackedScene& p) {
         e.below_or_none("bvh_root", collider.bvh_root, p.nodes.size());
         check_tree(p, collider.bvh_root, p.triangle_rows.size() / 3, visited);
     });
-    check_each("triangles", p.triangles, [&](Element e, const Triangle& triangle) {
-        for (const uint32_t vertex : triangle.vertices) e.below("vertices", vertex, p.vertices.size());
-        e.below_or_none("collider", triangle.collider, p.colliders.size());
-    });
-    check_each("triangle_rows", p.triangle_rows,
-               [&](Element e, const TriangleRow& row) { e.below("tag", row.tag & ~kFilteredTag, p.triangles.size()); });
+    check_each(
+        "triangles", p.triangles,
+        [&](Element e, const Triangle& triangle) {
+            for (const uint32_t vertex : triangle.vertices) e.below("vertices", vertex, p.vertices.size());
+            e.below_or_none("collider", triangle.collider, p.colliders.size());
+        },
+        changes);
+    check_each(
+        "triangle_rows", p.triangle_rows,
+        [&](Element e, const TriangleRow& row) { e.below("tag", row.tag & ~kFilteredTag, p.triangles.size()); },
+        changes);
     check_each("object_leaves", p.object_leaves,
                [&](Element e, int32_t collider) { e.below("collider", collider, p.colliders.size()); });
     check_each("planes", p.planes,
                [&](Element e, int32_t collider) { e.below("collider", collider, p.colliders.size()); });
 }
 
-void check_lights(const PackedScene& p) {
+void check_lights(const PackedScene& p, const PackChanges* changes) {
     check_each("lights", p.lights, [&](Element e, const Light& light) {
         e.below_or_none("tree_leaf", light.tree_leaf, p.light_tree.size());
         if (light.type != BLITRAY_LIGHT_SURFACE) return;
@@ -128,22 +141,25 @@ void check_lights(const PackedScene& p) {
     scene.require(p.constants.local_light_probability == 0 ||
                       (!p.light_tree.empty() && p.light_power.size() == p.lights.size() + 1),
                   "light_power", static_cast<int64_t>(p.light_power.size()));
-    scene.below_or_none("environment.texture", environment.texture, p.textures.size());
     if (environment.texture == BLITRAY_NONE) return;
+    check_texture_index(p, scene, "environment.texture", environment.texture);
     scene.require(
         p.environment_cdf.size() == environment.rows + 1 + size_t{environment.rows} * (environment.columns + 1),
         "environment.rows", environment.rows);
-    check_each("environment_cdf", p.environment_cdf, [&](Element e, const CdfEntry& entry) {
-        e.below("guide", entry.guide, e.index <= environment.rows ? environment.rows : environment.columns);
-    });
+    check_each(
+        "environment_cdf", p.environment_cdf,
+        [&](Element e, const CdfEntry& entry) {
+            e.below("guide", entry.guide, e.index <= environment.rows ? environment.rows : environment.columns);
+        },
+        changes);
 }
 
 }  // namespace
 
-void validate(const PackedScene& packed) {
+void validate(const PackedScene& packed, const PackChanges* changes) {
     check_textures(packed);
-    check_geometry(packed);
-    check_lights(packed);
+    check_geometry(packed, changes);
+    check_lights(packed, changes);
 }
 
 }  // namespace blitray

@@ -7,11 +7,11 @@
 #include <new>
 
 #include <fmt/format.h>
-#include <tbb/blocked_range2d.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 #include "kernels/path/shade.h"
+#include "kernels/pixels/run.h"
 #include "render/device.h"
 
 #ifdef __x86_64__
@@ -21,7 +21,7 @@
 namespace blitray {
 namespace {
 
-constexpr uint32_t kTileSize = 8;
+constexpr uint32_t kPixelsPerTask = 64;
 constexpr size_t kCacheLine = 64;
 constexpr size_t kHugePage = size_t{2} << 20;
 
@@ -96,24 +96,23 @@ public:
 
     size_t least_working_bytes() const override { return 0; }
 
-    uint64_t render(const RenderView& view, SampleRange samples) override {
+    uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted) override {
         const PathRunner runner{view, choose_tracer<Query::closest_hit>(view.scene, avx2_),
                                 choose_tracer<Query::any_hit>(view.scene, avx2_)};
         std::atomic<uint64_t> total = 0;
-        const auto render_tile = [&](const tbb::blocked_range2d<uint32_t>& tile) {
+        const auto render_tile = [&](const tbb::blocked_range<uint32_t>& tile) {
+            if (interrupted && interrupted()) return;
             uint64_t rays = 0;
-            for (uint32_t y = tile.rows().begin(); y < tile.rows().end(); ++y) {
-                for (uint32_t x = tile.cols().begin(); x < tile.cols().end(); ++x) {
-                    for (uint32_t i = 0; i < samples.count; ++i)
-                        rays += runner.run(start_path(view, x, y, samples.first + i));
-                }
+            for (uint32_t entry = tile.begin(); entry < tile.end(); ++entry) {
+                const glm::uvec2 pixel = view.pixel_at(entry);
+                for (uint32_t i = 0; i < samples.count; ++i)
+                    rays += runner.run(start_path(view, pixel.x, pixel.y, samples.first + i));
             }
             total += rays;
         };
         arena_.execute([&] {
-            tbb::parallel_for(
-                tbb::blocked_range2d<uint32_t>(0, view.film.height, kTileSize, 0, view.film.width, kTileSize),
-                render_tile, tbb::simple_partitioner());
+            tbb::parallel_for(tbb::blocked_range<uint32_t>(0, view.pixel_count(), kPixelsPerTask), render_tile,
+                              tbb::simple_partitioner());
         });
         return total;
     }
@@ -132,15 +131,24 @@ public:
             scene, point, [&](const Ray& ray) { return choose_tracer<Query::closest_hit>(scene, avx2_)(scene, ray); });
     }
 
-    void develop(const RenderView& view, DeviceSpan<DevelopedPixel> pixels) override {
-        const bool transparent = view.settings.backdrop == Backdrop::transparent;
-        arena_.execute([&] {
-            tbb::parallel_for(size_t{0}, pixels.size(),
-                              [&](size_t i) { pixels[i] = blitray::develop(view.film, i, transparent); });
-        });
+    void run(const PixelJob& job, glm::uvec2 size) override {
+        std::visit([&](const auto& typed) { run_job(typed, size.x * size.y); }, job);
     }
 
 private:
+    template <class Job>
+    void run_job(const Job& job, uint32_t pixels) {
+        const auto for_each_pixel = [&](const auto& tracer) {
+            arena_.execute([&] { tbb::parallel_for(0U, pixels, [&](uint32_t i) { run_pixel(job, i, tracer); }); });
+        };
+        if constexpr (requires { job.view; }) {
+            const Tracer tracer = choose_tracer<Query::closest_hit>(job.view.scene, avx2_);
+            for_each_pixel([&](const Ray& ray) { return tracer(job.view.scene, ray); });
+        } else {
+            for_each_pixel(nullptr);
+        }
+    }
+
     // The system makes room by dropping caches, so all that the machine has counts.
     size_t query_free_bytes() const override {
         const auto total = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));

@@ -73,7 +73,9 @@ struct PoolShape {
     bool extended = false;
     bool boundaries = false;
 
-    bool operator==(const PoolShape&) const = default;
+    bool covers(const PoolShape& other) const {
+        return capacity >= other.capacity && (extended || !other.extended) && (boundaries || !other.boundaries);
+    }
 
     // Calls `visit` with each span and its length.
     template <class Visit>
@@ -125,8 +127,15 @@ public:
         return shape_.capacity > 0 ? 0 : PoolShape{kLeastPaths, true, true}.bytes() + reserve();
     }
 
+    size_t working_bytes() const override { return pool_bytes_; }
+    void release_working_memory() override {
+        shape_ = {};
+        pool_bytes_ = 0;
+        pool_.clear();
+    }
+
     // The host queues rounds ahead, and learns that the pool has drained from a report a few rounds old.
-    uint64_t render(const RenderView& view, SampleRange samples) override {
+    uint64_t render(const RenderView& view, SampleRange samples, const Interruption& /*interrupted*/) override {
         select();
         prepare_pool(view);
         check(cudaMemsetAsync(counters_.address(), 0, sizeof(WavefrontCounters), stream_.get()), &card_);
@@ -171,14 +180,15 @@ public:
     }
 
     SolidStack find_solids(const SceneView& scene, vec3 point) override {
-        const DeviceArray<SolidStack> result(*this, 1);
-        check(launch_find_solids(launcher(), scene, point, result.span()), &card_);
-        return result.download()[0];
+        const DeviceSpan<SolidStack> result = counters_.span().as<SolidStack>().subspan(0, 1);
+        select();
+        check(launch_find_solids(launcher(), scene, point, result), &card_);
+        return read(result)[0];
     }
 
-    void develop(const RenderView& view, DeviceSpan<DevelopedPixel> pixels) override {
+    void run(const PixelJob& job, glm::uvec2 size) override {
         select();
-        check(launch_develop(launcher(), view, pixels), &card_);
+        check(std::visit([&](const auto& typed) { return launch_pixels(launcher(), typed, size); }, job), &card_);
         finish();
     }
 
@@ -196,9 +206,8 @@ private:
             std::clamp<uint64_t>(kPathsPerPixel * view.film.width * view.film.height, kLeastPaths, kMostPaths);
         const PoolShape wanted{static_cast<uint32_t>(useful), view.scene.has_extended_shading,
                                view.scene.has_boundaries};
-        if (wanted == shape_) return;
-        shape_ = {};
-        pool_.clear();
+        if (shape_.covers(wanted)) return;
+        release_working_memory();
         PoolShape fitting = wanted;
         while (fitting.capacity / 2 >= kLeastPaths && fitting.bytes() + reserve() > free_bytes()) fitting.capacity /= 2;
         wavefront_.capacity = fitting.capacity;
@@ -207,6 +216,7 @@ private:
         fitting.for_each_array(wavefront_,
                                [&]<class T>(DeviceSpan<T>& span, size_t count) { span = pool_.allocate<T>(count); });
         shape_ = wanted;
+        pool_bytes_ = fitting.bytes();
     }
 
     size_t query_free_bytes() const override {
@@ -225,11 +235,13 @@ private:
     void release(void* pointer) noexcept override { cudaFree(pointer); }
     void copy(void* to, const void* from, size_t bytes) override {
         select();
-        check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), &card_);
+        // Not cudaMemcpy, which returns before a copy within the device is done.
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), &card_);
+        finish();
     }
     void fill_zero(void* pointer, size_t bytes) override {
         select();
-        check(cudaMemset(pointer, 0, bytes), &card_);
+        check(cudaMemsetAsync(pointer, 0, bytes, stream_.get()), &card_);
     }
 
     int index_;
@@ -240,6 +252,7 @@ private:
     DeviceArray<WavefrontCounters> counters_;
     DeviceArena pool_;
     PoolShape shape_;
+    size_t pool_bytes_ = 0;
     Wavefront wavefront_{};
 };
 

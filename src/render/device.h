@@ -1,15 +1,22 @@
 // Something that runs the kernels: a CUDA GPU, or all the cores of the CPU.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 
 #include "kernels/geometry/traversal.h"
-#include "kernels/path/path.h"
+#include "kernels/pixels/jobs.h"
 #include "render/device_memory.h"
 
 namespace blitray {
+
+using PixelJob = std::variant<DevelopJob, IdentifyJob, SurveyJob, StartFilterJob, FilterJob, NoiseJob, DisplayJob>;
+
+// Asked from any thread whether to stop.
+using Interruption = std::function<bool()>;
 
 // Every call returns when its work is done.
 class Device : public DeviceMemory {
@@ -21,14 +28,19 @@ public:
     // The least that `render` needs beyond scene and film.
     virtual size_t least_working_bytes() const = 0;
 
-    // Adds the samples to the film. Returns how many rays it traced.
-    virtual uint64_t render(const RenderView& view, SampleRange samples) = 0;
+    // What it holds now, and gives up until the next `render`.
+    virtual size_t working_bytes() const { return 0; }
+    virtual void release_working_memory() {}
+
+    // Adds the samples to the film. Returns how many rays it traced. A device whose passes can be long skips pixels
+    // once it is `interrupted`, so that each has all of the samples or none.
+    virtual uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted) = 0;
 
     // For any_hit, only Hit::found() means anything. Returns the seconds spent tracing.
     virtual double trace(const SceneView& scene, Query query, DeviceSpan<const Ray> rays, DeviceSpan<Hit> hits) = 0;
 
     virtual SolidStack find_solids(const SceneView& scene, vec3 point) = 0;
-    virtual void develop(const RenderView& view, DeviceSpan<DevelopedPixel> pixels) = 0;
+    virtual void run(const PixelJob& job, glm::uvec2 size) = 0;
 };
 
 struct DeviceChoice {

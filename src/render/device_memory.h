@@ -29,6 +29,40 @@ public:
     // Makes the device count as no larger than this.
     void limit_memory(size_t bytes) { limit_ = bytes; }
 
+    // All that has been copied from the host.
+    size_t uploaded_bytes() const { return uploaded_bytes_; }
+
+    // As many as both have.
+    template <class T>
+    void write(DeviceSpan<T> to, std::span<const T> from) {
+        const size_t bytes = std::min(to.size(), from.size()) * sizeof(T);
+        if (bytes > 0) copy(to.data_, from.data(), bytes);
+        uploaded_bytes_ += bytes;
+    }
+
+    template <class T>
+    void copy_within(DeviceSpan<T> to, DeviceSpan<const std::type_identity_t<T>> from) {
+        if (!from.empty()) copy(to.subspan(0, from.size()).data_, from.data_, from.size() * sizeof(T));
+    }
+
+    template <class T>
+    std::vector<std::remove_const_t<T>> read(DeviceSpan<T> from) {
+        std::vector<std::remove_const_t<T>> values(from.size());
+        if (!from.empty()) copy(values.data(), from.data_, from.size() * sizeof(T));
+        return values;
+    }
+
+    template <class T>
+    void zero(DeviceSpan<T> span) {
+        if (!span.empty()) fill_zero(span.data_, span.size() * sizeof(T));
+    }
+
+    // In the device's address space.
+    template <class T>
+    static T* address(DeviceSpan<T> span) {
+        return span.data_;
+    }
+
 protected:
     virtual size_t query_free_bytes() const = 0;
     virtual void* allocate(size_t bytes) = 0;
@@ -55,11 +89,7 @@ private:
         bytes_in_use_ -= span.size() * sizeof(T);
     }
 
-    template <class T>
-    static T* address(DeviceSpan<T> span) {
-        return span.data_;
-    }
-
+    size_t uploaded_bytes_ = 0;
     size_t bytes_in_use_ = 0;
     size_t peak_bytes_ = 0;
     size_t limit_ = SIZE_MAX;
@@ -75,7 +105,7 @@ public:
     // The elements are not initialised.
     DeviceArray(DeviceMemory& memory, size_t count) : memory_(&memory), span_(memory.allocate_span<T>(count)) {}
     DeviceArray(DeviceMemory& memory, std::span<const T> values) : DeviceArray(memory, values.size()) {
-        if (!values.empty()) memory.copy(address(), values.data(), values.size_bytes());
+        memory.write(span_, values);
     }
     DeviceArray(DeviceArray&& other) noexcept : memory_(other.memory_), span_(std::exchange(other.span_, {})) {}
     DeviceArray& operator=(DeviceArray&& other) noexcept {
@@ -93,15 +123,18 @@ public:
     // In the device's address space.
     T* address() const { return DeviceMemory::address(span_); }
 
-    void fill_zero() {
-        if (!span_.empty()) memory_->fill_zero(address(), size() * sizeof(T));
+    size_t bytes() const { return size() * sizeof(T); }
+
+    // The first `count` elements. If there are fewer, it is allocated anew, and its contents are lost.
+    DeviceSpan<T> at_least(DeviceMemory& memory, size_t count) {
+        if (count > size()) {
+            *this = {};
+            *this = {memory, count};
+        }
+        return span_.subspan(0, count);
     }
 
-    std::vector<T> download() const {
-        std::vector<T> values(size());
-        if (!span_.empty()) memory_->copy(values.data(), address(), size() * sizeof(T));
-        return values;
-    }
+    std::vector<T> download() const { return span_.empty() ? std::vector<T>() : memory_->read(span_); }
 
 private:
     DeviceMemory* memory_ = nullptr;
@@ -116,12 +149,6 @@ public:
     template <class T>
     DeviceSpan<T> allocate(size_t count) {
         return arrays_.emplace_back(*memory_, count * sizeof(T)).span().template as<T>();
-    }
-
-    template <class T>
-    DeviceSpan<const T> upload(std::span<const T> values) {
-        const std::span bytes(reinterpret_cast<const uint8_t*>(values.data()), values.size_bytes());
-        return arrays_.emplace_back(*memory_, bytes).span().template as<const T>();
     }
 
     void clear() { arrays_.clear(); }

@@ -1,65 +1,36 @@
 #include "render/film.h"
 
-#include <algorithm>
-
-#include <tbb/parallel_for.h>
-
-#include "render/tone_map.h"
-
 namespace blitray {
-
-uint64_t Picture::nonfinite_samples() const {
-    uint64_t count = 0;
-    for (const DevelopedPixel& pixel : pixels) count += pixel.nonfinite;
-    return count;
-}
-
-bool Picture::has_transparency() const {
-    return std::any_of(pixels.begin(), pixels.end(), [](const DevelopedPixel& pixel) { return pixel.color.w < 1; });
-}
-
-Image Picture::linear_image() const {
-    Image image(width, height, BLITRAY_TEXELS_RGBA32F);
-    image.has_alpha = has_transparency();
-    tbb::parallel_for(size_t{0}, pixels.size(), [&](size_t i) { image.set(i, pixels[i].color); });
-    return image;
-}
-
-Image Picture::display_image(ToneMap tonemap, float exposure) const {
-    Image image(width, height, BLITRAY_TEXELS_RGBA8);
-    image.has_alpha = has_transparency();
-    const float scale = exp2f(exposure);
-    tbb::parallel_for(size_t{0}, pixels.size(), [&](size_t i) {
-        const vec4 color = pixels[i].color;
-        const vec3 straight = color.w > 0 ? vec3(color) / color.w : vec3(0);
-        image.set(i, vec4(linear_to_srgb(tone_map(tonemap, straight * scale)), color.w));
-    });
-    return image;
-}
-
-Film::Film(DeviceMemory& memory, glm::uvec2 size, bool with_catcher_layers)
-    : size_(size),
-      sums_(memory, size_t{size.x} * size.y),
-      counts_(memory, sums_.size()),
-      catcher_(memory, with_catcher_layers ? kCatcherLayers * sums_.size() : 0),
-      developed_(memory, sums_.size()) {
-    clear();
-}
 
 size_t Film::bytes_needed(glm::uvec2 size, bool with_catcher_layers) {
     const size_t sums = with_catcher_layers ? 1 + kCatcherLayers : 1;
     return size_t{size.x} * size.y * (sums * sizeof(FilmSum) + sizeof(FilmCount) + sizeof(DevelopedPixel));
 }
 
-void Film::clear() {
-    sums_.fill_zero();
-    counts_.fill_zero();
-    catcher_.fill_zero();
+bool Film::has_room_for(glm::uvec2 size, bool with_catcher_layers) const {
+    const size_t count = size_t{size.x} * size.y;
+    return count <= developed_.size() && (!with_catcher_layers || kCatcherLayers * count <= catcher_.size());
 }
 
-Picture Film::develop(Device& device, const RenderView& view) {
-    device.develop(view, developed_.span());
-    return {size_.x, size_.y, developed_.download()};
+void Film::reset(glm::uvec2 size, bool with_catcher_layers) {
+    const size_t count = size_t{size.x} * size.y;
+    view_ = {};
+    view_ = {size.x, size.y, sums_.at_least(memory_, count), counts_.at_least(memory_, count),
+             catcher_.at_least(memory_, with_catcher_layers ? kCatcherLayers * count : 0)};
+    developed_.at_least(memory_, count);
+    memory_.zero(view_.sums);
+    memory_.zero(view_.counts);
+    memory_.zero(view_.catcher);
+}
+
+FilmData Film::download() const {
+    return {memory_.read(view_.sums), memory_.read(view_.counts), memory_.read(view_.catcher)};
+}
+
+void Film::upload(const FilmData& data) {
+    memory_.write(view_.sums, std::span(data.sums));
+    memory_.write(view_.counts, std::span(data.counts));
+    memory_.write(view_.catcher, std::span(data.catcher));
 }
 
 }  // namespace blitray

@@ -1,45 +1,44 @@
-// The film on a device, and the picture that is developed from it.
+// The film on a device.
 #pragma once
 
 #include "render/device.h"
-#include "scene/scene.h"
 
 namespace blitray {
 
-struct Picture {
-    uint32_t width = 0;
-    uint32_t height = 0;
-    std::vector<DevelopedPixel> pixels;  // rows from the top
-
-    uint64_t nonfinite_samples() const;
-    bool has_transparency() const;
-
-    // RGBA32F, with premultiplied alpha.
-    Image linear_image() const;
-
-    // RGBA8 in sRGB, with straight alpha.
-    Image display_image(ToneMap tonemap, float exposure) const;
+// All that a film holds, on the host. Films of the same size add up exactly.
+struct FilmData {
+    std::vector<FilmSum> sums;
+    std::vector<FilmCount> counts;
+    std::vector<FilmSum> catcher;
 };
 
 class Film {
 public:
-    Film(DeviceMemory& memory, glm::uvec2 size, bool with_catcher_layers);
+    explicit Film(DeviceMemory& memory) : memory_(memory) {}
 
     // With room to develop it.
     static size_t bytes_needed(glm::uvec2 size, bool with_catcher_layers);
 
-    FilmView view() const { return {size_.x, size_.y, sums_.span(), counts_.span(), catcher_.span()}; }
-    void clear();
+    // Empties it, and keeps its memory if that is enough.
+    void reset(glm::uvec2 size, bool with_catcher_layers);
+    bool has_room_for(glm::uvec2 size, bool with_catcher_layers) const;
 
-    // `view` is what it was rendered with.
-    Picture develop(Device& device, const RenderView& view);
+    const FilmView& view() const { return view_; }
+    size_t pixel_count() const { return size_t{view_.width} * view_.height; }
+    DeviceSpan<DevelopedPixel> developed() const { return developed_.span().subspan(0, pixel_count()); }
+
+    size_t bytes() const { return sums_.bytes() + counts_.bytes() + catcher_.bytes() + developed_.bytes(); }
+
+    FilmData download() const;
+    void upload(const FilmData& data);
 
 private:
-    glm::uvec2 size_;
+    DeviceMemory& memory_;
     DeviceArray<FilmSum> sums_;
     DeviceArray<FilmCount> counts_;
     DeviceArray<FilmSum> catcher_;
     DeviceArray<DevelopedPixel> developed_;
+    FilmView view_{};
 };
 
 }  // namespace blitray

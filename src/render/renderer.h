@@ -1,10 +1,12 @@
-// Renders one packed scene on one device.
+// Renders one scene on one device.
 #pragma once
 
 #include <functional>
 
 #include "render/device_scene.h"
 #include "render/film.h"
+#include "render/guides.h"
+#include "render/picture.h"
 
 namespace blitray {
 
@@ -14,24 +16,51 @@ struct RenderProgress {
     double seconds = 0;
 };
 
+// What needs more device memory throws if there is too little, saying what takes it, and changes nothing.
 class Renderer {
 public:
-    // Throws if the device has too little memory, saying what takes it.
-    Renderer(Device& device, const PackedScene& packed);
+    Renderer(Device& device, const PackedScene& packed) : Renderer(device, packed, packed.size) {}
+    Renderer(Device& device, const PackedScene& packed, glm::uvec2 size);
+
+    // Takes a later state of the same packed scene or, without `changes`, another one. Call restart() next, unless
+    // the picture is the same.
+    void update(const PackedScene& packed, const PackChanges* changes);
+
+    // Empties the film, and renders every pixel again.
+    void restart(const Camera& camera, glm::uvec2 size);
+    void clear() { restart(view_.camera, size()); }
+
+    // Renders only these pixels from now on. There is at least one.
+    void restrict_to(std::span<const uint32_t> pixels);
 
     // Adds samples in passes of a fraction of a second, and reports after each. The film is the same however the
     // samples are divided among passes and calls. If `report` returns false, it stops there.
     RenderProgress render(SampleRange samples, const std::function<bool(const RenderProgress&)>& report = {});
 
-    Picture picture() { return film_.develop(device_, view_); }
-    void clear() { film_.clear(); }
+    // One pass. Returns how many rays it traced. See Device::render for `interrupted`.
+    uint64_t render_pass(SampleRange samples, const Interruption& interrupted = {});
+
+    // These last until the film changes. Denoising leaves the film as it is.
+    DeviceSpan<const DevelopedPixel> develop();
+    DeviceSpan<const DevelopedPixel> denoise(uint32_t guide_samples);
+    Picture picture(DeviceSpan<const DevelopedPixel> pixels) const {
+        return {size().x, size().y, device_.read(pixels)};
+    }
+    Picture picture() { return picture(develop()); }
+
+    Device& device() const { return device_; }
+    Film& film() { return film_; }
+    Guides& guides() { return guides_; }
     const RenderView& view() const { return view_; }
+    glm::uvec2 size() const { return {view_.film.width, view_.film.height}; }
 
 private:
     Device& device_;
     DeviceScene scene_;
     Film film_;
-    RenderView view_;
+    Guides guides_;
+    DeviceArray<uint32_t> pixels_;
+    RenderView view_{};
 };
 
 }  // namespace blitray

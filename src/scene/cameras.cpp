@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <glm/trigonometric.hpp>
 
-#include "scene/hierarchy.h"
-
 namespace blitray {
 
 Index active_camera(const Scene& scene, const Location& asked_at) {
@@ -15,6 +13,24 @@ Index active_camera(const Scene& scene, const Location& asked_at) {
     }
     throw Error(asked_at,
                 fmt::format("no camera is named '{}'{}", scene.render.camera, suggestion(scene.render.camera, names)));
+}
+
+SceneCamera in_world(SceneCamera camera, const std::vector<Placement>& placements) {
+    const glm::dmat4 to_world = parent_matrix(placements, camera.parent);
+    camera.parent = kNone;
+    camera.position = to_world * glm::dvec4(camera.position, 1);
+    camera.target = to_world * glm::dvec4(camera.target, 1);
+    camera.up = to_world * glm::dvec4(camera.up, 0);
+    if (!(length(camera.target - camera.position) > 0))
+        throw Error(camera.origin,
+                    fmt::format("camera '{}' has its position and target in the same place", camera.name));
+    return camera;
+}
+
+vec3 camera_right(const SceneCamera& camera) {
+    const vec3 back = unit(camera.position - camera.target);
+    // Looking along `up` is common enough, and then the top of the picture is -Z.
+    return unit_or(cross(unit_or(camera.up, vec3(0)), back), unit_or(cross(vec3(0, 0, -1), back), vec3(1, 0, 0)));
 }
 
 vec2 half_picture(const SceneCamera& camera, glm::ivec2 size) {

@@ -1,12 +1,18 @@
 // Choosing a scene's camera, and making one where there is none.
 #pragma once
 
-#include "scene/scene.h"
+#include "scene/hierarchy.h"
 
 namespace blitray {
 
 // The index of the camera that the render settings name. The scene has at least one.
 Index active_camera(const Scene& scene, const Location& asked_at = {});
+
+// The camera without a parent, in the same place. Throws if it has no direction.
+SceneCamera in_world(SceneCamera camera, const std::vector<Placement>& placements);
+
+// Towards the right of the picture, before any mirroring.
+vec3 camera_right(const SceneCamera& camera);
 
 // Half the picture's width and height: at a distance of 1, or in metres if the camera is orthographic.
 vec2 half_picture(const SceneCamera& camera, glm::ivec2 size);

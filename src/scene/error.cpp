@@ -42,6 +42,23 @@ std::string location_prefix(const Location& location) {
 Error::Error(Location location, const std::string& cause)
     : std::runtime_error(location_prefix(location) + cause), location_(std::move(location)), cause_(cause) {}
 
+Error current_error() {
+    try {
+        throw;
+    } catch (const Error& error) {
+        return error;
+    } catch (const std::bad_alloc&) {
+        return Error("out of memory: lower --size, or use smaller textures or meshes");
+    } catch (const std::exception& error) {
+        return Error(error.what());
+    }
+}
+
+void Warnings::note_asset(const std::filesystem::path& file) {
+    const std::lock_guard lock(mutex_);
+    if (asset_receiver_) asset_receiver_(file);
+}
+
 void Warnings::pass_on(const Warning& warning) {
     const std::lock_guard lock(mutex_);
     if (seen_.insert(warning.message).second && receiver_) receiver_(warning);

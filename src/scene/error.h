@@ -1,6 +1,7 @@
 // How library code reports: it throws Error, and passes warnings to a callback. It never prints or exits.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <mutex>
 #include <set>
@@ -33,16 +34,25 @@ private:
     std::string cause_;
 };
 
+// Whatever is being handled, as an Error. For catch (...).
+Error current_error();
+
 struct Warning {
     Location location;
     std::string message;
     bool asset_missing = false;  // the picture lacks something that the scene asks for
 };
 
-// Passes each distinct message on once. Safe to share between threads.
+// Passes each distinct message on once, and tells which files a load depends on. Safe to share between threads.
 class Warnings {
 public:
-    explicit Warnings(std::function<void(const Warning&)> receiver = {}) : receiver_(std::move(receiver)) {}
+    using AssetReceiver = std::function<void(const std::filesystem::path&)>;
+
+    explicit Warnings(std::function<void(const Warning&)> receiver = {}, AssetReceiver asset_receiver = {})
+        : receiver_(std::move(receiver)), asset_receiver_(std::move(asset_receiver)) {}
+
+    // Before it is read, or if it is missing.
+    void note_asset(const std::filesystem::path& file);
 
     void add(const Location& location, const std::string& message) { pass_on({location, message, false}); }
     void add_missing(const Location& location, const std::string& message) { pass_on({location, message, true}); }
@@ -50,6 +60,7 @@ public:
 
 private:
     std::function<void(const Warning&)> receiver_;
+    AssetReceiver asset_receiver_;
     std::set<std::string> seen_;
     std::mutex mutex_;
 };

@@ -65,6 +65,11 @@ Field implying(void (*consequence)(T&, float), Field field) {
     return field;
 }
 
+Field starting(Text heading, Field field) {
+    field.heading = heading;
+    return field;
+}
+
 Field number_shorthand(Text key, Range range, Text help) {
     return {key, FieldKind::number, range, "", help, {}, {}, {}};
 }
@@ -106,6 +111,11 @@ void set_type(Environment& environment, float /*value*/) {
     environment.type = Type;
 }
 
+void read_sky_from_file(Environment& environment, float /*value*/) {
+    environment.type = EnvironmentType::image;
+    environment.image = nullptr;
+}
+
 void show_backdrop_color(RenderSettings& settings, float /*value*/) { settings.backdrop = Backdrop::color; }
 
 }  // namespace
@@ -128,7 +138,8 @@ const FieldTable& fields_of<RenderSettings>() {
                "What the camera sees behind the scene. The lighting stays the same."),
         implying(show_backdrop_color,
                  color("backdrop_color", &R::backdrop_color, kNotNegative, "", "Implies `backdrop = \"color\"`.")),
-        number("clamp", &R::clamp, kNotNegative, "", "Limits each sample of indirect light, against fireflies. 0: off."),
+        starting("Sampling",
+                 number("clamp", &R::clamp, kNotNegative, "", "Limits each sample of indirect light, against fireflies. 0: off.")),
         number("roughen", &R::roughen, kShare, "", "Least roughness after a rough bounce, against noisy caustics."),
         flag("mipmaps", &R::mipmaps, "Read coarser texture levels where a ray is wider than the texels."),
         choice("light_sampling", &R::light_sampling, {"both", "lights", "bsdf"},
@@ -166,7 +177,7 @@ const FieldTable& fields_of<Environment>() {
         choice("type", &E::type, {"color", "image", "sky", "studio", "none"},
                "Follows from the keys below; `color` if there are none."),
         implying(set_type<EnvironmentType::color>, color("color", &E::color, kNotNegative, "", "Even radiance from all around.")),
-        implying(set_type<EnvironmentType::image>, file("file", &E::file, "An equirectangular image, its centre towards +X.")),
+        implying(read_sky_from_file, file("file", &E::file, "An equirectangular image, its centre towards +X.")),
         number("strength", &E::strength, kNotNegative, "", "Multiplies the radiance."),
         number("rotate", &E::rotate, kAny, "degrees", "Turns it about +Y."),
         implying(sky, number("sun_elevation", &E::sun_elevation, {-10, 90}, "degrees", "The sun's height above the horizon.")),
@@ -228,14 +239,17 @@ const FieldTable& fields_of<SceneMaterial>() {
         color_input("specular_color", &M::specular_color, kNotNegative, "", "Tints that reflection head-on."),
         number("ior", &M::ior, kIor, "", "Index of refraction."),
         implying(set_conductor, choice_shorthand("conductor", conductor_names(), "Sets the next two to a measured metal's.")),
-        color("conductor_eta", &M::conductor_eta, {0, 1000}, "", "Real part of a metal's index of refraction."),
+        starting("Measured metal",
+                 color("conductor_eta", &M::conductor_eta, {0, 1000}, "", "Real part of a metal's index of refraction.")),
         implying(make_white_metal, color("conductor_k", &M::conductor_k, {0, 1000}, "",
                                          "Imaginary part. Implies `metallic = 1` and a white `color`.")),
-        scalar_input("anisotropy", &M::anisotropy, kShare, "", "Stretches highlights along the tangent."),
+        starting("Anisotropy",
+                 scalar_input("anisotropy", &M::anisotropy, kShare, "", "Stretches highlights along the tangent.")),
         number("anisotropy_rotation", &M::anisotropy_rotation, kAny, "degrees", "Turns that direction anticlockwise."),
         texture("anisotropy_direction", &M::anisotropy_direction, "Gives that direction in red and green."),
 
-        scalar_input("transmission", &M::transmission, kShare, "", "The share of the dielectric that is glass."),
+        starting("Transmission",
+                 scalar_input("transmission", &M::transmission, kShare, "", "The share of the dielectric that is glass.")),
         flag("thin", &M::thin, "Glass is a thin wall, such as a window pane or a bubble, and does not refract."),
         number("dispersion", &M::dispersion, {0, 100}, "", "20 over the Abbe number: 0.36 for diamond."),
         scalar_input("diffuse_transmission", &M::diffuse_transmission, kShare, "",
@@ -244,7 +258,7 @@ const FieldTable& fields_of<SceneMaterial>() {
         scalar_input("subsurface", &M::subsurface, kShare, "", "The share of diffuse light that walks beneath the surface."),
         color("subsurface_radius", &M::subsurface_radius, kPositive, "m", "Mean free path of that walk."),
 
-        flag("boundary", &M::boundary, "No surface: the collider only holds a medium."),
+        starting("Medium", flag("boundary", &M::boundary, "No surface: the collider only holds a medium.")),
         color("attenuation_color", &M::attenuation_color, kShare, "", "What is left of white light inside after..."),
         number("attenuation_distance", &M::attenuation_distance, kPositive, "m", "...this distance."),
         color("absorption", &M::absorption, kNotNegative, "1/m", "Absorption coefficient inside, added to the attenuation."),
@@ -252,25 +266,26 @@ const FieldTable& fields_of<SceneMaterial>() {
         number("scattering_anisotropy", &M::scattering_anisotropy, kPhase, "", "Henyey-Greenstein g."),
         integer("priority", &M::priority, {-1000, 1000}, "", "Where solids overlap, the highest fills the space."),
 
-        scalar_input("coat", &M::coat, kShare, "", "A clear varnish over everything."),
+        starting("Coat", scalar_input("coat", &M::coat, kShare, "", "A clear varnish over everything.")),
         scalar_input("coat_roughness", &M::coat_roughness, kShare, "", "Its roughness."),
         number("coat_ior", &M::coat_ior, kIor, "", "Its index of refraction."),
         texture("coat_normal", &M::coat_normal, "Its own normal map."),
         number("coat_normal_scale", &M::coat_normal_scale, "Strength of that map."),
-        color_input("sheen", &M::sheen, kShare, "", "Colour of the soft rim of cloth."),
+        starting("Sheen and iridescence",
+                 color_input("sheen", &M::sheen, kShare, "", "Colour of the soft rim of cloth.")),
         scalar_input("sheen_roughness", &M::sheen_roughness, kShare, "", "How far the rim spreads."),
         scalar_input("iridescence", &M::iridescence, kShare, "", "The share that a thin film covers."),
         number("iridescence_ior", &M::iridescence_ior, kIor, "", "The film's index of refraction."),
         scalar_input("iridescence_thickness", &M::iridescence_thickness, {0, 3000}, "nm", "Its thickness."),
         number("iridescence_thinnest", &M::iridescence_thinnest, {0, 3000}, "nm", "Its thickness where that texture is 0."),
 
-        color_input("emission", &M::emission, kNotNegative, "", "Radiance from the front side."),
+        starting("Emission", color_input("emission", &M::emission, kNotNegative, "", "Radiance from the front side.")),
         number("emission_strength", &M::emission_strength, kNotNegative, "", "Multiplies `emission`."),
         number("emission_temperature", &M::emission_temperature, kKelvin, "K", "Tints `emission` as a black body. 0: off."),
         flag("emit_both_sides", &M::emit_both_sides, "The back glows too."),
         flag("unlit", &M::unlit, "Show `color` as it is, without lighting anything."),
 
-        texture("normal", &M::normal, "Tangent-space normal map, green up."),
+        starting("Bumps and alpha", texture("normal", &M::normal, "Tangent-space normal map, green up.")),
         number("normal_scale", &M::normal_scale, "Strength of the normal map."),
         scalar_input("bump", &M::bump, kAny, "m", "Height map. The factor is the height of white: 0.01 if not given."),
         scalar_input("alpha", &M::alpha, kShare, "", "Opacity. A texture gives its alpha channel if it has one."),
@@ -301,7 +316,7 @@ const FieldTable& fields_of<Node>() {
         text("scene", &Node::scene, "Which of a glTF file's scenes, by name or number. Empty: its default."),
         text("variant", &Node::variant, "Which of a glTF file's material variants, likewise."),
         flag("smooth", &Node::smooth, "Smooth meshes that have no normals."),
-        flag("visible", &Node::visible, "False takes it and its descendants out of the scene."),
+        starting("Visibility", flag("visible", &Node::visible, "False takes it and its descendants out of the scene.")),
         flag("camera_visible", &Node::camera_visible, "False leaves its light, shadow and reflection."),
         flag("casts_shadow", &Node::casts_shadow, "False lets direct light pass."),
         flag("holdout", &Node::holdout, "The camera sees a transparent hole in its place."),
@@ -324,6 +339,28 @@ const FieldTable& fields_of<SceneLight>() {
         number("cone", &L::cone, {0, 180, true}, "degrees", "From a spot's axis to its edge."),
         number("inner_cone", &L::inner_cone, {0, 180}, "degrees", "From its axis to where it starts to fade."),
         number("angle", &L::angle, {0, 180}, "degrees", "A sun's diameter. 0 gives hard shadows."),
+    };
+    return table;
+}
+
+template <>
+const FieldTable& fields_of<SceneImport>() {
+    using I = SceneImport;
+    static const FieldTable table = {
+        file("file", &I::file, "A scene of another format to start from, with its cameras, settings and names."),
+        text("scene", &I::scene, "Which of a glTF file's scenes, by name or number. Empty: its default."),
+        text("variant", &I::variant, "Which of a glTF file's material variants, likewise."),
+    };
+    return table;
+}
+
+template <>
+const FieldTable& fields_of<ImportedChange>() {
+    using C = ImportedChange;
+    static const FieldTable table = {
+        text("rename", &C::rename, "In an imported item's table: the name that it goes by elsewhere in the file."),
+        flag("remove", &C::remove, "In an imported item's table: takes it out, with all that is beneath it."),
+        text("copy", &C::copy, "In a new item's table: it starts as this imported item was imported."),
     };
     return table;
 }

@@ -55,6 +55,13 @@ std::string input_text(const Field& field, const Input& input, Channel channel, 
 
 }  // namespace
 
+void append_utf8(std::string& text, uint32_t code) {
+    const int extra = code < 0x80 ? 0 : (code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3));
+    constexpr uint32_t kLeads[] = {0, 0xc0, 0xe0, 0xf0};
+    text += static_cast<char>(kLeads[extra] | code >> 6 * extra);
+    for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
+}
+
 std::string quote(std::string_view text) {
     std::string result = "\"";
     for (size_t i = 0; i < text.size();) {

@@ -1,4 +1,4 @@
-// The one description of each scene field. Scene files, --set and the reference page all go through it.
+// The one description of each scene field. Scene files, --set, the inspector and the reference page all go through it.
 #pragma once
 
 #include <functional>
@@ -54,6 +54,9 @@ struct Field {
     // What giving this key implies for other fields, whose own keys override it. It receives the number or choice
     // of a shorthand.
     std::function<void(void* object, float value)> implies;
+
+    // Of the group of fields that starts here.
+    std::string_view heading{};
 };
 
 using FieldTable = std::vector<Field>;

@@ -3,19 +3,29 @@
 #include "scene/fields.h"
 
 namespace blitray {
+namespace {
 
-Model::Model(Scene model, const std::string& prefix, Scene& scene, SceneNames& names)
+template <class T>
+void adopt(std::vector<T>& list, NameIndex& names, T item, Index importer) {
+    T& added = list[append_named(list, names, std::move(item))];
+    added.imported_as = added.name;
+    added.importer = importer;
+}
+
+}  // namespace
+
+Model::Model(Scene model, const std::string& prefix, Index importer, Scene& scene, SceneNames& names)
     : nodes_(std::move(model.nodes)), lights_(std::move(model.lights)) {
     const auto first_texture = static_cast<Index>(scene.textures.size());
     const auto first_material = static_cast<Index>(scene.materials.size());
     for (SceneTexture& texture : model.textures) {
         texture.name = prefix + "/" + texture.name;
-        append_named(scene.textures, names.textures, std::move(texture));
+        adopt(scene.textures, names.textures, std::move(texture), importer);
     }
     for (SceneMaterial& material : model.materials) {
         material.name = prefix + "/" + material.name;
         for_each_texture(material, [&](Index& texture) { texture += first_texture; });
-        append_named(scene.materials, names.materials, std::move(material));
+        adopt(scene.materials, names.materials, std::move(material), importer);
     }
     for (Node& node : nodes_) {
         if (node.imported_material != kNone) node.imported_material += first_material;
@@ -30,8 +40,8 @@ void Model::instantiate(Index parent, Scene& scene, SceneNames& names) const {
         item.parent = item.parent == kNone ? parent : item.parent + first_node;
         return item;
     };
-    for (const Node& node : nodes_) append_named(scene.nodes, names.nodes, adopted(node));
-    for (const SceneLight& light : lights_) append_named(scene.lights, names.lights, adopted(light));
+    for (const Node& node : nodes_) adopt(scene.nodes, names.nodes, adopted(node), parent);
+    for (const SceneLight& light : lights_) adopt(scene.lights, names.lights, adopted(light), parent);
 }
 
 }  // namespace blitray

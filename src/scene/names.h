@@ -23,6 +23,8 @@ public:
     // Enters an item, and returns the name it gets: the wanted one, with a number added if that is taken.
     std::string enter(const std::string& wanted, Index index);
 
+    void forget(const std::string& name) { indices_.erase(name); }
+
 private:
     std::string kind_;
     std::unordered_map<std::string, Index> indices_;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include <glm/mat4x4.hpp>
@@ -22,9 +23,18 @@ constexpr int kSceneFormatVersion = 1;
 using Index = int32_t;
 constexpr Index kNone = BLITRAY_NONE;
 
+// Colliders and nodes are the same thing. A collider's table makes a new one; a node's may change an imported one.
+enum class Section { render, environment, fog, texture, material, collider, node, camera, light, import };
+
+// The keys and list positions that lead to a table or a value of a scene file.
+using KeyPath = std::vector<std::variant<std::string, size_t>>;
+
 struct Named {
     std::string name;
-    Location origin;  // where it was defined
+    Location origin;                         // where it was defined
+    std::shared_ptr<const KeyPath> table{};  // that defines or changes it in a scene file
+    std::string imported_as{};               // the name that it came into a scene file with
+    Index importer = kNone;                  // the collider that brought it in
 };
 
 // ---- Textures and materials ----
@@ -58,12 +68,16 @@ struct SceneTexture : Named {
 struct ColorInput {
     vec3 factor;
     Index texture = kNone;
+
+    bool operator==(const ColorInput&) const = default;
 };
 
 struct ScalarInput {
     float factor;
     Index texture = kNone;
     Channel channel = Channel::by_use;
+
+    bool operator==(const ScalarInput&) const = default;
 };
 
 enum class AlphaMode : int32_t { by_alpha, opaque, mask, blend };
@@ -245,7 +259,28 @@ struct RenderSettings {
     LightSelection light_selection = LightSelection::tree;
 };
 
+// A file of another format that a scene file starts from.
+struct SceneImport {
+    std::filesystem::path file;
+    std::string scene;
+    std::string variant;
+};
+
+// What the table of any named item may say besides that item's own fields.
+struct ImportedChange {
+    std::string rename;
+    bool remove = false;
+    std::string copy;
+};
+
+// An imported item that the scene file takes out.
+struct RemovedItem : Named {
+    Section section;
+};
+
 struct Scene {
+    SceneImport base;
+    std::vector<RemovedItem> removed;
     RenderSettings render;
     Environment environment;
     SceneFog fog;

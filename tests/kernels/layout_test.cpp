@@ -62,7 +62,7 @@ TEST_P(Layout, TexturesOfVeryDifferentSizesReadBackTexelForTexel) {
     for (uint32_t i = 0; i < 1000; ++i) add_textured_sphere(scene, 1 + i % 37, 1 + i % 23, i % 4);
     const PackedScene packed = pack(scene);
     EXPECT_EQ(packed.texel_buffers.size(), 2U) << "the large one has a buffer of its own, and the small ones share";
-    EXPECT_LT(packed.texel_buffers[packed.textures[2].buffer].bytes.size(), 8192U * 4096 * 6) << "8 bits stay 8 bits";
+    EXPECT_LT(packed.texel_buffers[packed.textures[2].buffer].size(), 8192U * 4096 * 6) << "8 bits stay 8 bits";
 
     const DeviceScene on_device(device(), packed);
     for (size_t i = 0; i < scene.textures.size(); ++i) {

@@ -6,7 +6,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_invoke.h>
 
-#include "formats/files.h"
+#include "formats/asset_cache.h"
 #include "formats/images/image_file.h"
 #include "scene/fields.h"
 
@@ -23,26 +23,32 @@ std::pair<fs::path, std::string> as_written(const fs::path& file, const Location
     return {folder, whole.starts_with(prefix) ? whole.substr(prefix.size()) : fs::absolute(file).string()};
 }
 
+std::shared_ptr<const Image> decoded(const fs::path& file, const std::shared_ptr<const Bytes>& embedded,
+                                     const std::string& name, AssetCache* cache) {
+    const auto decode = [&] {
+        return embedded == nullptr ? read_image(file) : decode_image(*embedded, {fmt::format("image of '{}'", name)});
+    };
+    return cache == nullptr ? std::make_shared<const Image>(decode()) : cache->image(file, embedded, decode);
+}
+
 }  // namespace
 
-void load_texture_image(SceneTexture& texture, const std::string& material, Warnings& warnings) {
+void load_texture_image(SceneTexture& texture, const std::string& material, Warnings& warnings, AssetCache* cache) {
     try {
-        if (texture.embedded != nullptr) {
-            texture.image =
-                std::make_shared<Image>(decode_image(*texture.embedded, {fmt::format("image of '{}'", texture.name)}));
-            return;
+        if (texture.embedded == nullptr) {
+            const auto [folder, name] = as_written(texture.file, texture.origin);
+            texture.file = require_asset(folder, name, texture.origin, warnings);
         }
-        const auto [folder, name] = as_written(texture.file, texture.origin);
-        texture.file = require_asset(folder, name, texture.origin, warnings);
-        texture.image = std::make_shared<Image>(read_image(texture.file));
+        texture.image = decoded(texture.file, texture.embedded, texture.name, cache);
     } catch (const Error& error) {
         const std::string cause = error.location().line > 0 ? error.cause() : error.what();
+        if (material.empty()) return warnings.add(texture.origin, cause);
         warnings.add_missing(texture.origin,
                              fmt::format("{}; material '{}' is rendered without this texture", cause, material));
     }
 }
 
-void load_scene_images(Scene& scene, Warnings& warnings) {
+void load_scene_images(Scene& scene, Warnings& warnings, AssetCache* cache) {
     struct Source {
         std::string material;
         std::vector<Index> textures;
@@ -50,22 +56,25 @@ void load_scene_images(Scene& scene, Warnings& warnings) {
     };
     std::vector<Source> sources;
     std::map<std::pair<fs::path, const Bytes*>, size_t> source_of;
-    for (SceneMaterial& material : scene.materials) {
-        for_each_texture(material, [&](Index index) {
-            const SceneTexture& texture = scene.textures[index];
-            if (texture.pattern != Pattern::image || texture.image != nullptr) return;
-            const auto [entry, is_new] =
-                source_of.try_emplace({texture.file.lexically_normal(), texture.embedded.get()}, sources.size());
-            if (is_new) sources.push_back({material.name, {}, {}});
-            sources[entry->second].textures.push_back(index);
-        });
-    }
+    const auto add_source = [&](Index index, const std::string& material) {
+        const SceneTexture& texture = scene.textures[index];
+        if (texture.pattern != Pattern::image || texture.image != nullptr) return;
+        const auto [entry, is_new] =
+            source_of.try_emplace({texture.file.lexically_normal(), texture.embedded.get()}, sources.size());
+        if (is_new) sources.push_back({material, {}, {}});
+        sources[entry->second].textures.push_back(index);
+    };
+    for (SceneMaterial& material : scene.materials)
+        for_each_texture(material,
+                         [&](Index index) { add_source(index, material.name.empty() ? "material" : material.name); });
+    for (Index i = 0; cache != nullptr && i < std::ssize(scene.textures); ++i) add_source(i, "");
 
     const auto load_source = [&](size_t i) {
         Source& source = sources[i];
-        Warnings held([&](const Warning& warning) { source.warnings.push_back(warning); });
+        Warnings held([&](const Warning& warning) { source.warnings.push_back(warning); },
+                      [&](const fs::path& file) { warnings.note_asset(file); });
         SceneTexture& first = scene.textures[source.textures[0]];
-        load_texture_image(first, source.material, held);
+        load_texture_image(first, source.material, held, cache);
         for (const Index index : source.textures) {
             scene.textures[index].file = first.file;
             scene.textures[index].image = first.image;
@@ -78,7 +87,7 @@ void load_scene_images(Scene& scene, Warnings& warnings) {
             throw Error(environment.origin, "an environment of type \"image\" needs a 'file'");
         const auto [folder, name] = as_written(environment.file, environment.origin);
         environment.file = require_asset(folder, name, environment.origin, warnings);
-        environment.image = std::make_shared<Image>(read_image(environment.file));
+        environment.image = decoded(environment.file, nullptr, "", cache);
     };
     tbb::parallel_invoke(load_environment, [&] { tbb::parallel_for(size_t{0}, sources.size(), load_source); });
 

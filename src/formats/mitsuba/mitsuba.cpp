@@ -95,7 +95,8 @@ private:
     static Named named(const Plugin& plugin) { return {plugin.id.empty() ? plugin.type : plugin.id, plugin.location}; }
 
     std::filesystem::path existing_file(const Plugin& plugin) {
-        const std::filesystem::path file = document_.locate(plugin);
+        std::filesystem::path file = document_.locate(plugin);
+        assembly_.warnings.note_asset(file);
         std::error_code ignored;
         if (std::filesystem::exists(file, ignored)) return file;
         return require_asset(document_.folders.back(), plugin.parameters.text("filename"),

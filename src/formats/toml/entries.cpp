@@ -11,17 +11,11 @@
 namespace blitray {
 namespace {
 
-// In the order of Section.
-const std::vector<std::string_view> kSections = {"render",   "environment", "fog",    "texture", "material",
-                                                 "collider", "node",        "camera", "light"};
+const std::vector<std::string_view> kSections(kSectionNames.begin(), kSectionNames.end());
 
 std::optional<Section> find_section(std::string_view name) {
     const auto found = std::find(kSections.begin(), kSections.end(), name);
     return found == kSections.end() ? std::nullopt : std::optional(static_cast<Section>(found - kSections.begin()));
-}
-
-bool is_single(Section section) {
-    return section == Section::render || section == Section::environment || section == Section::fog;
 }
 
 // Without `positions`, everything is placed at `file` alone.
@@ -99,7 +93,7 @@ void check_version(const Value& value) {
     }
 }
 
-Entry to_entry(Section section, std::string name, Value value) {
+Entry to_entry(Section section, const KeyPath& below, Value value) {
     auto* table = std::get_if<Value::Table>(&value.data);
     const std::string_view kind = kSections[static_cast<size_t>(section)];
     if (table == nullptr) {
@@ -107,7 +101,11 @@ Entry to_entry(Section section, std::string name, Value value) {
             is_single(section) ? fmt::format("[{}]", kind) : fmt::format("[{0}.NAME] or [[{0}]]", kind);
         throw Error(value.location, fmt::format("the keys of a {} go in a table that starts with {}", kind, header));
     }
-    Entry entry{section, std::move(name), value.location, std::move(*table)};
+    Entry entry{section, "", value.location, std::move(*table), {std::string(kind)}};
+    for (const auto& part : below) {
+        entry.table.push_back(part);
+        if (const auto* name = std::get_if<std::string>(&part)) entry.name = *name;
+    }
     if (const Assignment* given = entry.find("name"); given != nullptr && !is_single(section)) {
         if (given->value.as<std::string>() == nullptr)
             throw Error(given->value.location, "'name' must be text in quotes");
@@ -123,12 +121,12 @@ void add_entries(Section section, Value value, std::vector<Entry>& entries) {
     const auto is_table = [](const Assignment& a) { return a.value.as<Value::Table>() != nullptr; };
     const bool needs_name = section == Section::texture || section == Section::material;
     if (auto* list = std::get_if<Value::List>(&value.data); list != nullptr && !is_single(section)) {
-        for (Value& item : *list) entries.push_back(to_entry(section, "", std::move(item)));
+        for (size_t i = 0; i < list->size(); ++i) entries.push_back(to_entry(section, {i}, std::move((*list)[i])));
     } else if (table != nullptr && !is_single(section) &&
                (needs_name || std::any_of(table->begin(), table->end(), is_table))) {
-        for (Assignment& named : *table) entries.push_back(to_entry(section, named.key, std::move(named.value)));
+        for (Assignment& named : *table) entries.push_back(to_entry(section, {named.key}, std::move(named.value)));
     } else {
-        entries.push_back(to_entry(section, "", std::move(value)));
+        entries.push_back(to_entry(section, {}, std::move(value)));
     }
 }
 
@@ -187,6 +185,7 @@ Entry parse_override(const std::string& setting, const std::string& flag) {
     const std::string kind = path.substr(0, first_dot);
     const std::optional<Section> section = find_section(kind);
     if (!section) throw Error({flag}, fmt::format("unknown section '{}'{}", kind, suggestion(kind, kSections)));
+    if (section == Section::import) throw Error({flag}, "what a scene file imports can only be changed in the file");
 
     // Names may hold dots, so keys are taken from the right.
     const auto take_key = [&](Value value) {

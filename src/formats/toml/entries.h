@@ -3,18 +3,16 @@
 
 #include <filesystem>
 
-#include "scene/value.h"
+#include "scene/items.h"
 
 namespace blitray {
-
-// Colliders and nodes are the same thing. A collider's table makes a new one; a node's may change an imported one.
-enum class Section { render, environment, fog, texture, material, collider, node, camera, light };
 
 struct Entry {
     Section section;
     std::string name;  // may be empty
     Location location;
     Value::Table assignments;
+    KeyPath table{};  // empty for an override
 
     const Assignment* find(std::string_view key) const;
 };

@@ -4,8 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/files.h"
-#include "formats/load.h"
+#include "formats/asset_cache.h"
 #include "scene/cameras.h"
 #include "scene/model.h"
 
@@ -21,26 +20,15 @@ struct Target {
     Location* file_origin = nullptr;  // where its `file` is reported as missing
 };
 
-template <class T>
-Target target_of(T& object) {
-    return {fields_of<T>(), &object};
-}
-
 Target target_in(Scene& scene, Section section, Index index) {
-    switch (section) {
-        case Section::render: return target_of(scene.render);
-        case Section::environment: return {fields_of<Environment>(), &scene.environment, &scene.environment.origin};
-        case Section::fog: return target_of(scene.fog);
-        case Section::texture:
-            return {fields_of<SceneTexture>(), &scene.textures[index], &scene.textures[index].origin};
-        case Section::material: return target_of(scene.materials[index]);
-        case Section::camera: return target_of(scene.cameras[index]);
-        case Section::light: return target_of(scene.lights[index]);
-        default: return target_of(scene.nodes[index]);
-    }
+    Target target{fields_in(section), object_of(scene, {section, index})};
+    if (section == Section::environment) target.file_origin = &scene.environment.origin;
+    if (section == Section::texture) target.file_origin = &scene.textures[index].origin;
+    return target;
 }
 
-const NameIndex* names_in(const SceneNames& names, Section section) {
+template <class AnyNames>
+auto names_in(AnyNames& names, Section section) -> decltype(&names.nodes) {
     switch (section) {
         case Section::texture: return &names.textures;
         case Section::material: return &names.materials;
@@ -69,12 +57,15 @@ void assign(const Entry& entry, const Target& target, const SceneNames& names) {
 
 class SceneBuilder {
 public:
-    SceneBuilder(const std::vector<Entry>& overrides, Warnings& warnings)
-        : overrides_(overrides), warnings_(warnings), names_(scene_) {}
+    SceneBuilder(const LoadOptions& options, Warnings& warnings)
+        : options_(options), warnings_(warnings), names_(scene_) {}
 
     // Every name is known before any value is read, so entries may come in any order.
     Scene build(const std::vector<Entry>& entries) {
         std::vector<Index> indices(entries.size(), kNone);
+        for (const Entry& entry : entries) {
+            if (entry.section == Section::import) start_from(entry);
+        }
         for (const bool named : {true, false}) {
             for (size_t i = 0; i < entries.size(); ++i) {
                 if (entries[i].section == Section::collider && entries[i].name.empty() != named)
@@ -87,16 +78,80 @@ public:
         for (size_t i = 0; i < entries.size(); ++i) {
             if (entries[i].section != Section::collider) indices[i] = define(entries[i]);
         }
-        for (size_t i = 0; i < entries.size(); ++i) apply(entries[i], indices[i]);
+        std::vector<ImportedChange> changes(entries.size());
+        for (size_t i = 0; i < entries.size(); ++i) changes[i] = copy_imported(entries[i], indices[i]);
+        std::set<Item> removed;
+        for (size_t i = 0; i < entries.size(); ++i) change_imported(entries[i], indices[i], changes[i], removed);
+        for (size_t i = 0; i < entries.size(); ++i) {
+            if (!changes[i].remove) apply(entries[i], indices[i]);
+        }
         for (const Entry& entry : entries) {
             const Assignment* camera = entry.section == Section::render ? entry.find("camera") : nullptr;
             if (camera != nullptr && !scene_.render.camera.empty())
                 names_.cameras.at(scene_.render.camera, camera->value.location);
         }
+        if (!removed.empty()) erase_items(scene_, with_descendants(scene_, removed));
         return std::move(scene_);
     }
 
 private:
+    Scene read_model(const fs::path& file, const ImportOptions& choices, const Location& wanted_at) {
+        if (extension_of(file) == ".toml") throw Error(wanted_at, "'file' must be a model, not another scene file");
+        return options_.cache != nullptr ? options_.cache->model(file, choices, warnings_)
+                                         : import_model(file, choices, warnings_);
+    }
+
+    void start_from(const Entry& entry) {
+        SceneImport base;
+        assign_fields(fields_of<SceneImport>(), &base, entry.assignments, {names_, ""});
+        if (base.file.empty()) throw Error(entry.location, "an import needs a 'file'");
+        const Location& at = entry.find("file")->value.location;
+        scene_ =
+            read_model(require_asset(folder_of(at), base.file.string(), at, warnings_), {base.scene, base.variant}, at);
+        names_ = SceneNames(scene_);
+        for_each_item(scene_, [&](Item item) {
+            if (!is_single(item.section)) named(scene_, item).imported_as = named(scene_, item).name;
+        });
+    }
+
+    // Comes before any table is applied, so a copy is of the item as it was imported.
+    ImportedChange copy_imported(const Entry& entry, Index index) {
+        ImportedChange change;
+        if (is_single(entry.section)) return change;
+        assign_fields(fields_of<ImportedChange>(), &change, entry.assignments, {names_, ""});
+        if (change.copy.empty()) return change;
+        const Location& at = entry.find("copy")->value.location;
+        const Index source = names_in(names_, entry.section)->at(change.copy, at);
+        with_list(scene_, entry.section, [&](auto& list) {
+            if (list[source].imported_as.empty() || !list[index].imported_as.empty())
+                throw Error(at, "'copy' is for the table of a new item, and names an imported one");
+            const Named own = list[index];
+            list[index] = list[source];
+            static_cast<Named&>(list[index]) = own;
+        });
+        return change;
+    }
+
+    void change_imported(const Entry& entry, Index index, const ImportedChange& change, std::set<Item>& removed) {
+        if (change.rename.empty() && !change.remove) return;
+        const Item item{entry.section == Section::collider ? Section::node : entry.section, index};
+        Named& target = named(scene_, item);
+        if (change.remove) {
+            removed.insert(item);
+            if (!target.imported_as.empty()) scene_.removed.push_back({target, item.section});
+            return;
+        }
+        const Location& at = entry.find("rename")->value.location;
+        if (target.imported_as.empty())
+            throw Error(at, "'rename' is for an imported item; change this one's name itself");
+        NameIndex& names = *names_in(names_, item.section);
+        names.forget(target.name);
+        if (item.section == Section::camera && scene_.render.camera == target.name)
+            scene_.render.camera = change.rename;
+        target.name = names.enter(change.rename, index);
+        if (target.name != change.rename) throw Error(at, fmt::format("the name '{}' is already used", change.rename));
+    }
+
     // An entry with the name of an imported item changes that item.
     template <class T>
     Index define_in(std::vector<T>& list, NameIndex& names, const Entry& entry, const std::string& default_name = "") {
@@ -110,7 +165,11 @@ private:
             item.name = entry.name.empty() ? default_name : entry.name;
             item.origin = entry.location;
             index = append_named(list, names, std::move(item));
+        } else if (entry.section == Section::collider && !list[index].imported_as.empty()) {
+            throw Error(entry.location,
+                        fmt::format("an imported node is named '{0}': change it in a [node.{0}] table", entry.name));
         }
+        list[index].table = std::make_shared<KeyPath>(entry.table);
         const auto [first, is_new] = defined_at_.try_emplace({&names, index}, entry.location.line);
         if (!is_new)
             throw Error(entry.location,
@@ -135,7 +194,9 @@ private:
             case Section::node: return define_in(scene_.nodes, names_.nodes, entry);
             case Section::camera: return define_in(scene_.cameras, names_.cameras, entry);
             case Section::light: return define_in(scene_.lights, names_.lights, entry);
-            case Section::environment: scene_.environment.type = EnvironmentType::color; return kNone;
+            case Section::environment:
+                if (scene_.environment.type == EnvironmentType::none) scene_.environment.type = EnvironmentType::color;
+                return kNone;
             default: return kNone;
         }
     }
@@ -152,7 +213,7 @@ private:
             }
         };
         read_from(entry);
-        for (const Entry& other : overrides_) {
+        for (const Entry& other : options_.overrides) {
             if (names_in(names_, other.section) == &names_.nodes && other.name == node.name) read_from(other);
         }
         return file_at;
@@ -165,15 +226,11 @@ private:
         if (node.file.empty()) throw Error(file_at, "a mesh collider needs a 'file'");
         const fs::path file =
             require_asset(folder_of(file_at), node.file.string(), file_at, warnings_).lexically_normal();
-        if (extension_of(file) == ".toml")
-            throw Error(file_at, "a mesh's file must be a model, not another scene file");
         const auto key = std::pair(file, ImportOptions{node.scene, node.variant});
         auto model = models_.find(key);
         if (model == models_.end()) {
-            model =
-                models_
-                    .try_emplace(key, import_model(file, key.second, warnings_), file.stem().string(), scene_, names_)
-                    .first;
+            Scene contents = read_model(file, key.second, file_at);
+            model = models_.try_emplace(key, std::move(contents), file.stem().string(), index, scene_, names_).first;
         }
         model->second.instantiate(index, scene_, names_);
     }
@@ -181,7 +238,9 @@ private:
     void apply(const Entry& entry, Index index) {
         const Target target = target_in(scene_, entry.section, index);
         for (const Assignment& assignment : entry.assignments) {
-            if (find_field(target.fields, assignment.key) == nullptr)
+            const bool is_change =
+                !is_single(entry.section) && find_field(fields_of<ImportedChange>(), assignment.key) != nullptr;
+            if (!is_change && find_field(target.fields, assignment.key) == nullptr)
                 warnings_.add(assignment.location, unknown_key(target, assignment));
         }
         assign(entry, target, names_);
@@ -190,12 +249,13 @@ private:
         }
         if (entry.section != Section::texture) return;
         const SceneTexture& texture = scene_.textures[index];
-        if (texture.pattern == Pattern::image && texture.file.empty() && texture.embedded == nullptr) {
+        if (texture.pattern == Pattern::image && texture.file.empty() && texture.embedded == nullptr &&
+            texture.image == nullptr) {
             throw Error(entry.location, fmt::format("texture '{}' needs a 'file' or a 'pattern'", texture.name));
         }
     }
 
-    const std::vector<Entry>& overrides_;
+    const LoadOptions& options_;
     Warnings& warnings_;
     Scene scene_;
     SceneNames names_;
@@ -205,8 +265,8 @@ private:
 
 }  // namespace
 
-Scene build_scene(const std::vector<Entry>& entries, const std::vector<Entry>& overrides, Warnings& warnings) {
-    return SceneBuilder(overrides, warnings).build(entries);
+Scene build_scene(const std::vector<Entry>& entries, const LoadOptions& options, Warnings& warnings) {
+    return SceneBuilder(options, warnings).build(entries);
 }
 
 void apply_override(const Entry& entry, Scene& scene, const SceneNames& names) {

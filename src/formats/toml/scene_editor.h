@@ -1,14 +1,13 @@
 // Applying entries to a scene.
 #pragma once
 
-#include "formats/toml/entries.h"
-#include "scene/fields.h"
+#include "formats/load.h"
 
 namespace blitray {
 
 // Defines what a scene file's entries describe, importing the models that they name. Overrides are consulted for
 // which models those are, but not applied.
-Scene build_scene(const std::vector<Entry>& entries, const std::vector<Entry>& overrides, Warnings& warnings);
+Scene build_scene(const std::vector<Entry>& entries, const LoadOptions& options, Warnings& warnings);
 
 // Changes what is there already. An unknown name or key is an error.
 void apply_override(const Entry& entry, Scene& scene, const SceneNames& names);

@@ -4,16 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "scene/edit/toml_outline.h"
 #include "scene/field_text.h"
 
 namespace blitray {
 namespace {
-
-std::string key_text(const std::string& name) {
-    const bool bare = !name.empty() &&
-                      lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-    return bare ? name : quote(name);
-}
 
 // `assumed` is what a reader starts from. It is then changed by what the written keys imply.
 template <class T>

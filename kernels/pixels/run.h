@@ -1,0 +1,40 @@
+// run_pixel(job, pixel, trace) for every job. `trace` gives a ray's closest hit.
+#pragma once
+
+#include "kernels/pixels/display.h"
+#include "kernels/pixels/survey.h"
+#include "kernels/pixels/wavelet.h"
+
+namespace blitray {
+
+template <class Tracer>
+BLITRAY_FN void run_pixel(const DevelopJob& job, uint32_t pixel, const Tracer& /*trace*/) {
+    job.pixels[pixel] = develop(job.film, pixel, job.transparent_backdrop);
+}
+
+// The standard error of a pixel's luminance over its root, which is about how much of it a display shows.
+BLITRAY_FN float visible_noise(const DevelopedPixel& pixel) {
+    constexpr float kDarkest = 0.01f;
+    const float light = luminance(pixel.color) + kDarkest;
+    return sqrtf(pixel.variance) / (light < 1 ? sqrtf(light) : light);
+}
+
+// A pixel goes on while its neighbourhood is noisy. Were it to stop on its own samples, the pixels that have not met
+// a rare bright path yet would stop first, and the picture would darken.
+template <class Tracer>
+BLITRAY_FN void run_pixel(const NoiseJob& job, uint32_t pixel, const Tracer& /*trace*/) {
+    constexpr int kReach = 2;
+    const DevelopedPixel own = job.pixels[pixel];
+    float sum = 0;
+    for (int dy = -kReach; dy <= kReach; ++dy) {
+        for (int dx = -kReach; dx <= kReach; ++dx) {
+            sum += square(visible_noise(
+                job.pixels[nearest_pixel(static_cast<int>(pixel % job.width) + dx,
+                                         static_cast<int>(pixel / job.width) + dy, job.width, job.height)]));
+        }
+    }
+    const float noise = max(sqrtf(sum) / (2 * kReach + 1), visible_noise(own));
+    job.needs_more[pixel] = own.samples + own.nonfinite == job.samples && noise > job.level ? 1 : 0;
+}
+
+}  // namespace blitray

@@ -1,0 +1,90 @@
+#include "pack/colliders.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <glm/matrix.hpp>
+
+namespace blitray {
+namespace {
+
+using glm::dmat3;
+using glm::dmat4;
+
+bool is_unskewed(Shape shape, const dmat3& m) {
+    const auto square_to = [&](int a, int b) {
+        return std::abs(dot(m[a], m[b])) <= 1e-6 * length(m[a]) * length(m[b]);
+    };
+    const auto as_long = [&](int a, int b) { return std::abs(length(m[a]) / length(m[b]) - 1) <= 1e-6; };
+    if (shape == Shape::quad) return square_to(0, 2);
+    return shape == Shape::sphere && square_to(0, 1) && square_to(0, 2) && square_to(1, 2) && as_long(0, 1) &&
+           as_long(0, 2);
+}
+
+bool may_let_rays_through(const Material& material, const Mesh* mesh) {
+    if ((material.flags & (BLITRAY_MATERIAL_ALPHA_MASK | BLITRAY_MATERIAL_ALPHA_BLEND)) == 0) return false;
+    const float needed = (material.flags & BLITRAY_MATERIAL_ALPHA_MASK) != 0 ? material.alpha_cutoff : 1;
+    return material.alpha < needed || has_texture(material, BLITRAY_SLOT_ALPHA) ||
+           (mesh != nullptr && !mesh->colors.empty());
+}
+
+}  // namespace
+
+void refuse_size(const Node& node) {
+    throw Error(node.origin, fmt::format("'{}' reaches beyond {:g} m, or its transform is not finite", node.name,
+                                         kLargestCoordinate));
+}
+
+bool is_invertible(const dmat4& matrix) {
+    const dmat3 linear(matrix);
+    return std::abs(determinant(linear)) > 1e-9 * length(linear[0]) * length(linear[1]) * length(linear[2]);
+}
+
+Collider make_collider(const Node& node, const Placement& placement, const dmat4& to_world, Index material_index,
+                       const Material& material) {
+    const dmat3 linear(to_world);
+    const bool invertible = is_invertible(to_world);
+    if (!invertible && node.shape != Shape::mesh)
+        throw Error(node.origin, fmt::format("the transform of '{}' squashes it flat", node.name));
+
+    Collider collider{};
+    collider.shape = static_cast<uint32_t>(node.shape);
+    collider.material = material_index;
+    collider.first_light = collider.bvh_root = BLITRAY_NONE;
+    const dmat3 inverse = invertible ? glm::inverse(linear) : dmat3(0);
+    for (int row = 0; row < 3; ++row) {
+        for (int column = 0; column < 4; ++column)
+            collider.to_world[4 * row + column] = static_cast<float>(to_world[column][row]);
+        for (int column = 0; column < 3; ++column)
+            collider.to_object[3 * row + column] = static_cast<float>(inverse[column][row]);
+    }
+    if (!std::all_of(collider.to_world, collider.to_world + 12, [](float x) { return fabsf(x) <= kLargestCoordinate; }))
+        refuse_size(node);
+    const std::pair<bool, uint32_t> flags[] = {
+        {!placement.camera_visible, BLITRAY_RAY_CAMERA},
+        {!placement.casts_shadow, BLITRAY_RAY_SHADOW},
+        {placement.holdout, BLITRAY_COLLIDER_HOLDOUT},
+        {placement.shadow_catcher, BLITRAY_COLLIDER_SHADOW_CATCHER},
+        {determinant(linear) < 0, BLITRAY_COLLIDER_MIRRORED},
+        {is_unskewed(node.shape, linear), BLITRAY_COLLIDER_UNSKEWED},
+        {!node.caps, BLITRAY_COLLIDER_OPEN_ENDED},
+        {may_let_rays_through(material, node.mesh.get()), BLITRAY_COLLIDER_CUT_OUT}};
+    for (const auto& [on, flag] : flags) collider.flags |= on ? flag : 0;
+    if (node.shape != Shape::mesh) store(collider.half_size, half_size(node));
+    return collider;
+}
+
+Box world_box(const Node& node, const Collider& collider, const dmat4& to_world, const Bounds& own) {
+    Bounds bounds = transformed(own, to_world);
+    if (collider.shape == BLITRAY_SHAPE_SPHERE) {
+        const Matrix3 m = linear_to_world(collider);
+        const vec3 reach = vec3(length(m.row_x), length(m.row_y), length(m.row_z)) * own.high.x;
+        bounds = {bounds.center() - reach, bounds.center() + reach};
+    }
+    const vec3 magnitude = glm::max(absolute(bounds.low), absolute(bounds.high));
+    if (!(max_component(magnitude) <= 2 * kLargestCoordinate)) refuse_size(node);
+    const vec3 pad = 64 * kEpsilon * (bounds.radius() + magnitude + absolute(translation(collider)));
+    return {to_lanes(bounds.low - pad), to_lanes(bounds.high + pad)};
+}
+
+}  // namespace blitray

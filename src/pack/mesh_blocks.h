@@ -1,0 +1,62 @@
+// Meshes as runs of the vertex and triangle arrays, and the trees over them.
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "pack/bvh/wide_bvh.h"
+#include "pack/packed_scene.h"
+
+namespace blitray {
+
+// A mesh as some colliders need it.
+struct MeshRecipe {
+    std::shared_ptr<const Mesh> mesh;
+    bool smoothed;
+    int tangent_uv_set;  // -1: no tangents are made
+
+    auto operator<=>(const MeshRecipe&) const = default;
+};
+
+MeshRecipe recipe_for(const std::shared_ptr<const Mesh>& mesh, bool smooth, const Material& material);
+
+// A mesh's own tree, built by whichever thread asks first.
+class LazyTree {
+public:
+    LazyTree(std::shared_ptr<const Mesh> mesh, const glm::dmat4& baked) : mesh_(std::move(mesh)), baked_(baked) {}
+
+    const WideBvh& get();
+
+private:
+    std::shared_ptr<const Mesh> mesh_;
+    glm::dmat4 baked_;
+    std::once_flag built_;
+    WideBvh tree_;
+};
+
+// Vertices and triangles that are stored once.
+struct MeshBlock {
+    MeshRecipe recipe;
+    glm::dmat4 baked{1};          // the transform that the stored vertices have been through
+    Index flat_collider = kNone;  // whom its triangles name, if they are in the flat tree
+    uint32_t first_triangle = 0;
+    bool flat_filtered = false;  // its hits in the flat tree consult the collider
+
+    std::shared_ptr<LazyTree> tree{};  // null once it is in the packed arrays
+    int32_t root = BLITRAY_NONE;
+    Box bounds{};
+    bool tree_filtered = false;
+};
+
+// Appends the blocks' vertices and triangles. Errors name the node of the same index. If it throws, nothing is added.
+void write_blocks(std::span<MeshBlock> blocks, std::span<const Node* const> nodes, PackedScene& packed);
+
+// Over the first `count` triangles.
+WideBvh build_flat_tree(const PackedScene& packed, size_t count);
+
+// These append a tree, and return its root.
+int32_t add_nodes(const WideBvh& bvh, size_t first_leaf, PackedScene& packed);
+int32_t add_triangle_tree(const WideBvh& bvh, uint32_t first_triangle,
+                          const std::function<bool(const Triangle&)>& is_filtered, PackedScene& packed);
+
+}  // namespace blitray

@@ -1,0 +1,31 @@
+// Moving a view. Each function takes a camera in world space.
+#pragma once
+
+#include "scene/hierarchy.h"
+#include "scene/items.h"
+
+namespace blitray {
+
+// Angles are in radians: to the right, and down.
+void orbit(SceneCamera& view, vec2 angles);
+void look_around(SceneCamera& view, vec2 angles);
+
+// In metres: right, up and forwards.
+void shift(SceneCamera& view, vec3 distance);
+
+// Multiplies the distance to the target.
+void zoom(SceneCamera& view, float factor);
+
+// Moves the target along the line of sight, which leaves the picture as it is.
+void set_pivot_distance(SceneCamera& view, float distance);
+
+// Looks at all of a box from the same direction.
+void frame(SceneCamera& view, const Bounds& bounds, glm::ivec2 picture_size);
+
+// The changes that give a camera of the scene this view.
+std::vector<FieldEdit> edits_to_store(const SceneCamera& view, const Scene& scene, Index camera);
+
+// The nearest multiple of the power of ten that is at most `step`, so that it reads well in a file.
+float tidy(double value, double step);
+
+}  // namespace blitray

@@ -1,0 +1,204 @@
+#include "viewer/commands.h"
+
+#include <algorithm>
+
+#include <GLFW/glfw3.h>
+#include <fmt/format.h>
+
+#include "scene/edit/additions.h"
+#include "scene/edit/navigation.h"
+#include "viewer/file_actions.h"
+
+namespace blitray {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kCtrl = GLFW_MOD_CONTROL;
+constexpr int kShift = GLFW_MOD_SHIFT;
+constexpr int kAlt = GLFW_MOD_ALT;
+
+// Makes an item, and selects it.
+void add(Editor& editor, const std::string& label, Section section, const std::function<std::string(Draft&)>& make) {
+    const auto name = std::make_shared<std::string>();
+    editor.session.edit(
+        label, [=](Draft& draft) { *name = make(draft); }, [&editor, section, name] { editor.select(section, *name); });
+}
+
+void set_sky(Editor& editor, const fs::path& file) {
+    editor.select(Item{Section::environment, 0});
+    editor.set_field({{Section::environment, 0}, find_field(fields_of<Environment>(), "file"), file});
+}
+
+void add_model_file(Editor& editor, const fs::path& file) {
+    add(editor, "add " + file.filename().string(), Section::node,
+        [file](Draft& draft) { return add_model(draft, file); });
+}
+
+void add_image_file(Editor& editor, const fs::path& file, Index node) {
+    const Index material = node == kNone ? kNone : material_of(editor.scene().nodes[node], editor.placements()[node]);
+    add(editor, "add " + file.filename().string(), Section::texture,
+        [=](Draft& draft) { return add_image(draft, file, material, node); });
+}
+
+void store_view(Editor& editor) {
+    const Index camera = editor.view_camera();
+    editor.session.edit(
+        "store view",
+        [camera, view = editor.view()](Draft& draft) {
+            for (const FieldEdit& edit : edits_to_store(view, draft.scene(), camera)) draft.set(edit);
+        },
+        [&editor, camera] { editor.look_through(camera); });
+}
+
+void frame_selection(Editor& editor) {
+    Bounds bounds = editor.selection_bounds();
+    const Item item = *editor.selected();
+    if (bounds.empty() && item.section == Section::node) bounds.grow(vec3(editor.placements()[item.index].to_world[3]));
+    if (item.section == Section::light) {
+        const SceneLight& light = editor.scene().lights[item.index];
+        bounds.grow(vec3(parent_matrix(editor.placements(), light.parent) * glm::dvec4(light.position, 1)));
+    }
+    frame(editor.move_view(), bounds, editor.scene().render.size);
+}
+
+void add_file_menu(Editor& e, std::vector<Command>& list) {
+    list.insert(list.end(), {{"File", "New", {'N', kCtrl}, [&] { new_scene(e); }},
+                             {"File", "Open...", {'O', kCtrl}, [&] { choose_and_open(e); }},
+                             {"File", ""},
+                             {"File", "Save", {'S', kCtrl}, [&] { save(e); }},
+                             {"File", "Save as...", {'S', kCtrl | kShift}, [&] { save_as(e); }},
+                             {"File", "Save image...", {GLFW_KEY_F12}, [&] { save_image(e); }},
+                             {"File", ""},
+                             {"File", "Quit", {'Q', kCtrl}, [&] { close_viewer(e); }}});
+}
+
+void add_edit_menu(Editor& e, std::vector<Command>& list) {
+    const Snapshot& snapshot = e.session.snapshot();
+    const Item item = e.selected().value_or(Item{});
+    const bool has_item = !is_single(item.section);
+    const bool is_node = item.section == Section::node;
+    const bool is_visible = is_node && e.scene().nodes[item.index].visible;
+    const auto undo = [&] { e.session.run([](OpenScene& open) { open.document().undo(); }); };
+    const auto redo = [&] { e.session.run([](OpenScene& open) { open.document().redo(); }); };
+    const auto duplicate = [&e, item] {
+        add(e, "duplicate", item.section, [item](Draft& d) { return d.duplicate(item); });
+    };
+    const auto remove = [&e, item] {
+        e.session.edit(
+            "delete", [item](Draft& d) { d.remove(item); }, [&e] { e.select(std::nullopt); });
+    };
+    const auto hide = [=, &e] { e.set_field({item, find_field(fields_of<Node>(), "visible"), !is_visible}); };
+    const bool queued = !e.session.is_idle();
+    list.insert(
+        list.end(),
+        {{"Edit", "Undo " + snapshot.undo_label, {'Z', kCtrl}, undo, queued || !snapshot.undo_label.empty()},
+         {"Edit", "Redo " + snapshot.redo_label, {'Z', kCtrl | kShift}, redo, queued || !snapshot.redo_label.empty()},
+         {"", "Redo", {'Y', kCtrl}, redo},
+         {"Edit", ""},
+         {"Edit", "Duplicate", {'D', kCtrl}, duplicate, has_item},
+         {"Edit", "Rename", {GLFW_KEY_F2}, [&] { e.wants_to_rename = e.options.shows_panels = true; }, has_item},
+         {"Edit", is_node && !is_visible ? "Show" : "Hide", {'H'}, hide, is_node},
+         {"Edit", "Delete", {GLFW_KEY_DELETE}, remove, has_item},
+         {"Edit", ""},
+         {"Edit", "Find", {'F', kCtrl}, [&] { e.wants_to_search = e.options.shows_panels = true; }},
+         {"Edit", "Select nothing", {GLFW_KEY_ESCAPE}, [&] { e.select(std::nullopt); }, e.selected().has_value()},
+         {"Edit", ""}});
+    const char* tools[] = {"Move", "Rotate", "Scale"};
+    for (int i = 0; i < 3; ++i) {
+        const auto tool = static_cast<Tool>(i);
+        list.push_back(
+            {"Edit", tools[i], {'1' + i}, [&e, tool] { e.options.tool = tool; }, true, e.options.tool == tool});
+    }
+    list.push_back({"Edit", "Snap", {}, [&] { e.options.snap = !e.options.snap; }, true, e.options.snap});
+}
+
+// What is added lands at the point that the view turns about, in a size that suits the view.
+void add_add_menu(Editor& e, std::vector<Command>& list) {
+    const vec3 at = e.view().target;
+    const float size = 0.15f * length(e.view().position - at);
+    const auto entry = [&](const std::string& label, Section section, const std::function<std::string(Draft&)>& make) {
+        list.push_back({"Add", title_of(label), {}, [=, &e] { add(e, "add " + label, section, make); }});
+    };
+    const auto file_entry = [&](const std::string& what, const std::vector<std::string>& extensions,
+                                const std::function<void(const fs::path&)>& then) {
+        list.push_back({"Add", what + "...", {}, [=, &e] {
+                            e.file_request = {"Add", extensions, scene_folder(e), false, then};
+                        }});
+    };
+    const std::vector<std::string_view>& shapes = find_field(fields_of<Node>(), "shape")->choices;
+    for (size_t i = 0; i < shapes.size(); ++i) {
+        const auto shape = static_cast<Shape>(i);
+        if (shape != Shape::mesh)
+            entry(std::string(shapes[i]), Section::node, [=](Draft& d) { return add_shape(d, shape, at, size); });
+    }
+    file_entry("Model", kModelExtensions, [&](const fs::path& file) { add_model_file(e, file); });
+    list.push_back({"Add", ""});
+    for (const auto& light :
+         {std::pair("point light", LightType::point), {"spot light", LightType::spot}, {"sun", LightType::sun}})
+        entry(light.first, Section::light,
+              [=](Draft& d) { return add_light(d, light.second, at + vec3(0, size, 0), size); });
+    file_entry("Sky image", kImageExtensions, [&](const fs::path& file) { set_sky(e, file); });
+    entry("camera", Section::camera, [view = e.view()](Draft& d) { return add_camera(d, view); });
+    list.push_back({"Add", ""});
+    entry("material", Section::material, [](Draft& d) { return add_material(d, kNone); });
+    entry("checker texture", Section::texture, [](Draft& d) { return add_pattern(d, Pattern::checker); });
+    entry("noise texture", Section::texture, [](Draft& d) { return add_pattern(d, Pattern::noise); });
+    file_entry("Image texture", kImageExtensions, [&](const fs::path& file) { add_image_file(e, file, kNone); });
+}
+
+void add_view_menu(Editor& e, std::vector<Command>& list) {
+    const auto toggle = [&](const char* label, KeyPress key, bool& flag) {
+        list.push_back({"View", label, key, [&flag] { flag = !flag; }, true, flag});
+    };
+    const bool can_frame =
+        e.selected() && (e.selected()->section == Section::node || e.selected()->section == Section::light);
+    list.insert(
+        list.end(),
+        {{"View", "Frame selection", {'F'}, [&] { frame_selection(e); }, can_frame},
+         {"View",
+          "Frame all",
+          {GLFW_KEY_HOME},
+          [&] { frame(e.move_view(), e.session.snapshot().bounds, e.scene().render.size); }},
+         {"View", "Look through camera", {'0'}, [&] { e.look_through(e.view_camera()); }, true, e.is_through_camera()},
+         {"View", "Store view as camera", {'0', kCtrl | kAlt}, [&] { store_view(e); }, !e.is_through_camera()},
+         {"View", ""}});
+    toggle("Denoise", {'N'}, e.options.denoise);
+    toggle("Pause", {GLFW_KEY_SPACE}, e.options.paused);
+    toggle("Side panels", {'P'}, e.options.shows_panels);
+    list.push_back(
+        {"Help", "Shortcuts", {GLFW_KEY_F1}, [&] { e.options.shows_shortcuts = !e.options.shows_shortcuts; }});
+}
+
+}  // namespace
+
+std::vector<Command> commands_for(Editor& editor) {
+    std::vector<Command> list;
+    add_file_menu(editor, list);
+    add_edit_menu(editor, list);
+    add_add_menu(editor, list);
+    add_view_menu(editor, list);
+    return list;
+}
+
+std::string key_name(KeyPress key) {
+    if (key.key == 0) return "";
+    const std::map<int, std::string> names = {
+        {GLFW_KEY_DELETE, "Delete"}, {GLFW_KEY_ESCAPE, "Esc"}, {GLFW_KEY_HOME, "Home"}, {GLFW_KEY_SPACE, "Space"}};
+    std::string name = key.key >= GLFW_KEY_F1 ? fmt::format("F{}", key.key - GLFW_KEY_F1 + 1)
+                                              : std::string(1, static_cast<char>(key.key));
+    if (names.contains(key.key)) name = names.at(key.key);
+    const auto prefix = [&](int modifier, const char* text) { return (key.modifiers & modifier) != 0 ? text : ""; };
+    return fmt::format("{}{}{}{}", prefix(kCtrl, "Ctrl+"), prefix(kAlt, "Alt+"), prefix(kShift, "Shift+"), name);
+}
+
+void take_dropped_file(Editor& editor, const fs::path& file, Index node) {
+    const std::string extension = extension_of(file);
+    if (extension == ".toml") return open_scene(editor, file);
+    if (std::ranges::count(kModelExtensions, extension) > 0) return add_model_file(editor, file);
+    if (extension == ".hdr" || extension == ".exr" || extension == ".pfm") return set_sky(editor, file);
+    if (std::ranges::count(kImageExtensions, extension) > 0) return add_image_file(editor, file, node);
+    editor.complain(Error({file.string()}, "this is not a scene, a model or an image"));
+}
+
+}  // namespace blitray

@@ -1,0 +1,194 @@
+#include "viewer/editor.h"
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "console/console.h"
+#include "scene/cameras.h"
+
+namespace blitray {
+namespace {
+
+constexpr std::string_view kChangedOnDisk = "Changed on disk";
+
+std::string line_at(const Location& location) {
+    constexpr int64_t kLargestShown = 64 << 20;
+    if (location.line == 0 || stamp_of(location.file).size > kLargestShown) return "";
+    try {
+        std::istringstream lines(read_text(location.file));
+        std::string line;
+        for (int i = 0; i < location.line; ++i) std::getline(lines, line);
+        return fmt::format("{} |  {}", location.line,
+                           printable(line.substr(0, std::min<size_t>(line.find('\r'), 160))));
+    } catch (const Error&) {
+        return "";
+    }
+}
+
+}  // namespace
+
+std::string short_text(const Error& error) {
+    Location location = error.location();
+    location.file = std::filesystem::path(location.file).filename();
+    return location_prefix(location) + error.cause();
+}
+
+Editor::Editor(const DeviceChoice& device, const std::function<void()>& wake)
+    : renderer(device, wake),
+      session({[this](const Error& error) { complain(error); },
+               [this](OpenScene::Change change, bool differs) {
+                   if (!differs && change == OpenScene::Change::file) file_error.clear();
+                   // An asset that has turned up may be all that a broken file lacked.
+                   file_changed_ |= differs && (change == OpenScene::Change::file || !file_error.empty());
+                   assets_changed_ |= change == OpenScene::Change::assets;
+               }},
+              wake) {}
+
+void Editor::update() {
+    if (session.update()) follow_snapshot();
+    follow_disk();
+    renderer.deliver_captures();
+    const SceneCamera& camera = scene().cameras[view_camera()];
+    // A camera that the loader has made follows the objects around, and the view should not.
+    if (!through_camera_ || (camera.table == nullptr && camera.imported_as.empty())) return;
+    try {
+        view_ = in_world(camera, placements());
+    } catch (const Error&) {
+        return;  // a drag is taking its position through its target
+    }
+}
+
+void Editor::follow_snapshot() {
+    if (std::exchange(opening_, session.snapshot().opening) != opening_) {
+        select(std::nullopt);
+        look_through(active_camera(scene()));
+        file_error.clear();
+        file_changed_ = assets_changed_ = false;
+        for (const Warning& warning : session.snapshot().warnings) print_warning(warning);
+    }
+    if (!selected_ || is_single(selected_->section)) return;
+    const bool in_place = count_in(scene(), selected_->section) == selected_among_;
+    const std::optional<Item> by_name = find_item(scene(), selected_->section, selected_name_);
+    select(by_name || !in_place ? by_name : selected_);
+}
+
+void Editor::follow_disk() {
+    if (session.is_previewing() || !session.is_idle() ||
+        (!questions.empty() && questions.front().title == kChangedOnDisk))
+        return;
+    if (std::exchange(assets_changed_, false)) {
+        session.run([](OpenScene& open) { open.document().reload(); }, [this] { file_error.clear(); },
+                    [this](const Error& error) { show_file_error(error); });
+    }
+    if (!std::exchange(file_changed_, false)) return;
+    if (!session.has_unsaved_edits()) return reload_from_disk();
+    questions.push_back({std::string(kChangedOnDisk),
+                         fmt::format("Something else has changed {}, and there are unsaved edits here. After a reload, "
+                                     "Undo brings them back.",
+                                     session.snapshot().source.filename().string()),
+                         {{"Reload", [this] { reload_from_disk(); }}, {"Keep my edits"}}});
+}
+
+void Editor::reload_from_disk() {
+    session.run([](OpenScene& open) { open.reload_file(); },
+                [this] {
+                    file_error.clear();
+                    tell("Reloaded " + session.snapshot().source.filename().string());
+                },
+                [this](const Error& error) { show_file_error(error); });
+}
+
+const std::vector<Placement>& Editor::placements() {
+    if (std::exchange(placed_version_, session.version()) != placed_version_) placements_ = place_nodes(scene());
+    return placements_;
+}
+
+void Editor::select(std::optional<Item> item) {
+    selected_ = item;
+    selected_nodes_.clear();
+    ++selection_version_;
+    if (!item || is_single(item->section)) return;
+    selected_name_ = named(scene(), *item).name;
+    selected_among_ = count_in(scene(), item->section);
+    if (item->section != Section::node) return;
+    const std::vector<OutlineRow>& rows = session.snapshot().rows;
+    const auto first = std::ranges::find(rows, *item, &OutlineRow::item);
+    for (auto row = first; row != rows.begin() + first->end; ++row) selected_nodes_.push_back(row->item.index);
+}
+
+Bounds Editor::selection_bounds() { return bounds_of(session.snapshot(), scene(), placements(), selected_nodes_); }
+
+SceneCamera& Editor::move_view() {
+    through_camera_ = false;
+    return view_;
+}
+
+void Editor::look_through(Index camera) {
+    try {
+        view_ = in_world(scene().cameras.at(camera), placements());
+        through_camera_ = true;
+    } catch (const Error& error) {
+        complain(error);
+    }
+}
+
+Index Editor::view_camera() const {
+    const std::optional<Item> camera = find_item(scene(), Section::camera, view_.name);
+    return camera ? camera->index : active_camera(scene());
+}
+
+void Editor::set_field(const FieldEdit& edit) {
+    const auto change = [edit](Draft& draft) {
+        draft.set(edit);
+        if (edit.field->key != "file") return;
+        // The file would count for nothing beside another type or pattern that the table spells out.
+        if (edit.item.section == Section::environment) draft.set(edit.item, "type", "\"image\"");
+        if (edit.item.section == Section::texture && draft.scene().textures[edit.item.index].pattern != Pattern::image)
+            draft.set(edit.item, "pattern", "\"image\"");
+    };
+    // A collider without a name of its own is named after its shape, so it is selected again by its place.
+    session.edit(std::string(edit.field->key), change, [this, item = selected_] {
+        if (item && item->index < count_in(scene(), item->section)) select(item);
+    });
+}
+
+void Editor::tell(const std::string& text) { notice = {text, false, std::chrono::steady_clock::now()}; }
+
+// A refused edit has no line in the file to point at.
+void Editor::complain(const Error& error) {
+    print_error(error.location(), error.cause());
+    const bool in_own_text =
+        error.location().file.starts_with(session.snapshot().source.string()) && error.location().line > 0;
+    notice = {in_own_text ? error.cause() : short_text(error), true, std::chrono::steady_clock::now()};
+}
+
+void Editor::show_file_error(const Error& error) {
+    print_error(error.location(), error.cause());
+    file_error = short_text(error);
+    file_error_line = line_at(error.location());
+}
+
+std::string kind_of(const Scene& scene, Item item) {
+    const auto choice = [&](const char* key) {
+        const Field& field = *find_field(fields_in(item.section), key);
+        return std::string(field.choices.at(std::get<int>(get_field(scene, item, field))));
+    };
+    if (item.section == Section::node) return scene.nodes[item.index].file.empty() ? choice("shape") : "model";
+    return item.section == Section::light ? choice("type") + " light" : section_name(item.section);
+}
+
+std::string title_of(std::string_view key) {
+    std::string title(key);
+    std::ranges::replace(title, '_', ' ');
+    for (const auto& [word, capitals] : {std::pair("ior", "IOR"), {"fov", "FOV"}, {"uv", "UV"}, {"spp", "Samples"}}) {
+        const size_t at = (" " + title + " ").find(fmt::format(" {} ", word));
+        if (at != std::string::npos) title.replace(at, strlen(word), capitals);
+    }
+    if (!title.empty() && title[0] >= 'a' && title[0] <= 'z') title[0] = static_cast<char>(title[0] - 'a' + 'A');
+    return title;
+}
+
+}  // namespace blitray

@@ -1,0 +1,137 @@
+#include "viewer/file_actions.h"
+
+#include <fmt/format.h>
+
+#include "console/picture_files.h"
+
+namespace blitray {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string name_of(const fs::path& source) { return source.empty() ? "the new scene" : source.filename().string(); }
+
+fs::path suggested_file(const Editor& editor, const char* extension) {
+    const fs::path& source = editor.session.snapshot().source;
+    return scene_folder(editor) / (source.empty() ? "scene" : source.filename()).replace_extension(extension);
+}
+
+void once_saved_or_discarded(Editor& editor, const std::function<void()>& then) {
+    editor.session.commit();
+    // Behind whatever is queued, so that the last edit counts.
+    editor.session.run([](OpenScene&) {},
+                       [&editor, then] {
+                           if (!editor.session.has_unsaved_edits()) return then();
+                           editor.questions.push_back(
+                               {"Unsaved edits",
+                                fmt::format("Save the edits to {}?", name_of(editor.session.snapshot().source)),
+                                {{"Save", [&editor, then] { save(editor, then); }}, {"Discard", then}, {"Cancel"}}});
+                       });
+}
+
+void write_scene(Editor& editor, const fs::path& file, const std::function<void()>& then) {
+    editor.session.run(
+        [file](OpenScene& open) {
+            open.save_as(file);
+            add_recent_file(open.source());
+        },
+        [&editor, file, then] {
+            editor.file_error.clear();
+            editor.tell("Saved " + file.filename().string());
+            if (then) then();
+        });
+}
+
+}  // namespace
+
+const std::vector<std::string> kModelExtensions = {".gltf", ".glb", ".obj", ".ply", ".pbrt", ".xml"};
+const std::vector<std::string> kImageExtensions = {".png", ".jpg", ".jpeg", ".webp", ".tga",
+                                                   ".bmp", ".exr", ".hdr",  ".pfm"};
+
+fs::path scene_folder(const Editor& editor) {
+    const fs::path& source = editor.session.snapshot().source;
+    return source.empty() ? fs::current_path() : source.parent_path();
+}
+
+void open_now(Editor& editor, const fs::path& file, const LoadOptions& options) {
+    editor.session.open(file, options, {}, [&editor](const Error& error) { editor.show_file_error(error); });
+}
+
+void open_scene(Editor& editor, const fs::path& file) {
+    once_saved_or_discarded(editor, [&editor, file] { open_now(editor, file); });
+}
+
+void choose_and_open(Editor& editor) {
+    std::vector<std::string> extensions = kModelExtensions;
+    extensions.insert(extensions.begin(), ".toml");
+    editor.file_request = {"Open", extensions, scene_folder(editor), false,
+                           [&editor](const fs::path& file) { open_scene(editor, file); }};
+}
+
+void new_scene(Editor& editor) {
+    once_saved_or_discarded(editor, [&editor] { editor.session.open_starter(); });
+}
+
+void save(Editor& editor, const std::function<void()>& then) {
+    if (!editor.session.snapshot().has_own_file) return save_as(editor, then);
+    const auto differs = std::make_shared<bool>();
+    const fs::path file = editor.session.snapshot().source;
+    editor.session.run([differs](OpenScene& open) { *differs = open.differs_on_disk(); },
+                       [&editor, differs, file, then] {
+                           if (!*differs) return write_scene(editor, file, then);
+                           editor.questions.push_back(
+                               {"Overwrite?",
+                                fmt::format("Something else has changed {} since it was loaded here.", name_of(file)),
+                                {{"Save as...", [&editor, then] { save_as(editor, then); }},
+                                 {"Overwrite", [&editor, file, then] { write_scene(editor, file, then); }},
+                                 {"Cancel"}}});
+                       });
+}
+
+void save_as(Editor& editor, const std::function<void()>& then) {
+    editor.file_request = {
+        "Save as", {".toml"}, suggested_file(editor, ".toml"), true, [&editor, then](const fs::path& file) {
+            write_scene(editor, file, then);
+        }};
+}
+
+void save_image(Editor& editor) {
+    const auto write = [&editor](const fs::path& file) {
+        editor.renderer.capture([&editor, file](const std::shared_ptr<const Picture>& picture) {
+            editor.session.run([=](OpenScene& open) { write_picture(*picture, open.document().scene().render, file); },
+                               [&editor, file] { editor.tell("Saved " + file.filename().string()); });
+        });
+    };
+    editor.file_request = {
+        "Save image", {".png", ".jpg", ".jpeg", ".exr", ".pfm", ".hdr"}, suggested_file(editor, ".png"), true, write};
+}
+
+void close_viewer(Editor& editor) {
+    const auto close = [&editor] {
+        editor.session.discard_edits();
+        editor.is_closed = true;
+    };
+    if (editor.questions.empty()) once_saved_or_discarded(editor, close);
+}
+
+void offer_recovery(Editor& editor) {
+    const std::vector<AbandonedEdits> all = abandoned_edits();
+    if (all.empty()) return;
+    const AbandonedEdits& newest = all.front();
+    editor.questions.push_back({"Restore edits?",
+                                fmt::format("The viewer ended with unsaved edits to {}.",
+                                            newest.edits.source.empty() ? "a new scene" : newest.edits.source.string()),
+                                {{"Restore",
+                                  [&editor, newest] {
+                                      editor.session.restore(newest,
+                                                             [&editor] { editor.tell("Restored the unsaved edits"); });
+                                  }},
+                                 {"Discard",
+                                  [&editor, newest] {
+                                      newest.discard();
+                                      offer_recovery(editor);
+                                  }},
+                                 {"Later"}}});
+}
+
+}  // namespace blitray

@@ -1,0 +1,158 @@
+#include "viewer/panels/bars.h"
+
+#include <fmt/format.h>
+
+#include "console/console.h"
+#include "viewer/file_actions.h"
+#include "viewer/panels/landmarks.h"
+#include "viewer/panels/theme.h"
+
+namespace blitray {
+namespace {
+
+void draw_recent_files(Editor& editor) {
+    static std::vector<std::filesystem::path> files;
+    if (ImGui::IsWindowAppearing()) files = recent_files();
+    if (!ImGui::BeginMenu("Open recent", !files.empty())) return mark_item("menu.Open recent");
+    for (const std::filesystem::path& file : files) {
+        ImGui::PushID(file.c_str());
+        if (ImGui::MenuItem(as_label(file.filename()).c_str(), file.parent_path().c_str())) open_scene(editor, file);
+        mark_item("menu." + file.filename().string());
+        ImGui::PopID();
+    }
+    ImGui::EndMenu();
+}
+
+void draw_command(const Command& command) {
+    if (command.label.empty()) return ImGui::Separator();
+    if (ImGui::MenuItem(as_label(command.label).c_str(), key_name(command.key).c_str(), command.checked,
+                        command.enabled))
+        command.run();
+    mark_item("menu." + command.label);
+}
+
+void draw_camera_choice(Editor& editor) {
+    const std::vector<SceneCamera>& cameras = editor.scene().cameras;
+    ImGui::SetNextItemWidth(em(8));
+    if (!ImGui::BeginCombo("##camera", editor.is_through_camera() ? as_label(editor.view().name).c_str() : "Free view"))
+        return tooltip("The camera to look through.");
+    for (Index i = 0; i < std::ssize(cameras); ++i) {
+        if (ImGui::Selectable(as_label(cameras[i].name).c_str(),
+                              editor.is_through_camera() && i == editor.view_camera()))
+            editor.look_through(i);
+    }
+    ImGui::EndCombo();
+}
+
+void draw_layer_choice(Layer& layer) {
+    const char* names[] = {"Rendered", "Albedo", "Normal", "Depth", "Traversal cost"};
+    ImGui::SetNextItemWidth(em(8));
+    if (!ImGui::BeginCombo("##layer", names[static_cast<int>(layer)])) {
+        mark_item("layer");
+        return tooltip(
+            fmt::format("What the viewport shows. Depth is mid grey at the distance in focus. Traversal cost "
+                        "runs from black to pale yellow at {} nodes and primitives a ray.",
+                        kHottestCost));
+    }
+    for (int i = 0; i < std::ssize(names); ++i) {
+        if (ImGui::Selectable(names[i], layer == static_cast<Layer>(i))) layer = static_cast<Layer>(i);
+        mark_item(std::string("choice.") + names[i]);
+    }
+    ImGui::EndCombo();
+}
+
+std::string progress_text(const Editor& editor, const RenderStatus& status) {
+    const auto target = static_cast<uint32_t>(editor.scene().render.spp);
+    std::string text = fmt::format("{} / {} samples", with_commas(status.samples), with_commas(target));
+    if (status.coarseness > 1) return text + fmt::format(", 1/{} size", status.coarseness);
+    if (status.samples >= target) return text + ", done";
+    return editor.options.paused ? text + ", paused" : text;
+}
+
+}  // namespace
+
+bool toggle_button(const char* label, bool is_on, std::string_view help) {
+    ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetStyleColorVec4(is_on ? ImGuiCol_ButtonActive : ImGuiCol_Button));
+    ImGui::PushStyleColor(ImGuiCol_ButtonHovered,
+                          ImGui::GetStyleColorVec4(is_on ? ImGuiCol_ButtonActive : ImGuiCol_ButtonHovered));
+    const bool pressed = ImGui::Button(label);
+    ImGui::PopStyleColor(2);
+    mark_item(std::string("button.") + label);
+    tooltip(help);
+    return pressed;
+}
+
+void draw_commands(std::string_view menu, const std::vector<Command>& commands) {
+    for (const Command& command : commands) {
+        if (command.menu == menu) draw_command(command);
+    }
+}
+
+void draw_menu_bar(Editor& editor, const std::vector<Command>& commands) {
+    if (!ImGui::BeginMainMenuBar()) return;
+    for (const std::string menu : {"File", "Edit", "Add", "View", "Help"}) {
+        if (!ImGui::BeginMenu(menu.c_str())) {
+            mark_item("menu." + menu);
+            continue;
+        }
+        for (const Command& command : commands) {
+            if (command.menu == menu) draw_command(command);
+            if (command.menu == menu && command.label == "Open...") draw_recent_files(editor);
+        }
+        ImGui::EndMenu();
+    }
+    ImGui::EndMainMenuBar();
+}
+
+void draw_tool_bar(Editor& editor) {
+    ViewOptions& options = editor.options;
+    const char* tools[] = {"Move", "Rotate", "Scale"};
+    for (int i = 0; i < 3; ++i) {
+        if (i > 0) ImGui::SameLine(0, em(0.15f));
+        if (toggle_button(tools[i], options.tool == static_cast<Tool>(i),
+                          fmt::format("{} the selection ({}).", tools[i], i + 1)))
+            options.tool = static_cast<Tool>(i);
+    }
+    ImGui::SameLine();
+    if (toggle_button("Snap", options.snap,
+                      "Steps of a round distance, 15 degrees, or a tenth of the size. Ctrl does the opposite."))
+        options.snap = !options.snap;
+    ImGui::SameLine(
+        0, max(ImGui::GetWindowWidth() - (ImGui::GetItemRectMax().x - ImGui::GetWindowPos().x) - em(21.8f), em(0.5f)));
+    draw_camera_choice(editor);
+    ImGui::SameLine();
+    draw_layer_choice(options.layer);
+    ImGui::SameLine();
+    if (toggle_button("Denoise", options.denoise,
+                      "Filter the noise out of what is shown (N). The film stays as it is."))
+        options.denoise = !options.denoise;
+}
+
+void draw_status_bar(const Editor& editor, const RenderStatus& status, const Display& display) {
+    const vec2 corner = to_vec2(ImGui::GetWindowPos());
+    const float done = saturate(static_cast<float>(status.samples) / static_cast<float>(editor.scene().render.spp));
+    ImGui::GetWindowDrawList()->AddRectFilled(to_imgui(corner),
+                                              to_imgui(corner + vec2(done * ImGui::GetWindowWidth(), em(0.13f))),
+                                              ImGui::GetColorU32(ImGuiCol_PlotHistogram));
+    put_text(progress_text(editor, status));
+    ImGui::SameLine(em(12.5f));
+    put_dim(fmt::format("{:.4g} million rays/s", static_cast<float>(std::round(status.rays_per_second / 1e5) / 10)));
+    ImGui::SameLine(em(21));
+    put_dim(fmt::format("{:.1f} ms a frame", 1e3 * status.seconds_per_sample));
+    tooltip("The time for one sample of every pixel.");
+    if (!editor.notice.is_error && editor.notice.is_fresh()) {
+        ImGui::SameLine(em(29));
+        put_text(editor.notice.text);
+    }
+
+    const std::string path =
+        status.device + (display.is_interop_live() ? ", CUDA-GL interop" : ", copying through the host");
+    ImGui::SameLine(max(ImGui::GetWindowWidth() - ImGui::CalcTextSize(path.c_str()).x - em(0.7f),
+                        ImGui::GetItemRectMax().x + em(1)));
+    put_dim(status.device.empty() ? "" : path);
+    std::string why = status.why_not_cuda.empty() ? "" : "\nNo GPU is used, because " + status.why_not_cuda;
+    if (status.device != "cpu" && display.needs_host_frames()) why = "\nNo interop: " + display.why_not_interop();
+    tooltip(status.device_description + why);
+}
+
+}  // namespace blitray

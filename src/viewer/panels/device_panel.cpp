@@ -1,0 +1,118 @@
+#include "viewer/panels/device_panel.h"
+
+#include <fmt/format.h>
+
+#include "console/console.h"
+#include "pack/layout_table.h"
+#include "viewer/panels/landmarks.h"
+#include "viewer/panels/theme.h"
+
+namespace blitray {
+namespace {
+
+bool heading(const std::string& label, const std::string& id) {
+    ImGui::PushStyleColor(ImGuiCol_Header, kBarBackground);
+    const bool open = ImGui::CollapsingHeader((label + "###" + id).c_str(), ImGuiTreeNodeFlags_DefaultOpen);
+    ImGui::PopStyleColor();
+    mark_item("device." + id);
+    return open;
+}
+
+void draw_memory(const RenderStatus& status) {
+    constexpr size_t kMostRows = 12;
+    if (!heading("Memory: " + format_bytes(status.device_bytes), "memory")) return;
+    std::vector<MemoryUse> rows;
+    for (const MemoryUse& use : status.memory) {
+        if (use.bytes == 0) break;
+        if (rows.size() < kMostRows || ImGui::GetStateStorage()->GetBool(ImGui::GetID("all"))) rows.push_back(use);
+    }
+    for (const MemoryUse& use : rows) {
+        const vec2 corner = to_vec2(ImGui::GetCursorScreenPos());
+        const float width = ImGui::GetContentRegionAvail().x;
+        const float share = static_cast<float>(use.bytes) / static_cast<float>(rows[0].bytes);
+        ImGui::GetWindowDrawList()->AddRectFilled(to_imgui(corner), to_imgui(corner + vec2(share * width, em(1.05f))),
+                                                  ImGui::GetColorU32(ImGuiCol_PlotHistogram, 0.5f), em(0.15f));
+        const std::string size = format_bytes(use.bytes);
+        const float size_at = width - ImGui::CalcTextSize(size.c_str()).x;
+        ImGui::PushClipRect(to_imgui(corner), to_imgui(corner + vec2(size_at - em(0.5f), em(2))), true);
+        put_text(" " + use.name);
+        ImGui::PopClipRect();
+        ImGui::GetWindowDrawList()->AddText(to_imgui(corner + vec2(size_at, 0)), ImGui::GetColorU32(ImGuiCol_Text),
+                                            size.c_str());
+    }
+    bool* all = ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID("all"));
+    ImGui::Checkbox("Every buffer", all);
+}
+
+// Texture references that are not in use are left out.
+void draw_struct_rows(const StructLayout& layout, const std::byte* bytes, size_t offset, const std::string& prefix) {
+    for (const LayoutField& field : layout.fields) {
+        const StructLayout* inner = find_layout(field.type);
+        for (size_t i = 0; inner != nullptr && i < field.count; ++i) {
+            const size_t at = field.offset + i * inner->size;
+            int32_t first = 0;
+            memcpy(&first, bytes + at, sizeof first);
+            if (field.count > 1 && first == BLITRAY_NONE) continue;
+            draw_struct_rows(*inner, bytes + at, offset + at,
+                             field.count > 1 ? fmt::format("{}[{}].", field.name, i) : field.name + ".");
+        }
+        if (inner != nullptr || field.name.starts_with("padding")) continue;
+        ImGui::TableNextColumn();
+        put_dim(std::to_string(offset + field.offset));
+        ImGui::TableNextColumn();
+        put_text(prefix + field.name);
+        tooltip(
+            fmt::format("{} {}{}", field.type, field.name, field.count > 1 ? fmt::format("[{}]", field.count) : ""));
+        ImGui::TableNextColumn();
+        put_wrapped(field_values_text(field, bytes));
+    }
+}
+
+template <class T>
+void draw_struct(const std::string& name, const std::string& array, Index index, const T& value,
+                 const std::string& more = "") {
+    if (!heading(fmt::format("{} {}", name, index), more.empty() ? name : name + std::to_string(index))) return;
+    put_wrapped(fmt::format("{} bytes at offset {} of the {} buffer{}", sizeof value, with_commas(index * sizeof value),
+                            array, more),
+                ImGui::GetStyleColorVec4(ImGuiCol_TextDisabled));
+    if (!ImGui::BeginTable(name.c_str(), 3)) return;
+    ImGui::TableSetupColumn("offset", ImGuiTableColumnFlags_WidthFixed, em(1.8f));
+    draw_struct_rows(*find_layout("Blitray" + name), reinterpret_cast<const std::byte*>(&value), 0, "");
+    ImGui::EndTable();
+}
+
+}  // namespace
+
+void draw_device_panel(const RenderStatus& status) {
+    const ImVec4 dim = ImGui::GetStyleColorVec4(ImGuiCol_TextDisabled);
+    put_wrapped(fmt::format("{}: {}", status.device, status.device_description));
+    put_wrapped(fmt::format("{} triangles. The last change uploaded {} bytes.", with_commas(status.triangles),
+                            with_commas(status.last_upload)),
+                dim);
+    draw_memory(status);
+    const DeviceStructs& structs = status.structs;
+    if (structs.collider_index == kNone)
+        return put_wrapped("Select a collider to see its structs as the device holds them.", dim);
+    draw_struct("Collider", "colliders", structs.collider_index, structs.collider);
+    draw_struct("Material", "materials", structs.collider.material, structs.material);
+    for (const auto& [index, texture] : structs.textures) {
+        draw_struct("Texture", "texture structs", index, texture,
+                    fmt::format("; its texels are at offset {} of texel buffer {}", with_commas(texture.offset),
+                                texture.buffer));
+    }
+}
+
+void draw_warnings(const Snapshot& snapshot, const RenderStatus& status) {
+    constexpr size_t kMostShown = 200;
+    for (const std::vector<Warning>* warnings : {&snapshot.warnings, &status.warnings}) {
+        for (const Warning& warning : std::span(*warnings).first(std::min(warnings->size(), kMostShown))) {
+            Location location = warning.location;
+            location.file = std::filesystem::path(location.file).filename();
+            put_dim(location_prefix(location));
+            put_wrapped(warning.message, warning.asset_missing ? kTrouble : ImGui::GetStyleColorVec4(ImGuiCol_Text));
+            ImGui::Spacing();
+        }
+    }
+}
+
+}  // namespace blitray

@@ -1,0 +1,366 @@
+#include "viewer/panels/inspector.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "kernels/shading/srgb.h"
+#include "scene/edit/additions.h"
+#include "viewer/file_actions.h"
+#include "viewer/panels/landmarks.h"
+#include "viewer/panels/number_widgets.h"
+#include "viewer/panels/theme.h"
+
+namespace blitray {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr float kLabelShare = 0.36f;
+
+// An integer in some versions of ImGui, and a pointer in others.
+ImTextureID texture_id(unsigned texture) { return std::bit_cast<ImTextureID>(uintptr_t{texture}); }
+
+float room() { return ImGui::GetContentRegionAvail().x; }
+
+std::string help_of(const Field& field) {
+    std::string help(field.help);
+    std::erase(help, '`');
+    if (field.kind == FieldKind::color || field.kind == FieldKind::color_input) help += " Linear red, green and blue.";
+    return fmt::format("{}\n\n{}{}", help, field.key, field.unit.empty() ? "" : fmt::format(", in {}", field.unit));
+}
+
+// Cut short where the value's column starts.
+void draw_label(const std::string& label, const std::string& help) {
+    const float start = ImGui::GetCursorPosX();
+    const float width = kLabelShare * room();
+    const vec2 corner = to_vec2(ImGui::GetCursorScreenPos());
+    ImGui::PushClipRect(to_imgui(corner), to_imgui(corner + vec2(width - em(0.3f), em(2))), true);
+    ImGui::AlignTextToFramePadding();
+    put_text(label);
+    ImGui::PopClipRect();
+    if (ImGui::GetMousePos().x < corner.x + width) tooltip(help);
+    ImGui::SameLine(start + width);
+    ImGui::SetNextItemWidth(room());
+}
+
+bool group_heading(std::string_view heading, bool starts_open) {
+    ImGui::PushStyleColor(ImGuiCol_Header, kBarBackground);
+    const bool open =
+        ImGui::CollapsingHeader(std::string(heading).c_str(), starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0);
+    ImGui::PopStyleColor();
+    mark_item(fmt::format("group.{}", heading));
+    return open;
+}
+
+// Whether a material's group holds anything but defaults.
+bool is_in_use(const Scene& scene, Item item, FieldTable::const_iterator first) {
+    if (item.section != Section::material) return false;
+    Scene plain;
+    plain.materials.emplace_back();
+    const auto end =
+        std::find_if(first + 1, fields_of<SceneMaterial>().end(), [](const Field& f) { return !f.heading.empty(); });
+    return std::any_of(first, end, [&](const Field& f) {
+        return f.storage && get_field(scene, item, f) != get_field(plain, {Section::material, 0}, f);
+    });
+}
+
+}  // namespace
+
+void draw_thumbnail(Thumbnails& thumbnails, const SceneTexture& texture, vec2 corner, float side) {
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const auto at = [&](float x, float y) { return to_imgui(corner + vec2(x, y) * side); };
+    const auto shown = [](vec3 linear) {
+        const vec3 c = linear_to_srgb(glm::min(linear, 1.0f));
+        return ImGui::GetColorU32({c.x, c.y, c.z, 1});
+    };
+    const ImU32 first = shown(texture.color1);
+    const ImU32 second = shown(texture.color2);
+    if (texture.pattern == Pattern::noise)
+        return list.AddRectFilledMultiColor(at(0, 0), at(1, 1), first, second, first, second);
+    if (texture.pattern == Pattern::checker) {
+        list.AddRectFilled(at(0, 0), at(1, 1), second);
+        list.AddRectFilled(at(0, 0), at(0.5f, 0.5f), first);
+        list.AddRectFilled(at(0.5f, 0.5f), at(1, 1), first);
+    } else if (texture.image != nullptr) {
+        list.AddImage(texture_id(thumbnails.texture_of(texture.image)), at(0, 0), at(1, 1));
+    } else {
+        list.AddLine(at(0, 0), at(1, 1), ImGui::GetColorU32(kTrouble));
+        list.AddLine(at(1, 0), at(0, 1), ImGui::GetColorU32(kTrouble));
+    }
+}
+
+void Inspector::draw(Item item) {
+    const Scene& scene = editor_.scene();
+    const float radius = editor_.session.snapshot().bounds.radius();
+    if (!editor_.session.is_previewing()) scene_size_ = radius > 0 ? radius : 1;
+    if (!is_single(item.section)) draw_name(item);
+    if (item.section == Section::texture) draw_picture(scene.textures[item.index].image);
+    if (item.section == Section::environment) draw_picture(scene.environment.image);
+    if (item.section == Section::camera && ImGui::Button("Look through it", {room(), 0}))
+        editor_.look_through(item.index);
+    draw_fields(item);
+    if (item.section == Section::node && has_surface(scene.nodes[item.index])) draw_material_of(item.index);
+}
+
+void Inspector::draw_name(Item item) {
+    const Named& source = named(editor_.scene(), item);
+    ImGui::PushID(static_cast<int>(item.section));
+    ImGui::PushID(item.index);
+    const Location& origin = source.origin;
+    draw_label(title_of(kind_of(editor_.scene(), item)),
+               origin.line > 0 ? fmt::format("From {}, line {}", fs::path(origin.file).filename().string(), origin.line)
+                               : "Its name.");
+    if (item == editor_.selected() && std::exchange(editor_.wants_to_rename, false)) ImGui::SetKeyboardFocusHere();
+    std::string name = source.name;
+    if (edit_text("##name", name, "", ImGuiInputTextFlags_AutoSelectAll)) typed_ = name;
+    mark_item(section_name(item.section) + ".name");
+    if (ImGui::IsItemDeactivatedAfterEdit())
+        editor_.session.edit("rename", [item, to = typed_](Draft& d) { d.rename(item, to); });
+    ImGui::PopID();
+    ImGui::PopID();
+    ImGui::Spacing();
+}
+
+void Inspector::draw_picture(const std::shared_ptr<const Image>& image) {
+    if (image == nullptr) return;
+    const vec2 sides(image->width, image->height);
+    ImGui::Image(texture_id(thumbnails_.texture_of(image)), to_imgui(sides * min(room() / sides.x, em(9) / sides.y)));
+    constexpr const char* kFormats[] = {"8-bit grey", "8-bit colour", "16-bit colour", "32-bit float"};
+    put_dim(fmt::format("{} x {}, {}, {}", image->width, image->height, kFormats[image->format],
+                        format_bytes(image->texels.size())));
+}
+
+void Inspector::draw_material_of(Index node) {
+    const Index material = material_of(editor_.scene().nodes[node], editor_.placements()[node]);
+    ImGui::Dummy({0, em(0.4f)});
+    ImGui::Separator();
+    ImGui::Dummy({0, em(0.2f)});
+    if (material != kNone) return draw({Section::material, material});
+    if (ImGui::Button("New material", {room(), 0}))
+        editor_.session.edit("add material", [node](Draft& d) { add_material(d, node); });
+    mark_item("button.New material");
+}
+
+void Inspector::draw_fields(Item item) {
+    const FieldTable& fields = fields_in(item.section);
+    ImGui::PushID(static_cast<int>(item.section));
+    ImGui::PushID(item.index);
+    bool open = true;
+    for (auto field = fields.begin(); field != fields.end(); ++field) {
+        if (!field->heading.empty()) open = group_heading(field->heading, is_in_use(editor_.scene(), item, field));
+        // Of the shorthands only the list of metals says anything that the other fields do not.
+        if (open && (field->storage || field->key == "conductor") && is_relevant(editor_.scene(), item, field->key))
+            draw_field(item, *field);
+    }
+    ImGui::PopID();
+    ImGui::PopID();
+}
+
+void Inspector::draw_field(Item item, const Field& field) {
+    const std::string id = fmt::format("{}.{}", section_name(item.section), field.key);
+    ImGui::PushID(id.c_str());
+    const std::string help = help_of(field);
+    draw_label(title_of(field.key), help);
+    ImGui::BeginGroup();
+    if (field.storage) {
+        draw_value(item, field, id);
+    } else {
+        draw_choice(item, field, field.choices, kNone);
+    }
+    ImGui::EndGroup();
+    tooltip(help);
+    ImGui::PopID();
+}
+
+void Inspector::draw_value(Item item, const Field& field, const std::string& id) {
+    FieldValue value = get_field(editor_.scene(), item, field);
+    const auto drag = [&](float* numbers, size_t count) {
+        return drag_numbers(id, field, {numbers, count}, room(), scene_size_);
+    };
+    bool changed = false;
+    switch (field.kind) {
+        case FieldKind::flag:
+            changed = ImGui::Checkbox("##flag", &std::get<bool>(value));
+            mark_item(id);
+            break;
+        case FieldKind::integer: changed = drag_integers(id, field, {&std::get<int>(value), 1}, room()); break;
+        case FieldKind::resolution:
+            changed = drag_integers(id, field, {&std::get<glm::ivec2>(value).x, 2}, room());
+            break;
+        case FieldKind::number: changed = drag(&std::get<float>(value), 1); break;
+        case FieldKind::pair: changed = drag(&std::get<vec2>(value).x, 2); break;
+        case FieldKind::vector:
+        case FieldKind::triple:
+        case FieldKind::extent:
+            changed = drag(&std::get<vec3>(value).x, 3) && !(field.range.excludes_zero && value == FieldValue(vec3(0)));
+            break;
+        case FieldKind::color: changed = edit_color(id, field, std::get<vec3>(value), room(), scene_size_); break;
+        case FieldKind::matrix: {
+            glm::mat4 rows = transpose(std::get<glm::mat4>(value));
+            for (int r = 0; r < 3; ++r)
+                changed |= drag_numbers(fmt::format("{}.{}", id, r), field, {&rows[r].x, 4}, room(), scene_size_);
+            value = transpose(rows);
+            break;
+        }
+        case FieldKind::choice: draw_choice(item, field, field.choices, std::get<int>(value)); break;
+        case FieldKind::text: draw_text(item, field, std::get<std::string>(value)); break;
+        case FieldKind::file: draw_file(item, field); break;
+        case FieldKind::scalar_input: draw_input(item, field, id, std::get<ScalarInput>(value)); break;
+        case FieldKind::color_input: draw_input(item, field, id, std::get<ColorInput>(value)); break;
+        default: {
+            const Item target = *reference_in(editor_.scene(), item, field);
+            if (const auto chosen = draw_reference(id, target.section, target.index))
+                editor_.set_field({item, &field, *chosen});
+        }
+    }
+    if (changed) editor_.session.preview({{item, &field, value}});
+}
+
+void Inspector::draw_choice(Item item, const Field& field, const std::vector<std::string_view>& choices, int current) {
+    const bool open =
+        ImGui::BeginCombo("##choice", current == kNone ? "Choose..." : as_label(std::string(choices[current])).c_str());
+    if (!open) return mark_item(fmt::format("{}.{}", section_name(item.section), field.key));
+    for (int i = 0; i < std::ssize(choices); ++i) {
+        const std::string choice(choices[i]);
+        if (field.key == "shape" && choice == "mesh") continue;
+        const bool chosen = ImGui::Selectable(as_label(choice).c_str(), i == current);
+        mark_item("choice." + choice);
+        if (!chosen || i == current) continue;
+        const bool lacks_image =
+            item.section == Section::environment
+                ? editor_.scene().environment.file.empty() && editor_.scene().environment.image == nullptr
+                : item.section == Section::texture && editor_.scene().textures[item.index].file.empty() &&
+                      editor_.scene().textures[item.index].embedded == nullptr;
+        if (choice == "image" && lacks_image) {
+            choose_file(item);
+        } else if (field.kind == FieldKind::text) {
+            editor_.set_field({item, &field, choice});
+        } else if (field.storage) {
+            editor_.set_field({item, &field, i});
+        } else {
+            editor_.session.edit(std::string(field.key),
+                                 [item, &field, choice](Draft& d) { d.set_shorthand(item, field, choice); });
+        }
+    }
+    ImGui::EndCombo();
+}
+
+void Inspector::choose_file(Item item) {
+    editor_.file_request = {"Choose a file", item.section == Section::node ? kModelExtensions : kImageExtensions,
+                            scene_folder(editor_), false,
+                            [this, item, version = editor_.session.snapshot().scene](const fs::path& file) {
+                                if (version == editor_.session.snapshot().scene)
+                                    editor_.set_field({item, find_field(fields_in(item.section), "file"), file});
+                            }};
+}
+
+void Inspector::draw_file(Item item, const Field& field) {
+    const auto file = std::get<fs::path>(get_field(editor_.scene(), item, field));
+    if (ImGui::Button(as_label(file.empty() ? "Choose..." : file.filename().string()).c_str(), {room(), 0}))
+        choose_file(item);
+}
+
+void Inspector::draw_text(Item item, const Field& field, std::string text) {
+    if (item.section == Section::render) {
+        std::vector<std::string_view> cameras;
+        for (const SceneCamera& camera : editor_.scene().cameras) cameras.emplace_back(camera.name);
+        return draw_choice(item, field, cameras,
+                           find_item(editor_.scene(), Section::camera, text).value_or(Item{}).index);
+    }
+    if (edit_text("##text", text, "default")) typed_ = text;
+    if (ImGui::IsItemDeactivatedAfterEdit()) editor_.set_field({item, &field, typed_});
+}
+
+template <class Input>
+void Inspector::draw_input(Item item, const Field& field, const std::string& id, Input input) {
+    const float side = ImGui::GetFrameHeight();
+    const float gap = ImGui::GetStyle().ItemInnerSpacing.x;
+    bool changed = false;
+    if constexpr (std::is_same_v<Input, ColorInput>) {
+        changed = edit_color(id, field, input.factor, room() - side - gap, scene_size_);
+    } else {
+        changed = drag_numbers(id, field, {&input.factor, 1}, room() - side - gap, scene_size_);
+    }
+    if (changed) editor_.session.preview({{item, &field, input}});
+
+    ImGui::SameLine(0, gap);
+    const vec2 corner = to_vec2(ImGui::GetCursorScreenPos());
+    if (ImGui::Button("##texture", {side, side})) ImGui::OpenPopup("textures");
+    mark_item(id + ".texture");
+    if (input.texture != kNone) {
+        draw_thumbnail(thumbnails_, editor_.scene().textures[input.texture], corner, side);
+    } else {
+        ImGui::GetWindowDrawList()->AddCircleFilled(to_imgui(corner + 0.5f * side), em(0.15f),
+                                                    ImGui::GetColorU32(ImGuiCol_TextDisabled));
+    }
+    if (!ImGui::BeginPopup("textures")) return;
+    const Input before = input;
+    if constexpr (std::is_same_v<Input, ScalarInput>) {
+        const char* channels[] = {"Red", "Green", "Blue", "Alpha"};
+        for (int i = 0; i < 4 && input.texture != kNone; ++i) {
+            if (i > 0) ImGui::SameLine();
+            if (ImGui::RadioButton(channels[i], input.channel == static_cast<Channel>(i)))
+                input.channel = static_cast<Channel>(i);
+        }
+    }
+    if (const std::optional<Index> chosen = choose_among(Section::texture, input.texture)) {
+        // A first texture is shown in full, as when a file names it alone.
+        if (input.texture == kNone && *chosen != kNone && field.unit.empty()) input.factor = decltype(input.factor)(1);
+        input.texture = *chosen;
+    }
+    if (input != before) editor_.set_field({item, &field, input});
+    ImGui::EndPopup();
+}
+
+std::optional<Index> Inspector::choose_among(Section section, Index current) {
+    const Scene& scene = editor_.scene();
+    if (ImGui::IsWindowAppearing()) {
+        filter_.clear();
+        ImGui::SetKeyboardFocusHere();
+    }
+    ImGui::SetNextItemWidth(em(18));
+    edit_text("##filter", filter_, "Search");
+    const std::string wanted = lower_case(filter_);
+    std::vector<Index> shown = {kNone};
+    for (const OutlineRow& row : editor_.session.snapshot().rows) {
+        if (row.item.section == section && row.item.index != kNone && row.searched.find(wanted) != std::string::npos)
+            shown.push_back(row.item.index);
+    }
+    std::optional<Index> chosen;
+    const float height = section == Section::texture ? em(2) : em(1);
+    const float row_height = height + ImGui::GetStyle().ItemSpacing.y;
+    ImGui::BeginChild("list", {em(18), min(static_cast<float>(shown.size()) * row_height, em(20))});
+    ImGuiListClipper clipper;
+    for (clipper.Begin(static_cast<int>(shown.size()), row_height); clipper.Step();) {
+        for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
+            const Index index = shown[row];
+            const std::string name = index == kNone ? "None" : named(scene, {section, index}).name;
+            vec2 corner = to_vec2(ImGui::GetCursorScreenPos());
+            if (ImGui::Selectable(fmt::format("##{}", index).c_str(), index == current, 0, {0, height})) chosen = index;
+            mark_item("choice." + name);
+            if (section == Section::texture && index != kNone)
+                draw_thumbnail(thumbnails_, scene.textures[index], corner, height);
+            if (section == Section::texture) corner += vec2(height + em(0.5f), 0.5f * (height - em(1)));
+            ImGui::GetWindowDrawList()->AddText(to_imgui(corner), ImGui::GetColorU32(ImGuiCol_Text), name.c_str());
+        }
+    }
+    ImGui::EndChild();
+    if (chosen) ImGui::CloseCurrentPopup();
+    return chosen == current ? std::nullopt : chosen;
+}
+
+std::optional<Index> Inspector::draw_reference(const std::string& id, Section section, Index current) {
+    const std::string name = current == kNone ? "None" : named(editor_.scene(), {section, current}).name;
+    if (!ImGui::BeginCombo("##reference", as_label(name).c_str(), ImGuiComboFlags_HeightLargest)) {
+        mark_item(id);
+        return std::nullopt;
+    }
+    const std::optional<Index> chosen = choose_among(section, current);
+    ImGui::EndCombo();
+    return chosen;
+}
+
+}  // namespace blitray

@@ -1,0 +1,378 @@
+#include "viewer/render_thread.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace blitray {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr double kSecondsPerViewPass = 0.01;  // an edit waits for the pass that is running
+constexpr auto kStillAfter = 150ms;
+constexpr uint32_t kCoarsest = 16;
+
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+bool same_view(const ViewRequest& a, const ViewRequest& b) {
+    const auto parts = [](const Camera& c) {
+        return std::tie(c.projection, c.position, c.frame.x, c.frame.y, c.frame.z, c.half_size, c.aperture, c.focus);
+    };
+    // Without a size there is no view to differ.
+    return a.size.x == 0 || (a.size == b.size && parts(a.camera) == parts(b.camera));
+}
+
+bool same_display(const ViewRequest& a, const ViewRequest& b) {
+    return std::tie(a.layer, a.denoise, a.through_host) == std::tie(b.layer, b.denoise, b.through_host);
+}
+
+}  // namespace
+
+class RenderThread::Worker {
+public:
+    Worker(RenderThread& owner, OpenedDevice opened)
+        : owner_(owner), device_(std::move(opened.device)), live_(*device_) {
+        status_.device = device_->id();
+        status_.device_description = device_->description();
+        status_.why_not_cuda = opened.why_not_cuda;
+        if (status_.device != "cpu") gpu_ = parse_device_choice(status_.device)->index;
+    }
+
+    ~Worker() {
+        const std::lock_guard lock(owner_.frame_mutex_);
+        owner_.frame_.reset();
+    }
+
+    void run(const std::stop_token& stop) {
+        for (bool busy = true; !stop.stop_requested();) {
+            std::unique_lock lock(owner_.mutex_);
+            const auto is_asked = [&] { return owner_.request_number_ != status_.request; };
+            if (!busy) owner_.asked_.wait_for(lock, stop, status_.is_resting ? 1h : 20ms, is_asked);
+            ViewRequest request = owner_.request_;
+            const bool was_asked = std::exchange(status_.request, owner_.request_number_) != owner_.request_number_;
+            owner_.outdated_ = false;
+            wants_capture_ = !owner_.captures_.empty() && owner_.captured_ == nullptr;
+            lock.unlock();
+
+            const bool was_building = status_.is_building;
+            busy = false;
+            attempt([&] { follow(std::move(request)); });
+            attempt([&] { busy = step(); });
+            status_.is_building = live_.is_building();
+            const bool is_resting = !busy && !live_.has_background_work() && !status_.is_building &&
+                                    (status_.coarseness == 1 || !can_render());
+            if (std::exchange(status_.is_resting, is_resting) != is_resting || was_asked ||
+                was_building != status_.is_building || std::exchange(has_news_, false))
+                report();
+        }
+    }
+
+private:
+    // One frame's buffers. The interface reads one while the other is written.
+    struct Buffers {
+        DeviceArray<Float4> colors;
+        DeviceArray<PixelIdentity> identities;
+        std::vector<Float4> host_colors;
+        std::vector<PixelIdentity> host_identities;
+    };
+
+    template <class Body>
+    void attempt(Body body) {
+        try {
+            body();
+        } catch (...) {
+            status_.error = current_error();
+            has_news_ = true;
+        }
+    }
+
+    void follow(ViewRequest request) {
+        const ViewRequest before = std::exchange(request_, std::move(request));
+        if (!same_view(request_, shown_)) needs_restart_ = true;
+        if (request_.size.x > 0) shown_ = request_;
+        needs_frame_ |= !same_display(request_, before);
+        if (request_.scene == nullptr) return;
+
+        const bool edited = request_.scene_version != before.scene_version || request_.scene != before.scene;
+        if (request_.scene != before.scene) scene_ = *request_.scene;
+        for (const FieldEdit& edit :
+             request_.scene == before.scene && edited ? before.overlay : std::vector<FieldEdit>())
+            put_field(scene_, {edit.item, edit.field, get_field(*request_.scene, edit.item, *edit.field)});
+        for (const FieldEdit& edit : edited ? request_.overlay : std::vector<FieldEdit>()) put_field(scene_, edit);
+        if (edited) status_.error.reset();
+        if (edited || needs_restart_) broken_ = false;
+
+        std::vector<Warning> heard;
+        Warnings warnings([&](const Warning& warning) { heard.push_back(warning); });
+        const size_t uploaded = device_->uploaded_bytes();
+        needs_restart_ |= edited && live_.set_scene(scene_, warnings);
+        needs_restart_ |= live_.poll(scene_, warnings);
+        const bool taken = (edited || device_->uploaded_bytes() != uploaded) && !live_.is_building();
+        if (taken && live_.packed() != nullptr) {
+            if (device_->uploaded_bytes() != uploaded) status_.last_upload = device_->uploaded_bytes() - uploaded;
+            status_.warnings = std::move(heard);
+            status_.triangles = live_.packed()->triangle_count();
+            scene_memory_ = memory_uses(*live_.packed());
+            if (*collider_nodes_ != live_.packed()->collider_nodes) {
+                collider_nodes_ = std::make_shared<std::vector<Index>>(live_.packed()->collider_nodes);
+                needs_frame_ = true;
+            }
+            has_news_ = true;
+        }
+        if (taken || request_.selected_node != before.selected_node) read_structs();
+        if (request_.selected_node != before.selected_node || request_.scene != before.scene) prepare_selection();
+    }
+
+    void prepare_selection() {
+        std::vector<const Mesh*> meshes;
+        if (request_.selected_node != kNone) {
+            for (const Item item : with_descendants(scene_, {{Section::node, request_.selected_node}})) {
+                if (item.section == Section::node) meshes.push_back(scene_.nodes[item.index].mesh.get());
+            }
+        }
+        live_.prepare_to_move(std::move(meshes));
+    }
+
+    void read_structs() {
+        status_.structs = {};
+        const auto found = std::ranges::find(*collider_nodes_, request_.selected_node);
+        if (request_.selected_node == kNone || found == collider_nodes_->end()) return;
+        const SceneView& scene = live_.renderer()->view().scene;
+        DeviceStructs& structs = status_.structs;
+        structs.collider_index = static_cast<Index>(found - collider_nodes_->begin());
+        structs.collider = device_->read(scene.colliders.subspan(structs.collider_index, 1))[0];
+        structs.material = device_->read(scene.materials.subspan(structs.collider.material, 1))[0];
+        for (int slot = 0; slot < BLITRAY_SLOT_COUNT; ++slot) {
+            const Index texture = structs.material.textures[slot].texture;
+            if (has_texture(structs.material, slot))
+                structs.textures[texture] = device_->read(scene.textures.subspan(texture, 1))[0];
+        }
+    }
+
+    bool can_render() { return live_.renderer() != nullptr && request_.size.x > 0 && !broken_; }
+
+    // The finest resolution at which a sample takes no longer than a frame may.
+    uint32_t coarseness_for(double seconds) const {
+        const double whole = seconds_per_pixel_ * request_.size.x * request_.size.y;
+        uint32_t coarseness = 1;
+        while (!request_.keeps_resolution && coarseness < kCoarsest && whole > seconds * coarseness * coarseness)
+            ++coarseness;
+        return coarseness;
+    }
+
+    void restart(uint32_t coarseness) {
+        status_.samples = 0;
+        status_.coarseness = coarseness;
+        ++status_.restarts;
+        live_.renderer()->restart(request_.camera, (request_.size + coarseness - 1U) / coarseness);
+        needs_restart_ = false;
+    }
+
+    // Returns whether there is more to do right away.
+    bool step() {
+        if (!can_render()) return false;
+        broken_ = true;  // unless the end is reached, or an error would come again and again
+        const bool responds = needs_restart_;
+        if (needs_restart_) {
+            last_change_ = Clock::now();
+            restart(coarseness_for(gpu_ == kNone ? 0.06 : 0.02));
+        } else if (status_.coarseness > 1 && Clock::now() - last_change_ > kStillAfter) {
+            restart(std::min(coarseness_for(0.5), status_.coarseness / 2));
+        }
+        const auto target = static_cast<uint32_t>(scene_.render.spp);
+        const bool wanted =
+            status_.samples == 0 || (!request_.paused && status_.coarseness == 1 && status_.samples < target);
+        if (wanted) add_samples(target, responds);
+        const auto interval = request_.through_host || gpu_ == kNone ? 100ms : 15ms;
+        const bool is_due = status_.samples <= 1 || status_.samples >= target || Clock::now() - last_frame_ > interval;
+        if (!needs_restart_ && needs_frame_ && (is_due || !wanted || !same_display(request_, presented_))) present();
+        if (!needs_restart_ && status_.coarseness == 1 && wants_capture_) {
+            auto picture = std::make_shared<Picture>(live_.renderer()->picture(developed()));
+            has_news_ = true;
+            const std::lock_guard lock(owner_.mutex_);
+            owner_.captured_ = std::move(picture);
+        }
+        broken_ = false;
+        return wanted || needs_frame_;
+    }
+
+    // The pass that answers a change is never cut short, or a moving view would show nothing.
+    void add_samples(uint32_t target, bool responds) {
+        Renderer& renderer = *live_.renderer();
+        const double pixels = static_cast<double>(renderer.size().x) * renderer.size().y;
+        const double fitting = std::min<double>(kSecondsPerViewPass / (seconds_per_pixel_ * pixels), status_.samples);
+        const auto count =
+            static_cast<uint32_t>(std::clamp<double>(fitting, 1, std::max(target - status_.samples, 1U)));
+        std::atomic<bool> cut_short = false;
+        const Clock::time_point start = Clock::now();
+        const uint64_t rays = renderer.render_pass({status_.samples, count}, [&] {
+            if (!responds && owner_.outdated_) cut_short = true;
+            return cut_short.load();
+        });
+        if (cut_short) {
+            needs_restart_ = true;
+            return;
+        }
+        const double seconds = seconds_since(start);
+        seconds_per_pixel_ = seconds / (count * pixels);
+        status_.samples += count;
+        status_.seconds_per_sample = seconds / count;
+        status_.rays_per_second +=
+            (static_cast<double>(rays) / seconds - status_.rays_per_second) * std::min(4 * seconds + 0.1, 1.0);
+        needs_frame_ = true;
+    }
+
+    DeviceSpan<const DevelopedPixel> developed() {
+        Renderer& renderer = *live_.renderer();
+        return request_.denoise ? renderer.denoise(guide_samples()) : renderer.develop();
+    }
+
+    // Guides catch up a few samples a frame, so that asking for them late does not stall the picture.
+    uint32_t guide_samples() {
+        const uint32_t next = live_.renderer()->guides().surveyed() + (gpu_ == kNone ? 1 : 2);
+        const uint32_t wanted = std::min(status_.samples, Guides::kMostGuideSamples);
+        needs_frame_ |= next < wanted;
+        return std::min(next, wanted);
+    }
+
+    void present() {
+        Renderer& renderer = *live_.renderer();
+        const size_t count = renderer.film().pixel_count();
+        Buffers& buffers = buffers_[back_];
+        needs_frame_ = false;
+        DisplayJob job{renderer.view(),
+                       request_.layer,
+                       {},
+                       {},
+                       renderer.guides().identities(renderer.view()),
+                       buffers.colors.at_least(*device_, count)};
+        if (job.layer == Layer::color) job.pixels = developed();
+        if (job.layer == Layer::albedo || job.layer == Layer::normal)
+            job.surfaces = renderer.guides().surfaces(renderer.view(), guide_samples(), false);
+        device_->run(job, renderer.size());
+
+        ViewFrame frame{renderer.size(), job.layer, status_.request, status_.samples, collider_nodes_};
+        if (gpu_ != kNone && request_.through_host) {
+            buffers.host_colors = device_->read(job.colors);
+            buffers.host_identities = device_->read(job.identities);
+            frame.colors = buffers.host_colors.data();
+            frame.identities = buffers.host_identities.data();
+        } else {
+            device_->copy_within(buffers.identities.at_least(*device_, count), job.identities);
+            frame.gpu = gpu_;
+            frame.colors = buffers.colors.address();
+            frame.identities = buffers.identities.address();
+        }
+        back_ = 1 - back_;
+        last_frame_ = Clock::now();
+        presented_ = request_;
+        has_news_ = true;
+        const std::lock_guard lock(owner_.frame_mutex_);
+        owner_.frame_ = frame;
+    }
+
+    void report() {
+        status_.memory = scene_memory_;
+        status_.device_bytes = device_->bytes_in_use();
+        if (Renderer* renderer = live_.renderer()) {
+            size_t frames = 0;
+            for (const Buffers& buffers : buffers_) frames += buffers.colors.bytes() + buffers.identities.bytes();
+            status_.memory.insert(status_.memory.end(), {{"film", renderer->film().bytes()},
+                                                         {"guides and filter", renderer->guides().bytes()},
+                                                         {"frames", frames},
+                                                         {"pool of paths", device_->working_bytes()}});
+        }
+        std::ranges::stable_sort(status_.memory, std::greater(), &MemoryUse::bytes);
+        {
+            const std::lock_guard lock(owner_.mutex_);
+            owner_.status_ = std::make_shared<RenderStatus>(status_);
+        }
+        owner_.wake_();
+    }
+
+    RenderThread& owner_;
+    std::unique_ptr<Device> device_;
+    int gpu_ = kNone;
+    LiveRenderer live_;
+    Buffers buffers_[2];
+    int back_ = 0;
+
+    ViewRequest request_, shown_, presented_;
+    Scene scene_;
+    RenderStatus status_;
+    std::vector<MemoryUse> scene_memory_;
+    std::shared_ptr<const std::vector<Index>> collider_nodes_ = std::make_shared<std::vector<Index>>();
+    double seconds_per_pixel_ = 1e-6;
+    Clock::time_point last_change_, last_frame_;
+    bool needs_restart_ = true;
+    bool needs_frame_ = false;
+    bool wants_capture_ = false;
+    bool broken_ = false;
+    bool has_news_ = true;
+};
+
+RenderThread::RenderThread(const DeviceChoice& choice, std::function<void()> wake) : wake_(std::move(wake)) {
+    thread_ = std::jthread([this, choice](const std::stop_token& stop) {
+        try {
+            Worker(*this, open_device(choice)).run(stop);
+        } catch (...) {
+            RenderStatus failed;
+            failed.error = current_error();
+            const std::lock_guard lock(mutex_);
+            status_ = std::make_shared<RenderStatus>(std::move(failed));
+            wake_();
+        }
+    });
+}
+
+RenderThread::~RenderThread() {
+    thread_.request_stop();
+    outdated_ = true;
+}
+
+uint64_t RenderThread::ask(ViewRequest request) {
+    const std::lock_guard lock(mutex_);
+    const auto others = [](const ViewRequest& r) {
+        return std::tie(r.scene, r.scene_version, r.size, r.paused, r.selected_node);
+    };
+    if (others(request) == others(request_) && same_view(request, request_) && same_display(request, request_))
+        return request_number_;
+    if (request_.size.x > 0 && !same_view(request, request_)) outdated_ = true;
+    // The tone map and the like are left out, since cutting a pass short means starting again.
+    const auto is_in_picture = [](const FieldEdit& edit) { return edit.item.section != Section::render; };
+    if (request.scene_version != request_.scene_version && std::ranges::any_of(request.overlay, is_in_picture))
+        outdated_ = true;
+    request_ = std::move(request);
+    asked_.notify_one();
+    return ++request_number_;
+}
+
+std::shared_ptr<const RenderStatus> RenderThread::status() const {
+    const std::lock_guard lock(mutex_);
+    return status_;
+}
+
+bool RenderThread::take_frame(const std::function<void(const ViewFrame&)>& use) {
+    const std::lock_guard lock(frame_mutex_);
+    if (frame_) use(*frame_);
+    return std::exchange(frame_, std::nullopt).has_value();
+}
+
+void RenderThread::deliver_captures() {
+    std::unique_lock lock(mutex_);
+    if (captured_ == nullptr) return;
+    const std::shared_ptr<const Picture> picture = std::exchange(captured_, nullptr);
+    const std::vector<Capture> captures = std::exchange(captures_, {});
+    lock.unlock();
+    for (const Capture& use : captures) use(picture);
+}
+
+void RenderThread::capture(Capture use) {
+    const std::lock_guard lock(mutex_);
+    captures_.push_back(std::move(use));
+    ++request_number_;
+    asked_.notify_one();
+}
+
+}  // namespace blitray

@@ -1,0 +1,303 @@
+// The viewer as a user meets it. The report only says where to click and when to look.
+#include <csignal>
+#include <thread>
+
+#include "formats/files.h"
+#include "formats/images/image_file.h"
+#include "tests/viewer/desktop.h"
+
+namespace blitray::testing {
+namespace {
+
+// The ball is in the middle of the picture, and the box to its left.
+constexpr const char* kScene = R"(# Mine.
+[render]
+size = [300, 300]
+spp = 2
+bounces = 1
+
+[camera]
+position = [0, 0, 6]
+target = [0, 0, 0]
+
+[environment]
+color = 0.6
+
+[material.paint]
+color = [0.10, 0.1, 0.8]  # blue
+
+[[collider]]
+name = "ball"
+shape = "sphere"
+radius = 0.8
+position = [0, 0.0, 0]  # here
+material = "paint"
+
+[[collider]]
+name = "box"
+shape = "box"
+size = 0.6
+position = [-1.6, 0, 0]
+)";
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+    return text.replace(text.find(from), from.size(), to);
+}
+
+class Window : public ::testing::Test {
+protected:
+    void SetUp() override {
+        if (!Desktop::is_available()) GTEST_SKIP() << "needs Xvfb and xdotool";
+        files.write("scene.toml", kScene);
+        desktop.emplace(files);
+    }
+
+    std::string saved() {
+        desktop->xdotool("key ctrl+s");
+        return read_text(files / "scene.toml");
+    }
+    Scene saved_scene() {
+        saved();
+        return files.load(files / "scene.toml");
+    }
+
+    vec3 color_at(vec2 point) {
+        const Image image = desktop->screenshot();
+        return image.get(static_cast<size_t>(point.y) * image.width + static_cast<size_t>(point.x));
+    }
+    // Clear of the gizmo.
+    vec2 on_ball() { return desktop->in_viewport({0.45f, 0.56f}); }
+    bool is_mostly(int channel, vec2 point) {
+        const vec3 color = color_at(point);
+        return color[channel] > 1.5f * max(color[(channel + 1) % 3], color[(channel + 2) % 3]);
+    }
+    int count_in_viewport(vec3 wanted) {
+        const Image image = desktop->screenshot();
+        const glm::uvec4 box(desktop->box_of("viewport"));
+        int count = 0;
+        for (size_t y = box.y; y < box.w; ++y) {
+            for (size_t x = box.x; x < box.z; ++x)
+                count += length(vec3(image.get(y * image.width + x)) - wanted) < 0.01f ? 1 : 0;
+        }
+        return count;
+    }
+    void write_and_wait(const std::string& text, const std::string& what, const std::function<bool()>& shown) {
+        files.write("scene.toml", text);
+        desktop->wait_until(what, shown);
+        desktop->settle();
+    }
+    void expect_exit() {
+        desktop->wait_until("the end", [&] { return desktop->viewer().exit_status().has_value(); });
+        EXPECT_EQ(desktop->viewer().exit_status(), 0);
+    }
+
+    Scratch files;
+    std::optional<Desktop> desktop;
+};
+
+const vec3 kOutline(1, 0.62f, 0.16f);
+const vec3 kErrorBanner = vec3(150, 36, 36) / 255.0f;
+
+TEST_F(Window, PicksDragsEditsUndoesAndSaves) {
+    desktop->start("scene.toml");
+    EXPECT_EQ(desktop->state()["interop"], gpu() != nullptr);
+    EXPECT_TRUE(is_mostly(2, on_ball()));
+    EXPECT_EQ(saved(), kScene);
+    EXPECT_EQ(count_in_viewport(kOutline), 0);
+    desktop->click(on_ball());
+    EXPECT_GT(count_in_viewport(kOutline), 300);
+
+    desktop->type_into("material.color.0", "0.9");
+    desktop->type_into("material.color.2", "0.05");
+    EXPECT_TRUE(is_mostly(0, on_ball()));
+    const std::string red = replaced(kScene, "[0.10, 0.1, 0.8]", "[0.9, 0.1, 0.05]");
+    EXPECT_EQ(saved(), red);
+
+    // The picture is 2 * 6 * tan(20 degrees) metres wide.
+    const vec4 box = desktop->box_of("viewport");
+    const float metre = min(box.z - box.x, box.w - box.y) / 4.368f;
+    const vec2 handle = desktop->find("gizmo.x");
+    desktop->drag(handle, handle + vec2(1.2f * metre, 20));
+    desktop->screenshot("edited");
+    EXPECT_FALSE(is_mostly(0, on_ball()));
+    EXPECT_TRUE(is_mostly(0, on_ball() + vec2(1.2f * metre, 0)));
+    const float x = saved_scene().nodes[0].position.x;
+    EXPECT_NEAR(x, 1.2f, 0.02f);
+    const std::string moved = replaced(red, "[0, 0.0, 0]", fmt::format("[{}, 0.0, 0]", x));
+    EXPECT_EQ(saved(), moved);
+
+    desktop->xdotool("key ctrl+z");
+    EXPECT_EQ(saved(), red) << "a drag is one step";
+    desktop->xdotool("key ctrl+z key ctrl+z");
+    EXPECT_TRUE(is_mostly(2, on_ball()));
+    EXPECT_EQ(saved(), kScene);
+    desktop->xdotool("key ctrl+shift+z key ctrl+y key ctrl+y");
+    EXPECT_EQ(saved(), moved);
+    desktop->xdotool("key ctrl+q");
+    expect_exit();
+}
+
+TEST_F(Window, FollowsTheDiskKeepingTheViewAndTheLastGoodScene) {
+    desktop->start("scene.toml");
+    desktop->xdotool("keydown shift");
+    desktop->drag(desktop->in_viewport({0.5f, 0.1f}), desktop->in_viewport({0.5f, 0.4f}), 2);
+    desktop->xdotool("keyup shift");
+    const vec2 ball = desktop->in_viewport({0.5f, 0.8f});
+    EXPECT_TRUE(is_mostly(2, ball));
+
+    const std::string green = replaced(kScene, "[0.10, 0.1, 0.8]", "[0.05, 0.8, 0.05]");
+    write_and_wait(green, "a green ball", [&] { return is_mostly(1, ball); });
+    write_and_wait(replaced(kScene, "radius = 0.8", "radius = 0,8"), "the error",
+                   [&] { return count_in_viewport(kErrorBanner) > 1000; });
+    desktop->screenshot("broken");
+    EXPECT_TRUE(contains(desktop->state()["error"], "scene.toml:20:"));
+    EXPECT_TRUE(is_mostly(1, ball));
+
+    Image red(1, 1, BLITRAY_TEXELS_RGBA8);
+    red.set(0, vec4(1, 0, 0, 1));
+    files.write_image("paint.png", red);
+    write_and_wait(replaced(kScene, "[0.10, 0.1, 0.8]", "'skin'") + "[texture.skin]\nfile = 'paint.png'\n",
+                   "a red ball", [&] { return is_mostly(0, ball); });
+    EXPECT_EQ(count_in_viewport(kErrorBanner), 0);
+    red.set(0, vec4(0, 1, 0, 1));
+    files.write_image("paint.png", red);
+    desktop->wait_until("the new texture", [&] { return is_mostly(1, ball); });
+
+    desktop->resize(1300, 800);
+    EXPECT_EQ(desktop->screenshot("resized").width, 1300U);
+    EXPECT_TRUE(is_mostly(1, desktop->in_viewport({0.5f, 0.8f})));
+    desktop->click(desktop->in_viewport({0.5f, 0.8f}));
+    EXPECT_GT(count_in_viewport(kOutline), 300);
+    desktop->xdotool("key ctrl+alt+0");
+    EXPECT_GT(saved_scene().cameras[0].target.y, 1);
+}
+
+TEST_F(Window, AsksBeforeLosingAnythingAndOffersEditsAfterACrash) {
+    desktop->start("scene.toml");
+    desktop->click(on_ball());
+    desktop->xdotool("key Delete");
+    const std::string theirs = replaced(kScene, "spp = 2", "spp = 3");
+    files.write("scene.toml", theirs);
+    desktop->click("button.Keep my edits");
+    EXPECT_EQ(saved(), theirs);
+    desktop->screenshot("conflict");
+    desktop->click("button.Cancel");
+    desktop->xdotool("key ctrl+q");
+    desktop->click("button.Cancel");
+
+    desktop->viewer().signal(SIGKILL);
+    desktop->start("scene.toml");
+    EXPECT_TRUE(is_mostly(2, on_ball()) || desktop->state()["landmarks"].contains("button.Restore"));
+    desktop->click("button.Restore");
+    EXPECT_FALSE(is_mostly(2, on_ball()));
+    desktop->xdotool("key ctrl+q");
+    desktop->click("button.Save");
+    EXPECT_EQ(read_text(files / "scene.toml"), theirs);
+    desktop->click("button.Overwrite");
+    expect_exit();
+    EXPECT_EQ(files.load(files / "scene.toml").nodes.size(), 1U);
+    EXPECT_TRUE(contains(read_text(files / "scene.toml"), "# here"));
+    EXPECT_TRUE(fs::is_empty(files / "state/blitray/unsaved"));
+}
+
+TEST_F(Window, ShowsWhatThePngHoldsUnderEveryToneMapWithoutRestarting) {
+    desktop->start("scene.toml --env sky --set render.exposure=1.5 --no-interop");
+    EXPECT_EQ(desktop->state()["interop"], false);
+    desktop->xdotool("key Home");
+    desktop->click("button.Render");
+    const int restarts = desktop->state()["restarts"];
+    for (const std::string tonemap : {"agx", "aces", "none", "neutral"}) {
+        desktop->click("render.tonemap");
+        desktop->click("choice." + tonemap);
+        desktop->xdotool("key F12");
+        desktop->type_into("browser.name", tonemap);
+        desktop->wait_until("the image", [&] { return fs::exists(files / (tonemap + ".png")); });
+        const Image png = read_image(files / (tonemap + ".png"));
+        const Image screen = desktop->screenshot();
+        const glm::uvec2 corner(desktop->box_of("viewport"));
+        float worst = 0;
+        for (size_t i = 0; i < png.texel_count(); ++i) {
+            const vec3 shown = screen.get((corner.y + i / png.width) * screen.width + corner.x + i % png.width);
+            worst = max(worst, max_component(absolute(shown - vec3(png.get(i)))));
+        }
+        EXPECT_LE(lrintf(255 * worst), 1) << tonemap;
+    }
+    desktop->type_into("render.exposure", "-1");
+    EXPECT_EQ(desktop->state()["restarts"], restarts);
+
+    std::this_thread::sleep_for(std::chrono::seconds(5));
+    const double before = desktop->viewer().cpu_seconds();
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    EXPECT_LT(desktop->viewer().cpu_seconds() - before, 0.1) << "it rests at the sample target";
+}
+
+TEST_F(Window, TurnsScalesAddsAndTakesDropsAtTwiceTheSize) {
+    desktop->start("scene.toml --ui-scale 2 --window 1900x1000 --spp 1");
+    desktop->click(desktop->in_viewport({0.13f, 0.5f}));
+    desktop->click("button.Snap");
+    desktop->xdotool("key 3");
+    const vec2 middle = desktop->find("gizmo.all");
+    desktop->drag(desktop->find("gizmo.y"), blend(middle, desktop->find("gizmo.y"), 1.52f));
+    desktop->xdotool("key 2");
+    const vec2 arm = desktop->find("gizmo.z") - middle;
+    desktop->drag(middle + arm, middle + arm + vec2(arm.y, -arm.x));
+    desktop->screenshot("hidpi");
+    desktop->xdotool("key ctrl+d");
+    desktop->xdotool("key F2");
+    desktop->xdotool("type twin");
+    desktop->xdotool("key Return");
+    desktop->xdotool("key h");
+    desktop->drop(files / "assets/grid.png", on_ball());
+    desktop->drop(files.write_image("sky.hdr", Image(4, 2, BLITRAY_TEXELS_RGBA32F)), on_ball());
+    desktop->drop(files / "assets/knot.ply", on_ball());
+    desktop->click("menu.Add");
+    desktop->click("menu.Spot light");
+
+    const Scene scene = saved_scene();
+    EXPECT_EQ(scene.nodes[1].scale, vec3(1, 1.5f, 1));
+    EXPECT_EQ(scene.nodes[1].rotate, vec3(0, 0, 45));
+    EXPECT_EQ(scene.nodes[2].name, "twin");
+    EXPECT_FALSE(scene.nodes[2].visible);
+    EXPECT_EQ(scene.nodes[3].name, "knot");
+    EXPECT_EQ(scene.textures.at(scene.materials.back().color.texture).name, "grid");
+    EXPECT_EQ(scene.environment.file.filename(), "sky.hdr");
+    EXPECT_EQ(scene.lights.at(0).type, LightType::spot);
+}
+
+TEST_F(Window, StartsWithASceneAndSavesAnImportedOneAsToml) {
+    desktop->start("--spp 1");
+    desktop->click("outliner.node.ball");
+    desktop->click("button.Device");
+    desktop->find("device.Collider");
+    desktop->click("layer");
+    desktop->click("choice.Normal");
+    EXPECT_TRUE(near(color_at(desktop->in_viewport({0.5f, 0.8f})), {0.5f, 1, 0.5f}, 0.01f));
+    desktop->screenshot("starter");
+
+    fs::copy_file("assets/knot.ply", files / "knot.ply");
+    desktop->xdotool("key ctrl+o");
+    desktop->screenshot("browser");
+    desktop->xdotool("type knot.ply");
+    desktop->xdotool("key Return key space");
+    desktop->click("outliner.node.knot");
+    desktop->click("button.Selection");
+    desktop->type_into("node.position.1", "0.25");
+    desktop->xdotool("key ctrl+s");
+    desktop->click("button.Save");
+    EXPECT_EQ(files.load(files / "knot.toml").nodes[0].position.y, 0.25f);
+    EXPECT_EQ(read_bytes(files / "knot.ply"), read_bytes("assets/knot.ply"));
+    EXPECT_TRUE(contains(read_text(files / "state/blitray/recent"), "knot.toml"));
+}
+
+TEST(NoWindow, SuggestsRenderWithoutADisplay) {
+    const Scratch files;
+    const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("blitray");
+    const std::string command = fmt::format("env -u DISPLAY -u WAYLAND_DISPLAY -u XDG_RUNTIME_DIR '{}' view 2>'{}'",
+                                            program.string(), (files / "err").string());
+    EXPECT_EQ(std::system(command.c_str()), 1 << 8);
+    EXPECT_TRUE(contains(read_text(files / "err"), "no display"));
+    EXPECT_TRUE(contains(read_text(files / "err"), "blitray render"));
+}
+
+}  // namespace
+}  // namespace blitray::testing
