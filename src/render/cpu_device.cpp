@@ -101,7 +101,7 @@ public:
                                 choose_tracer<Query::any_hit>(view.scene, avx2_)};
         std::atomic<uint64_t> total = 0;
         const auto render_tile = [&](const tbb::blocked_range<uint32_t>& tile) {
-            if (interrupted && interrupted()) return;
+            if (interrupted && interrupted() != Stop::no) return;
             uint64_t rays = 0;
             for (uint32_t entry = tile.begin(); entry < tile.end(); ++entry) {
                 const glm::uvec2 pixel = view.pixel_at(entry);

@@ -135,7 +135,7 @@ public:
     }
 
     // The host queues rounds ahead, and learns that the pool has drained from a report a few rounds old.
-    uint64_t render(const RenderView& view, SampleRange samples, const Interruption& /*interrupted*/) override {
+    uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted) override {
         select();
         prepare_pool(view);
         check(cudaMemsetAsync(counters_.address(), 0, sizeof(WavefrontCounters), stream_.get()), &card_);
@@ -144,7 +144,7 @@ public:
             WavefrontCounters& report = reports_.get()[slot];
             if (round >= kRoundsInFlight) {
                 check(cudaEventSynchronize(events_[slot].get()), &card_);
-                if (report.paths == 0) {
+                if (report.paths == 0 || (interrupted && interrupted() == Stop::at_once)) {
                     finish();
                     return report.rays;
                 }

@@ -15,8 +15,14 @@ namespace blitray {
 
 using PixelJob = std::variant<DevelopJob, IdentifyJob, SurveyJob, StartFilterJob, FilterJob, NoiseJob, DisplayJob>;
 
-// Asked from any thread whether to stop.
-using Interruption = std::function<bool()>;
+enum class Stop {
+    no,
+    between_pixels,  // each pixel gets all of the samples or none. A GPU's passes are short, so it finishes
+    at_once          // the film is of no more use
+};
+
+// Asked again and again during a pass, from any thread.
+using Interruption = std::function<Stop()>;
 
 // Every call returns when its work is done.
 class Device : public DeviceMemory {
@@ -32,8 +38,7 @@ public:
     virtual size_t working_bytes() const { return 0; }
     virtual void release_working_memory() {}
 
-    // Adds the samples to the film. Returns how many rays it traced. A device whose passes can be long skips pixels
-    // once it is `interrupted`, so that each has all of the samples or none.
+    // Adds the samples to the film. Returns how many rays it traced.
     virtual uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted) = 0;
 
     // For any_hit, only Hit::found() means anything. Returns the seconds spent tracing.

@@ -30,6 +30,8 @@ public:
     void restart(const Camera& camera, glm::uvec2 size);
     void clear() { restart(view_.camera, size()); }
 
+    void limit_bounces(uint32_t most) { view_.settings.bounces = most; }
+
     // Renders only these pixels from now on. There is at least one.
     void restrict_to(std::span<const uint32_t> pixels);
 
@@ -37,7 +39,7 @@ public:
     // samples are divided among passes and calls. If `report` returns false, it stops there.
     RenderProgress render(SampleRange samples, const std::function<bool(const RenderProgress&)>& report = {});
 
-    // One pass. Returns how many rays it traced. See Device::render for `interrupted`.
+    // One pass. Returns how many rays it traced.
     uint64_t render_pass(SampleRange samples, const Interruption& interrupted = {});
 
     // These last until the film changes. Denoising leaves the film as it is.

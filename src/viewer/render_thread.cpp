@@ -10,8 +10,10 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr double kSecondsPerViewPass = 0.01;  // an edit waits for the pass that is running
-constexpr auto kStillAfter = 150ms;
+constexpr auto kStillAfter = 100ms;
 constexpr uint32_t kCoarsest = 16;
+// The few paths that go further cost a GPU a round each, however small the picture.
+constexpr int kMostDraftBounces = 8;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
@@ -61,7 +63,7 @@ public:
             attempt([&] { busy = step(); });
             status_.is_building = live_.is_building();
             const bool is_resting = !busy && !live_.has_background_work() && !status_.is_building &&
-                                    (status_.coarseness == 1 || !can_render());
+                                    (!has_more_ || !can_render());
             if (std::exchange(status_.is_resting, is_resting) != is_resting || was_asked ||
                 was_building != status_.is_building || std::exchange(has_news_, false))
                 report();
@@ -161,10 +163,12 @@ private:
         return coarseness;
     }
 
-    void restart(uint32_t coarseness) {
+    void restart(uint32_t coarseness, int bounces) {
         status_.samples = 0;
         status_.coarseness = coarseness;
         ++status_.restarts;
+        is_draft_ = coarseness > 1 || bounces < scene_.render.bounces;
+        live_.renderer()->limit_bounces(bounces);
         live_.renderer()->restart(request_.camera, (request_.size + coarseness - 1U) / coarseness);
         needs_restart_ = false;
     }
@@ -174,20 +178,22 @@ private:
         if (!can_render()) return false;
         broken_ = true;  // unless the end is reached, or an error would come again and again
         const bool responds = needs_restart_;
+        if (needs_restart_) last_change_ = Clock::now();
+        // While changes keep coming, the device is left free to answer the next one.
+        const bool is_still = Clock::now() - last_change_ > kStillAfter;
         if (needs_restart_) {
-            last_change_ = Clock::now();
-            restart(coarseness_for(gpu_ == kNone ? 0.06 : 0.02));
-        } else if (status_.coarseness > 1 && Clock::now() - last_change_ > kStillAfter) {
-            restart(std::min(coarseness_for(0.5), status_.coarseness / 2));
+            restart(coarseness_for(gpu_ == kNone ? 0.06 : 0.02), std::min(scene_.render.bounces, kMostDraftBounces));
+        } else if (is_draft_ && is_still) {
+            restart(std::clamp(status_.coarseness / 2, 1U, coarseness_for(0.5)), scene_.render.bounces);
         }
         const auto target = static_cast<uint32_t>(scene_.render.spp);
-        const bool wanted =
-            status_.samples == 0 || (!request_.paused && status_.coarseness == 1 && status_.samples < target);
+        has_more_ = is_draft_ || (!request_.paused && status_.samples < target);
+        const bool wanted = status_.samples == 0 || (has_more_ && is_still && !is_draft_);
         if (wanted) add_samples(target, responds);
         const auto interval = request_.through_host || gpu_ == kNone ? 100ms : 15ms;
         const bool is_due = status_.samples <= 1 || status_.samples >= target || Clock::now() - last_frame_ > interval;
         if (!needs_restart_ && needs_frame_ && (is_due || !wanted || !same_display(request_, presented_))) present();
-        if (!needs_restart_ && status_.coarseness == 1 && wants_capture_) {
+        if (!needs_restart_ && !is_draft_ && wants_capture_) {
             auto picture = std::make_shared<Picture>(live_.renderer()->picture(developed()));
             has_news_ = true;
             const std::lock_guard lock(owner_.mutex_);
@@ -208,7 +214,7 @@ private:
         const Clock::time_point start = Clock::now();
         const uint64_t rays = renderer.render_pass({status_.samples, count}, [&] {
             if (!responds && owner_.outdated_) cut_short = true;
-            return cut_short.load();
+            return cut_short ? Stop::at_once : Stop::no;
         });
         if (cut_short) {
             needs_restart_ = true;
@@ -307,6 +313,8 @@ private:
     Clock::time_point last_change_, last_frame_;
     bool needs_restart_ = true;
     bool needs_frame_ = false;
+    bool is_draft_ = false;
+    bool has_more_ = false;
     bool wants_capture_ = false;
     bool broken_ = false;
     bool has_news_ = true;

@@ -115,9 +115,11 @@ void Viewer::lay_out(const RenderStatus& status, const std::vector<Command>& com
                          -splitter("right splitter", {right, top}, {grip, bottom - top}));
         if (moved != vec2(0)) panel_widths_ = glm::max((widths + moved) / em(1), vec2(7, 14));
     }
-    const float tools = roundf(ImGui::GetFrameHeight() + 2 * padding.y);
+    const bool two_rows = right - left < em(37);
+    const float tools =
+        roundf(ImGui::GetFrameHeight() + (two_rows ? ImGui::GetFrameHeightWithSpacing() : 0) + 2 * padding.y);
     begin_panel("tools", {left, top}, {right - left, tools}, ImGui::GetStyleColorVec4(ImGuiCol_WindowBg), padding);
-    draw_tool_bar(editor_);
+    draw_tool_bar(editor_, two_rows);
     ImGui::End();
     begin_panel("viewport", {left, top + tools}, {right - left, bottom - top - tools}, std::nullopt, vec2(0));
     viewport_.draw(status);
@@ -176,6 +178,7 @@ void Viewer::frame() {
     const std::vector<Command> commands = commands_for(editor_);
     lay_out(*status, commands);
     if (!dialogs_.draw(input.presses, commands)) take_keys(input.presses, commands);
+    if (std::exchange(questions_shown_, editor_.questions.size()) != questions_shown_) window_.keep_drawing();
     was_typing_ = ImGui::GetIO().WantTextInput;
     if (!ImGui::IsAnyItemActive() && was_active_) editor_.session.commit();
     was_active_ = ImGui::IsAnyItemActive();

@@ -63,6 +63,7 @@ private:
     std::deque<std::pair<std::filesystem::path, std::string>> drops_;  // each with the name of the node beneath
     glm::ivec4 picture_area_{0};
     uint64_t request_ = 0;
+    size_t questions_shown_ = 0;
     bool was_typing_ = false;
     bool was_active_ = false;  // a drag or a typed number becomes one step when its widget is let go
 };

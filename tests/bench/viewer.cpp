@@ -58,12 +58,12 @@ public:
         fmt::print("editing '{}', of {} triangles\n", nodes[item.index].name, size_of(nodes[item.index]));
         editor_.select(item);
         draw_for(1s);
-        measure("material edit", 30ms, [&](int step) {
+        measure("material edit", 200ms, [&](int step) {
             editor_.session.preview({{material, find_field(fields_of<SceneMaterial>(), "roughness"),
                                       ScalarInput{0.3f + 0.001f * static_cast<float>(step)}}});
         });
         const TransformDrag drag(editor_.scene(), editor_.placements(), item, editor_.selection_bounds());
-        measure("step of a drag", 30ms, [&](int step) {
+        measure("step of a drag", 5ms, [&](int step) {
             editor_.session.preview(drag.moved({0.001f * static_cast<float>(step + 1), 0, 0}, 1e-4f));
         });
         editor_.session.cancel_preview();
@@ -95,18 +95,17 @@ private:
     }
 
     void draw_for(Clock::duration time) {
-        const Clock::time_point end = Clock::now() + time;
-        draw_until([&] { return Clock::now() > end; });
+        for (const Clock::time_point end = Clock::now() + time; Clock::now() < end; draw()) viewer_.window().wait(0.005);
     }
 
-    // From each change until GL has finished drawing a frame that shows it. In the pauses the picture refines, so a
+    // From each change until GL has finished drawing a frame that shows it. In a long pause the picture refines, so a
     // change meets a pass that is running. Returns the mean.
     double measure(const char* name, Clock::duration pause, const std::function<void(int)>& change) {
-        constexpr int kSteps = 200;
+        const int steps = pause > 100ms ? 20 : 100;
         std::vector<double> times;
         size_t upload = 0;
         double sum = 0;
-        for (int step = 0; step < kSteps; ++step) {
+        for (int step = 0; step < steps; ++step) {
             if (pause > 0ms) draw_for(pause);
             const Clock::time_point start = Clock::now();
             change(step);
@@ -116,9 +115,10 @@ private:
         }
         const double first = times[0];
         std::ranges::sort(times);
-        fmt::print("{:32} median {:.1f} ms, first {:.1f}, worst {:.1f}{}\n", name, times[kSteps / 2], first,
+        fmt::print("{:32} median {:.1f} ms, first {:.1f}, worst {:.1f}{}\n", name, times[steps / 2], first,
                    times.back(), pause > 0ms ? fmt::format("; {} bytes uploaded", upload) : "");
-        return sum / kSteps;
+        fflush(stdout);
+        return sum / steps;
     }
 
     Viewer viewer_;

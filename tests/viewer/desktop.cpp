@@ -102,7 +102,7 @@ nlohmann::json Desktop::state() const {
 }
 
 void Desktop::wait_until(const std::string& what, const std::function<bool()>& condition) {
-    const auto deadline = std::chrono::steady_clock::now() + 60s;
+    const auto deadline = std::chrono::steady_clock::now() + 30s;
     while (!condition()) {
         if (std::chrono::steady_clock::now() > deadline || (viewer_ && viewer_->exit_status() && !condition())) {
             if (viewer_ && !viewer_->exit_status()) screenshot("failure");

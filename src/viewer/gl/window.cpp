@@ -15,9 +15,6 @@
 namespace blitray {
 namespace {
 
-// ImGui lays out some things a frame or two late.
-constexpr int kFramesAfterInput = 3;
-
 [[noreturn]] void refuse_window(const std::string& what) {
     const char* cause = nullptr;
     glfwGetError(&cause);
@@ -79,6 +76,12 @@ void Window::listen() {
     glfwSetDropCallback(window_, [](GLFWwindow* w, int count, const char** paths) {
         of(w).input_.dropped.insert(of(w).input_.dropped.end(), paths, paths + count);
     });
+    glfwSetWindowIconifyCallback(window_, [](GLFWwindow* w, int iconified) { of(w).is_minimised_ = iconified != 0; });
+    glfwSetWindowContentScaleCallback(window_, [](GLFWwindow* w, float, float) { of(w).may_have_new_scale_ = true; });
+    glfwSetFramebufferSizeCallback(window_, [](GLFWwindow* w, int, int) {
+        of(w).may_have_new_scale_ = true;
+        of(w).keep_drawing();
+    });
     glfwSetWindowCloseCallback(window_, [](GLFWwindow* w) { of(w).input_.wants_to_close = true; });
 }
 
@@ -89,7 +92,7 @@ void Window::pass_keys_on() {
         const bool is_command = event.key >= GLFW_KEY_ESCAPE || (event.modifiers & GLFW_MOD_CONTROL) != 0;
         if (is_command && !first) return;
         key_events_.pop_front();
-        frames_to_draw_ = kFramesAfterInput;
+        keep_drawing();
         if (event.character != 0) {
             ImGui_ImplGlfw_CharCallback(window_, event.character);
             continue;
@@ -132,7 +135,7 @@ void Window::wait(double seconds) {
 void Window::wake() { glfwPostEmptyEvent(); }
 
 WindowInput Window::begin_frame() {
-    follow_scale();
+    if (std::exchange(may_have_new_scale_, false)) follow_scale();
     frames_to_draw_ = std::max(frames_to_draw_ - 1, 0);
     pass_keys_on();
     ImGui_ImplOpenGL3_NewFrame();
@@ -142,7 +145,7 @@ WindowInput Window::begin_frame() {
     bool is_stirred = io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || io.MouseWheel != 0 || !input_.dropped.empty();
     for (int button = 0; button < 3; ++button)
         is_stirred |= ImGui::IsMouseClicked(button) || ImGui::IsMouseReleased(button);
-    if (is_stirred || input_.wants_to_close) frames_to_draw_ = kFramesAfterInput;
+    if (is_stirred || input_.wants_to_close) keep_drawing();
     return std::exchange(input_, {});
 }
 
@@ -158,8 +161,6 @@ void Window::end_frame(const std::function<void()>& draw_beneath) {
 void Window::swap() {
     if (!is_minimised()) glfwSwapBuffers(window_);
 }
-
-bool Window::is_minimised() const { return glfwGetWindowAttrib(window_, GLFW_ICONIFIED) != 0; }
 
 bool Window::is_held(int key) const { return glfwGetKey(window_, key) == GLFW_PRESS; }
 

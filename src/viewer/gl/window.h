@@ -38,11 +38,14 @@ public:
     void wait(double seconds);
     static void wake();
 
+    // For a few more frames, since ImGui lays out some things a frame or two late.
+    void keep_drawing() { frames_to_draw_ = 3; }
+
     WindowInput begin_frame();
     void end_frame(const std::function<void()>& draw_beneath);
     void swap();
 
-    bool is_minimised() const;
+    bool is_minimised() const { return is_minimised_; }
     bool is_held(int key) const;
     void grow(glm::ivec2 amount);
     bool has_keys_waiting() const { return !key_events_.empty(); }
@@ -66,6 +69,8 @@ private:
     GLFWwindow* window_ = nullptr;
     float fixed_scale_;
     float scale_ = 0;
+    bool may_have_new_scale_ = true;
+    bool is_minimised_ = false;
     std::string title_;
     std::deque<KeyEvent> key_events_;
     WindowInput input_;

@@ -104,7 +104,7 @@ void draw_menu_bar(Editor& editor, const std::vector<Command>& commands) {
     ImGui::EndMainMenuBar();
 }
 
-void draw_tool_bar(Editor& editor) {
+void draw_tool_bar(Editor& editor, bool two_rows) {
     ViewOptions& options = editor.options;
     const char* tools[] = {"Move", "Rotate", "Scale"};
     for (int i = 0; i < 3; ++i) {
@@ -117,8 +117,7 @@ void draw_tool_bar(Editor& editor) {
     if (toggle_button("Snap", options.snap,
                       "Steps of a round distance, 15 degrees, or a tenth of the size. Ctrl does the opposite."))
         options.snap = !options.snap;
-    ImGui::SameLine(
-        0, max(ImGui::GetWindowWidth() - (ImGui::GetItemRectMax().x - ImGui::GetWindowPos().x) - em(21.8f), em(0.5f)));
+    if (!two_rows) ImGui::SameLine(ImGui::GetWindowWidth() - em(21.6f));
     draw_camera_choice(editor);
     ImGui::SameLine();
     draw_layer_choice(options.layer);

@@ -12,7 +12,7 @@ void draw_menu_bar(Editor& editor, const std::vector<Command>& commands);
 void draw_commands(std::string_view menu, const std::vector<Command>& commands);
 
 // These fill the current ImGui window.
-void draw_tool_bar(Editor& editor);
+void draw_tool_bar(Editor& editor, bool two_rows);
 void draw_status_bar(const Editor& editor, const RenderStatus& status, const Display& display);
 
 // A button that stays down while it is chosen.

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "kernels/shading/srgb.h"
+#include "scene/conductors.h"
 #include "scene/edit/additions.h"
 #include "viewer/file_actions.h"
 #include "viewer/panels/landmarks.h"
@@ -53,6 +54,13 @@ bool group_heading(std::string_view heading, bool starts_open) {
     ImGui::PopStyleColor();
     mark_item(fmt::format("group.{}", heading));
     return open;
+}
+
+Index conductor_of(const SceneMaterial& material) {
+    const auto* found = std::ranges::find_if(kConductors, [&](const Conductor& metal) {
+        return to_vec3(metal.eta.data()) == material.conductor_eta && to_vec3(metal.k.data()) == material.conductor_k;
+    });
+    return found == kConductors.end() ? kNone : static_cast<Index>(found - kConductors.begin());
 }
 
 // Whether a material's group holds anything but defaults.
@@ -168,7 +176,7 @@ void Inspector::draw_field(Item item, const Field& field) {
     if (field.storage) {
         draw_value(item, field, id);
     } else {
-        draw_choice(item, field, field.choices, kNone);
+        draw_choice(item, field, field.choices, conductor_of(editor_.scene().materials[item.index]));
     }
     ImGui::EndGroup();
     tooltip(help);
