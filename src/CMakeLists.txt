@@ -4,6 +4,9 @@ function(blitray_sources folder result)
     set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
+# On their own: one is generated, and the other's inlining should not depend on its neighbours.
+set_source_files_properties(shading_tables.cpp render/cpu_device.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 blitray_sources(scene sources)
 add_library(blitray_scene STATIC ${sources})
 target_include_directories(blitray_scene PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -14,7 +17,7 @@ add_library(blitray_formats STATIC ${sources})
 target_link_libraries(blitray_formats
     PUBLIC blitray_scene
     PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::openexr
-            draco_decoder PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb tomlplusplus::tomlplusplus ZLIB::ZLIB)
+            draco_decoder PNG::PNG PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 # Readers give an item's name and leave the rest of it at its defaults.
 target_compile_options(blitray_formats PRIVATE -Wno-missing-field-initializers)
@@ -40,17 +43,30 @@ else()
     list(FILTER sources EXCLUDE REGEX "/cuda_device.cpp$")
 endif()
 add_library(blitray_render STATIC ${sources})
-target_link_libraries(blitray_render PUBLIC blitray_pack PRIVATE TBB::tbb)
+target_link_libraries(blitray_render PUBLIC blitray_pack PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 if(BLITRAY_HAS_CUDA)
     list(JOIN CMAKE_CUDA_ARCHITECTURES ", " architectures)
     target_compile_definitions(blitray_render PRIVATE BLITRAY_CUDA_ARCHITECTURES="${architectures}")
     target_link_libraries(blitray_render PRIVATE blitray_cuda)
 endif()
 
+blitray_sources(job sources)
+add_library(blitray_job STATIC ${sources})
+target_compile_definitions(blitray_job PUBLIC BLITRAY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(blitray_job PUBLIC blitray_formats blitray_render PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+
+if(MPI_C_FOUND)
+    add_library(blitray-mpi MODULE mpi/mpi_team.cpp)
+    set_target_properties(blitray-mpi PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    target_include_directories(blitray-mpi PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_definitions(blitray-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+    target_link_libraries(blitray-mpi PRIVATE MPI::MPI_C)
+endif()
+
 # What the two programs share.
 blitray_sources(console sources)
 add_library(blitray_console STATIC ${sources})
-target_link_libraries(blitray_console PUBLIC blitray_formats blitray_render CLI11::CLI11 TBB::tbb Threads::Threads)
+target_link_libraries(blitray_console PUBLIC blitray_job CLI11::CLI11 TBB::tbb Threads::Threads)
 
 if(BLITRAY_HAS_VIEWER)
     add_subdirectory(viewer)
@@ -58,5 +74,4 @@ endif()
 
 blitray_sources(cli sources)
 add_executable(blitray ${sources})
-target_compile_definitions(blitray PRIVATE BLITRAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(blitray PRIVATE blitray_console nlohmann_json::nlohmann_json)

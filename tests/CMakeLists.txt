@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_library(test_support STATIC support/chi_square.cpp support/random_edits.cpp support/support.cpp)
-target_link_libraries(test_support PUBLIC blitray_formats blitray_render GTest::gtest_main TBB::tbb)
+target_link_libraries(test_support PUBLIC blitray_job GTest::gtest_main TBB::tbb)
 
 function(blitray_test name)
     add_executable(${name} ${ARGN})
@@ -33,6 +33,7 @@ if(BLITRAY_HAS_VIEWER)
     find_package(X11 REQUIRED)
     blitray_test(window_tests viewer/desktop.cpp viewer/window_tests.cpp)
     target_link_libraries(window_tests PRIVATE nlohmann_json::nlohmann_json X11::X11)
+    set_target_properties(window_tests PROPERTIES UNITY_BUILD OFF)  # Xlib's macros take common names
     add_dependencies(window_tests blitray blitray-view)
     add_executable(bench_viewer bench/viewer.cpp)
     target_link_libraries(bench_viewer PRIVATE blitray_viewer)
@@ -41,9 +42,9 @@ else()
     set_tests_properties(Window.TheViewerIsNotBuilt PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
-foreach(benchmark many_lights traversal)
+foreach(benchmark clean many_lights traversal)
     add_executable(bench_${benchmark} bench/${benchmark}.cpp)
-    target_link_libraries(bench_${benchmark} PRIVATE blitray_formats blitray_render CLI11::CLI11)
+    target_link_libraries(bench_${benchmark} PRIVATE blitray_console)
 endforeach()
 
 add_test(NAME Docs.SceneKeysAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>' | diff docs/scene-keys.md -"

@@ -38,6 +38,7 @@ struct SurveyJob {
     RenderView view;
     SampleRange samples;
     bool follow_mirrors;  // and glass, to the first rough surface
+    glm::uvec4 window;    // left, top, width and height of the pixels that are wanted
     DeviceSpan<SurfacePixel> surfaces;
 };
 
@@ -57,13 +58,13 @@ struct FilterJob : FilterBuffers {
     DeviceSpan<DevelopedPixel> result;  // on the last pass, in place of `to`
 };
 
-// Marks the pixels that have all `samples` so far, and need more to get below the noise level.
+// Of the pixels that have just `samples`, makes those inactive that are below the noise level.
 struct NoiseJob {
     uint32_t width, height;
     DeviceSpan<const DevelopedPixel> pixels;
     uint32_t samples;
     float level;
-    DeviceSpan<uint8_t> needs_more;
+    DeviceSpan<uint8_t> active;
 };
 
 enum class Layer : int32_t { color, albedo, normal, depth, cost };

@@ -25,6 +25,7 @@ template <class Tracer>
 BLITRAY_FN void run_pixel(const NoiseJob& job, uint32_t pixel, const Tracer& /*trace*/) {
     constexpr int kReach = 2;
     const DevelopedPixel own = job.pixels[pixel];
+    if (own.samples + own.nonfinite != job.samples) return;
     float sum = 0;
     for (int dy = -kReach; dy <= kReach; ++dy) {
         for (int dx = -kReach; dx <= kReach; ++dx) {
@@ -34,7 +35,7 @@ BLITRAY_FN void run_pixel(const NoiseJob& job, uint32_t pixel, const Tracer& /*t
         }
     }
     const float noise = max(sqrtf(sum) / (2 * kReach + 1), visible_noise(own));
-    job.needs_more[pixel] = own.samples + own.nonfinite == job.samples && noise > job.level ? 1 : 0;
+    if (noise <= job.level) job.active[pixel] = 0;
 }
 
 }  // namespace blitray

@@ -11,7 +11,6 @@
 #include "cli/commands.h"
 #include "console/console.h"
 #include "formats/files.h"
-#include "formats/images/image_file.h"
 
 namespace blitray {
 namespace {
@@ -32,17 +31,7 @@ public:
         app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 
         render_ = app_.add_subcommand("render", "Render a scene to one or more pictures");
-        render_
-            ->add_option(
-                "-o,--output", outputs_,
-                ".png or .jpg (tone mapped), .exr, .pfm or .hdr (linear); may repeat. Default: SCENE.png, here")
-            ->type_name("FILE")
-            ->allow_extra_args(false)
-            ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-        scene_flags_.add_to(*render_);
-        device_flags_.add_to(*render_);
-        render_->add_option("--stats", stats_, "Write counts and timings as JSON")->type_name("FILE");
-
+        render_flags_.add_to(*render_);
         app_.add_subcommand("view", "Look at a scene and edit it, in a window");
         check_ = app_.add_subcommand("check", "Load a scene and report what is wrong with it, without rendering");
         scene_flags_.add_to(*check_);
@@ -51,6 +40,12 @@ public:
             app_.add_subcommand("convert", "Save any scene as a scene file, with its meshes and images beside it");
         convert_->add_option("-o,--output", converted_, "The .toml file to write")->type_name("FILE")->required();
         scene_flags_.add_to(*convert_);
+        merge_ = app_.add_subcommand("merge", "Join the parts that 'render --samples' has made into one picture");
+        merge_->add_option("parts", parts_, "EXR files")
+            ->type_name("FILE")
+            ->required()
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+        merge_flags_.add_to(*merge_, true);
         app_.add_subcommand("devices", "List the devices that can render");
     }
 
@@ -66,6 +61,7 @@ public:
         if (request.device.threads > 0)
             thread_limit.emplace(tbb::global_control::max_allowed_parallelism, request.device.threads);
         if (render_->parsed()) return run_render(request);
+        if (merge_->parsed()) return run_merge({parts_.begin(), parts_.end()}, request.output);
         if (convert_->parsed()) return run_convert(request.scene, converted_);
         return check_->parsed() ? run_check(request.scene, list_names_) : run_devices();
     }
@@ -80,12 +76,12 @@ private:
     }
 
     RenderRequest make_request() const {
-        RenderRequest request{
-            scene_flags_.request(), {outputs_.begin(), outputs_.end()}, stats_, device_flags_.choice()};
+        if (render_->parsed()) return render_flags_.request();
+        RenderRequest request;
+        request.scene = scene_flags_.request();
+        request.output = merge_flags_.request();
         if (convert_->parsed() && extension_of(converted_) != ".toml")
             throw Error({converted_}, "a scene file's name must end in .toml");
-        for (const std::filesystem::path& output : request.outputs) output_format(output);
-        if (outputs_.empty()) request.outputs.push_back(request.scene.file.filename().replace_extension(".png"));
         return request;
     }
 
@@ -93,11 +89,12 @@ private:
     CLI::App* render_;
     CLI::App* check_;
     CLI::App* convert_;
+    CLI::App* merge_;
     std::string converted_;
     SceneFlags scene_flags_;
-    std::vector<std::string> outputs_;
-    DeviceFlags device_flags_;
-    std::string stats_;
+    RenderFlags render_flags_;
+    OutputFlags merge_flags_;
+    std::vector<std::string> parts_;
     bool list_names_ = false;
 };
 

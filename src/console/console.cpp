@@ -59,23 +59,32 @@ std::string with_commas(uint64_t number) {
     return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
 }
 
-ProgressDisplay::ProgressDisplay(uint32_t total_samples)
-    : total_samples_(total_samples), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+std::string counted(uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+ProgressDisplay::ProgressDisplay(const SamplingPlan& plan)
+    : of_total_(plan.end == kMaxSamples ? "" : fmt::format("/{}", plan.end - plan.first)),
+      is_adaptive_(plan.noise > 0 && plan.seconds == 0),
+      on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressDisplay::~ProgressDisplay() {
     if (on_terminal_) write_out(kClearLine);
 }
 
-void ProgressDisplay::show(const RenderProgress& progress) {
-    const double done = static_cast<double>(progress.samples) / total_samples_;
+void ProgressDisplay::show(const SamplingProgress& progress) {
+    // There is no telling how long the last pixels will take.
+    const double done = is_adaptive_ ? std::max(1 - progress.share_active, progress.share_done) : progress.share_done;
+    const std::string left = is_adaptive_ || done == 0
+                                 ? fmt::format("{:.1f}% of the pixels", 100 * progress.share_active)
+                                 : format_duration(progress.seconds * (1 - done) / done);
     const std::string status =
-        fmt::format("{:3}%  {}/{} samples  {} left", static_cast<int>(100 * done), progress.samples, total_samples_,
-                    format_duration(progress.seconds * (1 - done) / done));
+        fmt::format("{:3}%  {}{} samples  {} left", static_cast<int>(100 * done), progress.samples, of_total_, left);
     if (on_terminal_) {
-        const int width = std::clamp(terminal_columns() - 55, 0, 40);
+        const int width = std::clamp(terminal_columns() - 62, 0, 40);
         const auto filled = static_cast<size_t>(done * width);
         write_out(fmt::format("{}[{:<{}}] {}", kClearLine, std::string(filled, '#'), width, status));
-    } else if (progress.seconds >= next_line_seconds_ && progress.samples < total_samples_) {
+    } else if (progress.seconds >= next_line_seconds_ && done < 1) {
         print_line(status);
         next_line_seconds_ = progress.seconds + std::clamp(progress.seconds / 2, 2.0, 60.0);
     }

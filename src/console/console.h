@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "render/renderer.h"
+#include "job/accumulator.h"
 
 namespace blitray {
 
@@ -17,18 +17,22 @@ void print_error(const Location& location, std::string_view cause);
 // 1234567 as "1,234,567".
 std::string with_commas(uint64_t number);
 
+// "1 sample", "2,000 samples".
+std::string counted(uint64_t count, std::string_view noun);
+
 // A bar that redraws itself on a terminal; elsewhere a plain line now and then.
 class ProgressDisplay {
 public:
-    explicit ProgressDisplay(uint32_t total_samples);
+    explicit ProgressDisplay(const SamplingPlan& plan);
     ProgressDisplay(const ProgressDisplay&) = delete;
     ProgressDisplay& operator=(const ProgressDisplay&) = delete;
     ~ProgressDisplay();
 
-    void show(const RenderProgress& progress);
+    void show(const SamplingProgress& progress);
 
 private:
-    uint32_t total_samples_;
+    std::string of_total_;  // empty if only time or noise limits the samples
+    bool is_adaptive_;
     bool on_terminal_;
     double next_line_seconds_ = 2;
 };

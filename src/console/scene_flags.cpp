@@ -34,7 +34,7 @@ void SceneFlags::add_to(CLI::App& command, bool needs_file) {
     command.add_option("--bounces", bounces_, "Most bounces of a path; 1 is direct light")->type_name("N");
     command.add_option("--seed", seed_, "Another seed gives other noise")->type_name("N");
     command.add_option("--env", environment_, "An equirectangular image, or none, studio or sky")->type_name("FILE");
-    command.add_option("--camera", camera_, "The camera to look through")->type_name("NAME");
+    command.add_option("--camera", camera_, "The camera to look through; or, to render, all")->type_name("NAME");
     command.add_option("--set", settings_, "Change any key, as in material.floor.roughness=0.2; may repeat")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false)

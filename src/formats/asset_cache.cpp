@@ -9,7 +9,7 @@ namespace fs = std::filesystem;
 Scene AssetCache::model(const fs::path& file, const ImportOptions& options, Warnings& warnings) {
     const auto key = std::pair(fs::absolute(file).lexically_normal(), options);
     auto found = models_.find(key);
-    if (found == models_.end() || restamped(found->second.files) != found->second.files) {
+    if (found == models_.end() || (!moment_ && restamped(found->second.files) != found->second.files)) {
         CachedModel model{{}, {{file, stamp_of(file)}}, {}};
         Warnings held([&](const Warning& warning) { model.warnings.push_back(warning); },
                       [&](const fs::path& asset) {
@@ -23,7 +23,16 @@ Scene AssetCache::model(const fs::path& file, const ImportOptions& options, Warn
     }
     found->second.last_load = load_;
     for (const Warning& warning : found->second.warnings) warnings.pass_on(warning);
-    return found->second.scene;
+    const Scene& scene = found->second.scene;
+    return moment_ && scene.animator != nullptr ? scene.animator->at(*moment_, warnings) : scene;
+}
+
+std::vector<std::vector<std::string>> AssetCache::animation_names() const {
+    std::vector<std::vector<std::string>> names;
+    for (const auto& model : models_) {
+        if (model.second.scene.animator != nullptr) names.push_back(model.second.scene.animator->animation_names());
+    }
+    return names;
 }
 
 std::shared_ptr<const Image> AssetCache::image(const fs::path& file, const std::shared_ptr<const Bytes>& embedded,
@@ -33,7 +42,7 @@ std::shared_ptr<const Image> AssetCache::image(const fs::path& file, const std::
     std::unique_lock lock(images_mutex_);
     CachedImage& cached = images_[key];
     cached.last_load = load_;
-    if (cached.image != nullptr && cached.stamp == stamp) return cached.image;
+    if (cached.image != nullptr && (moment_ || cached.stamp == stamp)) return cached.image;
     lock.unlock();
     const auto image = std::make_shared<const Image>(decode());
     lock.lock();

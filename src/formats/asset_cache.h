@@ -7,7 +7,7 @@
 
 #include "formats/files.h"
 #include "formats/import_options.h"
-#include "scene/scene.h"
+#include "scene/animation.h"
 
 namespace blitray {
 
@@ -18,6 +18,10 @@ public:
     // From `embedded` unless that is null. Safe to call from several threads.
     std::shared_ptr<const Image> image(const std::filesystem::path& file, const std::shared_ptr<const Bytes>& embedded,
                                        const std::function<Image()>& decode);
+
+    // From now on models are posed for this moment, and no file that has been read is looked at again.
+    void play(const Moment& moment) { moment_ = moment; }
+    std::vector<std::vector<std::string>> animation_names() const;  // of each model that has any
 
     // Drops what the last few loads have not asked for.
     void finish_load();
@@ -38,6 +42,7 @@ private:
     std::map<std::pair<std::filesystem::path, ImportOptions>, CachedModel> models_;
     std::map<std::pair<std::filesystem::path, std::shared_ptr<const Bytes>>, CachedImage> images_;
     std::mutex images_mutex_;
+    std::optional<Moment> moment_;
     int load_ = 0;
 };
 

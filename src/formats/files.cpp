@@ -104,9 +104,12 @@ public:
         }
         static std::atomic<int> count = 0;
         temporary_ = folder / fmt::format(".blitray-{}-{}.tmp", getpid(), count++);
-        descriptor_.emplace(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+        // Without a name until it is whole, where the file system can do that, so that a kill leaves nothing behind.
+        descriptor_.emplace(open(folder.empty() ? "." : folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+        is_nameless_ = descriptor_->number() >= 0 && access(by_descriptor().c_str(), F_OK) == 0;
+        if (!is_nameless_) descriptor_.emplace(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
         if (descriptor_->number() < 0) fail();
-        if (fs::exists(status)) fs::permissions(temporary_, status.permissions(), error);
+        if (fs::exists(status)) fchmod(descriptor_->number(), static_cast<mode_t>(status.permissions()));
     }
     PendingFile(const PendingFile&) = delete;
     PendingFile& operator=(const PendingFile&) = delete;
@@ -122,17 +125,24 @@ public:
             contents.remove_prefix(std::max<ssize_t>(written, 0));
         }
         if (temporary_.empty()) return;
-        if (fsync(descriptor_->number()) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+        if (fsync(descriptor_->number()) != 0) fail();
+        if (is_nameless_ &&
+            linkat(AT_FDCWD, by_descriptor().c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+            fail();
+        if (rename(temporary_.c_str(), target_.c_str()) != 0) fail();
         temporary_.clear();
     }
 
 private:
     [[noreturn]] void fail() const { throw Error({shown_}, "cannot write: " + last_error()); }
 
+    std::string by_descriptor() const { return fmt::format("/proc/self/fd/{}", descriptor_->number()); }
+
     std::string shown_;
     fs::path target_;
     fs::path temporary_;
     std::optional<Descriptor> descriptor_;
+    bool is_nameless_ = false;
 };
 
 }  // namespace

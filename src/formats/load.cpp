@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/files.h"
+#include "formats/asset_cache.h"
 #include "formats/gltf/gltf.h"
 #include "formats/images/scene_images.h"
 #include "formats/mitsuba/mitsuba.h"
@@ -89,7 +89,9 @@ Scene load_scene_text(const std::string& text, const std::filesystem::path& file
 Scene load_scene(const std::filesystem::path& file, const LoadOptions& options, Warnings& warnings) {
     if (extension_of(file) == ".toml" && options.import == ImportOptions{})
         return load_scene_text(read_text(file), file, options, warnings);
-    return complete(import_model(file, options.import, warnings), file, false, options, warnings);
+    Scene model = options.cache != nullptr ? options.cache->model(file, options.import, warnings)
+                                           : import_model(file, options.import, warnings);
+    return complete(std::move(model), file, false, options, warnings);
 }
 
 }  // namespace blitray

@@ -249,6 +249,21 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     return colliders;
 }
 
+void GeometryPacker::mark(const PackedScene& packed) {
+    mark_ = {blocks_, packed.vertices.size(), packed.triangles.size(), packed.triangle_rows.size(), triangle_nodes_};
+}
+
+void GeometryPacker::rewind(PackedScene& packed) {
+    blocks_ = mark_.blocks;
+    std::erase_if(blocks_of_, [&](const auto& known) { return known.second >= std::ssize(blocks_); });
+    packed.vertices.resize(mark_.vertices);
+    packed.second_uvs.resize(std::min(packed.second_uvs.size(), 2 * mark_.vertices));
+    packed.triangles.resize(mark_.triangles);
+    packed.triangle_rows.resize(mark_.triangle_rows);
+    triangle_nodes_ = mark_.triangle_nodes;
+    object_boxes_.reset();
+}
+
 size_t GeometryPacker::new_triangles(const Scene& scene) const {
     const std::vector<Placement> placements = place_nodes(scene);
     std::set<const Mesh*> counted;

@@ -17,6 +17,11 @@ public:
     std::vector<Collider> pack(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed,
                                PackChanges& changes);
 
+    // rewind() drops the meshes and trees that were added after mark(), so that those of the next frame take their
+    // place.
+    void mark(const PackedScene& packed);
+    void rewind(PackedScene& packed);
+
     // Whether packing afresh would trace faster or take less memory.
     bool is_untidy() const { return untidy_ || has_grown_; }
 
@@ -39,6 +44,11 @@ private:
         glm::dmat4 to_world;  // from where its geometry is stored
     };
 
+    struct Mark {
+        std::vector<MeshBlock> blocks;
+        size_t vertices, triangles, triangle_rows, triangle_nodes;
+    };
+
     Index find_block(const MeshRecipe& recipe, const glm::dmat4& to_world);
     void add_blocks(const Scene& scene, const std::vector<Placement>& placements, std::vector<Use>& uses,
                     PackedScene& packed, PackChanges& changes);
@@ -53,6 +63,7 @@ private:
     size_t flat_slots_ = 0;      // every collider that the flat tree names is below this
     size_t triangle_nodes_ = 0;  // the object tree follows them
     std::optional<std::vector<Box>> object_boxes_;
+    Mark mark_{};
     bool started_ = false;
     bool has_grown_ = false;
     bool untidy_ = false;

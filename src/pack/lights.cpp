@@ -216,7 +216,7 @@ void LightPacker::pack(const Scene& scene, const std::vector<Placement>& placeme
                        const PackedEnvironment& environment, std::vector<Collider>& colliders, PackedScene& packed,
                        PackChanges& changes) {
     std::string inputs;
-    std::vector<std::shared_ptr<const Image>> images;
+    std::vector<std::shared_ptr<const void>> assets;
     const auto depend_on = [&](const auto&... values) {
         (inputs.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
     };
@@ -241,17 +241,18 @@ void LightPacker::pack(const Scene& scene, const std::vector<Placement>& placeme
         if (count > kMaxLights)
             throw Error(fmt::format("the scene has more than {} lights and glowing triangles", kMaxLights));
         emitters.push_back(i);
+        depend_on(std::bit_cast<uintptr_t>(assets.emplace_back(scene.nodes[packed.collider_nodes[i]].mesh).get()));
         depend_on(i, collider, material.flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES, material.emission);
         if (!has_texture(material, BLITRAY_SLOT_EMISSION)) continue;
         const SceneTexture& texture = scene.textures[scene.materials[collider.material].emission.texture];
-        images.push_back(texture.image);
+        assets.push_back(texture.image);
         depend_on(material.textures[BLITRAY_SLOT_EMISSION], std::bit_cast<uintptr_t>(texture.image.get()),
                   texture.pattern, texture.color1, texture.color2);
     }
     if (inputs != built_from_)
         LocalLights(scene, placements, colliders, packed).pack(punctual, emitters, packed, changes);
     built_from_ = std::move(inputs);
-    images_ = std::move(images);
+    assets_ = std::move(assets);
 
     packed.constants.environment = environment.light;
     share_samples(environment.irradiance, suns, packed);

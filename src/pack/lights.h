@@ -17,8 +17,8 @@ public:
               std::vector<Collider>& colliders, PackedScene& packed, PackChanges& changes);
 
 private:
-    std::string built_from_;                            // the bytes of all that the tree depends on
-    std::vector<std::shared_ptr<const Image>> images_;  // held, since their addresses are among those bytes
+    std::string built_from_;                           // the bytes of all that the tree depends on
+    std::vector<std::shared_ptr<const void>> assets_;  // held, since their addresses are among those bytes
 };
 
 }  // namespace blitray

@@ -108,6 +108,22 @@ void ScenePacker::update(const Scene& scene, Warnings& warnings) {
     validate(packed_, &changes_);
 }
 
+void ScenePacker::update_frame(const Scene& scene, Warnings& warnings) {
+    if (std::ranges::all_of(scene.nodes, [](const Node& node) { return node.motion == Motion::none; }))
+        return update(scene, warnings);
+    if (!is_playing_) {
+        for (const Motion hidden : {Motion::moves, Motion::deforms}) {
+            Scene steady = scene;
+            for (Node& node : steady.nodes) node.visible &= node.motion < hidden;
+            update(steady, warnings);
+        }
+        geometry_.mark(packed_);
+        is_playing_ = true;
+    }
+    geometry_.rewind(packed_);
+    update(scene, warnings);
+}
+
 std::unique_ptr<ScenePacker> ScenePacker::successor() const {
     auto next = std::make_unique<ScenePacker>();
     next->textures_ = textures_;

@@ -16,6 +16,10 @@ public:
     // After an error the arrays may not fit together until a call succeeds.
     void update(const Scene& scene, Warnings& warnings);
 
+    // For the frames of an animation, in place of `update`. Only what never moves is flattened, and a mesh that
+    // deforms takes the place of its last shape.
+    void update_frame(const Scene& scene, Warnings& warnings);
+
     const PackedScene& packed() const { return packed_; }
     PackedScene release() && { return std::move(packed_); }
 
@@ -35,6 +39,7 @@ private:
     EnvironmentPacker environment_;
     GeometryPacker geometry_;
     LightPacker lights_;
+    bool is_playing_ = false;
 };
 
 }  // namespace blitray

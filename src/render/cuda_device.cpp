@@ -127,6 +127,7 @@ public:
         return shape_.capacity > 0 ? 0 : PoolShape{kLeastPaths, true, true}.bytes() + reserve();
     }
 
+    bool finishes_passes() const override { return true; }
     size_t working_bytes() const override { return pool_bytes_; }
     void release_working_memory() override {
         shape_ = {};

@@ -15,6 +15,7 @@ std::optional<DeviceChoice> parse_device_choice(std::string_view text) {
     DeviceChoice choice{DeviceChoice::Kind::cuda};
     if (name == "cuda") return choice;
     if (!name.starts_with("cuda:")) return std::nullopt;
+    choice.has_index = true;
     const char* end = name.data() + name.size();
     const auto [stop, error] = std::from_chars(name.data() + 5, end, choice.index);
     return error == std::errc() && stop == end && choice.index >= 0 ? std::optional(choice) : std::nullopt;

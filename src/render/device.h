@@ -17,7 +17,7 @@ using PixelJob = std::variant<DevelopJob, IdentifyJob, SurveyJob, StartFilterJob
 
 enum class Stop {
     no,
-    between_pixels,  // each pixel gets all of the samples or none. A GPU's passes are short, so it finishes
+    between_pixels,  // each pixel gets all of the samples or none.
     at_once          // the film is of no more use
 };
 
@@ -33,6 +33,9 @@ public:
 
     // The least that `render` needs beyond scene and film.
     virtual size_t least_working_bytes() const = 0;
+
+    // Whether it gives every pixel its samples even if it is told to stop between pixels.
+    virtual bool finishes_passes() const { return false; }
 
     // What it holds now, and gives up until the next `render`.
     virtual size_t working_bytes() const { return 0; }
@@ -51,9 +54,10 @@ public:
 struct DeviceChoice {
     enum class Kind { automatic, cpu, cuda };
     Kind kind = Kind::automatic;
-    int index = 0;          // of the GPU
-    int threads = 0;        // of the CPU; zero for all
-    bool portable = false;  // keeps the CPU from using AVX2
+    int index = 0;           // of the GPU
+    int threads = 0;         // of the CPU; zero for all
+    bool portable = false;   // keeps the CPU from using AVX2
+    bool has_index = false;  // if not, the ranks on a machine take its GPUs in turn
 };
 
 // "auto", "cpu", "cuda" or "cuda:N".

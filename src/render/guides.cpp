@@ -11,14 +11,16 @@ DeviceSpan<const PixelIdentity> Guides::identities(const RenderView& view) {
     return span;
 }
 
-DeviceSpan<const SurfacePixel> Guides::surfaces(const RenderView& view, uint32_t samples, bool follow_mirrors) {
+DeviceSpan<const SurfacePixel> Guides::surfaces(const RenderView& view, uint32_t samples, bool follow_mirrors,
+                                                glm::uvec4 window) {
     // Keeps each launch short.
     constexpr uint32_t kSamplesPerJob = 4;
     const DeviceSpan<SurfacePixel> span = surfaces_.at_least(device_, size_t{view.film.width} * view.film.height);
     if (std::exchange(followed_mirrors_, follow_mirrors) != follow_mirrors) surveyed_ = 0;
     for (const uint32_t wanted = std::clamp(samples, 1U, kMostGuideSamples); surveyed_ < wanted;) {
         const uint32_t count = std::min(wanted - surveyed_, kSamplesPerJob);
-        device_.run(SurveyJob{view, {surveyed_, count}, follow_mirrors, span}, {view.film.width, view.film.height});
+        device_.run(SurveyJob{view, {surveyed_, count}, follow_mirrors, window, span},
+                    {view.film.width, view.film.height});
         surveyed_ += count;
     }
     return span;

@@ -19,7 +19,8 @@ public:
     DeviceSpan<const PixelIdentity> identities(const RenderView& view);
 
     // Means over `samples` samples, or over kMostGuideSamples if that is fewer.
-    DeviceSpan<const SurfacePixel> surfaces(const RenderView& view, uint32_t samples, bool follow_mirrors);
+    DeviceSpan<const SurfacePixel> surfaces(const RenderView& view, uint32_t samples, bool follow_mirrors,
+                                            glm::uvec4 window = {0, 0, UINT32_MAX, UINT32_MAX});
 
     DeviceSpan<const DevelopedPixel> filter(glm::uvec2 size, DeviceSpan<const DevelopedPixel> noisy,
                                             DeviceSpan<const SurfacePixel> surfaces);

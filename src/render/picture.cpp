@@ -26,14 +26,16 @@ Image Picture::linear_image() const {
     return image;
 }
 
-Image Picture::display_image(ToneMap tonemap, float exposure) const {
-    Image image(width, height, BLITRAY_TEXELS_RGBA8);
+Image Picture::display_image(ToneMap tonemap, float exposure, uint32_t format, bool dithered) const {
+    Image image(width, height, format);
     image.has_alpha = has_transparency();
     const float scale = exp2f(exposure);
     tbb::parallel_for(size_t{0}, pixels.size(), [&](size_t i) {
         const vec4 color = pixels[i].color;
         const vec3 straight = color.w > 0 ? vec3(color) / color.w : vec3(0);
-        image.set(i, vec4(linear_to_srgb(tone_map(tonemap, straight * scale)), color.w));
+        // Just under half a step either way, so that black and white stay exact.
+        const float dither = dithered ? (to_unit_float(hash(i)) - 0.5f) * (0.99f / 255) : 0;
+        image.set(i, vec4(linear_to_srgb(tone_map(tonemap, straight * scale)) + dither, color.w));
     });
     return image;
 }

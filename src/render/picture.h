@@ -17,8 +17,9 @@ struct Picture {
     // RGBA32F, with premultiplied alpha.
     Image linear_image() const;
 
-    // RGBA8 in sRGB, with straight alpha.
-    Image display_image(ToneMap tonemap, float exposure) const;
+    // RGBA8 or RGBA16 in sRGB, with straight alpha. Dither keeps a smooth gradient from showing bands.
+    Image display_image(ToneMap tonemap, float exposure, uint32_t format = BLITRAY_TEXELS_RGBA8,
+                        bool dithered = false) const;
 };
 
 }  // namespace blitray

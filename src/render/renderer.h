@@ -32,7 +32,7 @@ public:
 
     void limit_bounces(uint32_t most) { view_.settings.bounces = most; }
 
-    // Renders only these pixels from now on. There is at least one.
+    // Renders only these pixels from now on; all, if there are none.
     void restrict_to(std::span<const uint32_t> pixels);
 
     // Adds samples in passes of a fraction of a second, and reports after each. The film is the same however the

@@ -151,6 +151,8 @@ enum class Shape : int32_t {
     group
 };
 
+enum class Motion : int32_t { none, moves, deforms };
+
 // A collider, or a group of other nodes. A mesh collider with a `file` is the parent of that file's nodes.
 // Material and visibility pass down to descendants.
 struct Node : Named {
@@ -170,6 +172,7 @@ struct Node : Named {
     std::string variant;
     std::shared_ptr<const Mesh> mesh;  // nodes that share one are instances
     bool smooth = false;
+    Motion motion = Motion::none;  // in the animation that is being played
 
     Index material = kNone;
     Index imported_material = kNone;  // used unless this node or an ancestor has a `material`
@@ -278,7 +281,10 @@ struct RemovedItem : Named {
     Section section;
 };
 
+class Animator;
+
 struct Scene {
+    std::shared_ptr<Animator> animator;  // of a model that has animations
     SceneImport base;
     std::vector<RemovedItem> removed;
     RenderSettings render;

@@ -11,7 +11,9 @@ foreach(entry kDisplayVertexShader:shaders/display.vert kDisplayFragmentShader:s
 endforeach()
 file(CONFIGURE OUTPUT embedded.cpp CONTENT "@embedded@" @ONLY)
 
-blitray_sources(. sources)
+# epoxy has to come before any other GL header.
+set_source_files_properties(gl/cuda_interop.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+blitray_sources(${CMAKE_CURRENT_SOURCE_DIR} sources)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 if(BLITRAY_HAS_CUDA)
     list(FILTER sources EXCLUDE REGEX "/no_interop.cpp$")

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "console/picture_files.h"
+#include "job/picture_files.h"
 
 namespace blitray {
 namespace {
@@ -98,8 +98,11 @@ void save_as(Editor& editor, const std::function<void()>& then) {
 void save_image(Editor& editor) {
     const auto write = [&editor](const fs::path& file) {
         editor.renderer.capture([&editor, file](const std::shared_ptr<const Picture>& picture) {
-            editor.session.run([=](OpenScene& open) { write_picture(*picture, open.document().scene().render, file); },
-                               [&editor, file] { editor.tell("Saved " + file.filename().string()); });
+            editor.session.run(
+                [=](OpenScene& open) {
+                    replace_file(file, encode_picture(plain_picture(*picture, open.document().scene().render), file));
+                },
+                [&editor, file] { editor.tell("Saved " + file.filename().string()); });
         });
     };
     editor.file_request = {

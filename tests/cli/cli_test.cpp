@@ -1,36 +1,13 @@
 // The program, run as a user runs it.
-#include <sys/wait.h>
-
 #include <nlohmann/json.hpp>
 
 #include "formats/files.h"
 #include "formats/images/image_file.h"
 #include "kernels/shading/srgb.h"
-#include "tests/support/support.h"
+#include "tests/support/cli.h"
 
 namespace blitray::testing {
 namespace {
-
-class Cli : public ::testing::Test {
-protected:
-    void SetUp() override {
-        files.write("grey.toml", "render = { size = [6, 4], spp = 2, tonemap = 'none' }\nenvironment.color = 0.25\n");
-    }
-
-    // A shell command in the scratch folder, with the program on the path.
-    int run(const std::string& command) {
-        const fs::path programs = fs::read_symlink("/proc/self/exe").parent_path();
-        const int status = std::system(fmt::format("cd '{}' && PATH='{}':$PATH && ({}) >.out 2>.err",
-                                                   (files / "").string(), programs.string(), command)
-                                           .c_str());
-        out = read_text(files / ".out");
-        err = read_text(files / ".err");
-        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    }
-
-    Scratch files;
-    std::string out, err;
-};
 
 TEST_F(Cli, WritesEveryFormatAndTheStatistics) {
     ASSERT_EQ(run("blitray render -o a.png -o a.jpg grey.toml -o a.exr -o a.pfm -o a.hdr --size 8x2 --spp 3 --set "

@@ -46,10 +46,10 @@ Material "diffuse" "rgb reflectance" [0 0 0]
     Scratch files;
 };
 
-vec3 floor_under(float irradiance) { return vec3(0.5f * kInvPi * irradiance); }
+vec3 floor_in_scene(float irradiance) { return vec3(0.5f * kInvPi * irradiance); }
 
 // The centre of the light in a picture, in pixels.
-vec2 centroid(const Picture& picture) {
+vec2 centre_of_light(const Picture& picture) {
     vec3 sum(0);
     for (uint32_t i = 0; i < picture.pixels.size(); ++i)
         sum += vec3(vec2(i % picture.width, i / picture.width) + 0.5f, 1) * picture.pixels[i].color.x;
@@ -66,58 +66,58 @@ WorldBegin
 Translate 1 0.5 4
 AreaLightSource "diffuse"
 Shape "sphere" "float radius" 0.2)");
-    EXPECT_LT(length(centroid(pbrt) - vec2(45, 17.5f)), 0.2f);
+    EXPECT_LT(length(centre_of_light(pbrt) - vec2(45, 17.5f)), 0.2f);
     const Picture mitsuba =
         seen("s.xml", R"(<scene version="3.0.0"><sensor type="perspective"><float name="fov" value="90"/>
 <film type="hdrfilm"><integer name="width" value="80"/><integer name="height" value="40"/></film></sensor>
 <shape type="sphere"><point name="center" x="1" y="0.5" z="4"/><float name="radius" value="0.2"/><emitter type="area"/></shape></scene>)");
-    EXPECT_LT(length(centroid(mitsuba) - vec2(30, 15)), 0.2f);
+    EXPECT_LT(length(centre_of_light(mitsuba) - vec2(30, 15)), 0.2f);
 }
 
 TEST_F(Foreign, PbrtsLightsHaveTheirUnits) {
     EXPECT_TRUE(near(pbrt_floor(R"(LightSource "point" "point3 from" [4 0 3] "rgb I" [5 5 5] "float scale" 2)"),
-                     floor_under(0.24f), 0.01f));
+                     floor_in_scene(0.24f), 0.01f));
     EXPECT_TRUE(near(pbrt_floor(R"(Translate 0 0 2 LightSource "point" "float power" 100)"),
-                     floor_under(100 / (16 * kPi)), 0.01f));
-    EXPECT_TRUE(near(pbrt_floor(R"(LightSource "spot" "point3 from" [4 0 3] "point3 to" [0 0 0])"), floor_under(0.024f),
-                     0.01f));
+                     floor_in_scene(100 / (16 * kPi)), 0.01f));
+    EXPECT_TRUE(near(pbrt_floor(R"(LightSource "spot" "point3 from" [4 0 3] "point3 to" [0 0 0])"),
+                     floor_in_scene(0.024f), 0.01f));
     EXPECT_TRUE(
         near(pbrt_floor(R"(LightSource "distant" "point3 from" [4 0 3] "point3 to" [0 0 0] "float illuminance" 2)"),
-             floor_under(1.2f), 0.01f));
+             floor_in_scene(1.2f), 0.01f));
     EXPECT_TRUE(near(pbrt_floor(R"(LightSource "infinite" "rgb L" [1 2 3])"), vec3(0.5f, 1, 1.5f), 0.01f));
     EXPECT_NEAR(luminance(pbrt_floor(R"(LightSource "infinite" "blackbody L" 3000)")), 0.5f, 0.005f);
     EXPECT_NEAR(luminance(pbrt_floor(R"(LightSource "infinite" "spectrum L" [300 7 800 7])")), 0.5f, 0.005f);
     const std::string disk = R"(AreaLightSource "diffuse" Shape "disk" "float height" 1 "float radius" 2)";
     EXPECT_EQ(pbrt_floor(disk), vec3(0));
-    EXPECT_TRUE(near(pbrt_floor("ReverseOrientation " + disk), floor_under(0.8f * kPi), 0.01f));
-    EXPECT_TRUE(
-        near(pbrt_floor("ReverseOrientation " + disk + R"( "float innerradius" 1)"), floor_under(0.3f * kPi), 0.01f));
+    EXPECT_TRUE(near(pbrt_floor("ReverseOrientation " + disk), floor_in_scene(0.8f * kPi), 0.01f));
+    EXPECT_TRUE(near(pbrt_floor("ReverseOrientation " + disk + R"( "float innerradius" 1)"), floor_in_scene(0.3f * kPi),
+                     0.01f));
     EXPECT_TRUE(near(pbrt_floor(R"(ReverseOrientation AreaLightSource "diffuse" Shape "sphere" "float radius" 5)"),
                      vec3(0.5f), 0.01f));
     // Normals say which side glows, whatever the winding.
     EXPECT_TRUE(near(
         pbrt_floor(
             R"(AreaLightSource "diffuse" Shape "bilinearmesh" "point3 P" [-1 -1 1  1 -1 1  -1 1 1  1 1 1] "normal N" [0 0 -1 0 0 -1 0 0 -1 0 0 -1])"),
-        floor_under(4 * atanf(M_SQRT1_2f) * M_SQRT1_2f), 0.01f));
+        floor_in_scene(4 * atanf(M_SQRT1_2f) * M_SQRT1_2f), 0.01f));
 }
 
 TEST_F(Foreign, MitsubasEmittersHaveTheirUnits) {
     EXPECT_TRUE(near(
         mitsuba_floor(
             R"(<emitter type="point"><point name="position" x="4" z="3"/><rgb name="intensity" value="10"/></emitter>)"),
-        floor_under(0.24f), 0.01f));
+        floor_in_scene(0.24f), 0.01f));
     EXPECT_TRUE(near(
         mitsuba_floor(
             R"(<emitter type="directional"><vector name="direction" x="4" z="-3"/><float name="irradiance" value="2"/></emitter>)"),
-        floor_under(1.2f), 0.01f));
+        floor_in_scene(1.2f), 0.01f));
     EXPECT_TRUE(near(
         mitsuba_floor(
             R"(<emitter type="spot"><transform name="to_world"><lookat origin="4 0 3" target="0 0 0" up="0 1 0"/></transform></emitter>)"),
-        floor_under(0.024f), 0.01f));
+        floor_in_scene(0.024f), 0.01f));
     EXPECT_TRUE(near(
         mitsuba_floor(
             R"(<shape type="disk"><boolean name="flip_normals" value="true"/><transform name="to_world"><scale value="2"/><translate z="1"/></transform><emitter type="area"/></shape>)"),
-        floor_under(0.8f * kPi), 0.01f));
+        floor_in_scene(0.8f * kPi), 0.01f));
     for (const char* shape : {"cube", "sphere"}) {
         EXPECT_TRUE(
             near(mitsuba_floor(fmt::format(

@@ -1,10 +1,13 @@
 #include "formats/gltf/gltf.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "formats/gltf/animation.h"
 #include "formats/gltf/materials.h"
 #include "formats/gltf/primitives.h"
 #include "scene/cameras.h"
@@ -70,16 +73,35 @@ dmat4 matrix_of(const Json& node) {
     return matrix;
 }
 
-class GltfImporter {
+class GltfImporter final : public Animator {
 public:
-    GltfImporter(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings)
-        : document_(file, warnings),
+    GltfImporter(const std::filesystem::path& file, ImportOptions options, Warnings& warnings)
+        : listener_(&warnings),
+          warnings_([this](const Warning& warning) { listener_->pass_on(warning); },
+                    [this](const std::filesystem::path& asset) { listener_->note_asset(asset); }),
+          document_(file, warnings_),
           root_(document_.root()),
           nodes_(root_["nodes"].items()),
-          options_(options),
-          materials_(document_, scene_) {}
+          options_(std::move(options)),
+          materials_(document_, scene_),
+          animations_(document_) {}
+
+    std::vector<std::string> animation_names() const override {
+        std::vector<std::string> names;
+        for (const Json& animation : root_["animations"].items()) names.emplace_back(animation["name"].text());
+        return names;
+    }
+
+    Scene at(const Moment& moment, Warnings& warnings) override {
+        listener_ = &warnings;
+        animated_ = animations_.at(moment);
+        return import();
+    }
 
     Scene import() {
+        scene_.nodes.clear();
+        scene_.cameras.clear();
+        scene_.lights.clear();
         check_extensions(document_);
         if (!options_.variant.empty())
             variant_ =
@@ -96,10 +118,30 @@ public:
             for (auto child = children.rbegin(); child != children.rend(); ++child)
                 pending.emplace_back(child->count(), added);
         }
-        return std::move(scene_);
+        return scene_;
     }
 
 private:
+    const std::vector<float>* animated(const Json& node, std::string_view path) const {
+        const auto values = animated_.find(&node - nodes_.data());
+        return values != animated_.end() && values->second.contains(path) ? &values->second.find(path)->second
+                                                                          : nullptr;
+    }
+
+    bool moves(const Json& node) const {
+        return animated(node, "translation") || animated(node, "rotation") || animated(node, "scale");
+    }
+
+    dmat4 transform_of(const Json& node) const {
+        if (!moves(node)) return matrix_of(node);
+        const auto part = [&]<int N>(std::string_view path, glm::vec<N, double> value) {
+            value = node[path].numbers(value);
+            if (const std::vector<float>* now = animated(node, path)) std::copy_n(now->begin(), N, &value.x);
+            return value;
+        };
+        return compose(part("translation", dvec3(0)), part("rotation", dvec4(0, 0, 0, 1)), part("scale", dvec3(1)));
+    }
+
     size_t choose(const Json& list, const std::string& wanted, std::string_view kind) const {
         std::vector<std::string_view> names;
         for (const Json& item : list.items()) names.push_back(item["name"].text());
@@ -130,7 +172,7 @@ private:
         while (!pending.empty()) {
             const auto [index, parent] = pending.back();
             pending.pop_back();
-            to_world_[index] = parent * matrix_of(nodes_[index]);
+            to_world_[index] = parent * transform_of(nodes_[index]);
             for (const Json& child : nodes_[index]["children"].items())
                 pending.emplace_back(child.count(), to_world_[index]);
         }
@@ -175,7 +217,8 @@ private:
         std::string name(source["name"].text());
         if (name.empty() && source["mesh"]) name = source["mesh"].element_of(root_["meshes"], "mesh")["name"].text();
         if (name.empty()) name = fmt::format("node_{}", index);
-        const Index node = add_group(name, source, parent, matrix_of(source));
+        const Index node = add_group(name, source, parent, transform_of(source));
+        if (moves(source)) scene_.nodes[node].motion = Motion::moves;
         scene_.nodes[node].visible = extensions["KHR_node_visibility"]["visible"].flag(true);
 
         if (source["mesh"] && source["skin"]) {
@@ -218,6 +261,7 @@ private:
         Pose pose;
         for (const Json& weight : (node["weights"] ? node : mesh)["weights"].items())
             pose.morph_weights.push_back(weight.number(0));
+        if (const std::vector<float>* weights = animated(node, "weights")) pose.morph_weights = *weights;
         if (!node["skin"]) return pose;
         const Json& skin = node["skin"].element_of(root_["skins"], "skin");
         for (const Json& joint : skin.required("joints").items())
@@ -244,11 +288,14 @@ private:
         const Json& mesh = source["mesh"].element_of(root_["meshes"], "mesh");
         const std::vector<Json>& primitives = mesh["primitives"].items();
         const Pose pose = pose_of(source, mesh);
+        const bool deforms = animated(source, "weights") != nullptr || (source["skin"] && !animated_.empty());
         for (const Json& primitive : primitives) {
             // A node with a pose of its own cannot share the mesh.
-            std::shared_ptr<const Mesh>& shared =
-                meshes_[{&primitive, source["skin"] || source["weights"] ? &source : nullptr}];
-            if (shared == nullptr) shared = std::make_shared<Mesh>(read_primitive(document_, primitive, pose));
+            auto& [posed, shared] =
+                meshes_[{&primitive, source["skin"] || source["weights"] || deforms ? &source : nullptr}];
+            if (shared == nullptr || posed != pose)
+                shared = std::make_shared<Mesh>(read_primitive(document_, primitive, pose));
+            posed = pose;
             if (shared->triangles.empty()) continue;
             const Index material = materials_.material(material_index(primitive));
             Index index = owner;
@@ -259,6 +306,7 @@ private:
             }
             scene_.nodes[index].shape = Shape::mesh;
             scene_.nodes[index].mesh = shared;
+            if (deforms) scene_.nodes[index].motion = Motion::deforms;
             scene_.nodes[index].imported_material = material;
         }
     }
@@ -306,22 +354,29 @@ private:
         scene_.lights.push_back(std::move(light));
     }
 
+    Warnings* listener_;  // of the call that is under way
+    Warnings warnings_;
     GltfDocument document_;
     const Json& root_;
     const std::vector<Json>& nodes_;
-    const ImportOptions& options_;
+    ImportOptions options_;
     Scene scene_;
     GltfMaterials materials_;
+    GltfAnimations animations_;
+    AnimatedValues animated_;
     std::optional<size_t> variant_;
     std::vector<bool> has_parent_;
     std::vector<dmat4> to_world_;
-    std::map<std::pair<const Json*, const Json*>, std::shared_ptr<const Mesh>> meshes_;
+    std::map<std::pair<const Json*, const Json*>, std::pair<Pose, std::shared_ptr<const Mesh>>> meshes_;
 };
 
 }  // namespace
 
 Scene import_gltf(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings) {
-    return GltfImporter(file, options, warnings).import();
+    const auto importer = std::make_shared<GltfImporter>(file, options, warnings);
+    Scene scene = importer->import();
+    if (!importer->animation_names().empty()) scene.animator = importer;
+    return scene;
 }
 
 }  // namespace blitray

@@ -1,4 +1,4 @@
-// From a glTF primitive to a mesh, in its default pose.
+// From a glTF primitive to a mesh, in some pose.
 #pragma once
 
 #include <glm/mat4x4.hpp>
@@ -11,6 +11,8 @@ namespace blitray {
 struct Pose {
     std::vector<float> morph_weights;
     std::vector<glm::mat4> joints;  // from the mesh's space to the world; empty without a skin
+
+    bool operator==(const Pose&) const = default;
 };
 
 // Points and lines give an empty mesh, with a warning.

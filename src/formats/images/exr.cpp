@@ -6,9 +6,11 @@
 #include <ImfHeader.h>
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
+#include <ImfStandardAttributes.h>
 #include <ImfStdIO.h>
 #include <ImfThreading.h>
 #include <tbb/task_arena.h>
+#include <glm/gtc/type_ptr.hpp>
 
 #include "formats/files.h"
 
@@ -78,21 +80,74 @@ Image decode_exr(const Bytes& bytes, const Location& source) {
     }
 }
 
-std::string encode_exr(const Image& image) {
-    start_library();
-    Imf::Header header(static_cast<int>(image.width), static_cast<int>(image.height));
-    Imf::FrameBuffer frame;
+ExrFile exr_of(const Image& image, const ImageNotes& notes) {
+    ExrFile file{{image.width, image.height}, {0, 0, image.width, image.height}, {}, notes, {}};
     for (int c = 0; c < (image.has_alpha ? 4 : 3); ++c) {
-        header.channels().insert(kChannels[c], Imf::Channel(Imf::FLOAT));
-        frame.insert(kChannels[c], channel_slice(image, c, header.dataWindow()));
+        std::vector<float>& values = file.channels[kChannels[c]];
+        for (size_t i = 0; i < image.texel_count(); ++i) values.push_back(image.get(i)[c]);
+    }
+    return file;
+}
+
+std::string encode_exr(const ExrFile& contents) {
+    start_library();
+    const glm::ivec4 window(contents.window);
+    Imf::Header header(static_cast<int>(contents.size.x), static_cast<int>(contents.size.y));
+    header.dataWindow() = {{window.x, window.y}, {window.x + window.z - 1, window.y + window.w - 1}};
+    for (const auto& [name, value] : contents.notes) header.insert(name, Imf::StringAttribute(value));
+    if (contents.world_to_camera) {
+        // Imath multiplies from the other side, so the same floats mean the same transform.
+        Imath::M44f matrix;
+        memcpy(matrix.x, &*contents.world_to_camera, sizeof matrix.x);
+        Imf::addWorldToCamera(header, matrix);
+    }
+    Imf::FrameBuffer frame;
+    for (const auto& [name, values] : contents.channels) {
+        header.channels().insert(name, Imf::Channel(Imf::FLOAT));
+        frame.insert(name, Imf::Slice::Make(Imf::FLOAT, values.data(), header.dataWindow()));
     }
     Imf::StdOSStream stream;
     {
         Imf::OutputFile file(stream, header);
         file.setFrameBuffer(frame);
-        file.writePixels(static_cast<int>(image.height));
+        file.writePixels(window.w);
     }
     return stream.str();
+}
+
+ExrFile decode_exr_channels(const Bytes& bytes, const Location& source) {
+    start_library();
+    try {
+        Imf::StdISStream stream;
+        stream.str(std::string(as_text(bytes)));
+        Imf::InputFile file(stream);
+        const Imf::Header& header = file.header();
+        const Imath::Box2i window = header.dataWindow();
+        const Imath::Box2i whole = header.displayWindow();
+        if (whole.min != Imath::V2i(0) || !whole.intersects(window.min) || !whole.intersects(window.max))
+            throw Error(source, "the EXR file's pixels lie outside its picture");
+        check_image_size(whole.max.x + int64_t{1}, whole.max.y + int64_t{1}, source);
+        if (!file.isComplete()) throw Error(source, "the EXR file is cut short");
+        ExrFile contents{{whole.max.x + 1, whole.max.y + 1},
+                         {window.min.x, window.min.y, window.size().x + 1, window.size().y + 1}};
+        for (auto attribute = header.begin(); attribute != header.end(); ++attribute) {
+            if (const auto* text = header.findTypedAttribute<Imf::StringAttribute>(attribute.name()))
+                contents.notes.emplace_back(attribute.name(), text->value());
+        }
+        if (Imf::hasWorldToCamera(header))
+            contents.world_to_camera = glm::make_mat4(Imf::worldToCamera(header).getValue());
+        Imf::FrameBuffer frame;
+        for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel) {
+            std::vector<float>& values = contents.channels[channel.name()];
+            values.resize(size_t{contents.window.z} * contents.window.w);
+            frame.insert(channel.name(), Imf::Slice::Make(Imf::FLOAT, values.data(), window));
+        }
+        file.setFrameBuffer(frame);
+        file.readPixels(window.min.y, window.max.y);
+        return contents;
+    } catch (const Iex::BaseExc& error) {
+        throw Error(source, std::string("cannot decode the EXR file: ") + error.what());
+    }
 }
 
 }  // namespace blitray

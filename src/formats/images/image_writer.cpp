@@ -3,6 +3,8 @@
 
 #include "formats/files.h"
 #include "formats/images/exr.h"
+#include "formats/images/png_writer.h"
+#include "scene/field_text.h"
 
 namespace blitray {
 namespace {
@@ -23,10 +25,17 @@ std::string encode_pfm(const Image& image) {
     return file;
 }
 
-Bytes without_alpha(const Image& image) {
-    Bytes rgb(3 * image.texel_count());
-    for (size_t i = 0; i < image.texel_count(); ++i) memcpy(&rgb[3 * i], &image.texels[4 * i], 3);
-    return rgb;
+std::string as_lines(const ImageNotes& notes, std::string_view start) {
+    std::string lines;
+    for (const auto& [name, value] : notes) lines += fmt::format("{}{}={}\n", start, name, quote(value.substr(0, 200)));
+    return lines;
+}
+
+// A comment segment goes after the JFIF one, whose length stands at byte 4.
+void add_jpeg_comment(std::string& file, const std::string& comment) {
+    const size_t length = comment.size() + 2;
+    const std::string marker = {'\xff', '\xfe', static_cast<char>(length >> 8), static_cast<char>(length)};
+    file.insert(4 + static_cast<uint8_t>(file[5]), marker + comment);
 }
 
 }  // namespace
@@ -41,13 +50,14 @@ ImageFormat output_format(const std::filesystem::path& file) {
     throw Error({file.string()}, "a picture's name must end in .png, .jpg, .exr, .pfm or .hdr");
 }
 
-std::string encode_image(const Image& image, ImageFormat format) {
+std::string encode_image(const Image& image, ImageFormat format, const ImageNotes& notes) {
     const int width = static_cast<int>(image.width);
     const int height = static_cast<int>(image.height);
     std::string file;
     int succeeded = 0;
     switch (format) {
-        case ImageFormat::exr: return encode_exr(image);
+        case ImageFormat::exr: return encode_exr(exr_of(image, notes));
+        case ImageFormat::png: return encode_png(image, notes);
         case ImageFormat::pfm: return encode_pfm(image);
         case ImageFormat::hdr:
             succeeded = stbi_write_hdr_to_func(append_bytes, &file, width, height, 4,
@@ -57,14 +67,10 @@ std::string encode_image(const Image& image, ImageFormat format) {
             succeeded =
                 stbi_write_jpg_to_func(append_bytes, &file, width, height, 4, image.texels.data(), kJpegQuality);
             break;
-        case ImageFormat::png:
-            succeeded =
-                image.has_alpha
-                    ? stbi_write_png_to_func(append_bytes, &file, width, height, 4, image.texels.data(), 0)
-                    : stbi_write_png_to_func(append_bytes, &file, width, height, 3, without_alpha(image).data(), 0);
-            break;
     }
     if (succeeded == 0) throw Error(fmt::format("cannot encode a picture of {} x {}", width, height));
+    if (format == ImageFormat::hdr) file.insert(file.find('\n') + 1, as_lines(notes, "# "));
+    if (format == ImageFormat::jpeg && !notes.empty()) add_jpeg_comment(file, as_lines(notes, ""));
     return file;
 }
 

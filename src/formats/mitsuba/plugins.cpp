@@ -19,7 +19,7 @@ namespace {
 using glm::dmat4;
 using glm::dvec3;
 
-constexpr int kMaxNesting = 64;
+constexpr int kMaxPluginNesting = 64;
 constexpr size_t kLongestSubstitution = size_t{1} << 20;
 
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
@@ -190,8 +190,8 @@ private:
 
     void adopt(Plugin& parent, pugi::xml_node node, std::shared_ptr<const Plugin> child) const {
         parent.height = std::max(parent.height, child->height + 1);
-        if (parent.height > kMaxNesting)
-            throw Error(where(node), fmt::format("plugins are nested more than {} deep", kMaxNesting));
+        if (parent.height > kMaxPluginNesting)
+            throw Error(where(node), fmt::format("plugins are nested more than {} deep", kMaxPluginNesting));
         parent.children.push_back({snake_case(attribute(node, "name")), std::move(child)});
     }
 
@@ -202,8 +202,8 @@ private:
         static const std::vector<std::string_view> plugins = {
             "bsdf",    "emitter", "film",  "integrator", "medium",     "phase",   "rfilter",
             "sampler", "sensor",  "shape", "spectrum",   "subsurface", "texture", "volume"};
-        if (depth > kMaxNesting)
-            throw Error(where(element), fmt::format("plugins are nested more than {} deep", kMaxNesting));
+        if (depth > kMaxPluginNesting)
+            throw Error(where(element), fmt::format("plugins are nested more than {} deep", kMaxPluginNesting));
         for (const pugi::xml_node node : element.children()) {
             if (node.type() != pugi::node_element) continue;
             const std::string tag = node.name();

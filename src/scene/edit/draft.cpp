@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void put(KeyValues& values, const std::string& key, const std::string& value) {
+void put_value(KeyValues& values, const std::string& key, const std::string& value) {
     const auto found = std::ranges::find(values, key, &KeyValues::value_type::first);
     (found == values.end() ? values.emplace_back(key, "") : *found).second = value;
 }
@@ -68,7 +68,7 @@ KeyValues& Draft::new_table(Item item) {
     if (!is_new || !named(scene_, item).imported_as.empty()) return table->second;
     for (const char* key : {"position", "target"}) {
         const Field& field = *find_field(fields_in(item.section), key);
-        put(table->second, key, field_text(field, storage_of(scene_, item, field), scene_));
+        put_value(table->second, key, field_text(field, storage_of(scene_, item, field), scene_));
     }
     return table->second;
 }
@@ -85,7 +85,7 @@ void Draft::set(Item item, const std::string& key, const std::string& value_text
     keys_set_.emplace_back(item, key);
     if (is_single(item.section)) return patch_.set({section_name(item.section), key}, value_text);
     const Named& target = named(scene_, item);
-    if (target.table == nullptr) return put(new_table(item), key, value_text);
+    if (target.table == nullptr) return put_value(new_table(item), key, value_text);
     patch_.set(*target.table / key, value_text);
 }
 
@@ -165,7 +165,8 @@ std::string Draft::duplicate(Item item) {
         if (source.table == nullptr && source.imported_as.empty()) values = new_table(each);
         if (!along && !source.imported_as.empty()) values.insert(values.begin(), {"copy", quote(source.imported_as)});
         const auto parent = names.find({Section::node, parent_of(scene_, each)});
-        if (parent != names.end() && (!along || has_key(each, "parent"))) put(values, "parent", quote(parent->second));
+        if (parent != names.end() && (!along || has_key(each, "parent")))
+            put_value(values, "parent", quote(parent->second));
         const bool is_collider =
             source.imported_as.empty() && source.table != nullptr && source.table->front() == KeyPath{"collider"}[0];
         add_table(is_collider ? Section::collider : each.section, names[each], std::move(values));

@@ -10,8 +10,6 @@
 namespace blitray {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 bool is_quote(char c) { return c == '"' || c == '\''; }
 
 size_t string_end(std::string_view text, size_t at) {

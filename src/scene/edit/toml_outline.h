@@ -8,6 +8,8 @@
 
 namespace blitray {
 
+constexpr size_t kNowhere = std::string_view::npos;
+
 struct TextSpan {
     size_t begin = 0;
     size_t end = 0;
@@ -24,7 +26,7 @@ struct Statement {
     std::vector<TextSpan> parts;  // of its own key, which spells the end of the path
     TextSpan whole;
     TextSpan value;
-    size_t comma = std::string::npos;  // that follows it
+    size_t comma = kNowhere;  // that follows it
 };
 
 class TomlOutline {

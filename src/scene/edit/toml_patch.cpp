@@ -11,8 +11,6 @@
 namespace blitray {
 namespace {
 
-constexpr size_t kNowhere = std::string::npos;
-
 std::string dotted(const KeyPath& path, size_t first) {
     std::vector<std::string> keys;
     for (size_t i = first; i < path.size(); ++i) {

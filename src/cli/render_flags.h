@@ -1,0 +1,58 @@
+// The flags of `render` and `merge`.
+#pragma once
+
+#include "console/scene_flags.h"
+#include "job/accumulator.h"
+#include "job/picture_files.h"
+#include "job/sequence.h"
+
+namespace blitray {
+
+struct OutputRequest {
+    std::vector<std::filesystem::path> files;
+    OutputOptions options;
+};
+
+struct RenderRequest {
+    SceneRequest scene;
+    OutputRequest output;
+    DeviceChoice device;
+    SequenceOptions sequence;
+    SamplingPlan plan;  // an end or a window of zero is left to the scene
+    bool is_part = false;
+    bool skips_existing = false;
+    bool uses_mpi = true;
+    double rank_timeout = 600;
+    std::filesystem::path stats;
+};
+
+// request() throws for what is wrong whatever the scene holds.
+class OutputFlags {
+public:
+    void add_to(CLI::App& command, bool needs_file);
+    OutputRequest request() const;
+
+private:
+    std::vector<std::string> files_;
+    std::string denoiser_;
+    bool denoise_ = false;
+    int bits_ = 8;
+};
+
+class RenderFlags {
+public:
+    void add_to(CLI::App& command);
+    RenderRequest request() const;
+
+private:
+    void read_layers(RenderRequest& request) const;
+    void read_sampling(RenderRequest& request) const;
+
+    SceneFlags scene_;
+    DeviceFlags device_;
+    OutputFlags output_;
+    RenderRequest given_;  // what needs no reading
+    std::string layers_, samples_, frames_, crop_, checkpoint_, stats_;
+};
+
+}  // namespace blitray

@@ -1,0 +1,80 @@
+// Adds samples to one picture until a stopping rule holds, alone or in a team, with checkpoints on the way.
+//
+// Which samples a pixel gets depends on the film alone, and the film adds up exactly. So neither passes, nor
+// interruptions, nor how a team shares them out changes a bit of the picture.
+#pragma once
+
+#include <chrono>
+
+#include "job/checkpoint.h"
+#include "job/team.h"
+
+namespace blitray {
+
+struct SamplingPlan {
+    uint32_t first = 0;
+    uint32_t end = 0;    // one past the last sample
+    double seconds = 0;  // zero: no limit
+    float noise = 0;     // zero: every pixel gets every sample
+    PixelWindow window{0};
+    std::filesystem::path checkpoint;
+    double checkpoint_seconds = 60;
+};
+
+// Counts and seconds are of this run, and of the whole team.
+struct SamplingProgress {
+    uint32_t samples = 0;  // of the pixels that have most
+    uint32_t resumed_at = 0;
+    uint64_t rays = 0;
+    double seconds = 0;
+    double share_done = 0;
+    double share_active = 1;
+    bool interrupted = false;
+    std::vector<uint32_t> samples_by_rank;
+};
+
+class Accumulator {
+public:
+    // The film is empty. Throws for a checkpoint that cannot be carried on from.
+    Accumulator(Renderer& renderer, Team& team, SamplingPlan plan, Fingerprint fingerprint);
+
+    // Leaves all samples in rank 0's film. `is_interrupted` may be called from any thread.
+    SamplingProgress run(const std::function<bool()>& is_interrupted,
+                         const std::function<void(const SamplingProgress&)>& report);
+
+    // After `run`, by every member.
+    void save_checkpoint();
+
+    const SamplingProgress& progress() const { return progress_; }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    void resume();
+    bool choose_pixels();
+    uint32_t segment_end() const;
+    std::vector<uint32_t> shares(uint32_t most) const;
+    bool run_round(const std::function<bool()>& is_interrupted);
+    void stop_converged_pixels();
+    void collect_films();
+    static double seconds_since(Clock::time_point start) {
+        return std::chrono::duration<double>(Clock::now() - start).count();
+    }
+
+    Renderer& renderer_;
+    Team& team_;
+    SamplingPlan plan_;
+    Fingerprint fingerprint_;
+    SamplingState state_;
+    std::vector<uint32_t>
+        ahead_;  // for each pixel, the sample that a checkpoint has it at; empty once all have caught up
+    size_t chosen_ = 0;
+    std::vector<double> speeds_;  // of each member, in samples of one pixel a second
+    uint32_t last_round_ = 0;
+    bool is_collected_ = true;
+    bool checkpoint_is_due_ = false;
+    Clock::time_point started_, saved_;
+    SamplingProgress progress_;
+};
+
+}  // namespace blitray

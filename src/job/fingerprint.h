@@ -1,0 +1,21 @@
+// What has to be the same for the samples of two renders to belong together.
+#pragma once
+
+#include <map>
+
+#include "render/layers.h"
+
+namespace blitray {
+
+// A checksum for each part, named for a message. It is of the scene's description, and leaves out defaults, names and
+// paths, so that it stays the same in later releases and in another folder.
+using Fingerprint = std::map<std::string, uint32_t>;
+
+Fingerprint fingerprint_of(const Scene& scene, PixelWindow window);
+
+// "camera and materials"; empty if nothing differs.
+std::string differing_parts(const Fingerprint& a, const Fingerprint& b);
+
+uint32_t checksum(uint32_t so_far, std::span<const std::byte> bytes);
+
+}  // namespace blitray

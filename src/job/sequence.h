@@ -1,0 +1,56 @@
+// The pictures that one command asks for: frames times cameras, from one load of the scene.
+#pragma once
+
+#include "formats/asset_cache.h"
+#include "formats/load.h"
+
+namespace blitray {
+
+struct SequenceOptions {
+    std::optional<std::pair<int, int>> frames;  // the first and the last
+    double frames_per_second = 24;
+    std::string animation;
+    int turntable = 0;  // frames a turn
+    bool all_cameras = false;
+};
+
+class Sequence {
+public:
+    Sequence(const std::filesystem::path& file, LoadOptions load_options, SequenceOptions options, Warnings& warnings);
+
+    size_t size() const { return frame_count() * cameras_.size(); }
+    std::optional<int> frame_of(size_t picture) const;
+
+    // Lasts until the next call.
+    const Scene& scene_of(size_t picture);
+
+    // For when no other picture is wanted.
+    void release();
+
+    // Puts the frame in place of a run of #, and the camera in place of {camera}. One that is needed to tell pictures
+    // apart is added if it is missing.
+    std::filesystem::path file_for(const std::filesystem::path& pattern, size_t picture) const;
+
+    // JSON: each picture's file, camera matrices and focal lengths.
+    std::string describe_cameras(const std::filesystem::path& pattern);
+
+private:
+    size_t frame_count() const {
+        return options_.frames ? size_t{1} + (options_.frames->second - options_.frames->first) : 1;
+    }
+    Scene load();
+    void check_animation() const;
+
+    std::filesystem::path file_;
+    std::optional<std::string> text_;
+    LoadOptions load_options_;
+    SequenceOptions options_;
+    Warnings& warnings_;
+    AssetCache cache_;
+    Scene scene_;
+    std::optional<int> posed_frame_;
+    std::optional<SceneCamera> own_camera_;  // if the loader had to make one
+    std::vector<std::string> cameras_, camera_file_names_;
+};
+
+}  // namespace blitray

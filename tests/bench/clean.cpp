@@ -1,0 +1,124 @@
+// Measures the denoisers, or with --noise adaptive sampling, against a reference with another seed.
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "console/scene_flags.h"
+#include "formats/files.h"
+#include "job/accumulator.h"
+#include "job/picture_files.h"
+#include "render/oidn.h"
+#include "tests/support/error_measures.h"
+
+namespace blitray {
+namespace {
+
+using namespace testing;
+using Clock = std::chrono::steady_clock;
+
+constexpr uint32_t kReferenceSamples = 16384;
+
+double seconds_of(const std::function<void()>& work) {
+    const Clock::time_point start = Clock::now();
+    work();
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+double mean_luminance(const Picture& picture) {
+    double sum = 0;
+    for (const DevelopedPixel& pixel : picture.pixels) sum += luminance(pixel.color);
+    return sum / static_cast<double>(picture.pixels.size());
+}
+
+// Read from `file` if that is there, and otherwise kept in it.
+Picture reference_of(Device& device, PackedScene packed, const std::string& file) {
+    if (!file.empty() && std::filesystem::exists(file)) {
+        const Image image = read_image(file);
+        Picture picture{image.width, image.height, {}};
+        for (size_t i = 0; i < image.texel_count(); ++i) picture.pixels.push_back({image.get(i), 0, 0, 0});
+        return picture;
+    }
+    ++packed.settings.seed;
+    Renderer renderer(device, packed);
+    renderer.render({0, kReferenceSamples});
+    if (!file.empty()) replace_file(file, encode_picture(plain_picture(renderer.picture(), {}), file));
+    return renderer.picture();
+}
+
+void measure_denoisers(Renderer& renderer, const RenderSettings& settings, const Picture& reference,
+                       const std::string& prefix) {
+    Device& device = renderer.device();
+    renderer.render({0, static_cast<uint32_t>(settings.spp)});
+    const DeviceSpan<const SurfacePixel> guides = renderer.guides().surfaces(renderer.view(), settings.spp, true);
+    const Layers layers{renderer.picture(), {}, device.read(guides), {}};
+    const auto report = [&](const std::string& name, const Picture& picture) {
+        const double error = relative_mse(picture, reference);
+        fmt::print("{:8} relative MSE {:.5f}, {:.1f} times lower; mean {:+.2f}%\n", name, error,
+                   relative_mse(layers.picture, reference) / error,
+                   100 * (mean_luminance(picture) / mean_luminance(reference) - 1));
+        if (!prefix.empty())
+            replace_file(prefix + name + ".png", encode_picture(plain_picture(picture, settings), "picture.png"));
+    };
+    Warnings warnings;
+    report("noisy", layers.picture);
+    report("wavelet", denoise(layers, Denoiser::wavelet, device, warnings));
+    if (why_no_oidn().empty()) report("oidn", denoise(layers, Denoiser::oidn, device, warnings));
+    const DeviceSpan<const DevelopedPixel> noisy = renderer.develop();
+    std::vector<double> times(device.id() == "cpu" ? 1 : 21);
+    for (double& time : times) time = seconds_of([&] { renderer.guides().filter(renderer.size(), noisy, guides); });
+    std::ranges::sort(times);
+    fmt::print("the wavelet filter takes {:.2f} ms\n", 1e3 * times[times.size() / 2]);
+}
+
+// Uniform sampling goes on in steps of 4% until its error is as low, and is then timed in one go.
+void measure_adaptive(Renderer& renderer, float noise, const Picture& reference) {
+    Team alone;
+    const auto timed = [&](uint32_t samples, float level) {
+        renderer.clear();
+        return Accumulator(renderer, alone, {0, samples, 0, level, {0, 0, renderer.size()}, {}}, {})
+            .run([] { return false; }, {});
+    };
+    timed(4, 0);
+    const SamplingProgress adaptive = timed(kReferenceSamples, noise);
+    const float error = high_error(renderer.picture(), reference);
+    fmt::print("adaptive {:.3f} s, up to {} samples, 99th-percentile error {:.5f}; mean {:+.3f}%\n", adaptive.seconds,
+               adaptive.samples, error, 100 * (mean_luminance(renderer.picture()) / mean_luminance(reference) - 1));
+    renderer.clear();
+    uint32_t samples = 0;
+    do {
+        samples += renderer.render({samples, samples == 0 ? 32 : samples / 25}).samples;
+    } while (high_error(renderer.picture(), reference) > error && samples < kReferenceSamples);
+    const double seconds = timed(samples, 0).seconds;
+    fmt::print("uniform  {:.3f} s, {} samples: {:.2f} times as long\n", seconds, samples, seconds / adaptive.seconds);
+}
+
+int run_bench(int argc, char** argv) {
+    CLI::App app("Measures denoising at the scene's sample count, or adaptive sampling", "bench_clean");
+    SceneFlags scene_flags;
+    DeviceFlags device_flags;
+    float noise = 0;
+    std::string reference;
+    std::string prefix;
+    scene_flags.add_to(app);
+    device_flags.add_to(app);
+    app.add_option("--noise", noise);
+    app.add_option("--reference", reference, "Where to keep the reference between runs");
+    app.add_option("--pictures", prefix, "Write each picture, with a name that starts so");
+    if (const std::optional<int> status = parse_flags(app, argc, argv, [] {})) return *status;
+    Warnings warnings;
+    const Scene scene = load_scene(scene_flags.request().file, scene_flags.request().options, warnings);
+    const PackedScene packed = pack_scene(scene, warnings);
+    const std::unique_ptr<Device> device = open_device(device_flags.choice()).device;
+    fmt::print("{} at {} x {} on {}\n", scene_flags.request().file.string(), packed.size.x, packed.size.y,
+               device->description());
+    const Picture truth = reference_of(*device, packed, reference);
+    Renderer renderer(*device, packed);
+    noise > 0 ? measure_adaptive(renderer, noise, truth) : measure_denoisers(renderer, scene.render, truth, prefix);
+    return 0;
+}
+
+}  // namespace
+}  // namespace blitray
+
+int main(int argc, char** argv) {
+    return blitray::run_program([&] { return blitray::run_bench(argc, argv); });
+}
