@@ -4,8 +4,9 @@ function(blitray_sources folder result)
     set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-# On their own: one is generated, and the other's inlining should not depend on its neighbours.
-set_source_files_properties(shading_tables.cpp render/cpu_device.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Not compiled in a batch: one is generated, one takes common words as names, and one's inlining matters.
+set_source_files_properties(shading_tables.cpp scene/field_table.cpp render/cpu_device.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 blitray_sources(scene sources)
 add_library(blitray_scene STATIC ${sources})

@@ -62,8 +62,8 @@ public:
             attempt([&] { follow(std::move(request)); });
             attempt([&] { busy = step(); });
             status_.is_building = live_.is_building();
-            const bool is_resting = !busy && !live_.has_background_work() && !status_.is_building &&
-                                    (!has_more_ || !can_render());
+            const bool is_resting =
+                !busy && !live_.has_background_work() && !status_.is_building && (!has_more_ || !can_render());
             if (std::exchange(status_.is_resting, is_resting) != is_resting || was_asked ||
                 was_building != status_.is_building || std::exchange(has_news_, false))
                 report();

@@ -95,7 +95,8 @@ private:
     }
 
     void draw_for(Clock::duration time) {
-        for (const Clock::time_point end = Clock::now() + time; Clock::now() < end; draw()) viewer_.window().wait(0.005);
+        for (const Clock::time_point end = Clock::now() + time; Clock::now() < end; draw())
+            viewer_.window().wait(0.005);
     }
 
     // From each change until GL has finished drawing a frame that shows it. In a long pause the picture refines, so a

@@ -39,7 +39,8 @@ protected:
         const Image second = read_image(files / b);
         float worst = first.texel_count() == second.texel_count() ? 0 : 1;
         for (size_t i = 0; worst < 1 && i < first.texel_count(); ++i) {
-            const vec4 apart = abs(first.get(i) - second.get(i)) / (second.get(i) + 1e-6f);
+            // Alpha is one minus a share, so its rounding is relative to 1.
+            const vec4 apart = abs(first.get(i) - second.get(i)) / vec4(vec3(second.get(i)) + 1e-6f, 1);
             worst = max(worst, max(max_component(apart), apart.w));
         }
         return worst;
