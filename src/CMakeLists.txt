@@ -18,10 +18,12 @@ add_library(blitray_formats STATIC ${sources})
 target_link_libraries(blitray_formats
     PUBLIC blitray_scene
     PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::openexr
-            draco_decoder PNG::PNG PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb tomlplusplus::tomlplusplus ZLIB::ZLIB)
+            draco_decoder PNG::PNG PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb
+            tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 # Readers give an item's name and leave the rest of it at its defaults.
 target_compile_options(blitray_formats PRIVATE -Wno-missing-field-initializers)
+target_compile_definitions(blitray_formats PRIVATE ZLIB_CONST)
 
 add_executable(generate_tables pack/tables/generate_tables.cpp scene/spectrum.cpp)
 target_include_directories(generate_tables PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

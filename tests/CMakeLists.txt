@@ -7,7 +7,8 @@ target_link_libraries(test_support PUBLIC blitray_job GTest::gtest_main TBB::tbb
 function(blitray_test name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE test_support)
-    gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+    gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
+                         DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)

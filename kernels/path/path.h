@@ -43,7 +43,7 @@ struct RenderView {
     DeviceSpan<const uint32_t> chosen_pixels;  // those that get samples; empty for all
 
     BLITRAY_FN uint32_t pixel_count() const {
-        return chosen_pixels.empty() ? film.width * film.height : chosen_pixels.size();
+        return chosen_pixels.empty() ? film.width * film.height : static_cast<uint32_t>(chosen_pixels.size());
     }
 
     // Of those that get samples.

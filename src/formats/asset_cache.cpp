@@ -44,7 +44,7 @@ std::shared_ptr<const Image> AssetCache::image(const fs::path& file, const std::
     cached.last_load = load_;
     if (cached.image != nullptr && (moment_ || cached.stamp == stamp)) return cached.image;
     lock.unlock();
-    const auto image = std::make_shared<const Image>(decode());
+    auto image = std::make_shared<const Image>(decode());
     lock.lock();
     cached = {image, stamp, load_};
     return image;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 namespace blitray {

@@ -9,7 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr double kSecondsPerViewPass = 0.01;  // an edit waits for the pass that is running
+constexpr double kSecondsPerViewPass = 0.04;  // a drag cuts a pass short, but other changes wait for it
 constexpr auto kStillAfter = 100ms;
 constexpr uint32_t kCoarsest = 16;
 // The few paths that go further cost a GPU a round each, however small the picture.
@@ -50,7 +50,8 @@ public:
         for (bool busy = true; !stop.stop_requested();) {
             std::unique_lock lock(owner_.mutex_);
             const auto is_asked = [&] { return owner_.request_number_ != status_.request; };
-            if (!busy) owner_.asked_.wait_for(lock, stop, status_.is_resting ? 1h : 20ms, is_asked);
+            const std::chrono::milliseconds patience = status_.is_resting ? 1h : 20ms;
+            if (!busy) owner_.asked_.wait_for(lock, stop, patience, is_asked);
             ViewRequest request = owner_.request_;
             const bool was_asked = std::exchange(status_.request, owner_.request_number_) != owner_.request_number_;
             owner_.outdated_ = false;

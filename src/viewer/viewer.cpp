@@ -216,8 +216,8 @@ void Viewer::write_report(const RenderStatus& status) {
                             status.is_resting && status.request == request_ &&
                             display_.frame().samples == status.samples;
     const std::string report = fmt::format(
-        R"({{"settled": {}, "frame": {}, "restarts": {}, "samples": {}, "interop": {}, "modified": {}, "selected": {}, "error": {}, )"
-        R"("notice": {}, "landmarks": {{{}}}}})",
+        R"({{"settled": {}, "frame": {}, "restarts": {}, "samples": {}, "interop": {}, "modified": {}, )"
+        R"("selected": {}, "error": {}, "notice": {}, "landmarks": {{{}}}}})",
         is_settled, ++frames_, status.restarts, status.samples, display_.is_interop_live(),
         editor_.session.has_unsaved_edits(), quote(is_single(item.section) ? "" : named(editor_.scene(), item).name),
         quote(status.error ? short_text(*status.error) : editor_.file_error), quote(editor_.notice.text),

@@ -15,7 +15,8 @@ camera.front = { position = [0, 1, 5], target = [0, 1, 0] }
 camera."side/ways" = { position = [6, 1, 0], target = [0, 1, 0], fov = 90 }
 environment.file = "sky.png"
 material.red = { color = [0.8, 0.1, 0.2] }
-collider = [{ name = "floor", shape = "plane" }, { name = "ball", shape = "sphere", position = [0, 1, 0], material = "red" }]
+collider = [{ name = "floor", shape = "plane" },
+            { name = "ball", shape = "sphere", position = [0, 1, 0], material = "red" }]
 )";
 
 class FinalFrames : public Cli {
@@ -165,7 +166,8 @@ TEST_F(FinalFrames, ASignalWritesThePictureAndTheCheckpoint) {
                   status);
         EXPECT_GT(read_image(files / "cut.pfm").get(0).y, 0);
         const std::string samples = fmt::format("--spp {} ", json("s.json")["spp"].get<int>() + 3);
-        succeed(render + samples + "-o more.pfm && blitray render ball.toml --size 160x100 -o whole.pfm " + samples);
+        succeed(fmt::format("{0}{1} -o more.pfm && blitray render ball.toml --size 160x100 -o whole.pfm {1}", render,
+                            samples));
         EXPECT_TRUE(same("more.pfm", "whole.pfm"));
     }
 }
@@ -237,7 +239,7 @@ TEST_F(FinalFrames, ThreePartsMergeIntoTheSingleRender) {
 TEST_F(FinalFrames, ThreeRanksRenderTheSinglePictureAndShareFrames) {
     if (!has_mpi()) GTEST_SKIP() << "needs mpirun and the MPI module";
     for (const std::string flags : {"--spp 300", "--spp 500 --noise 0.02"}) {
-        succeed(kMpirun + "-n 3 blitray render ball.toml -o team.pfm --stats s.json " + flags);
+        succeed(fmt::format("{}-n 3 blitray render ball.toml -o team.pfm --stats s.json {}", kMpirun, flags));
         const nlohmann::json stats = json("s.json");
         for (const int samples : stats["samples_by_rank"].get<std::array<int, 3>>()) EXPECT_GT(samples, 0);
         succeed("blitray render ball.toml -o alone.pfm " + flags);

@@ -139,6 +139,31 @@ TEST(Document, EditsToAnImportedSceneAreSavedBesideItAsToml) {
     }
 }
 
+TEST(Document, ImportedItemsAreRenamedRemovedAndCopiedByHand) {
+    Scratch files;
+    write_edited_scene(files, 2);
+    const std::string start = "import.file = 'pair.obj'\n";
+    const Scene scene = files.scene(start + R"(material.red = { rename = "paint", coat = 1 }
+node.fin.remove = true
+node.twin = { copy = "fin", position = [1, 0, 0], material = "paint" })");
+    ASSERT_EQ(scene.nodes.size(), 2U);
+    EXPECT_EQ(scene.materials[scene.nodes[0].imported_material].name, "paint");
+    EXPECT_EQ(scene.nodes[1].mesh->triangles.size(), 1U);
+    EXPECT_EQ(scene.materials[scene.nodes[1].material].coat.factor, 1);
+    EXPECT_TRUE(files.warnings.empty());
+    const std::pair<const char*, const char*> slips[] = {
+        {"node.a.copy = 'wnig'", "no node is named 'wnig'; did you mean 'wing'?"},
+        {"node.fin.copy = 'wing'", "'copy' is for the table of a new item"},
+        {"node.a.rename = 'b'", "'rename' is for an imported item"},
+        {"node.fin.rename = 'wing'", "the name 'wing' is already used"},
+        {"collider.fin.shape = 'box'", "an imported node is named 'fin'"}};
+    for (const auto& [line, message] : slips) {
+        EXPECT_TRUE(contains(files.error_of("slip.toml", start + line), "slip.toml:2:"));
+        EXPECT_TRUE(contains(files.error_of("slip.toml", start + line), message));
+    }
+    EXPECT_TRUE(contains(files.error_of("self.toml", "import.file = 'self.toml'"), "not another scene file"));
+}
+
 TEST(Document, AFlagHoldsUnsavedUntilItsKeyIsEdited) {
     const Scratch files;
     OpenScene open(write_edited_scene(files, 0),

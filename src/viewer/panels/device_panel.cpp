@@ -44,6 +44,18 @@ void draw_memory(const RenderStatus& status) {
     ImGui::Checkbox("Every buffer", all);
 }
 
+// ImGui would also break a number at its point.
+std::string wrapped_at_spaces(std::string text) {
+    const float width = ImGui::GetContentRegionAvail().x;
+    for (size_t line = 0, space = text.find(' '); space != std::string::npos;) {
+        const size_t next = text.find(' ', space + 1);
+        if (ImGui::CalcTextSize(&text[line], &text[std::min(next, text.size())]).x > width)
+            text[(line = space + 1) - 1] = '\n';
+        space = next;
+    }
+    return text;
+}
+
 // Texture references that are not in use are left out.
 void draw_struct_rows(const StructLayout& layout, const std::byte* bytes, size_t offset, const std::string& prefix) {
     for (const LayoutField& field : layout.fields) {
@@ -64,7 +76,7 @@ void draw_struct_rows(const StructLayout& layout, const std::byte* bytes, size_t
         tooltip(
             fmt::format("{} {}{}", field.type, field.name, field.count > 1 ? fmt::format("[{}]", field.count) : ""));
         ImGui::TableNextColumn();
-        put_wrapped(field_values_text(field, bytes));
+        put_text(wrapped_at_spaces(field_values_text(field, bytes)));
     }
 }
 
@@ -85,10 +97,10 @@ void draw_struct(const std::string& name, const std::string& array, Index index,
 
 void draw_device_panel(const RenderStatus& status) {
     const ImVec4 dim = ImGui::GetStyleColorVec4(ImGuiCol_TextDisabled);
-    put_wrapped(fmt::format("{}: {}", status.device, status.device_description));
-    put_wrapped(fmt::format("{} triangles. The last change uploaded {} bytes.", with_commas(status.triangles),
-                            with_commas(status.last_upload)),
-                dim);
+    put_wrapped(status.device_description.substr(0, status.device_description.find(", compute")));
+    put_dim(counted(status.triangles, "triangle"));
+    put_dim("The last change uploaded " +
+            (status.last_upload < 1000 ? counted(status.last_upload, "byte") : format_bytes(status.last_upload)));
     draw_memory(status);
     const DeviceStructs& structs = status.structs;
     if (structs.collider_index == kNone)

@@ -110,7 +110,8 @@ void Inspector::draw(Item item) {
     if (item.section == Section::camera && ImGui::Button("Look through it", {room(), 0}))
         editor_.look_through(item.index);
     draw_fields(item);
-    if (item.section == Section::node && has_surface(scene.nodes[item.index])) draw_material_of(item.index);
+    if (item.section != Section::node) return;
+    if (has_surface(scene.nodes[item.index]) || scene.nodes[item.index].material != kNone) draw_material_of(item.index);
 }
 
 void Inspector::draw_name(Item item) {

@@ -112,6 +112,16 @@ void Viewport::focus_at(vec2 point) {
     editor_.tell(fmt::format("Focused at {:.4g} m", picked.depth));
 }
 
+// The first click on a model selects all of it, and further clicks its parts.
+Index Viewport::whole_or_part(Index node) const {
+    const std::vector<Node>& nodes = editor_.scene().nodes;
+    const Index model = nodes[node].importer;
+    const Index selected = editor_.selected_nodes().empty() ? kNone : editor_.selected_nodes()[0];
+    const bool is_entered = selected != kNone && (selected == model || nodes[selected].importer == model);
+    const bool has_one_part = selected == model && editor_.selected_nodes().size() == 2;
+    return model == kNone || (is_entered && !has_one_part) ? node : model;
+}
+
 // Lights and cameras have no surface to click on. Returns the one under the pointer.
 std::optional<Item> Viewport::draw_markers() {
     constexpr Index kMostMarkers = 256;
@@ -203,7 +213,7 @@ void Viewport::draw(const RenderStatus& status) {
     if (hovered && ImGui::IsMouseDoubleClicked(kLeft) && !gizmo_.is_dragging()) focus_at(pointer);
     if (clicked) {
         const Index node = pick(pointer).node;
-        editor_.select(marker || node == kNone ? marker : Item{Section::node, node});
+        editor_.select(marker || node == kNone ? marker : Item{Section::node, whole_or_part(node)});
     }
     draw_messages(status);
 }

@@ -30,6 +30,7 @@ private:
     void navigate(bool hovered, bool held);
     void fly();
     void focus_at(vec2 point);
+    Index whole_or_part(Index node) const;
     std::optional<Item> draw_markers();
     void draw_frame_lines() const;
     void draw_messages(const RenderStatus& status) const;
