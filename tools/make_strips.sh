@@ -51,13 +51,15 @@ strip frosted "$glass" roughness 0 0.1 0.2 0.4 0.8
 strip thin "$glass thin=true" roughness 0 0.1 0.2 0.4 0.8
 strip dispersion "$glass $knot ior=1.8" dispersion 0 0.5 1 3 8
 strip attenuation "$glass $knot attenuation_color=[0.9,0.5,0.1]" attenuation_distance 3 1 0.3 0.1 0.03
-strip priority "$glass ior=1.33 priority=1 collider.core.visible=true material.core.priority=2" material.core.ior 1 1.2 1.33 1.5 2
+strip priority "$glass ior=1.33 priority=1 collider.core.visible=true material.core.priority=2" \
+    material.core.ior 1 1.2 1.33 1.5 2
 strip scattering "boundary=true" scattering 0.5 2 8 30 '[2,6,18]'
 strip absorption "boundary=true scattering=8" absorption 0 1 4 '[0.2,2,6]' '[6,1,0.2]'
 strip scattering_anisotropy "boundary=true scattering=8" scattering_anisotropy -0.8 -0.4 0 0.5 0.9
 strip subsurface "$knot color=[0.9,0.55,0.4] subsurface_radius=[0.08,0.04,0.02]" subsurface 0 0.25 0.5 0.75 1
 strip subsurface_radius "$knot color=[0.4,0.8,0.55] subsurface=1" subsurface_radius 0.002 0.01 0.03 0.1 0.3
-strip diffuse_transmission "color=[0.1,0.4,0.05] diffuse_transmission_color=[0.8,0.9,0.1]" diffuse_transmission 0 0.25 0.5 0.75 1
+strip diffuse_transmission "color=[0.1,0.4,0.05] diffuse_transmission_color=[0.8,0.9,0.1]" \
+    diffuse_transmission 0 0.25 0.5 0.75 1
 strip coat "roughness=0.7" coat 0 0.25 0.5 0.75 1
 strip coat_roughness "roughness=0.7 coat=1" coat_roughness 0 0.1 0.2 0.3 0.5
 strip coat_ior "roughness=0.7 coat=1" coat_ior 1.1 1.3 1.5 2 3
@@ -86,7 +88,8 @@ strip sun_angle "light.lamp.type=sun light.lamp.intensity=3" light.lamp.angle 0 
 strip temperature "" light.lamp.temperature 1900 2900 4500 6500 12000
 strip emitter_shape "$panel" collider.panel.shape quad disk sphere box cylinder
 strip emission "$panel material.panel.emission=grid" material.panel.emission_strength 1 3 8 20 50
-strip emit_both_sides "$panel collider.panel.rotate=[0,0,-80] collider.panel.position=[-0.9,0.6,0.4]" material.panel.emit_both_sides false true
+strip emit_both_sides "$panel collider.panel.rotate=[0,0,-80] collider.panel.position=[-0.9,0.6,0.4]" \
+    material.panel.emit_both_sides false true
 strip sun_elevation "$sky environment.sun_azimuth=20" environment.sun_elevation 1 5 15 35 70
 strip sun_azimuth "$sky environment.sun_elevation=20" environment.sun_azimuth 0 70 140 210 280
 strip haze "$sky environment.sun_elevation=25 environment.sun_azimuth=60" environment.haze 0 1 3 8 20
@@ -97,5 +100,6 @@ strip holdout "$studio" collider.knot.holdout false true
 strip camera_visible "" collider.knot.camera_visible true false
 strip casts_shadow "" collider.knot.casts_shadow true false
 strip fog "fog.anisotropy=0.3 render.clamp=4" fog.scattering 0 0.03 0.1 0.2 0.4
-strip projection "$studio camera.view_size=2.6 camera.position=[0,0.9,1.6] camera.target=[0,0.5,0] camera.fov=70" camera.type perspective orthographic equirectangular
+strip projection "$studio camera.view_size=2.6 camera.position=[0,0.9,1.6] camera.target=[0,0.5,0] camera.fov=70" \
+    camera.type perspective orthographic equirectangular
 strip aperture "$studio camera.focus=4.6" camera.aperture 0 0.1 0.2 0.4 0.8

@@ -31,9 +31,9 @@ std::string value_schema(const Field& field) {
     const auto input = [&](const std::string& factor, std::string_view more) {
         return any_of(
             {factor, text,
-             fmt::format(
-                 R"("type": "object", "additionalProperties": false, "properties": {{"texture": {{{}}}, "factor": {{{}}}{}}})",
-                 text, factor, more)});
+             fmt::format(R"("type": "object", "additionalProperties": false, "properties": {{"texture": {{{}}}, )"
+                         R"("factor": {{{}}}{}}})",
+                         text, factor, more)});
     };
     switch (field.kind) {
         case FieldKind::flag: return R"("type": "boolean")";

@@ -224,6 +224,7 @@ private:
 
     void sample(Accumulator& accumulator, const SamplingPlan& plan, size_t picture,
                 const std::function<void()>& on_progress) {
+        catch_signals();
         const std::string who = team_.size() > 1 ? fmt::format("rank {}: ", team_.rank()) : "";
         const std::string what =
             sequence_->size() > 1 ? fmt::format("picture {} of {}, ", picture + 1, sequence_->size()) : "";
@@ -231,7 +232,6 @@ private:
                                stopping_rule(plan, request_.is_part), device_->id(), device_->description()));
         if (const uint32_t samples = accumulator.progress().resumed_at; samples > 0 && team_.rank() == 0)
             print_line(fmt::format("carrying on from {} in {}", counted(samples, "sample"), plan.checkpoint.string()));
-        catch_signals();
         ProgressDisplay display(plan);
         progress_ = accumulator.run([] { return received_signal != 0; },
                                     [&](const SamplingProgress& progress) {

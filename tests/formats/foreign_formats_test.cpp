@@ -36,7 +36,8 @@ Material "diffuse" "rgb reflectance" [0 0 0]
     vec3 mitsuba_floor(std::string_view lights) {
         return mean(seen("floor.xml",
                          fmt::format(R"(<scene version="3.0.0">
-<sensor type="perspective"><float name="fov" value="1"/><transform name="to_world"><lookat origin="0 0 0.01" target="0 0 0" up="0 1 0"/></transform></sensor>
+<sensor type="perspective"><float name="fov" value="1"/><transform name="to_world">)"
+                                     R"(<lookat origin="0 0 0.01" target="0 0 0" up="0 1 0"/></transform></sensor>
 <shape type="rectangle"><transform name="to_world"><scale value="1000"/></transform></shape>
 {}</scene>)",
                                      lights),
@@ -70,7 +71,8 @@ Shape "sphere" "float radius" 0.2)");
     const Picture mitsuba =
         seen("s.xml", R"(<scene version="3.0.0"><sensor type="perspective"><float name="fov" value="90"/>
 <film type="hdrfilm"><integer name="width" value="80"/><integer name="height" value="40"/></film></sensor>
-<shape type="sphere"><point name="center" x="1" y="0.5" z="4"/><float name="radius" value="0.2"/><emitter type="area"/></shape></scene>)");
+<shape type="sphere"><point name="center" x="1" y="0.5" z="4"/><float name="radius" value="0.2"/>)"
+                      R"(<emitter type="area"/></shape></scene>)");
     EXPECT_LT(length(centre_of_light(mitsuba) - vec2(30, 15)), 0.2f);
 }
 
@@ -95,10 +97,10 @@ TEST_F(Foreign, PbrtsLightsHaveTheirUnits) {
     EXPECT_TRUE(near(pbrt_floor(R"(ReverseOrientation AreaLightSource "diffuse" Shape "sphere" "float radius" 5)"),
                      vec3(0.5f), 0.01f));
     // Normals say which side glows, whatever the winding.
-    EXPECT_TRUE(near(
-        pbrt_floor(
-            R"(AreaLightSource "diffuse" Shape "bilinearmesh" "point3 P" [-1 -1 1  1 -1 1  -1 1 1  1 1 1] "normal N" [0 0 -1 0 0 -1 0 0 -1 0 0 -1])"),
-        floor_in_scene(4 * atanf(M_SQRT1_2f) * M_SQRT1_2f), 0.01f));
+    EXPECT_TRUE(
+        near(pbrt_floor(R"(AreaLightSource "diffuse" Shape "bilinearmesh" "point3 P" [-1 -1 1  1 -1 1  -1 1 1  1 1 1] )"
+                        R"("normal N" [0 0 -1 0 0 -1 0 0 -1 0 0 -1])"),
+             floor_in_scene(4 * atanf(M_SQRT1_2f) * M_SQRT1_2f), 0.01f));
 }
 
 TEST_F(Foreign, MitsubasEmittersHaveTheirUnits) {
@@ -106,17 +108,15 @@ TEST_F(Foreign, MitsubasEmittersHaveTheirUnits) {
         mitsuba_floor(
             R"(<emitter type="point"><point name="position" x="4" z="3"/><rgb name="intensity" value="10"/></emitter>)"),
         floor_in_scene(0.24f), 0.01f));
+    EXPECT_TRUE(near(mitsuba_floor(R"(<emitter type="directional"><vector name="direction" x="4" z="-3"/>)"
+                                   R"(<float name="irradiance" value="2"/></emitter>)"),
+                     floor_in_scene(1.2f), 0.01f));
+    EXPECT_TRUE(near(mitsuba_floor(R"(<emitter type="spot"><transform name="to_world">)"
+                                   R"(<lookat origin="4 0 3" target="0 0 0" up="0 1 0"/></transform></emitter>)"),
+                     floor_in_scene(0.024f), 0.01f));
     EXPECT_TRUE(near(
-        mitsuba_floor(
-            R"(<emitter type="directional"><vector name="direction" x="4" z="-3"/><float name="irradiance" value="2"/></emitter>)"),
-        floor_in_scene(1.2f), 0.01f));
-    EXPECT_TRUE(near(
-        mitsuba_floor(
-            R"(<emitter type="spot"><transform name="to_world"><lookat origin="4 0 3" target="0 0 0" up="0 1 0"/></transform></emitter>)"),
-        floor_in_scene(0.024f), 0.01f));
-    EXPECT_TRUE(near(
-        mitsuba_floor(
-            R"(<shape type="disk"><boolean name="flip_normals" value="true"/><transform name="to_world"><scale value="2"/><translate z="1"/></transform><emitter type="area"/></shape>)"),
+        mitsuba_floor(R"(<shape type="disk"><boolean name="flip_normals" value="true"/><transform name="to_world">)"
+                      R"(<scale value="2"/><translate z="1"/></transform><emitter type="area"/></shape>)"),
         floor_in_scene(0.8f * kPi), 0.01f));
     for (const char* shape : {"cube", "sphere"}) {
         EXPECT_TRUE(
@@ -155,8 +155,8 @@ TEST_F(Foreign, EnvironmentMapsFaceTheRightWay) {
     const std::pair<const char*, std::string> scenes[] = {
         {"s.pbrt", light + "\"square.exr\""},
         {"s.pbrt", light + "\"square.pfm\""},
-        {"s.xml",
-         R"(<scene version="3.0.0"><emitter type="envmap"><string name="filename" value="wide.exr"/><float name="scale" value="2"/>
+        {"s.xml", R"(<scene version="3.0.0"><emitter type="envmap"><string name="filename" value="wide.exr"/>)"
+                  R"(<float name="scale" value="2"/>
                      <transform name="to_world"><rotate z="1" angle="90"/></transform></emitter></scene>)"}};
     for (const auto& [name, text] : scenes) {
         for (const vec3 d : {vec3(0.6f, 0, 0.8f), vec3(-0.48f, 0.64f, -0.6f), vec3(0.36f, -0.8f, -0.48f)}) {
@@ -207,7 +207,8 @@ TEST_F(Foreign, MitsubaReadsTheChosenMeshOfASerializedFile) {
     files.write("m.serialized", mesh(5) + mesh(7) + raw(uint64_t{0}, uint64_t{mesh(5).size()}, 2u));
     const auto scene = [](int index) {
         return fmt::format(
-            R"(<scene version="0.5.0"><shape type="serialized"><string name="filename" value="m.serialized"/><integer name="shapeIndex" value="{}"/></shape></scene>)",
+            R"(<scene version="0.5.0"><shape type="serialized">)"
+            R"(<string name="filename" value="m.serialized"/><integer name="shapeIndex" value="{}"/></shape></scene>)",
             index);
     };
     EXPECT_EQ(files.load(files.write("s.xml", scene(1))).nodes[0].mesh->positions[1], vec3(1, 0, 7));

@@ -155,7 +155,8 @@ constexpr const char* kGltf = R"({
   {"bufferView": 0, "byteOffset": 12, "componentType": 5121, "normalized": true, "count": 3, "type": "VEC4"},
   {"bufferView": 1, "componentType": 5121, "count": 3, "type": "SCALAR"}],
 "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "COLOR_0": 1}, "indices": 2, "material": 0}]}],
-"materials": [{"name": "paint", "doubleSided": false, "pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": {"KHR_materials_unlit": {}}}],
+"materials": [{"name": "paint", "doubleSided": false, "pbrMetallicRoughness": {"metallicFactor": 0}, )"
+                              R"("extensions": {"KHR_materials_unlit": {}}}],
 "cameras": [{"type": "perspective", "perspective": {"yfov": 0.01}}],
 "nodes": [{"name": "top", "translation": [0, 0, -5], "children": [1, 2]}, {"name": "twin", "mesh": 0},
   {"name": "twin", "mesh": 0, "rotation": [0, 0, 1, 0]}, {"camera": 0, "translation": [-0.25, -0.25, 0]}]
@@ -195,9 +196,8 @@ TEST_F(Gltf, ScenesAndMaterialVariantsAreChosenByNameOrNumber) {
         kGltf, std::regex(R"("material": 0)"),
         R"($&, "extensions": {"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [1]}]}})");
     text = std::regex_replace(text, std::regex(R"(unlit": \{\}\}\})"), R"($&, {"name": "rust"})");
-    text.insert(
-        1,
-        R"("extensions": {"KHR_materials_variants": {"variants": [{"name": "new"}, {"name": "old"}]}}, "scenes": [{"nodes": [0]}, {"name": "bare", "nodes": [3]}],)");
+    text.insert(1, R"("extensions": {"KHR_materials_variants": {"variants": [{"name": "new"}, {"name": "old"}]}}, )"
+                   R"("scenes": [{"nodes": [0]}, {"name": "bare", "nodes": [3]}],)");
     files.write("m.gltf", text);
     const auto with = [&](const std::string& keys) {
         return "collider = [{ shape = 'mesh', file = 'm.gltf', " + keys + " }]";

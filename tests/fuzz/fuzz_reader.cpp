@@ -20,8 +20,8 @@ constexpr std::string_view kFormat = BLITRAY_FUZZ_FORMAT;
 fs::path make_folder() {
     fs::path folder = fs::temp_directory_path() / ("blitray-fuzz-" + std::to_string(getpid()));
     fs::create_directories(folder);
-    std::ofstream(folder / "serialized.xml")
-        << R"(<scene version="3.0.0"><shape type="serialized"><string name="filename" value="input.serialized"/></shape></scene>)";
+    std::ofstream(folder / "serialized.xml") << R"(<scene version="3.0.0"><shape type="serialized">)"
+                                                R"(<string name="filename" value="input.serialized"/></shape></scene>)";
     return folder;
 }
 

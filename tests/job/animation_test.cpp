@@ -47,7 +47,8 @@ fs::path write_animated_model(const Scratch& files) {
     channel(third, 3, "weights", add("SCALAR", 1, {0, 1}), "LINEAR");
     json model = json::parse(R"({"asset": {"version": "2.0"}, "skins": [{"joints": [1]}],
         "materials": [{"emissiveFactor": [1, 1, 1]}], "cameras": [{"type": "perspective", "perspective": {"yfov": 1}}],
-        "nodes": [{"name": "still", "mesh": 0, "translation": [-3, -3, -1], "scale": [9, 9, 1]}, {"name": "slides", "mesh": 1},
+        "nodes": [{"name": "still", "mesh": 0, "translation": [-3, -3, -1], "scale": [9, 9, 1]}, )"
+                             R"({"name": "slides", "mesh": 1},
                   {"name": "turns", "mesh": 2, "children": [5]}, {"name": "morphs", "mesh": 3, "translation": [-2, 0, 0]},
                   {"name": "skinned", "mesh": 4, "skin": 0}, {"camera": 0, "translation": [0, 0, 6]}]})");
     const json plain = mesh({{"attributes", triangle}});

@@ -16,7 +16,8 @@ camera = { position = [0, 0, 5], target = [0, 0, 0], fov = 0.01 }
 material.glass = { color = 1, roughness = 0, transmission = 1, ior = 1.01 }
 material.mirror = { color = [1, 0.5, 1], roughness = 0, metallic = 1 }
 material.wall.color = [0.2, 0.4, 0.6]
-collider = [{ shape = "sphere", position = [0, 0, 3], material = "glass" }, { shape = "quad", rotate = [90, 45, 0], material = "mirror" },
+collider = [{ shape = "sphere", position = [0, 0, 3], material = "glass" }, )"
+                                    R"({ shape = "quad", rotate = [90, 45, 0], material = "mirror" },
             { shape = "box", position = [3, 0, 0], material = "wall" }])");
     Renderer renderer(device(), pack(scene));
     const SurfacePixel guide = device().read(renderer.guides().surfaces(renderer.view(), 16, true))[0];

@@ -119,7 +119,8 @@ render = { size = [12, 12], spp = 256, filter = "box", bounces = 1 }
 camera = { type = "orthographic", view_size = 6, position = [0, 9, 0], target = [0, 0, 0] }
 light = [{ type = "sun", direction = [1, -1, 0], intensity = 4.44288, angle = 0 }]
 material.m = { color = 0.5, specular = 0 }
-collider = [{ name = "ball", shape = "sphere", radius = 0.9, position = [0, 2, 0], material = "m" }, { name = "floor", shape = "quad", size = [8, 4], material = "m" }])";
+collider = [{ name = "ball", shape = "sphere", radius = 0.9, position = [0, 2, 0], material = "m" }, )"
+                                     R"({ name = "floor", shape = "quad", size = [8, 4], material = "m" }])";
 
 vec4 ball(const Picture& p) { return pixel(p, 5, 5); }
 vec4 shadow(const Picture& p) { return pixel(p, 9, 5); }

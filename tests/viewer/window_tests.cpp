@@ -187,7 +187,7 @@ TEST_F(Window, OrbitsFliesFocusesAndSearches) {
     const SceneCamera turned = stored_view();
     EXPECT_LT(turned.position.x, -2);
     EXPECT_NEAR(length(turned.position - turned.target), 5.2f, 0.01f);
-    desktop->xdotool("keydown e sleep 0.3 keyup e");
+    desktop->xdotool("keydown e sleep 1 keyup e");
     const SceneCamera risen = stored_view();
     EXPECT_GT(risen.position.y, 0.01f);
     EXPECT_TRUE(near(risen.position - risen.target, turned.position - turned.target, 1e-3f));

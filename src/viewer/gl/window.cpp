@@ -73,6 +73,10 @@ void Window::listen() {
     glfwSetCharCallback(window_, [](GLFWwindow* w, unsigned character) {
         of(w).key_events_.push_back({0, 0, 0, 0, character});
     });
+    glfwSetMouseButtonCallback(window_, [](GLFWwindow* w, int button, int action, int modifiers) {
+        ImGui_ImplGlfw_MouseButtonCallback(w, button, action, modifiers);
+        if (button == GLFW_MOUSE_BUTTON_LEFT && action == GLFW_PRESS) of(w).note_left_press();
+    });
     glfwSetDropCallback(window_, [](GLFWwindow* w, int count, const char** paths) {
         of(w).input_.dropped.insert(of(w).input_.dropped.end(), paths, paths + count);
     });
@@ -83,6 +87,14 @@ void Window::listen() {
         of(w).keep_drawing();
     });
     glfwSetWindowCloseCallback(window_, [](GLFWwindow* w) { of(w).input_.wants_to_close = true; });
+}
+
+void Window::note_left_press() {
+    constexpr double kLongestGap = 0.4;
+    glm::dvec3 press(0, 0, glfwGetTime());
+    glfwGetCursorPos(window_, &press.x, &press.y);
+    const glm::dvec3 since = press - std::exchange(last_press_, press);
+    has_double_click_ |= since.z < kLongestGap && length(glm::dvec2(since)) < 4 * scale_;
 }
 
 // Before 1.87, ImGui misses a key that goes down and up within a frame. So it gets one command key's change a frame.
@@ -137,6 +149,7 @@ void Window::wake() { glfwPostEmptyEvent(); }
 WindowInput Window::begin_frame() {
     if (std::exchange(may_have_new_scale_, false)) follow_scale();
     frames_to_draw_ = std::max(frames_to_draw_ - 1, 0);
+    was_double_clicked_ = std::exchange(has_double_click_, false);
     pass_keys_on();
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();

@@ -47,6 +47,9 @@ public:
 
     bool is_minimised() const { return is_minimised_; }
     bool is_held(int key) const;
+
+    // In this frame. ImGui before 1.87 misses one if frames are slow.
+    bool was_double_clicked() const { return was_double_clicked_; }
     void grow(glm::ivec2 amount);
     bool has_keys_waiting() const { return !key_events_.empty(); }
     void set_title(const std::string& title);
@@ -63,6 +66,7 @@ private:
 
     static Window& of(GLFWwindow* window);
     void listen();
+    void note_left_press();
     void pass_keys_on();
     void follow_scale();
 
@@ -70,6 +74,9 @@ private:
     float fixed_scale_;
     float scale_ = 0;
     bool may_have_new_scale_ = true;
+    glm::dvec3 last_press_{0, 0, -1};  // where, and when
+    bool has_double_click_ = false;
+    bool was_double_clicked_ = false;
     bool is_minimised_ = false;
     std::string title_;
     std::deque<KeyEvent> key_events_;

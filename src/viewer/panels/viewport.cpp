@@ -210,7 +210,7 @@ void Viewport::draw(const RenderStatus& status) {
     const std::optional<Item> marker = draw_markers();
     gizmo_has_press_ |= gizmo_.run(view_, hovered && (pressed || !held), pressed && ImGui::IsMouseDown(kLeft));
     if (!held && !gizmo_.is_dragging()) gizmo_has_press_ = false;
-    if (hovered && ImGui::IsMouseDoubleClicked(kLeft) && !gizmo_.is_dragging()) focus_at(pointer);
+    if (hovered && window_.was_double_clicked()) focus_at(pointer);
     if (clicked) {
         const Index node = pick(pointer).node;
         editor_.select(marker || node == kNone ? marker : Item{Section::node, whole_or_part(node)});
