@@ -30,3 +30,10 @@ if(BLITRAY_FUZZ)
     list(APPEND host_flags -fsanitize=fuzzer-no-link)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>")
+
+# For targets without a hot loop, which then compile in half the time.
+function(blitray_optimise_lightly)
+    foreach(target IN LISTS ARGN)
+        target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
+    endforeach()
+endfunction()

@@ -103,9 +103,9 @@ BLITRAY_FN SurfacePixel survey_sample(const SurveyJob& job, uint32_t pixel, uint
 template <class Tracer>
 BLITRAY_FN void run_pixel(const SurveyJob& job, uint32_t pixel, const Tracer& trace) {
     const uint32_t width = job.view.film.width;
-    if (pixel % width - job.window.x >= job.window.z || pixel / width - job.window.y >= job.window.w) return;
+    const bool wanted = pixel % width - job.window.x < job.window.z && pixel / width - job.window.y < job.window.w;
     SurfacePixel mean = job.samples.first == 0 ? SurfacePixel{vec3(0), 0, vec3(0), 0} : job.surfaces[pixel];
-    for (uint32_t sample = job.samples.first; sample < job.samples.first + job.samples.count; ++sample) {
+    for (uint32_t sample = job.samples.first; wanted && sample < job.samples.first + job.samples.count; ++sample) {
         const SurfacePixel one = survey_sample(job, pixel, sample, trace);
         if (!is_finite(one.albedo + one.normal)) continue;
         const float share = 1 / static_cast<float>(sample + 1);

@@ -9,6 +9,7 @@
 #include <glm/matrix.hpp>
 
 #include "pack/colliders.h"
+#include "pack/parallel.h"
 
 namespace blitray {
 namespace {
@@ -204,6 +205,7 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     }
     const auto default_material = static_cast<Index>(scene.materials.size());
     std::vector<Use> uses;
+    uses.reserve(scene.nodes.size());
     for (Index i = 0; i < std::ssize(scene.nodes); ++i) {
         if (!placements[i].visible || !has_surface(scene.nodes[i])) continue;
         const Index material = material_of(scene.nodes[i], placements[i]);
@@ -215,35 +217,37 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     std::vector<Collider> colliders(slots.size(), vacant_collider(default_material));
     std::vector<int32_t> planes;
     packed.collider_nodes.assign(slots.size(), kNone);
-    for (Index i = 0; i < std::ssize(slots); ++i) {
-        if (slots[i] == nullptr) continue;
+    for_range(slots.size(), [&](size_t i) {
+        if (slots[i] == nullptr) return;
         const Use& use = *slots[i];
         const Node& node = scene.nodes[use.node];
         packed.collider_nodes[i] = use.node;
         colliders[i] =
             make_collider(node, placements[use.node], use.to_world, use.material, packed.materials.at(use.material));
-        if (node.shape == Shape::plane) planes.push_back(i);
-        if (use.block == kNone) continue;
+        if (use.block == kNone) return;
         colliders[i].first_triangle = blocks_[use.block].first_triangle;
         colliders[i].triangle_count = node.mesh->triangles.size();
         if (use.flat) colliders[i].flags |= BLITRAY_COLLIDER_FLATTENED;
+    });
+    for (Index i = 0; i < std::ssize(colliders); ++i) {
+        if (colliders[i].shape == BLITRAY_SHAPE_PLANE) planes.push_back(i);
     }
     changes.replace(packed.planes, std::move(planes));
     add_trees(slots, colliders, packed, changes);
 
     std::vector<Box> boxes(slots.size());
-    for (size_t i = 0; i < slots.size(); ++i) {
-        if (slots[i] == nullptr || slots[i]->flat || colliders[i].shape == BLITRAY_SHAPE_PLANE) continue;
+    for_range(slots.size(), [&](size_t i) {
+        if (slots[i] == nullptr || slots[i]->flat || colliders[i].shape == BLITRAY_SHAPE_PLANE) return;
         const vec3 half = to_vec3(colliders[i].half_size);
         Bounds own{-half, half};
         if (slots[i]->block != kNone) {
             const MeshBlock& block = blocks_[slots[i]->block];
-            if (block.root == BLITRAY_NONE) continue;
+            if (block.root == BLITRAY_NONE) return;
             colliders[i].bvh_root = block.root;
             own = {to_vec3(block.bounds.low), to_vec3(block.bounds.high)};
         }
         boxes[i] = world_box(scene.nodes[slots[i]->node], colliders[i], slots[i]->to_world, own);
-    }
+    });
     add_object_tree(std::move(boxes), packed, changes);
     review(slots, colliders, packed);
     return colliders;
@@ -265,6 +269,10 @@ void GeometryPacker::rewind(PackedScene& packed) {
 }
 
 size_t GeometryPacker::new_triangles(const Scene& scene) const {
+    const auto is_known = [&](const Node& node) {
+        return node.mesh == nullptr || blocks_of_.contains(node.mesh.get());
+    };
+    if (std::ranges::all_of(scene.nodes, is_known)) return 0;
     const std::vector<Placement> placements = place_nodes(scene);
     std::set<const Mesh*> counted;
     size_t count = 0;

@@ -45,8 +45,10 @@ Bounds transformed(const Bounds& bounds, const dmat4& matrix) {
 }
 
 dmat4 local_matrix(const Node& node) {
-    const dmat4 rotation =
-        rotation_about(2, node.rotate.z) * rotation_about(1, node.rotate.y) * rotation_about(0, node.rotate.x);
+    dmat4 rotation(1);
+    for (int axis = 2; axis >= 0; --axis) {
+        if (node.rotate[axis] != 0) rotation *= rotation_about(axis, node.rotate[axis]);
+    }
     return glm::translate(dmat4(1), dvec3(node.position)) * glm::scale(rotation, dvec3(node.scale)) *
            dmat4(node.matrix);
 }

@@ -30,3 +30,4 @@ endif()
 
 add_executable(blitray-view main.cpp)
 target_link_libraries(blitray-view PRIVATE blitray_viewer)
+blitray_optimise_lightly(blitray-view blitray_viewer)

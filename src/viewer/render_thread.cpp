@@ -9,7 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr double kSecondsPerViewPass = 0.04;  // a drag cuts a pass short, but other changes wait for it
+constexpr double kSecondsPerViewPass = 0.01;  // a longer one fills the pool, and an edit waits for its rounds
 constexpr auto kStillAfter = 100ms;
 constexpr uint32_t kCoarsest = 16;
 // The few paths that go further cost a GPU a round each, however small the picture.

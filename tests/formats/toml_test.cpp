@@ -71,7 +71,7 @@ TEST(SceneFile, ErrorsNameFileLineColumnAndCause) {
         {"[[collider]]\nshape = 'box'\nscale = [1, 0, 1]", "s.toml:3:13: 'scale' must be other than 0"},
         {"[[collider]]\nshape = 'mesh'", "s.toml:1:1: a mesh collider needs a 'file'"},
         {"[[collider]]\nshape = 'mesh'\nfile = 'gone.obj'", "s.toml:3:8: there is no file 'gone.obj'"},
-        {"[[collider]]\nshape = 'mesh'\nfile = 's.toml'", "s.toml:3:8: a mesh's file must be a model"},
+        {"[[collider]]\nshape = 'mesh'\nfile = 's.toml'", "s.toml:3:8: 'file' must be a model"},
         {"[material.gold]\n[[collider]]\nshape = 'box'\nmaterial = 'glod'",
          "s.toml:4:12: no material is named 'glod'; did you mean 'gold'?"},
         {"[material.m]\ncolor = [255, 0, 0]", "s.toml:2:10: 'color' must be between 0 and 1, not 255"},
