@@ -26,10 +26,23 @@ if(NOT BLITRAY_HAS_CUDA)
     return()
 endif()
 
+execute_process(COMMAND ${BLITRAY_NVCC} --list-gpu-arch OUTPUT_VARIABLE known)
+
+# Turing, Ampere, Ada, Hopper and both Blackwells, as far as the toolkit knows them; and the newest's PTX.
+if(BLITRAY_ALL_GPUS)
+    set(CMAKE_CUDA_ARCHITECTURES "")
+    foreach(capability 75 80 86 89 90 100 120)
+        if(known MATCHES "compute_${capability}\n")
+            list(APPEND CMAKE_CUDA_ARCHITECTURES ${capability}-real)
+            set(newest ${capability})
+        endif()
+    endforeach()
+    list(APPEND CMAKE_CUDA_ARCHITECTURES ${newest}-virtual)
+endif()
+
 # Native code and PTX for this machine's GPUs. With none here: native code for Hopper, and PTX for Turing and later.
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE found ERROR_QUIET)
-    execute_process(COMMAND ${BLITRAY_NVCC} --list-gpu-arch OUTPUT_VARIABLE known)
     string(REGEX MATCHALL "[0-9]+\\.[0-9]" found "${found}")
     set(architectures "")
     foreach(capability IN LISTS found)
@@ -55,7 +68,10 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 # Without --expt-relaxed-constexpr, GLM drops vector arithmetic from device code and gives no warning.
-set(cuda_flags --expt-relaxed-constexpr --use_fast_math -lineinfo -diag-suppress=20012)
+set(cuda_flags --expt-relaxed-constexpr --use_fast_math -diag-suppress=20012)
+if(NOT BLITRAY_ALL_GPUS)
+    list(APPEND cuda_flags -lineinfo)
+endif()
 if(BLITRAY_WERROR)
     list(APPEND cuda_flags -Werror=all-warnings)
 endif()

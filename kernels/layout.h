@@ -6,20 +6,21 @@
 #define BLITRAY_KERNELS_LAYOUT_H
 
 /* NOLINTBEGIN(modernize-*): this header is also C. */
-#ifdef __OPENCL_VERSION__
+#ifndef __OPENCL_VERSION__
+#include <stdint.h>
+#elif !defined(BLITRAY_OPENCL_INTEGERS)
+#define BLITRAY_OPENCL_INTEGERS
 typedef uchar uint8_t;
 typedef ushort uint16_t;
 typedef int int32_t;
 typedef uint uint32_t;
-#else
-#include <stdint.h>
 #endif
 
 /* Lets a GPU fetch 16 bytes with one instruction. */
 #define BLITRAY_ALIGNED __attribute__((aligned(16)))
 
 /* An index that refers to nothing. */
-enum { BLITRAY_NONE = -1 };
+#define BLITRAY_NONE (-1)
 
 /* ---- Colliders ---- */
 

@@ -58,6 +58,26 @@ add_library(blitray_job STATIC ${sources})
 target_compile_definitions(blitray_job PUBLIC BLITRAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(blitray_job PUBLIC blitray_formats blitray_render PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
+# The structs of the C header, and how they map to a scene.
+blitray_sources(abi sources)
+add_library(blitray_abi STATIC ${sources})
+target_include_directories(blitray_abi PUBLIC ${PROJECT_SOURCE_DIR}/include ${BLITRAY_GENERATED_DIR})
+target_link_libraries(blitray_abi PUBLIC blitray_pack)
+
+blitray_sources(api sources)
+add_library(libblitray SHARED ${sources})
+add_library(blitray::blitray ALIAS libblitray)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+set_target_properties(libblitray PROPERTIES OUTPUT_NAME blitray EXPORT_NAME blitray LINK_DEPENDS ${exports}
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT SKBUILD)  # a wheel cannot hold links
+    set_target_properties(libblitray PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endif()
+target_include_directories(libblitray INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(libblitray PRIVATE blitray_abi blitray_job TBB::tbb)
+# Never unloaded, since TBB's threads may still be running its code.
+target_link_options(libblitray PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+
 if(MPI_C_FOUND)
     add_library(blitray-mpi MODULE mpi/mpi_team.cpp)
     set_target_properties(blitray-mpi PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -77,5 +97,5 @@ endif()
 
 blitray_sources(cli sources)
 add_executable(blitray ${sources})
-target_link_libraries(blitray PRIVATE blitray_console nlohmann_json::nlohmann_json)
-blitray_optimise_lightly(blitray blitray_console)
+target_link_libraries(blitray PRIVATE blitray_abi blitray_console nlohmann_json::nlohmann_json)
+blitray_optimise_lightly(blitray blitray_abi blitray_console)

@@ -14,7 +14,7 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 blitray_test(blitray_tests ${sources} kernels/layout_as_c.c)
 set_target_properties(blitray_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-target_link_libraries(blitray_tests PRIVATE nlohmann_json::nlohmann_json PkgConfig::webp ZLIB::ZLIB)
+target_link_libraries(blitray_tests PRIVATE blitray_abi libblitray nlohmann_json::nlohmann_json PkgConfig::webp ZLIB::ZLIB)
 add_dependencies(blitray_tests blitray)
 if(BLITRAY_HAS_CUDA)
     target_sources(blitray_tests PRIVATE kernels/probes.cu)
@@ -54,3 +54,15 @@ add_test(NAME Docs.SceneKeysAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME Docs.SceneSchemaIsCurrent COMMAND sh -c "'$<TARGET_FILE:scene_schema>' | diff docs/scene.schema.json -"
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME Docs.PythonStructsAreCurrent WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND sh -c "'$<TARGET_FILE:python_structs>' | diff bindings/python/blitray/structs.py -")
+
+# Other runtimes cannot load a library that needs AddressSanitizer's.
+if(NOT BLITRAY_SANITIZE)
+    find_program(BLITRAY_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)
+    foreach(suite installed python)
+        add_test(NAME Library.${suite} COMMAND ${BLITRAY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/library/${suite}_test.py -v)
+        set_tests_properties(Library.${suite} PROPERTIES COST 100 ENVIRONMENT
+            "BLITRAY_BUILD=${PROJECT_BINARY_DIR};BLITRAY_LIBRARY=$<TARGET_FILE:libblitray>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bindings/python")
+    endforeach()
+endif()

@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include "kernels/cuda/queues.h"
+#include "kernels/geometry/ray_batch.h"
 #include "kernels/geometry/traversal.h"
 
 namespace blitray {
@@ -21,9 +22,15 @@ cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const 
 cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront);
 cudaError_t launch_film_stage(Launcher launcher, const FilmView& film, const Wavefront& wavefront);
 
-// `cursor` is one number, and starts at zero.
-cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, DeviceSpan<const Ray> rays,
-                         DeviceSpan<Hit> hits, DeviceSpan<uint32_t> cursor);
+// Both start at zero.
+struct BatchCounters {
+    uint32_t cursor;
+    FilmWord not_first_bad_ray;
+};
+
+// `first` is where this part lies in the whole batch.
+cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, const RayBatch& part, size_t first,
+                         DeviceSpan<BatchCounters> counters);
 
 cudaError_t launch_find_solids(Launcher launcher, const SceneView& scene, vec3 point, DeviceSpan<SolidStack> result);
 

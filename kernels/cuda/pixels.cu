@@ -38,5 +38,6 @@ template cudaError_t launch_pixels(Launcher, const StartFilterJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const FilterJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const NoiseJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const DisplayJob&, glm::uvec2);
+template cudaError_t launch_pixels(Launcher, const ExtractJob&, glm::uvec2);
 
 }  // namespace blitray

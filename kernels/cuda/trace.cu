@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(kBlockSize, TwoLevel ? 5 : 7)
         const uint32_t offered = dispenser.take(job.cursor(), __ballot_sync(kAllLanes, idle));
         if (idle && offered < count) {
             index = offered;
-            traversal.start(scene, stack, stream_in(job.ray(index)));
+            traversal.start(scene, stack, job.ray(index));
         }
         last = dispenser.passed(count);
         const int least_busy = last ? 1 : kLeastBusyLanes;
@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(kBlockSize, TwoLevel ? 5 : 7)
             busy = __popc(__ballot_sync(kAllLanes, traversal.busy()));
         } while (busy >= least_busy);
         if (!traversal.busy() && index != kNoRay) {
-            job.finish(index, traversal.hit);
+            job.finish(scene, index, traversal.hit);
             index = kNoRay;
         }
     }
@@ -74,29 +74,38 @@ cudaError_t launch_job(Launcher launcher, const SceneView& scene, const Job& job
                            kBlockSize, 1, scene, job);
 }
 
-struct BatchJob {
-    DeviceSpan<const Ray> rays;
-    DeviceSpan<Hit> hits;
-    DeviceSpan<uint32_t> own_cursor;
+struct BatchJob : RayBatch {
+    size_t first;
+    DeviceSpan<BatchCounters> counters;
 
     __device__ uint32_t count() const { return rays.size(); }
-    __device__ uint32_t& cursor() const { return own_cursor[0]; }
-    __device__ const Ray& ray(uint32_t i) const { return rays[i]; }
-    __device__ void finish(uint32_t i, const Hit& hit) const { stream_out(hits[i], hit); }
+    __device__ uint32_t& cursor() const { return counters[0].cursor; }
+    __device__ Ray ray(uint32_t i) const {
+        Ray given = stream_in(rays[i]);
+        if (!admit(given)) atomicMax(&counters[0].not_first_bad_ray, ~(first + i));
+        return given;
+    }
+    __device__ void finish(const SceneView& scene, uint32_t i, const Hit& hit) const {
+        if (hits.empty()) {
+            occluded[i] = hit.found() ? 1 : 0;
+        } else {
+            stream_out(hits[i], result(scene, hit));
+        }
+    }
 };
 
 struct PathJob : Wavefront {
     __device__ uint32_t count() const { return counters[0].paths; }
     __device__ uint32_t& cursor() const { return counters[0].trace_cursor; }
-    __device__ const Ray& ray(uint32_t i) const { return rays[current + i]; }
-    __device__ void finish(uint32_t i, const Hit& hit) const { stream_out(hits[i], hit); }
+    __device__ Ray ray(uint32_t i) const { return stream_in(rays[current + i]); }
+    __device__ void finish(const SceneView& /*scene*/, uint32_t i, const Hit& hit) const { stream_out(hits[i], hit); }
 };
 
 struct ShadowJob : Wavefront {
     __device__ uint32_t count() const { return counters[0].shadows(); }
     __device__ uint32_t& cursor() const { return counters[0].shadow_cursor; }
-    __device__ const Ray& ray(uint32_t i) const { return shadow_rays[i]; }
-    __device__ void finish(uint32_t i, const Hit& hit) const {
+    __device__ Ray ray(uint32_t i) const { return stream_in(shadow_rays[i]); }
+    __device__ void finish(const SceneView& /*scene*/, uint32_t i, const Hit& hit) const {
         if (!hit.found()) deliver(i, vec3(1));
     }
 
@@ -113,8 +122,8 @@ struct ShadowJob : Wavefront {
 __global__ void __launch_bounds__(kBlockSize)
     trace_through_boundaries(const __grid_constant__ SceneView scene, const __grid_constant__ ShadowJob job) {
     for (uint32_t i = thread_index(); i < job.count(); i += thread_count()) {
-        const vec3 transmittance = transmittance_through_boundaries(scene, stream_in(job.ray(i)),
-                                                                    stream_in(job.shadow_solids[i]), LoneTracer{scene});
+        const vec3 transmittance =
+            transmittance_through_boundaries(scene, job.ray(i), stream_in(job.shadow_solids[i]), LoneTracer{scene});
         if (transmittance != vec3(0)) job.deliver(i, transmittance);
     }
 }
@@ -135,9 +144,9 @@ cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const
     return launch_job<Query::any_hit>(launcher, scene, ShadowJob{wavefront});
 }
 
-cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, DeviceSpan<const Ray> rays,
-                         DeviceSpan<Hit> hits, DeviceSpan<uint32_t> cursor) {
-    const BatchJob job{rays, hits, cursor};
+cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, const RayBatch& part, size_t first,
+                         DeviceSpan<BatchCounters> counters) {
+    const BatchJob job{part, first, counters};
     return query == Query::closest_hit ? launch_job<Query::closest_hit>(launcher, scene, job)
                                        : launch_job<Query::any_hit>(launcher, scene, job);
 }

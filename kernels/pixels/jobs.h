@@ -1,6 +1,7 @@
 // Work that is done once for each pixel, outside the wavefront. run.h runs one pixel of a job.
 #pragma once
 
+#include "kernels/geometry/ray_batch.h"
 #include "kernels/path/path.h"
 
 namespace blitray {
@@ -77,6 +78,17 @@ struct DisplayJob {
     DeviceSpan<const SurfacePixel> surfaces;
     DeviceSpan<const PixelIdentity> identities;
     DeviceSpan<Float4> colors;
+};
+
+// Copies some of the 32-bit words of each pixel's struct into a picture of their own.
+struct ExtractJob {
+    uint32_t width;
+    DeviceSpan<const uint32_t> source;
+    uint32_t source_words;  // of a pixel
+    uint32_t first_word, word_count;
+    DeviceSpan<const ColliderName> names;  // if given, the word is a collider, and becomes its node
+    DeviceSpan<uint32_t> target;
+    int64_t top_row, row_stride;  // in words
 };
 
 // Nodes and primitives that the `cost` layer shows as its hottest colour.

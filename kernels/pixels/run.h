@@ -12,6 +12,16 @@ BLITRAY_FN void run_pixel(const DevelopJob& job, uint32_t pixel, const Tracer& /
     job.pixels[pixel] = develop(job.film, pixel, job.transparent_backdrop);
 }
 
+template <class Tracer>
+BLITRAY_FN void run_pixel(const ExtractJob& job, uint32_t pixel, const Tracer& /*trace*/) {
+    const int64_t start =
+        job.top_row + pixel / job.width * job.row_stride + int64_t{pixel % job.width} * job.word_count;
+    for (uint32_t i = 0; i < job.word_count; ++i) {
+        const uint32_t word = job.source[size_t{pixel} * job.source_words + job.first_word + i];
+        job.target[start + i] = word < job.names.size() ? job.names[word].node : word;
+    }
+}
+
 // The standard error of a pixel's luminance over its root, which is about how much of it a display shows.
 BLITRAY_FN float visible_noise(const DevelopedPixel& pixel) {
     constexpr float kDarkest = 0.01f;

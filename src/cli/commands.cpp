@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/layout/declarations.h"
 #include "console/console.h"
 #include "formats/convert.h"
 #include "formats/files.h"
@@ -59,6 +60,15 @@ int run_convert(const SceneRequest& request, const std::filesystem::path& output
     Warnings warnings(print_warning);
     convert_scene(load_scene(request.file, request.options, warnings), output);
     print_line("wrote " + output.string());
+    return 0;
+}
+
+int run_layout(const std::string& format) {
+    auto text = layout_as_table;
+    if (format == "json") text = layout_as_json;
+    if (format == "csharp") text = layout_as_csharp;
+    if (format == "java") text = layout_as_java;
+    fmt::print("{}", text());
     return 0;
 }
 

@@ -10,5 +10,6 @@ int run_merge(const std::vector<std::filesystem::path>& parts, const OutputReque
 int run_check(const SceneRequest& request, bool list_names);
 int run_convert(const SceneRequest& request, const std::filesystem::path& output);
 int run_devices();
+int run_layout(const std::string& format);
 
 }  // namespace blitray

@@ -47,6 +47,10 @@ public:
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
         merge_flags_.add_to(*merge_, true);
         app_.add_subcommand("devices", "List the devices that can render");
+        layout_ = app_.add_subcommand("layout", "Print the size of each struct, and the type and offset of each field");
+        layout_->add_option("--format", layout_format_, "table (the default), json, csharp or java")
+            ->type_name("NAME")
+            ->check(CLI::IsMember({"table", "json", "csharp", "java"}).description(""));
     }
 
     int run(int argc, char** argv) {
@@ -61,6 +65,7 @@ public:
         if (request.device.threads > 0)
             thread_limit.emplace(tbb::global_control::max_allowed_parallelism, request.device.threads);
         if (render_->parsed()) return run_render(request);
+        if (layout_->parsed()) return run_layout(layout_format_);
         if (merge_->parsed()) return run_merge({parts_.begin(), parts_.end()}, request.output);
         if (convert_->parsed()) return run_convert(request.scene, converted_);
         return check_->parsed() ? run_check(request.scene, list_names_) : run_devices();
@@ -90,6 +95,8 @@ private:
     CLI::App* check_;
     CLI::App* convert_;
     CLI::App* merge_;
+    CLI::App* layout_;
+    std::string layout_format_;
     std::string converted_;
     SceneFlags scene_flags_;
     RenderFlags render_flags_;

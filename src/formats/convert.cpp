@@ -52,8 +52,11 @@ public:
     // As it was encoded, if it came from a file.
     fs::path add_image(const Image& image, const std::string& name, const fs::path& file, const Bytes* embedded) {
         return add(&image, name, [&] {
-            if (embedded == nullptr && file.empty())
-                return std::pair<std::string, std::string>(".exr", encode_image(image, ImageFormat::exr));
+            if (embedded == nullptr && file.empty()) {
+                const bool is_float = image.format == BLITRAY_TEXELS_RGBA32F;
+                return std::pair<std::string, std::string>(
+                    is_float ? ".exr" : ".png", encode_image(image, is_float ? ImageFormat::exr : ImageFormat::png));
+            }
             const std::string bytes(as_text(embedded != nullptr ? *embedded : read_bytes(file)));
             return std::pair(image_extension(bytes, file), bytes);
         });

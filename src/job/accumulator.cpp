@@ -52,13 +52,26 @@ void Accumulator::resume() {
     }
     if (checkpoint) {
         renderer_.film().upload(checkpoint->film);
-        for (size_t i = 0; i < ahead_.size(); ++i)
-            ahead_[i] += checkpoint->film.counts[i].samples + checkpoint->film.counts[i].nonfinite;
+        count_ahead(checkpoint->film.counts);
         // Under another noise level, every pixel is judged anew.
         if (checkpoint->state.noise == plan_.noise) state_.active = std::move(checkpoint->state.active);
     }
     team_.broadcast(state_.active);
     team_.broadcast(words_of<uint8_t>(ahead_));
+    start_from_least();
+}
+
+void Accumulator::carry_on() {
+    ahead_.assign(state_.active.size(), plan_.first);
+    count_ahead(renderer_.device().read(renderer_.film().view().counts));
+    start_from_least();
+}
+
+void Accumulator::count_ahead(const std::vector<FilmCount>& counts) {
+    for (size_t i = 0; i < ahead_.size(); ++i) ahead_[i] += counts[i].samples + counts[i].nonfinite;
+}
+
+void Accumulator::start_from_least() {
     progress_.samples = progress_.resumed_at = std::ranges::max(ahead_) - plan_.first;
     state_.next = plan_.first + progress_.samples;
     for (size_t i = 0; i < ahead_.size(); ++i)
@@ -215,6 +228,10 @@ SamplingProgress Accumulator::run(const std::function<bool()>& is_interrupted,
         progress_.share_done = std::max(static_cast<double>(state_.next - start) / (plan_.end - start),
                                         plan_.seconds > 0 ? std::min(progress_.seconds / plan_.seconds, 1.0) : 0);
         if (report) report(progress_);
+        if (team_.size() == 1 && goes_on && state_.next < plan_.end && is_interrupted()) {
+            progress_.interrupted = true;
+            break;
+        }
         if (goes_on && state_.next < plan_.end && std::exchange(checkpoint_is_due_, false)) save_checkpoint();
     }
     collect_films();

@@ -35,8 +35,11 @@ struct SamplingProgress {
 
 class Accumulator {
 public:
-    // The film is empty. Throws for a checkpoint that cannot be carried on from.
+    // The film has no samples from the plan's first on. Throws for a checkpoint that cannot be carried on from.
     Accumulator(Renderer& renderer, Team& team, SamplingPlan plan, Fingerprint fingerprint);
+
+    // Before `run`, for a film that a run from the same first sample has been cut short on.
+    void carry_on();
 
     // Leaves all samples in rank 0's film. `is_interrupted` may be called from any thread.
     SamplingProgress run(const std::function<bool()>& is_interrupted,
@@ -45,12 +48,17 @@ public:
     // After `run`, by every member.
     void save_checkpoint();
 
+    // The first sample that some pixel lacks.
+    uint32_t next_sample() const { return state_.next; }
+
     const SamplingProgress& progress() const { return progress_; }
 
 private:
     using Clock = std::chrono::steady_clock;
 
     void resume();
+    void count_ahead(const std::vector<FilmCount>& counts);
+    void start_from_least();
     bool choose_pixels();
     uint32_t segment_end() const;
     std::vector<uint32_t> shares(uint32_t most) const;

@@ -24,8 +24,9 @@ int launched_processes() {
 std::unique_ptr<Team> join_team(double patience) {
     const int processes = launched_processes();
     if (processes <= 1) return std::make_unique<Team>();
-    const std::filesystem::path module =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename("blitray-mpi.so");
+    const std::filesystem::path programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    std::filesystem::path module = programs / "blitray-mpi.so";
+    if (!exists(module)) module = programs.parent_path() / "lib/blitray/blitray-mpi.so";
     // Global, since Open MPI's own plug-ins look for its symbols there.
     void* handle = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
     if (handle == nullptr)

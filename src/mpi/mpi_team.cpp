@@ -130,4 +130,6 @@ private:
 }  // namespace
 }  // namespace blitray
 
-extern "C" blitray::Team* blitray_join_mpi(double patience) { return new blitray::MpiTeam(patience); }
+extern "C" __attribute__((visibility("default"))) blitray::Team* blitray_join_mpi(double patience) {
+    return new blitray::MpiTeam(patience);
+}

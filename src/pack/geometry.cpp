@@ -191,7 +191,10 @@ void GeometryPacker::review(const std::vector<const Use*>& slots, const std::vec
             filter_all |= (colliders[block.flat_collider].flags & BLITRAY_COLLIDER_FLATTENED) == 0;
     }
     packed.constants.trees.first_filtered_tag = filter_all ? 0 : kFilteredTag;
-    untidy_ = filter_all || lacks_tangents_ || std::ranges::count(used, false) > 0;
+    unused_triangles_ = 0;
+    for (size_t i = 0; i < blocks_.size(); ++i)
+        unused_triangles_ += used[i] ? 0 : blocks_[i].recipe.mesh->triangles.size();
+    untidy_ = filter_all || lacks_tangents_ || unused_triangles_ > 0;
 }
 
 std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector<Placement>& placements,
@@ -217,6 +220,7 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     std::vector<Collider> colliders(slots.size(), vacant_collider(default_material));
     std::vector<int32_t> planes;
     packed.collider_nodes.assign(slots.size(), kNone);
+    packed.rewound.assign(slots.size(), 0);
     for_range(slots.size(), [&](size_t i) {
         if (slots[i] == nullptr) return;
         const Use& use = *slots[i];
@@ -225,6 +229,7 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         colliders[i] =
             make_collider(node, placements[use.node], use.to_world, use.material, packed.materials.at(use.material));
         if (use.block == kNone) return;
+        packed.rewound[i] = determinant(glm::dmat3(blocks_[use.block].baked)) < 0 ? 1 : 0;
         colliders[i].first_triangle = blocks_[use.block].first_triangle;
         colliders[i].triangle_count = node.mesh->triangles.size();
         if (use.flat) colliders[i].flags |= BLITRAY_COLLIDER_FLATTENED;

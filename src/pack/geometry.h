@@ -31,6 +31,9 @@ public:
     // The triangles of visible meshes that are not packed yet.
     size_t new_triangles(const Scene& scene) const;
 
+    // Those that are packed, but that no collider shows any more.
+    size_t unused_triangles() const { return unused_triangles_; }
+
     // What moving these meshes would have to wait for. Another thread may build them ahead.
     std::vector<std::shared_ptr<LazyTree>> trees_of(const std::vector<const Mesh*>& meshes) const;
 
@@ -63,6 +66,7 @@ private:
     size_t flat_slots_ = 0;      // every collider that the flat tree names is below this
     size_t triangle_nodes_ = 0;  // the object tree follows them
     std::optional<std::vector<Box>> object_boxes_;
+    size_t unused_triangles_ = 0;
     Mark mark_{};
     bool started_ = false;
     bool has_grown_ = false;

@@ -12,7 +12,8 @@ struct LayoutField {
     std::string type;  // "float", a fixed-width integer such as "uint32_t", or one of the structs
     size_t count;      // above 1 for an array
     size_t offset;
-    size_t size;  // of the whole field
+    size_t size;              // of the whole field
+    std::string constants{};  // the type that names its values, if one does
 };
 
 struct StructLayout {

@@ -13,6 +13,7 @@
 #include "kernels/path/shade.h"
 #include "kernels/pixels/run.h"
 #include "render/device.h"
+#include "scene/error.h"
 
 #ifdef __x86_64__
 #include "kernels/geometry/node_test_avx2.h"
@@ -117,13 +118,25 @@ public:
         return total;
     }
 
-    double trace(const SceneView& scene, Query query, DeviceSpan<const Ray> rays, DeviceSpan<Hit> hits) override {
+    TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) override {
         const Tracer tracer = query == Query::closest_hit ? choose_tracer<Query::closest_hit>(scene, avx2_)
                                                           : choose_tracer<Query::any_hit>(scene, avx2_);
         const auto start = std::chrono::steady_clock::now();
-        arena_.execute(
-            [&] { tbb::parallel_for(size_t{0}, rays.size(), [&](size_t i) { hits[i] = tracer(scene, rays[i]); }); });
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        std::atomic<size_t> first_bad = SIZE_MAX;
+        const auto trace_one = [&](size_t i) {
+            Ray ray = batch.rays[i];
+            if (!batch.admit(ray)) {
+                for (size_t known = first_bad; i < known && !first_bad.compare_exchange_weak(known, i);) continue;
+            }
+            const Hit hit = tracer(scene, ray);
+            if (batch.hits.empty()) {
+                batch.occluded[i] = hit.found() ? 1 : 0;
+            } else {
+                batch.hits[i] = batch.result(scene, hit);
+            }
+        };
+        arena_.execute([&] { tbb::parallel_for(size_t{0}, batch.rays.size(), trace_one); });
+        return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), first_bad};
     }
 
     SolidStack find_solids(const SceneView& scene, vec3 point) override {
@@ -153,6 +166,9 @@ private:
     size_t query_free_bytes() const override {
         const auto total = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
         return total - std::min(total, bytes_in_use());
+    }
+    void prepare_to_borrow(const void* /*pointer*/, size_t /*bytes*/, const std::string& name) override {
+        throw Error(name + " is given as device memory, but this renderer runs on the CPU");
     }
     // Rays read large arrays at random, which is faster with fewer, larger pages.
     void* allocate(size_t bytes) override {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "kernels/cuda/launch.h"
+#include "render/cuda_driver.h"
 #include "render/cuda_errors.h"
 #include "render/device.h"
 #include "scene/error.h"
@@ -42,7 +43,8 @@ void check(cudaError_t status, const cudaDeviceProp* card = nullptr) {
         facts.card = card->name;
         facts.compute_capability = 10 * card->major + card->minor;
     }
-    throw Error(explain(problem_of(status), facts));
+    throw Error(explain(problem_of(status), facts),
+                status == cudaErrorMemoryAllocation ? Fault::memory : Fault::device);
 }
 
 int count_devices() {
@@ -162,22 +164,22 @@ public:
         }
     }
 
-    double trace(const SceneView& scene, Query query, DeviceSpan<const Ray> rays, DeviceSpan<Hit> hits) override {
+    TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) override {
         constexpr size_t kMostPerLaunch = size_t{1} << 26;
         select();
+        const DeviceSpan<BatchCounters> counters = counters_.span().as<BatchCounters>().subspan(0, 1);
+        zero(counters);
         check(cudaEventRecord(events_[0].get(), stream_.get()), &card_);
-        for (size_t first = 0; first < rays.size(); first += kMostPerLaunch) {
-            const size_t count = std::min(kMostPerLaunch, rays.size() - first);
-            check(cudaMemsetAsync(counters_.address(), 0, sizeof(uint32_t), stream_.get()), &card_);
-            check(launch_trace(launcher(), scene, query, rays.subspan(first, count), hits.subspan(first, count),
-                               counters_.span().as<uint32_t>()),
-                  &card_);
+        for (size_t first = 0; first < batch.rays.size(); first += kMostPerLaunch) {
+            if (first > 0) zero(counters.as<uint32_t>().subspan(0, 1));
+            const RayBatch part = batch.part(first, std::min(kMostPerLaunch, batch.rays.size() - first));
+            check(launch_trace(launcher(), scene, query, part, first, counters), &card_);
         }
         check(cudaEventRecord(events_[1].get(), stream_.get()), &card_);
-        finish();
+        const size_t first_bad_ray = ~read(counters)[0].not_first_bad_ray;
         float milliseconds = 0;
         check(cudaEventElapsedTime(&milliseconds, events_[0].get(), events_[1].get()), &card_);
-        return milliseconds / 1e3;
+        return {milliseconds / 1e3, first_bad_ray};
     }
 
     SolidStack find_solids(const SceneView& scene, vec3 point) override {
@@ -226,6 +228,11 @@ private:
         select();
         check(cudaMemGetInfo(&free, &total), &card_);
         return free;
+    }
+    void prepare_to_borrow(const void* pointer, size_t bytes, const std::string& name) override {
+        select();
+        require_gpu_memory(pointer, bytes, index_, name);
+        check(cudaDeviceSynchronize(), &card_);  // the caller may still be writing to it, on any stream
     }
     void* allocate(size_t bytes) override {
         void* pointer = nullptr;

@@ -26,7 +26,8 @@ OpenedDevice open_device(const DeviceChoice& choice) {
     try {
         return {open_cuda_device(choice.index), ""};
     } catch (const Error& error) {
-        if (choice.kind == DeviceChoice::Kind::cuda) throw Error(error.cause() + ", or render with --device cpu");
+        if (choice.kind == DeviceChoice::Kind::cuda)
+            throw Error(error.cause() + ", or render with --device cpu", Fault::device);
         return {open_cpu_device(choice), error.cause()};
     }
 }

@@ -7,13 +7,15 @@
 #include <string>
 #include <variant>
 
+#include "kernels/geometry/ray_batch.h"
 #include "kernels/geometry/traversal.h"
 #include "kernels/pixels/jobs.h"
 #include "render/device_memory.h"
 
 namespace blitray {
 
-using PixelJob = std::variant<DevelopJob, IdentifyJob, SurveyJob, StartFilterJob, FilterJob, NoiseJob, DisplayJob>;
+using PixelJob =
+    std::variant<DevelopJob, IdentifyJob, SurveyJob, StartFilterJob, FilterJob, NoiseJob, DisplayJob, ExtractJob>;
 
 enum class Stop {
     no,
@@ -23,6 +25,11 @@ enum class Stop {
 
 // Asked again and again during a pass, from any thread.
 using Interruption = std::function<Stop()>;
+
+struct TraceResult {
+    double seconds;
+    size_t first_bad_ray;  // of a caller's; SIZE_MAX if there is none
+};
 
 // Every call returns when its work is done.
 class Device : public DeviceMemory {
@@ -45,7 +52,10 @@ public:
     virtual uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted) = 0;
 
     // For any_hit, only Hit::found() means anything. Returns the seconds spent tracing.
-    virtual double trace(const SceneView& scene, Query query, DeviceSpan<const Ray> rays, DeviceSpan<Hit> hits) = 0;
+    double trace(const SceneView& scene, Query query, DeviceSpan<const Ray> rays, DeviceSpan<Hit> hits) {
+        return trace_batch(scene, query, {rays, hits}).seconds;
+    }
+    virtual TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) = 0;
 
     virtual SolidStack find_solids(const SceneView& scene, vec3 point) = 0;
     virtual void run(const PixelJob& job, glm::uvec2 size) = 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -53,6 +54,18 @@ public:
     }
 
     template <class T>
+    void read_into(void* to, DeviceSpan<T> from) {
+        if (!from.empty()) copy(to, from.data_, from.size() * sizeof(T));
+    }
+
+    // Memory that somebody else has allocated on this device. Throws, with its `name`, if it is anything else.
+    template <class T>
+    DeviceSpan<T> borrow(T* pointer, size_t count, const std::string& name) {
+        if (count > 0) prepare_to_borrow(pointer, count * sizeof(T), name);
+        return {pointer, count};
+    }
+
+    template <class T>
     void zero(DeviceSpan<T> span) {
         if (!span.empty()) fill_zero(span.data_, span.size() * sizeof(T));
     }
@@ -65,6 +78,7 @@ public:
 
 protected:
     virtual size_t query_free_bytes() const = 0;
+    virtual void prepare_to_borrow(const void* pointer, size_t bytes, const std::string& name) = 0;
     virtual void* allocate(size_t bytes) = 0;
     virtual void release(void* pointer) noexcept = 0;
     virtual void copy(void* to, const void* from, size_t bytes) = 0;

@@ -34,7 +34,8 @@ void require_room(Device& device, size_t bytes, std::vector<MemoryUse> uses) {
     throw Error(
         fmt::format("this render needs {} on {}, and {} is free. The largest parts are {}. Lower --size, use smaller "
                     "textures or meshes, or choose another --device",
-                    format_bytes(needed), device.id(), format_bytes(free), fmt::join(largest, ", ")));
+                    format_bytes(needed), device.id(), format_bytes(free), fmt::join(largest, ", ")),
+        Fault::memory);
 }
 
 Device& with_room_for(Device& device, const PackedScene& packed, glm::uvec2 size) {

@@ -48,9 +48,9 @@ Error current_error() {
     } catch (const Error& error) {
         return error;
     } catch (const std::bad_alloc&) {
-        return Error("out of memory: lower --size, or use smaller textures or meshes");
+        return Error("out of memory: lower --size, or use smaller textures or meshes", Fault::memory);
     } catch (const std::exception& error) {
-        return Error(error.what());
+        return Error(error.what(), Fault::other);
     }
 }
 

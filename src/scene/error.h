@@ -21,17 +21,21 @@ struct Location {
 // "file:line:column: ", or as much of it as is known.
 std::string location_prefix(const Location& location);
 
+enum class Fault { input, memory, device, other };
+
 class Error : public std::runtime_error {
 public:
     Error(Location location, const std::string& cause);
-    explicit Error(const std::string& cause) : Error({}, cause) {}
+    explicit Error(const std::string& cause, Fault fault = Fault::input) : Error({}, cause) { fault_ = fault; }
 
+    Fault fault() const { return fault_; }
     const Location& location() const { return location_; }
     const std::string& cause() const { return cause_; }
 
 private:
     Location location_;
     std::string cause_;
+    Fault fault_ = Fault::input;
 };
 
 // Whatever is being handled, as an Error. For catch (...).

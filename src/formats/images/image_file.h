@@ -24,8 +24,8 @@ inline bool is_linear(ImageFormat format) { return format != ImageFormat::png &&
 // Names and values that a file records. PFM has no place for them.
 using ImageNotes = std::vector<std::pair<std::string, std::string>>;
 
-// A linear format takes an RGBA32F image, and the others RGBA8; PNG also RGBA16. Alpha is kept if the image and the
-// format have it.
+// A linear format takes an RGBA32F image, and the others RGBA8; PNG also RGBA16 and GREY8. Alpha is kept if the image
+// and the format have it.
 std::string encode_image(const Image& image, ImageFormat format, const ImageNotes& notes = {});
 
 // Throws unless the size is within the limits of scene/image.h.

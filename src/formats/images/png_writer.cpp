@@ -10,18 +10,20 @@ namespace {
 bool write_png(png_structp png, png_infop info, const Image& image, std::vector<png_text>& texts) {
     if (setjmp(png_jmpbuf(png)) != 0) return false;
     const int depth = image.format == BLITRAY_TEXELS_RGBA16 ? 16 : 8;
-    png_set_IHDR(png, info, image.width, image.height, depth,
-                 image.has_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    const bool is_grey = image.format == BLITRAY_TEXELS_GREY8;
+    const int colors = image.has_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB;
+    png_set_IHDR(png, info, image.width, image.height, depth, is_grey ? PNG_COLOR_TYPE_GRAY : colors,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB_gAMA_and_cHRM(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     png_set_text(png, info, texts.data(), static_cast<int>(texts.size()));
     // Noise and dither hold few repeats, so searching for them takes long and gains little.
     png_set_filter(png, 0, PNG_FILTER_AVG);
     png_set_compression_strategy(png, Z_RLE);
     png_write_info(png, info);
-    if (!image.has_alpha) png_set_filler(png, 0, PNG_FILLER_AFTER);
+    if (!image.has_alpha && !is_grey) png_set_filler(png, 0, PNG_FILLER_AFTER);
     png_set_swap(png);
-    for (size_t row = 0; row < image.height; ++row) png_write_row(png, &image.texels[row * image.width * depth / 2]);
+    const size_t row_bytes = image.texels.size() / image.height;
+    for (size_t row = 0; row < image.height; ++row) png_write_row(png, &image.texels[row * row_bytes]);
     png_write_end(png, nullptr);
     return true;
 }

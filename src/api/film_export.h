@@ -1,0 +1,20 @@
+// Giving a film to the caller: as a layer in memory, or as a file.
+#pragma once
+
+#include "api/scene_follower.h"
+
+namespace blitray {
+
+struct CallerBuffer {
+    blitray_memory memory;
+    void* bytes;
+    size_t byte_count;
+    int64_t row_stride;
+};
+
+void read_layer(SceneFollower& follower, blitray_layer layer, const CallerBuffer& buffer, Warnings& warnings);
+
+void save_film(SceneFollower& follower, const std::filesystem::path& file, blitray_save_flags flags,
+               Warnings& warnings);
+
+}  // namespace blitray

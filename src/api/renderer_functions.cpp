@@ -1,0 +1,145 @@
+// The C functions that take a renderer.
+#include <map>
+
+#include <fmt/format.h>
+
+#include "api/caller_rays.h"
+#include "api/film_export.h"
+#include "render/cuda_driver.h"
+
+namespace blitray {
+namespace {
+
+Handles<blitray_renderer, SceneFollower>& renderer_handles() {
+    // Never destroyed: by then CUDA may have shut down.
+    static auto& handles = *new Handles<blitray_renderer, SceneFollower>("renderer");
+    return handles;
+}
+
+blitray_status with_renderer(const char* function, blitray_renderer* renderer,
+                             const std::function<void(SceneFollower&, Warnings&)>& body,
+                             blitray_status bad_input = BLITRAY_BAD_ARGUMENT) noexcept {
+    const auto locked = [&](Warnings& warnings) {
+        const CudaContextKeeper keeper;
+        const std::shared_ptr<SceneFollower> follower = renderer_handles().at(renderer);
+        const auto lock = follower->lock();
+        body(*follower, warnings);
+    };
+    return guarded(function, locked, bad_input);
+}
+
+void require_exact_size(size_t size, size_t expected, const char* name) {
+    if (size != expected) throw Error(fmt::format("{} is {}, and must be {}", name, size, expected));
+}
+
+std::span<const std::byte> packed_array(const PackedScene& packed, const std::string& name, int32_t index) {
+    const auto bytes = [](const auto& array) { return std::as_bytes(std::span(array)); };
+    if (name == "texel_buffers") {
+        require_index(index, std::ssize(packed.texel_buffers), "texel_buffers");
+        const TexelBuffer& buffer = packed.texel_buffers[index];
+        return buffer.size() == 0 ? std::span<const std::byte>() : bytes(*buffer.bytes);
+    }
+    const std::map<std::string_view, std::span<const std::byte>> arrays = {
+        {"colliders", bytes(packed.colliders)}, {"collider_indices", bytes(packed.collider_nodes)},
+        {"materials", bytes(packed.materials)}, {"textures", bytes(packed.textures)},
+        {"vertices", bytes(packed.vertices)},   {"triangles", bytes(packed.triangles)},
+        {"lights", bytes(packed.lights)},       {"suns", bytes(packed.suns)}};
+    if (!arrays.contains(name)) {
+        std::vector<std::string_view> names = {"texel_buffers"};
+        for (const auto& entry : arrays) names.push_back(entry.first);
+        throw Error(fmt::format("no array is named '{}'{}", name, suggestion(name, names)));
+    }
+    if (index != 0) throw Error(fmt::format("index is {}, but there is one array of {}", index, name));
+    return arrays.at(name);
+}
+
+}  // namespace
+}  // namespace blitray
+
+using namespace blitray;
+
+blitray_status blitray_create_renderer(blitray_scene* scene, const char* device, blitray_renderer** renderer) {
+    return guarded(__func__, [&](Warnings& warnings) {
+        *non_null(renderer, "renderer") = nullptr;
+        const std::shared_ptr<SceneStore> store = scene_handles().at(scene);
+        const std::optional<DeviceChoice> choice = parse_device_choice(device == nullptr ? "auto" : device);
+        if (!choice) throw Error(fmt::format("device is '{}', and must be auto, cpu, cuda or cuda:N", device));
+        const CudaContextKeeper keeper;
+        OpenedDevice opened = open_device(*choice);
+        if (!opened.why_not_cuda.empty()) warnings.add({}, "no GPU is used, because " + opened.why_not_cuda);
+        *renderer = renderer_handles().add(std::make_shared<SceneFollower>(store, std::move(opened.device)));
+    });
+}
+
+void blitray_destroy_renderer(blitray_renderer* renderer) {
+    const CudaContextKeeper keeper;
+    if (const std::shared_ptr<SceneFollower> follower = renderer_handles().remove(renderer)) follower->cancel();
+}
+
+blitray_status blitray_render(blitray_renderer* renderer, uint32_t samples, blitray_progress progress, void* user) {
+    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
+        const auto report = [&](uint32_t done, uint32_t goal) {
+            return progress == nullptr || progress(user, done, goal) == 0;
+        };
+        follower.render(samples, report, warnings);
+    });
+}
+
+blitray_status blitray_cancel(blitray_renderer* renderer) {
+    return guarded(__func__, [&](Warnings&) { renderer_handles().at(renderer)->cancel(); });
+}
+
+blitray_status blitray_clear(blitray_renderer* renderer) {
+    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings&) { follower.clear(); });
+}
+
+blitray_status blitray_get_stats(blitray_renderer* renderer, blitray_stats* stats, size_t size) {
+    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
+        require_known_size(layout_named("blitray_stats"), size);
+        non_null(stats, "stats");
+        follower.follow_if_empty(warnings);
+        const blitray_stats all = follower.stats();
+        memcpy(stats, &all, size);
+    });
+}
+
+blitray_status blitray_read(blitray_renderer* renderer, blitray_layer layer, blitray_memory memory, void* pixels,
+                            size_t byte_count, int64_t row_stride) {
+    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
+        read_layer(follower, layer, {memory, pixels, byte_count, row_stride}, warnings);
+    });
+}
+
+blitray_status blitray_save_image(blitray_renderer* renderer, const char* file, blitray_save_flags flags) {
+    const auto save = [&](SceneFollower& follower, Warnings& warnings) {
+        save_film(follower, non_null(file, "file"), flags, warnings);
+    };
+    return with_renderer(__func__, renderer, save, BLITRAY_BAD_FILE);
+}
+
+blitray_status blitray_trace(blitray_renderer* renderer, blitray_memory memory, size_t count, const blitray_ray* rays,
+                             size_t ray_size, blitray_hit* hits, size_t hit_size) {
+    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
+        require_exact_size(ray_size, sizeof(blitray_ray), "ray_size");
+        require_exact_size(hit_size, sizeof(blitray_hit), "hit_size");
+        trace_callers_rays(follower, Query::closest_hit, memory, count, rays, hits, warnings);
+    });
+}
+
+blitray_status blitray_occluded(blitray_renderer* renderer, blitray_memory memory, size_t count,
+                                const blitray_ray* rays, size_t ray_size, uint8_t* occluded) {
+    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
+        require_exact_size(ray_size, sizeof(blitray_ray), "ray_size");
+        trace_callers_rays(follower, Query::any_hit, memory, count, rays, occluded, warnings);
+    });
+}
+
+blitray_status blitray_get_packed(blitray_renderer* renderer, const char* array, int32_t index, const void** bytes,
+                                  size_t* byte_count) {
+    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
+        follower.follow(warnings);
+        const std::span<const std::byte> found = packed_array(follower.packed(), non_null(array, "array"), index);
+        put_if_wanted<const void*>(bytes, found.data());
+        put_if_wanted(byte_count, found.size());
+    });
+}

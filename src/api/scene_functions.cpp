@@ -1,0 +1,225 @@
+// The C functions that take a scene.
+#include <fmt/format.h>
+
+#include "api/caller_data.h"
+#include "api/scene_store.h"
+#include "formats/convert.h"
+#include "formats/files.h"
+#include "formats/load.h"
+
+namespace blitray {
+namespace {
+
+blitray_status with_scene(const char* function, const blitray_scene* scene,
+                          const std::function<void(SceneStore&, Warnings&)>& body) noexcept {
+    return guarded(function, [&](Warnings& warnings) {
+        const std::shared_ptr<SceneStore> store = scene_handles().at(scene);
+        const auto lock = store->lock();
+        body(*store, warnings);
+    });
+}
+
+Section section_of(blitray_list list) {
+    constexpr Section kSections[] = {Section::node, Section::material, Section::texture, Section::light,
+                                     Section::camera};
+    if (list == BLITRAY_MESHES) throw Error("meshes have no names");
+    if (list < 0 || list > BLITRAY_MESHES) throw Error(fmt::format("list is {}, which is no blitray_list", list));
+    return kSections[list];
+}
+
+Item item_at(const SceneStore& store, blitray_list list, int32_t index) {
+    const Section section = section_of(list);
+    require_index(index, count_in(store.scene(), section), "element");
+    return {section, index};
+}
+
+const Mesh& mesh_at(const SceneStore& store, int32_t index) {
+    require_index(index, store.meshes().size(), "meshes");
+    return *store.meshes()[index];
+}
+
+blitray_status write_default(const char* function, Section section, void* element, size_t size) noexcept {
+    return guarded(function, [&](Warnings&) {
+        require_known_size(StructMap::of(section).layout(), size);
+        StructMap::of(section).write_default(non_null(element, "the struct pointer"), size);
+    });
+}
+
+blitray_status get_structs(const char* function, const blitray_scene* scene, Section section, int32_t first,
+                           int32_t count, void* structs, size_t size) noexcept {
+    return with_scene(function, scene,
+                      [&](SceneStore& store, Warnings&) { store.get_structs(section, first, count, structs, size); });
+}
+
+blitray_status set_structs(const char* function, blitray_scene* scene, Section section, int32_t first, int32_t count,
+                           const void* structs, size_t size) noexcept {
+    return with_scene(function, scene, [&](SceneStore& store, Warnings& warnings) {
+        store.set_structs(section, first, count, structs, size, warnings);
+    });
+}
+
+}  // namespace
+}  // namespace blitray
+
+using namespace blitray;
+
+blitray_status blitray_create_scene(blitray_scene** scene) {
+    return guarded(__func__, [&](Warnings& warnings) {
+        *non_null(scene, "scene") = nullptr;
+        *scene = scene_handles().add(std::make_shared<SceneStore>(load_scene_text("", "new.toml", {}, warnings)));
+    });
+}
+
+blitray_status blitray_load_scene(const char* file, blitray_scene** scene) {
+    const auto load = [&](Warnings& warnings) {
+        *non_null(scene, "scene") = nullptr;
+        *scene = scene_handles().add(std::make_shared<SceneStore>(load_scene(non_null(file, "file"), {}, warnings)));
+    };
+    return guarded(__func__, load, BLITRAY_BAD_FILE);
+}
+
+blitray_status blitray_save_scene(const blitray_scene* scene, const char* file) {
+    const auto save = [&](Warnings&) {
+        const std::shared_ptr<SceneStore> store = scene_handles().at(scene);
+        if (extension_of(non_null(file, "file")) != ".toml")
+            throw Error({file}, "a scene file's name must end in .toml");
+        check_writable(file);
+        const auto lock = store->lock();
+        convert_scene(store->scene(), file);
+    };
+    return guarded(__func__, save, BLITRAY_BAD_FILE);
+}
+
+void blitray_destroy_scene(blitray_scene* scene) { scene_handles().remove(scene); }
+
+blitray_status blitray_set(blitray_scene* scene, const char* setting) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings& warnings) {
+        store.apply_setting(non_null(setting, "setting"), warnings);
+    });
+}
+
+blitray_status blitray_count(const blitray_scene* scene, blitray_list list, int32_t* count) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        *non_null(count, "count") =
+            list == BLITRAY_MESHES ? store.meshes().size() : count_in(store.scene(), section_of(list));
+    });
+}
+
+blitray_status blitray_find(const blitray_scene* scene, blitray_list list, const char* name, int32_t* index) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        const Section section = section_of(list);
+        const std::optional<Item> item = find_item(store.scene(), section, non_null(name, "name"));
+        *non_null(index, "index") = item ? item->index : kNone;
+        if (item) return;
+        std::vector<std::string_view> names;
+        for (Index i = 0; i < count_in(store.scene(), section); ++i)
+            names.emplace_back(named(store.scene(), {section, i}).name);
+        throw Error(fmt::format("none is named '{}'{}", name, suggestion(name, names)));
+    });
+}
+
+blitray_status blitray_get_name(const blitray_scene* scene, blitray_list list, int32_t index, const char** name) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        thread_local std::string held;
+        held = named(store.scene(), item_at(store, list, index)).name;
+        *non_null(name, "name") = held.c_str();
+    });
+}
+
+blitray_status blitray_set_name(blitray_scene* scene, blitray_list list, int32_t index, const char* name) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        store.rename(item_at(store, list, index), non_null(name, "name"));
+    });
+}
+
+blitray_status blitray_remove(blitray_scene* scene, blitray_list list, int32_t first, int32_t count) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        list == BLITRAY_MESHES ? store.remove_meshes(first, count) : store.remove(section_of(list), first, count);
+    });
+}
+
+#define BLITRAY_LIST_FUNCTIONS(kind, section)                                                      \
+    blitray_status blitray_default_##kind(blitray_##kind* element, size_t size) {                  \
+        return write_default(__func__, section, element, size);                                    \
+    }                                                                                              \
+    blitray_status blitray_set_##kind##s(blitray_scene* scene, int32_t first, int32_t count,       \
+                                         const blitray_##kind* elements, size_t size) {            \
+        return set_structs(__func__, scene, section, first, count, elements, size);                \
+    }                                                                                              \
+    blitray_status blitray_get_##kind##s(const blitray_scene* scene, int32_t first, int32_t count, \
+                                         blitray_##kind* elements, size_t size) {                  \
+        return get_structs(__func__, scene, section, first, count, elements, size);                \
+    }
+
+BLITRAY_LIST_FUNCTIONS(collider, Section::node)
+BLITRAY_LIST_FUNCTIONS(material, Section::material)
+BLITRAY_LIST_FUNCTIONS(texture, Section::texture)
+BLITRAY_LIST_FUNCTIONS(light, Section::light)
+BLITRAY_LIST_FUNCTIONS(camera, Section::camera)
+
+#define BLITRAY_SINGLE_FUNCTIONS(kind, section)                                                           \
+    blitray_status blitray_get_##kind(const blitray_scene* scene, blitray_##kind* element, size_t size) { \
+        return get_structs(__func__, scene, section, 0, 1, element, size);                                \
+    }                                                                                                     \
+    blitray_status blitray_set_##kind(blitray_scene* scene, const blitray_##kind* element, size_t size) { \
+        return set_structs(__func__, scene, section, 0, 1, element, size);                                \
+    }
+
+BLITRAY_SINGLE_FUNCTIONS(settings, Section::render)
+BLITRAY_SINGLE_FUNCTIONS(environment, Section::environment)
+BLITRAY_SINGLE_FUNCTIONS(fog, Section::fog)
+
+blitray_status blitray_add_texture(blitray_scene* scene, const void* pixels, size_t byte_count, int32_t width,
+                                   int32_t height, int32_t channels, blitray_pixel_type type, int64_t row_stride,
+                                   int32_t* index) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        put_if_wanted(index,
+                      store.add_texture(copy_image({pixels, byte_count, width, height, channels, type, row_stride})));
+    });
+}
+
+blitray_status blitray_set_texture_pixels(blitray_scene* scene, int32_t index, const void* pixels, size_t byte_count,
+                                          int32_t width, int32_t height, int32_t channels, blitray_pixel_type type,
+                                          int64_t row_stride) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        store.set_texture_image(index, copy_image({pixels, byte_count, width, height, channels, type, row_stride}));
+    });
+}
+
+blitray_status blitray_set_environment_pixels(blitray_scene* scene, const void* pixels, size_t byte_count,
+                                              int32_t width, int32_t height, int32_t channels, blitray_pixel_type type,
+                                              int64_t row_stride) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        store.set_environment_image(copy_image({pixels, byte_count, width, height, channels, type, row_stride}));
+    });
+}
+
+blitray_status blitray_add_mesh(blitray_scene* scene, const blitray_vertex* vertices, int32_t vertex_count,
+                                size_t vertex_size, const uint32_t* indices, int32_t triangle_count, int32_t* index) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        put_if_wanted(index, store.add_mesh(copy_mesh(vertices, vertex_count, vertex_size, indices, triangle_count)));
+    });
+}
+
+blitray_status blitray_set_mesh(blitray_scene* scene, int32_t index, const blitray_vertex* vertices,
+                                int32_t vertex_count, size_t vertex_size, const uint32_t* indices,
+                                int32_t triangle_count) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        store.set_mesh(index, copy_mesh(vertices, vertex_count, vertex_size, indices, triangle_count));
+    });
+}
+
+blitray_status blitray_get_mesh_size(const blitray_scene* scene, int32_t index, int32_t* vertex_count,
+                                     int32_t* triangle_count) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        put_if_wanted<int32_t>(vertex_count, mesh_at(store, index).positions.size());
+        put_if_wanted<int32_t>(triangle_count, mesh_at(store, index).triangles.size());
+    });
+}
+
+blitray_status blitray_get_mesh(const blitray_scene* scene, int32_t index, blitray_vertex* vertices,
+                                int32_t vertex_count, size_t vertex_size, uint32_t* indices, int32_t triangle_count) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        export_mesh(mesh_at(store, index), vertices, vertex_count, vertex_size, indices, triangle_count);
+    });
+}
