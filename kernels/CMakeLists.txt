@@ -6,7 +6,7 @@ if(BLITRAY_CHECKED)
 endif()
 
 if(BLITRAY_HAS_CUDA)
-    add_library(blitray_cuda STATIC cuda/film.cu cuda/pixels.cu cuda/shade.cu cuda/trace.cu)
+    add_library(blitray_cuda STATIC cuda/build.cu cuda/film.cu cuda/pixels.cu cuda/shade.cu cuda/trace.cu)
     set_target_properties(blitray_cuda PROPERTIES UNITY_BUILD OFF)
     target_link_libraries(blitray_cuda PUBLIC blitray_kernels CUDA::cudart_static)
 endif()

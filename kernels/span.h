@@ -70,6 +70,12 @@ private:
 
 // Copies a struct out of device memory 16 bytes at a time. Left alone, the GPU compiler fetches narrow fields
 // one by one.
+#ifndef __CUDACC__
+template <class T>
+const T& fetch(const T& source) {
+    return source;
+}
+#else
 template <class T>
 BLITRAY_FN T fetch(const T& source) {
 #ifdef __CUDA_ARCH__
@@ -84,5 +90,6 @@ BLITRAY_FN T fetch(const T& source) {
     return source;
 #endif
 }
+#endif
 
 }  // namespace blitray

@@ -4,8 +4,8 @@ function(blitray_sources folder result)
     set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-# Not compiled in a batch: one is generated, one takes common words as names, and one's inlining matters.
-set_source_files_properties(shading_tables.cpp scene/field_table.cpp render/cpu_device.cpp
+# Not compiled in a batch: one is generated, one takes common words as names, and in two the inlining matters.
+set_source_files_properties(shading_tables.cpp scene/field_table.cpp render/cpu_paths.cpp render/cpu_tracer.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 blitray_sources(scene sources)
@@ -43,7 +43,7 @@ blitray_sources(render sources)
 if(BLITRAY_HAS_CUDA)
     list(FILTER sources EXCLUDE REGEX "/no_cuda.cpp$")
 else()
-    list(FILTER sources EXCLUDE REGEX "/cuda_device.cpp$")
+    list(FILTER sources EXCLUDE REGEX "/cuda_(device|pool|status|trees).cpp$")
 endif()
 add_library(blitray_render STATIC ${sources})
 target_link_libraries(blitray_render PUBLIC blitray_pack PRIVATE TBB::tbb ${CMAKE_DL_LIBS})

@@ -44,11 +44,13 @@ else()
     set_tests_properties(Window.TheViewerIsNotBuilt PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
-foreach(benchmark clean many_lights traversal)
-    add_executable(bench_${benchmark} bench/${benchmark}.cpp)
-    target_link_libraries(bench_${benchmark} PRIVATE blitray_console)
-    blitray_optimise_lightly(bench_${benchmark})
-endforeach()
+add_executable(bench bench/clean.cpp bench/main.cpp bench/many_lights.cpp bench/traversal.cpp bench/trees.cpp)
+target_link_libraries(bench PRIVATE blitray_console libblitray nlohmann_json::nlohmann_json)
+blitray_optimise_lightly(bench)
+if(BLITRAY_EMBREE)
+    target_compile_definitions(bench PRIVATE BLITRAY_HAS_EMBREE)
+    target_link_libraries(bench PRIVATE ${BLITRAY_EMBREE})
+endif()
 
 add_test(NAME Docs.SceneKeysAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>' | diff docs/scene-keys.md -"
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

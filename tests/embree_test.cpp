@@ -1,67 +1,10 @@
 // Holds the CPU's hits to Embree's.
-#if __has_include(<embree4/rtcore.h>)
-#include <embree4/rtcore.h>
-#else
-#include <embree3/rtcore.h>
-#endif
-
 #include "scene/hierarchy.h"
+#include "tests/support/embree_scene.h"
 #include "tests/support/rays.h"
 
 namespace blitray::testing {
 namespace {
-
-class EmbreeScene {
-public:
-    explicit EmbreeScene(const PackedScene& packed) : device_(rtcNewDevice(nullptr)), scene_(rtcNewScene(device_)) {
-        RTCGeometry mesh = rtcNewGeometry(device_, RTC_GEOMETRY_TYPE_TRIANGLE);
-        rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, packed.vertices.data(), 0,
-                                   sizeof(Vertex), packed.vertices.size());
-        rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, packed.triangles.data(), 0,
-                                   sizeof(Triangle), packed.triangles.size());
-        rtcCommitGeometry(mesh);
-        rtcAttachGeometry(scene_, mesh);
-        rtcReleaseGeometry(mesh);
-        rtcSetSceneFlags(scene_, RTC_SCENE_FLAG_ROBUST);
-        rtcCommitScene(scene_);
-    }
-    EmbreeScene(const EmbreeScene&) = delete;
-    EmbreeScene& operator=(const EmbreeScene&) = delete;
-    ~EmbreeScene() {
-        rtcReleaseScene(scene_);
-        rtcReleaseDevice(device_);
-    }
-
-    Hit trace(const Ray& ray) const {
-        RTCRayHit query{};
-        query.ray = {ray.origin.x,
-                     ray.origin.y,
-                     ray.origin.z,
-                     0,
-                     ray.direction.x,
-                     ray.direction.y,
-                     ray.direction.z,
-                     0,
-                     min(ray.t_max, 1e17f),
-                     ~0u,
-                     0,
-                     0};
-        query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
-#if RTC_VERSION_MAJOR >= 4
-        rtcIntersect1(scene_, &query);
-#else
-        RTCIntersectContext context;
-        rtcInitIntersectContext(&context);
-        rtcIntersect1(scene_, &context, &query);
-#endif
-        if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return no_hit(ray.t_max);
-        return {query.ray.tfar, query.hit.u, query.hit.v, query.hit.primID, BLITRAY_NONE};
-    }
-
-private:
-    RTCDevice device_;
-    RTCScene scene_;
-};
 
 void expect_embrees_hits(const Scene& scene) {
     const Bounds bounds = scene_bounds(scene, place_nodes(scene));

@@ -417,6 +417,19 @@ enum {
     BLITRAY_SELECTION_POWER = 1
 };
 
+typedef int32_t blitray_roulette;
+enum {
+    BLITRAY_ROULETTE_ROOT = 0, /* keeps dim paths longer */
+    BLITRAY_ROULETTE_LINEAR = 1
+};
+
+typedef int32_t blitray_tree;
+enum {
+    BLITRAY_TREE_AUTO = 0, /* by the size of the scene and of the render */
+    BLITRAY_TREE_QUICK = 1,
+    BLITRAY_TREE_BEST = 2
+};
+
 /* The [render] table. */
 typedef struct blitray_settings {
     int32_t width;
@@ -435,6 +448,9 @@ typedef struct blitray_settings {
     int32_t mipmaps;
     blitray_light_sampling light_sampling;
     blitray_light_selection light_selection;
+    blitray_roulette roulette;
+    int32_t roulette_start;
+    blitray_tree tree;
 } blitray_settings;
 
 /* ---- Results ---- */

@@ -10,19 +10,18 @@ constexpr int kBlockSize = 256;
 __global__ void plan_round(const __grid_constant__ Wavefront w, uint32_t pixels, uint32_t samples) {
     WavefrontCounters& c = w.counters[0];
     const uint32_t survivors = c.survivors();
-    const FilmWord waiting = static_cast<FilmWord>(pixels) * samples - c.started;
-    const uint32_t fresh = waiting < w.capacity - survivors ? waiting : w.capacity - survivors;
+    const FilmWord all = static_cast<FilmWord>(pixels) * samples;
+    const FilmWord first = ::min(atomicAdd(&w.started[0], FilmWord{w.capacity - survivors}), all);
+    const auto fresh = static_cast<uint32_t>(::min(all - first, FilmWord{w.capacity - survivors}));
     c = {0,
          c.rays + c.paths + c.shadows(),
-         c.started + fresh,
          survivors + fresh,
          survivors,
-         static_cast<uint32_t>(c.started / samples),
-         static_cast<uint32_t>(c.started % samples),
+         static_cast<uint32_t>(first / samples),
+         static_cast<uint32_t>(first % samples),
          0,
          0,
-         0,
-         0};
+         {}};
 }
 
 // A pixel's samples start together, so that a warp's rays are alike.

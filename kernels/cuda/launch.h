@@ -22,15 +22,15 @@ cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const 
 cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront);
 cudaError_t launch_film_stage(Launcher launcher, const FilmView& film, const Wavefront& wavefront);
 
-// Both start at zero.
+// All start at zero.
 struct BatchCounters {
-    uint32_t cursor;
+    TraceCursors trace;
     FilmWord not_first_bad_ray;
 };
 
 // `first` is where this part lies in the whole batch.
 cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, const RayBatch& part, size_t first,
-                         DeviceSpan<BatchCounters> counters);
+                         DeviceSpan<BatchCounters> counters, DeviceSpan<uint32_t> loose_packets);
 
 cudaError_t launch_find_solids(Launcher launcher, const SceneView& scene, vec3 point, DeviceSpan<SolidStack> result);
 

@@ -1,5 +1,5 @@
 // The trace and shadow stages: persistent warps that take new rays as their lanes run dry (Aila and Laine 2009).
-#include "kernels/cuda/warp.cuh"
+#include "kernels/cuda/packet.cuh"
 #include "kernels/path/transmittance.h"
 
 namespace blitray {
@@ -34,11 +34,75 @@ private:
     uint32_t next_ = 0;
 };
 
-// A job says how many rays there are, gives each, and takes its hit.
+// A job says how many rays there are, gives each, and takes its hit. From first_coherent() on, they may form packets.
+template <class Job>
+__device__ __forceinline__ uint32_t first_packet(const Job& job) {
+    return (job.first_coherent() + kPacketSize - 1) / kPacketSize;
+}
+
+// A warp stops once packets keep failing it, so that incoherent rays cost next to nothing here.
+template <class Job>
+__global__ void __launch_bounds__(kBlockSize, 6)
+    trace_packets(const __grid_constant__ SceneView scene, const __grid_constant__ Job job) {
+    TraceCursors& cursors = job.cursors();
+    const uint32_t first = first_packet(job);
+    const uint32_t end = job.count() / kPacketSize;
+    for (int credit = 0; credit >= 0;) {
+        const uint32_t packet = first + warp_add(cursors.packets, 1u);
+        if (packet >= end) return;
+        const uint32_t index = packet * kPacketSize + lane();
+        const Ray ray = job.ray(index);
+        if (Hit hit; is_packet(ray.direction) && trace_packet(scene, ray, hit)) {
+            job.finish(scene, index, hit);
+            credit = min(credit + 1, 16);
+        } else {
+            if (lane() == 0) job.loose_packets[atomicAdd(&cursors.loose_packets, 1)] = packet;
+            credit -= 2;
+        }
+    }
+}
+
+// What trace_packets has left: the loose packets, and then all but the run that it took.
+template <class Job>
+struct RemainingRays {
+    uint32_t loose, first_taken, taken;
+
+    __device__ __forceinline__ explicit RemainingRays(const Job& job) {
+        const uint32_t first = first_packet(job);
+        const uint32_t end = max(first, min(first + job.cursors().packets, job.count() / kPacketSize));
+        loose = job.cursors().loose_packets * kPacketSize;
+        first_taken = first * kPacketSize;
+        taken = (end - first) * kPacketSize;
+    }
+
+    __device__ __forceinline__ uint32_t count(const Job& job) const { return job.count() - taken + loose; }
+    __device__ __forceinline__ uint32_t index(const Job& job, uint32_t i) const {
+        if (i < loose) return job.loose_packets[i / kPacketSize] * kPacketSize + i % kPacketSize;
+        return i - loose + (i - loose < first_taken ? 0 : taken);
+    }
+};
+
+struct AllRays {
+    template <class Job>
+    __device__ __forceinline__ explicit AllRays(const Job& /*job*/) {}
+    template <class Job>
+    __device__ __forceinline__ uint32_t count(const Job& job) const {
+        return job.count();
+    }
+    template <class Job>
+    __device__ __forceinline__ uint32_t index(const Job& /*job*/, uint32_t i) const {
+        return i;
+    }
+};
+
+template <Query Kind, bool TwoLevel>
+constexpr bool kUsesPackets = Kind == Query::closest_hit && !TwoLevel;
+
 template <Query Kind, bool TwoLevel, class Job>
-__global__ void __launch_bounds__(kBlockSize, TwoLevel ? 5 : 7)
+__global__ void __launch_bounds__(kBlockSize, TwoLevel ? 5 : (Kind == Query::any_hit ? 7 : 6))
     trace_rays(const __grid_constant__ SceneView scene, const __grid_constant__ Job job) {
-    const uint32_t count = job.count();
+    const std::conditional_t<kUsesPackets<Kind, TwoLevel>, RemainingRays<Job>, AllRays> queue(job);
+    const uint32_t count = queue.count(job);
     TraversalStack stack;
     Traversal<Kind, TwoLevel, CudaNodeTest> traversal;
     traversal.clear();
@@ -48,17 +112,14 @@ __global__ void __launch_bounds__(kBlockSize, TwoLevel ? 5 : 7)
         const bool idle = !traversal.busy();
         const uint32_t offered = dispenser.take(job.cursor(), __ballot_sync(kAllLanes, idle));
         if (idle && offered < count) {
-            index = offered;
+            index = queue.index(job, offered);
             traversal.start(scene, stack, job.ray(index));
         }
         last = dispenser.passed(count);
         const int least_busy = last ? 1 : kLeastBusyLanes;
-        // One node and one primitive a step keeps most lanes at work in both halves.
         int busy;
         do {
-            traversal.pop(stack);
-            if (!traversal.has_leaf() && traversal.has_node()) traversal.visit_node(scene, stack);
-            if (traversal.has_leaf()) traversal.visit_leaf(scene, stack);
+            traversal.step(scene, stack);
             busy = __popc(__ballot_sync(kAllLanes, traversal.busy()));
         } while (busy >= least_busy);
         if (!traversal.busy() && index != kNoRay) {
@@ -70,6 +131,12 @@ __global__ void __launch_bounds__(kBlockSize, TwoLevel ? 5 : 7)
 
 template <Query Kind, class Job>
 cudaError_t launch_job(Launcher launcher, const SceneView& scene, const Job& job) {
+    if constexpr (kUsesPackets<Kind, false>) {
+        const cudaError_t status = scene.has_objects()
+                                       ? cudaSuccess
+                                       : launch_resident(trace_packets<Job>, launcher, kBlockSize, 1, scene, job);
+        if (status != cudaSuccess) return status;
+    }
     return launch_resident(scene.has_objects() ? trace_rays<Kind, true, Job> : trace_rays<Kind, false, Job>, launcher,
                            kBlockSize, 1, scene, job);
 }
@@ -77,9 +144,12 @@ cudaError_t launch_job(Launcher launcher, const SceneView& scene, const Job& job
 struct BatchJob : RayBatch {
     size_t first;
     DeviceSpan<BatchCounters> counters;
+    DeviceSpan<uint32_t> loose_packets;
 
     __device__ uint32_t count() const { return rays.size(); }
-    __device__ uint32_t& cursor() const { return counters[0].cursor; }
+    __device__ uint32_t first_coherent() const { return 0; }
+    __device__ TraceCursors& cursors() const { return counters[0].trace; }
+    __device__ uint32_t& cursor() const { return cursors().rays; }
     __device__ Ray ray(uint32_t i) const {
         Ray given = stream_in(rays[i]);
         if (!admit(given)) atomicMax(&counters[0].not_first_bad_ray, ~(first + i));
@@ -96,7 +166,9 @@ struct BatchJob : RayBatch {
 
 struct PathJob : Wavefront {
     __device__ uint32_t count() const { return counters[0].paths; }
-    __device__ uint32_t& cursor() const { return counters[0].trace_cursor; }
+    __device__ uint32_t first_coherent() const { return counters[0].first_new_path; }
+    __device__ TraceCursors& cursors() const { return counters[0].trace; }
+    __device__ uint32_t& cursor() const { return cursors().rays; }
     __device__ Ray ray(uint32_t i) const { return stream_in(rays[current + i]); }
     __device__ void finish(const SceneView& /*scene*/, uint32_t i, const Hit& hit) const { stream_out(hits[i], hit); }
 };
@@ -145,8 +217,8 @@ cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const
 }
 
 cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, const RayBatch& part, size_t first,
-                         DeviceSpan<BatchCounters> counters) {
-    const BatchJob job{part, first, counters};
+                         DeviceSpan<BatchCounters> counters, DeviceSpan<uint32_t> loose_packets) {
+    const BatchJob job{part, first, counters, loose_packets};
     return query == Query::closest_hit ? launch_job<Query::closest_hit>(launcher, scene, job)
                                        : launch_job<Query::any_hit>(launcher, scene, job);
 }

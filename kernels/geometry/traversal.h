@@ -1,5 +1,5 @@
 // Two-level traversal of compressed 8-wide trees, as steps that a CPU runs in a loop and a warp runs in lockstep.
-// A ray takes the same steps whatever its neighbours do, so its hit is repeatable.
+// Boxes err towards a hit and ties are settled by identity, so a hit depends on neither the tree nor the order.
 #pragma once
 
 #include "kernels/geometry/node_test.h"
@@ -40,7 +40,7 @@ public:
 
     // A traversal that has nothing to do.
     BLITRAY_FN void clear() {
-        nodes_ = leaves_ = {0, 0};
+        nodes_ = leaves_ = waiting_ = {0, 0};
         depth_ = 0;
         mesh_floor_ = kInObjectTree;
     }
@@ -64,7 +64,7 @@ public:
 
     BLITRAY_FN bool has_leaf() const { return leaves_.pending(); }
     BLITRAY_FN bool has_node() const { return nodes_.pending(); }
-    BLITRAY_FN bool busy() const { return has_leaf() || has_node() || depth_ > 0; }
+    BLITRAY_FN bool busy() const { return has_leaf() || waiting_.pending() || has_node() || depth_ > 0; }
 
     // With nothing in hand, takes the next work from the stack.
     BLITRAY_FN void pop(const TraversalStack& stack) {
@@ -81,12 +81,25 @@ public:
 
     // Needs has_node() and not has_leaf().
     BLITRAY_FN void visit_node(const SceneView& scene, TraversalStack& stack) {
-        const BvhNode& node = scene.nodes[nodes_.take(nearest_child())];
-        if (nodes_.pending()) stack.groups[depth_++] = nodes_;
-        const uint32_t hits = node_test_(node, hit.t);
-        const BvhNode links = fetch(node);
-        nodes_ = {links.first_child, uint32_t{links.inner_mask} << 16 | (links.inner_mask & hits)};
-        leaves_ = {links.first_leaf, uint32_t{links.leaf_mask} << 16 | (links.leaf_mask & (hits | hits >> 1))};
+        leaves_ = visit_children(scene, stack);
+    }
+
+    // One node and one primitive, which keeps most lanes of a warp at work in both halves. For a closest hit in the
+    // flat tree, a ray goes on to the next node while it still has triangles to test (Aila and Laine 2009), and keeps
+    // that node's waiting.
+    BLITRAY_FN void step(const SceneView& scene, TraversalStack& stack) {
+        if constexpr (TwoLevel || Kind == Query::any_hit) {
+            pop(stack);
+            if (!has_leaf() && has_node()) visit_node(scene, stack);
+        } else {
+            if (!has_node() && depth_ > 0) nodes_ = stack.groups[--depth_];
+            if (has_node() && !waiting_.pending()) waiting_ = visit_children(scene, stack);
+            if (!has_leaf()) {
+                leaves_ = waiting_;
+                waiting_.bits = 0;
+            }
+        }
+        if (has_leaf()) visit_leaf(scene, stack);
     }
 
     // Needs has_leaf().
@@ -107,6 +120,21 @@ public:
         }
     }
 
+#ifndef __CUDACC__
+    // Asks the CPU's cache for what comes next.
+    void prefetch(const SceneView& scene, const TraversalStack& stack) {
+        pop(stack);
+        const auto ask_for = [](const auto& first, size_t bytes) {
+            __builtin_prefetch(&first);
+            __builtin_prefetch(reinterpret_cast<const char*>(&first) + bytes - 1);
+        };
+        if (has_node()) ask_for(scene.nodes[ChildGroup(nodes_).take(nearest_child())], sizeof(BvhNode));
+        if (TwoLevel && mesh_floor_ == kInObjectTree) return;
+        for (ChildGroup rest = leaves_; rest.pending();)
+            ask_for(scene.triangle_rows[3 * rest.take(rest.bits & (0 - rest.bits))], 3 * sizeof(TriangleRow));
+    }
+#endif
+
 private:
     static constexpr int kInObjectTree = -1;
 
@@ -117,9 +145,9 @@ private:
     BLITRAY_FN void aim(vec3 origin, vec3 direction) {
         node_test_ = NodeTest(origin, direction);
         sheared_ = ShearedRay(origin, direction);
-        near_half_[0] = direction.x < 0 ? 0xccccu : 0x3333u;
-        near_half_[1] = direction.y < 0 ? 0xf0f0u : 0x0f0fu;
-        near_half_[2] = direction.z < 0 ? 0xff00u : 0x00ffu;
+        near_half_[0] = bit_cast<int32_t>(direction.x) < 0 ? 0xccccu : 0x3333u;
+        near_half_[1] = bit_cast<int32_t>(direction.y) < 0 ? 0xf0f0u : 0x0f0fu;
+        near_half_[2] = bit_cast<int32_t>(direction.z) < 0 ? 0xff00u : 0x00ffu;
     }
 
     // Slots are laid out by octant, so halving the candidates on each axis finds the front one without sorting.
@@ -131,6 +159,16 @@ private:
             candidates = nearer != 0 ? nearer : candidates;
         }
         return candidates;
+    }
+
+    // Returns the node's leaves that the ray meets.
+    BLITRAY_FN ChildGroup visit_children(const SceneView& scene, TraversalStack& stack) {
+        const BvhNode& node = scene.nodes[nodes_.take(nearest_child())];
+        if (nodes_.pending()) stack.groups[depth_++] = nodes_;
+        const uint32_t hits = node_test_(node, hit.t);
+        const BvhNode& links = fetch(node);
+        nodes_ = {links.first_child, uint32_t{links.inner_mask} << 16 | (links.inner_mask & hits)};
+        return {links.first_leaf, uint32_t{links.leaf_mask} << 16 | (links.leaf_mask & (hits | hits >> 1))};
     }
 
     BLITRAY_FN void enter_mesh(TraversalStack& stack, int32_t root) {
@@ -147,9 +185,9 @@ private:
     }
 
     BLITRAY_FN void visit_triangle(const SceneView& scene, uint32_t entry) {
-        const TriangleRow x = fetch(scene.triangle_rows[3 * entry + sheared_.axis_x]);
-        const TriangleRow y = fetch(scene.triangle_rows[3 * entry + sheared_.axis_y]);
-        const TriangleRow z = fetch(scene.triangle_rows[3 * entry + sheared_.axis_z]);
+        const TriangleRow& x = fetch(scene.triangle_rows[3 * entry + sheared_.axis_x]);
+        const TriangleRow& y = fetch(scene.triangle_rows[3 * entry + sheared_.axis_y]);
+        const TriangleRow& z = fetch(scene.triangle_rows[3 * entry + sheared_.axis_z]);
         TriangleHit found;
         if (!intersect_triangle(sheared_, x, y, z, found)) return;
         const uint32_t triangle = z.tag & ~kFilteredTag;
@@ -183,7 +221,7 @@ private:
     NodeTest node_test_;
     ShearedRay sheared_;
     uint32_t near_half_[3];
-    ChildGroup nodes_, leaves_;
+    ChildGroup nodes_, leaves_, waiting_;
     int depth_;
     uint32_t key_;
     vec3 world_origin_, world_direction_;

@@ -9,6 +9,9 @@ BLITRAY_FN vec2 on_circle(float turns) { return {cosf(2 * kPi * (turns - 0.5f)),
 
 BLITRAY_FN vec2 sample_disk(vec2 u) { return on_circle(u.y) * sqrtf(u.x); }
 
+// Density: 1 - |x|.
+BLITRAY_FN float sample_tent(float u) { return u < 0.5f ? sqrtf(2 * u) - 1 : 1 - sqrtf(2 - 2 * u); }
+
 // Density: z / pi.
 BLITRAY_FN vec3 sample_cosine_hemisphere(vec2 u) { return {sample_disk(u), safe_sqrt(1 - u.x)}; }
 

@@ -34,24 +34,27 @@ BLITRAY_FN DeviceSpan<const CdfEntry> environment_columns(const SceneView& scene
     return scene.environment_cdf.subspan(scene.environment.rows + 1 + row * entries, entries);
 }
 
-BLITRAY_FN float environment_cell_pdf(const EnvironmentLight& environment, float probability, vec3 direction) {
+// A texel is chosen, and then a point of its tent. So the density is filtered as the image is, and follows it exactly.
+BLITRAY_FN float environment_pdf(const SceneView& scene, vec2 uv, vec3 direction) {
+    const EnvironmentLight& environment = scene.environment;
+    const Taps x = filter_taps(uv.x, environment.columns, BLITRAY_WRAP_REPEAT, false);
+    const Taps y = filter_taps(uv.y, environment.rows, BLITRAY_WRAP_CLAMP, false);
+    const auto in_row = [&](uint32_t row) {
+        const DeviceSpan<const CdfEntry> columns = environment_columns(scene, row);
+        return outcome_probability(environment_rows(scene), row) *
+               blend(outcome_probability(columns, x.first), outcome_probability(columns, x.second), x.weight);
+    };
     const float sine = max(sqrtf(square(direction.x) + square(direction.z)), 1e-10f);
-    return probability * static_cast<float>(environment.columns * environment.rows) / (2 * kPi * kPi * sine);
+    return blend(in_row(y.first), in_row(y.second), y.weight) *
+           static_cast<float>(environment.columns * environment.rows) / (2 * kPi * kPi * sine);
 }
 
 // The environment as a ray meets it, with the density of sample_environment.
 BLITRAY_FN LightSample environment_towards(const SceneView& scene, vec3 direction) {
     const EnvironmentLight& environment = scene.environment;
     if (environment.texture == BLITRAY_NONE) return {direction, to_vec3(environment.color), cone_pdf(2)};
-    vec2 uv = direction_to_panorama(direction);
-    uv.x = wrap_coordinate(uv.x + environment.rotation, BLITRAY_WRAP_REPEAT);
-    const auto cell = [](float x, uint32_t count) {
-        return static_cast<uint32_t>(clamp(x * static_cast<float>(count), 0, static_cast<float>(count - 1)));
-    };
-    const uint32_t row = cell(uv.y, environment.rows);
-    const float probability = outcome_probability(environment_rows(scene), row) *
-                              outcome_probability(environment_columns(scene, row), cell(uv.x, environment.columns));
-    return {direction, environment_texel(scene, uv), environment_cell_pdf(environment, probability, direction)};
+    const vec2 uv = direction_to_panorama(direction) + vec2(environment.rotation, 0);
+    return {direction, environment_texel(scene, uv), environment_pdf(scene, uv, direction)};
 }
 
 BLITRAY_FN LightSample sample_environment(const SceneView& scene, vec2 u) {
@@ -59,11 +62,11 @@ BLITRAY_FN LightSample sample_environment(const SceneView& scene, vec2 u) {
     if (environment.texture == BLITRAY_NONE) return {sample_cone(u, 2), to_vec3(environment.color), cone_pdf(2)};
     const Outcome row = sample_outcome(environment_rows(scene), u.y);
     const Outcome column = sample_outcome(environment_columns(scene, row.index), u.x);
-    const vec2 uv = (vec2(column.index, row.index) + vec2(column.remainder, row.remainder)) /
-                    vec2(environment.columns, environment.rows);
+    vec2 uv = (vec2(column.index, row.index) + 0.5f + vec2(sample_tent(column.remainder), sample_tent(row.remainder))) /
+              vec2(environment.columns, environment.rows);
+    uv.y = 1 - fabsf(1 - fabsf(uv.y));  // what reaches beyond a pole is folded back
     const vec3 direction = panorama_to_direction({uv.x - environment.rotation, uv.y});
-    return {direction, environment_texel(scene, uv),
-            environment_cell_pdf(environment, row.probability * column.probability, direction)};
+    return {direction, environment_texel(scene, uv), environment_pdf(scene, uv, direction)};
 }
 
 // A disc of even radiance, whose irradiance on a surface that faces it is the light's intensity.

@@ -18,10 +18,7 @@ struct Camera {
 // An offset from the pixel's centre, distributed as the filter, so that every sample has the weight 1.
 BLITRAY_FN vec2 sample_filter(PixelFilter filter, vec2 u) {
     if (filter == PixelFilter::box) return u - 0.5f;
-    if (filter == PixelFilter::tent) {
-        const auto tent = [](float x) { return x < 0.5f ? sqrtf(2 * x) - 1 : 1 - sqrtf(2 - 2 * x); };
-        return {tent(u.x), tent(u.y)};
-    }
+    if (filter == PixelFilter::tent) return {sample_tent(u.x), sample_tent(u.y)};
     // A standard deviation of half a pixel, cut off at four of them, where exp(-8) is left.
     return on_circle(u.y) * (0.5f * safe_sqrt(-2 * logf(1 - u.x * 0.99966454f)));
 }

@@ -11,6 +11,7 @@ enum class Projection : int32_t { perspective, orthographic, equirectangular };
 enum class PixelFilter : int32_t { gaussian, box, tent };
 enum class Backdrop : int32_t { environment, color, transparent };
 enum class LightSampling : int32_t { both, lights, bsdf };
+enum class Roulette : int32_t { root, linear };
 enum class LightSelection : int32_t { tree, power };
 
 }  // namespace blitray

@@ -20,6 +20,8 @@ struct PathSettings {
     float clamp;    // zero: none
     float roughen;  // the least roughness after a rough bounce
     bool mipmaps;
+    Roulette roulette;
+    uint32_t roulette_start;
 
     bool operator==(const PathSettings&) const = default;
 };

@@ -9,7 +9,6 @@
 
 namespace blitray {
 
-constexpr uint32_t kBouncesBeforeRoulette = 3;
 // Steps that are no bounce: those of random walks, and through invisible surfaces.
 constexpr uint32_t kMaxFreeSteps = 1024;
 
@@ -270,12 +269,14 @@ private:
         }
         float strength = max_component(path_.weight.throughput);
         if (strength == 0) return false;
-        if (path_.history.steps + 1u < kBouncesBeforeRoulette) return true;
+        if (path_.history.steps + 1u < settings_.roulette_start) return true;
         if (Extended && !path_.interior.solids.empty() && !path_.has(kWalking)) {
             strength *= square(scene_.materials[path_.interior.solids.filling(scene_)].ior);  // regained on leaving
         }
-        if (strength >= 1) return true;
-        const float survival = sqrtf(strength);
+        // A random walk has too many steps to lose a twentieth at each.
+        const bool is_linear = settings_.roulette == Roulette::linear && !(Extended && path_.has(kWalking));
+        const float survival = is_linear ? min(strength, 0.95f) : sqrtf(strength);
+        if (survival >= 1) return true;
         path_.weight.throughput /= survival;
         return sampler_.number(Draw::survival) < survival;
     }

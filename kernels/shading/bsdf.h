@@ -27,6 +27,11 @@ public:
     BLITRAY_FN Bsdf(const ShadingTables& tables, const Material& material, const MaterialPoint& point, vec3 wo,
                     float glass_eta)
         : true_normal_(point.true_normal), frame_(point.frame), wo_(above(point.frame.to_local(wo))) {
+        if (!Extended && point.specular == 0 && point.metallic == 0) {
+            diffuse_ = point.color;
+            choice_[kDiffuse] = max_component(diffuse_) > 0 ? 1 : 0;
+            return;
+        }
         float remaining = 1;
         if constexpr (Extended) {
             remaining = add_coat(tables, material, point, wo);

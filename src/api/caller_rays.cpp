@@ -76,7 +76,7 @@ void trace_callers_rays(SceneFollower& follower, Query query, blitray_memory mem
     const bool on_device = is_device_memory(memory);
     if (count > SIZE_MAX / 2 / sizeof(Ray)) throw Error(fmt::format("count is {}", count));
     if (count == 0) return;
-    follower.follow(warnings);
+    follower.follow(warnings, SceneFollower::kForTracing);
     RayBatch batch;
     batch.is_callers = true;
     batch.names = follower.collider_names();

@@ -19,8 +19,9 @@ bool SceneFollower::is_worth_packing_afresh(const Scene& scene) const {
     return added > 0 && 2 * (added + unused) > packed().triangles.size();
 }
 
-void SceneFollower::pack_afresh(const Scene& scene, Warnings& warnings) {
+void SceneFollower::pack_afresh(const Scene& scene, const TreeBuilder& trees, Warnings& warnings) {
     std::unique_ptr<ScenePacker> next = packer_ == nullptr ? std::make_unique<ScenePacker>() : packer_->successor();
+    next->trees() = trees;
     next->update(scene, warnings);
     if (renderer_) {
         renderer_->update(next->packed(), nullptr);
@@ -30,18 +31,26 @@ void SceneFollower::pack_afresh(const Scene& scene, Warnings& warnings) {
     packer_ = std::move(next);
 }
 
-void SceneFollower::follow(Warnings& warnings) {
+void SceneFollower::follow(Warnings& warnings, uint32_t samples) {
     if (is_rendering_) return;
     const auto lock = store_->lock();
     if (revision_ == store_->revision()) return;
     const Scene& scene = store_->scene();
     bool afresh = is_worth_packing_afresh(scene);
+    TreeBuilder trees{device_->tree_builder(), samples == kForTracing && packer_ == nullptr ? INFINITY : 0};
+    if (samples != kForTracing)
+        trees.paths = 1.0 * scene.render.size.x * scene.render.size.y * (samples == 0 ? scene.render.spp : samples);
     if (!afresh) {
-        packer_->update(scene, warnings);
-        afresh = packer_->geometry().lacks_tangents();
+        packer_->trees() = trees;
+        try {
+            packer_->update(scene, warnings);
+            afresh = packer_->geometry().lacks_tangents();
+        } catch (const Error&) {
+            afresh = true;  // a moved mesh's transform starts from where it was, and may be out of range from there
+        }
     }
     if (afresh) {
-        pack_afresh(scene, warnings);
+        pack_afresh(scene, trees, warnings);
     } else {
         renderer_->update(packed(), &packer_->changes());
     }
@@ -103,7 +112,8 @@ void SceneFollower::render(uint32_t samples, const std::function<bool(uint32_t, 
                            Warnings& warnings) {
     const uint64_t cancellations = cancellations_;
     refuse_in_callback();
-    follow(warnings);
+    // The first trees will probably serve all of the settings' samples.
+    follow(warnings, packer_ == nullptr ? 0 : std::min(samples, kMaxSamples));
     if (samples > kMaxSamples - samples_) throw Error(fmt::format("a pixel can have at most {} samples", kMaxSamples));
     Renderer& renderer = film_renderer(warnings);
     SamplingPlan plan;

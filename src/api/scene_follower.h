@@ -17,8 +17,10 @@ public:
     // To be held around every call but `cancel`. A progress callback takes it again.
     [[nodiscard]] std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
 
-    // Uploads what has changed, unless a render is under way.
-    void follow(Warnings& warnings);
+    // Uploads what has changed, unless a render is under way. New trees are chosen for `samples` a pixel, or with 0 for
+    // the settings' spp. The first ones for tracing are the best, since any number of rays may follow.
+    static constexpr uint32_t kForTracing = UINT32_MAX;
+    void follow(Warnings& warnings, uint32_t samples = 0);
 
     void follow_if_empty(Warnings& warnings) {
         if (samples_ == 0 && !is_uneven_) follow(warnings);
@@ -47,7 +49,7 @@ public:
 
 private:
     bool is_worth_packing_afresh(const Scene& scene) const;
-    void pack_afresh(const Scene& scene, Warnings& warnings);
+    void pack_afresh(const Scene& scene, const TreeBuilder& trees, Warnings& warnings);
     void remember(const Scene& scene);
     void refuse_in_callback() const;
 

@@ -34,10 +34,7 @@ void catch_signals() {
 class Stopwatch {
 public:
     // Seconds since the last lap.
-    double lap() {
-        const auto now = std::chrono::steady_clock::now();
-        return std::chrono::duration<double>(now - std::exchange(last_, now)).count();
-    }
+    double lap() { return seconds_since(std::exchange(last_, std::chrono::steady_clock::now())); }
 
 private:
     std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
@@ -147,6 +144,23 @@ private:
         }
     }
 
+    void plan_trees(const SamplingPlan& plan) {
+        constexpr double kPathsPerSecond = 5e8;
+        constexpr double kSecondsToStartCuda = 0.5;
+        TreeBuilder& trees = packer_->trees();
+        trees.paths = static_cast<double>(plan.window.z) * plan.window.w * (plan.end - plan.first);
+        if (plan.seconds > 0) trees.paths = std::min(trees.paths, plan.seconds * kPathsPerSecond);
+        // The first picture's trees serve them all.
+        trees.paths *= renderer_ ? 1 : std::max(1.0, static_cast<double>(sequence_->size())) / team_.size();
+        const bool is_starting = opening_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+        trees.idle_seconds = is_starting ? std::max(0.0, kSecondsToStartCuda - load_seconds_) : 0;
+        trees.on_gpu = [opening = opening_](std::span<const TriangleCorners> triangles) {
+            const QuickBuild build = opening.get().device->tree_builder();
+            if (!build) throw Error("there is no GPU");
+            return build(triangles);
+        };
+    }
+
     void load_device(const Scene& scene) {
         packer_->update_frame(scene, warnings_);
         const PackedScene& packed = packer_->packed();
@@ -156,8 +170,8 @@ private:
             renderer_->update(packed, &packer_->changes());
             renderer_->restart(packed.camera, packed.size);
         } else {
-            OpenedDevice opened = opening_.get();
-            device_ = std::move(opened.device);
+            const OpenedDevice& opened = opening_.get();
+            device_ = opened.device.get();
             if (!opened.why_not_cuda.empty() && team_.rank_on_machine() == 0)
                 print_line("no GPU is used, because " + opened.why_not_cuda);
             stopwatch_.lap();
@@ -194,6 +208,7 @@ private:
         load_seconds_ += stopwatch_.lap();
         const SamplingPlan plan = plan_for(scene.render, picture);
         if (!plan.checkpoint.empty() && team.rank() == 0) check_writable(plan.checkpoint);
+        plan_trees(plan);
         load_device(scene);
         const bool is_shared = request_.is_part || !plan.checkpoint.empty() || team.size() > 1;
         const Fingerprint fingerprint = is_shared ? fingerprint_of(scene, plan.window) : Fingerprint();
@@ -272,7 +287,7 @@ private:
     }
 
     void write_stats() {
-        if (device_ == nullptr) device_ = opening_.get().device;
+        if (device_ == nullptr) device_ = opening_.get().device.get();
         const nlohmann::ordered_json stats = {{"version", BLITRAY_VERSION},
                                               {"device", device_->id()},
                                               {"device_description", device_->description()},
@@ -297,8 +312,8 @@ private:
     Team& team_;
     Warnings warnings_;
     Stopwatch stopwatch_;
-    std::future<OpenedDevice> opening_;
-    std::unique_ptr<Device> device_;
+    std::shared_future<OpenedDevice> opening_;
+    Device* device_ = nullptr;
     std::optional<Sequence> sequence_;
     std::unique_ptr<ScenePacker> packer_ = std::make_unique<ScenePacker>();
     std::optional<Renderer> renderer_;

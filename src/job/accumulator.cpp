@@ -13,6 +13,7 @@ namespace {
 
 // Long enough that draining a GPU's pool at the end of each round costs little.
 constexpr double kSecondsPerRound = 0.4;
+constexpr size_t kFirstPathsOfGpu = size_t{1} << 24;  // half a second even on a small one
 constexpr double kRoundGrowth = 16;
 constexpr uint32_t kFirstNoiseCheck = 32;
 
@@ -112,6 +113,8 @@ uint32_t Accumulator::segment_end() const {
 // Each member gets as many samples as it can do in the same time. All members work out the same numbers.
 std::vector<uint32_t> Accumulator::shares(uint32_t most) const {
     std::vector<uint32_t> counts(speeds_.size());
+    if (counts.size() == 1 && speeds_[0] == 0 && renderer_.device().finishes_passes() && plan_.seconds == 0)
+        return {static_cast<uint32_t>(std::clamp<size_t>(kFirstPathsOfGpu / chosen_, 1, most))};
     if (std::ranges::count(speeds_, 0.0) > 0) {
         for (size_t i = 0; i < counts.size() && most > 0; ++i) most -= counts[i] = speeds_[i] == 0 ? 1 : 0;
         return counts;
@@ -237,6 +240,12 @@ SamplingProgress Accumulator::run(const std::function<bool()>& is_interrupted,
     collect_films();
     progress_.seconds = seconds_since(started_);
     return progress_;
+}
+
+SamplingProgress add_samples(Renderer& renderer, SampleRange samples, double seconds) {
+    Team alone;
+    const SamplingPlan plan{samples.first, samples.first + samples.count, seconds, 0, {0, 0, renderer.size()}, {}};
+    return Accumulator(renderer, alone, plan, {}).run([] { return false; }, {});
 }
 
 }  // namespace blitray

@@ -65,9 +65,6 @@ private:
     bool run_round(const std::function<bool()>& is_interrupted);
     void stop_converged_pixels();
     void collect_films();
-    static double seconds_since(Clock::time_point start) {
-        return std::chrono::duration<double>(Clock::now() - start).count();
-    }
 
     Renderer& renderer_;
     Team& team_;
@@ -84,5 +81,8 @@ private:
     Clock::time_point started_, saved_;
     SamplingProgress progress_;
 };
+
+// Gives every pixel these samples, or as many as fit into `seconds` if that is not zero.
+SamplingProgress add_samples(Renderer& renderer, SampleRange samples, double seconds = 0);
 
 }  // namespace blitray

@@ -24,10 +24,11 @@ void mix_arrays(uint32_t& sum, const Array&... arrays) {
 void mix_fields(uint32_t& sum, const Scene& scene, Item item, const Scene& defaults) {
     mix(sum, item.section == Section::camera ? 0 : item.index);
     for (const Field& field : fields_in(item.section)) {
-        const bool comes_later =
-            item.section == Section::render && (field.key == "spp" || field.key == "tonemap" ||
+        const bool changes_no_sample =
+            item.section == Section::render && (field.key == "tree" || field.key == "spp" || field.key == "tonemap" ||
                                                 field.key == "exposure" || field.key == "seed" || field.key == "size");
-        if (!field.storage || comes_later || field.kind == FieldKind::file || field.kind == FieldKind::text) continue;
+        if (!field.storage || changes_no_sample || field.kind == FieldKind::file || field.kind == FieldKind::text)
+            continue;
         const FieldValue value = get_field(scene, item, field);
         if (value == get_field(defaults, {item.section, 0}, field)) continue;
         mix_arrays(sum, field.key);

@@ -31,8 +31,7 @@ Image studio_image() {
     return image;
 }
 
-// Each cell is weighted by the mean of the filtered image over it, which takes in its neighbours. So the density
-// covers all that the filter spreads a bright texel to. Returns the mean luminance over the sphere.
+// Each texel is weighted by its brightness and its area. Returns the mean luminance over the sphere.
 float build_distribution(const Image& image, std::vector<CdfEntry>& cdf) {
     const size_t columns = image.width;
     const size_t rows = image.height;
@@ -44,16 +43,7 @@ float build_distribution(const Image& image, std::vector<CdfEntry>& cdf) {
     cdf.resize(rows + 1 + rows * (columns + 1));
     std::vector<float> row_weights(rows);
     tbb::parallel_for(size_t{0}, rows, [&](size_t y) {
-        const auto filtered = [](float before, float at, float after) {
-            return 0.75f * at + 0.125f * (before + after);
-        };
-        const auto in_row = [&](size_t row, size_t x) {
-            const float* texels = &brightness[row * columns];
-            return filtered(texels[(x + columns - 1) % columns], texels[x], texels[(x + 1) % columns]);
-        };
-        std::vector<float> weights(columns);
-        for (size_t x = 0; x < columns; ++x)
-            weights[x] = filtered(in_row(y == 0 ? 0 : y - 1, x), in_row(y, x), in_row(std::min(y + 1, rows - 1), x));
+        const auto weights = std::span(brightness).subspan(y * columns, columns);
         const double sum = build_cdf(weights, std::span(cdf).subspan(rows + 1 + y * (columns + 1), columns + 1));
         const auto height = [&](size_t edge) {
             return std::cos(M_PI * static_cast<double>(edge) / static_cast<double>(rows));

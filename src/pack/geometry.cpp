@@ -31,6 +31,17 @@ Collider vacant_collider(Index material) {
     return collider;
 }
 
+// An instance needs its transform's inverse, and magnifies the rounding of the stored vertices. So a squashed one gets
+// a copy of its own, as does one whose vertices were stored far away or tiny.
+bool can_instance(const dmat4& baked, const dmat4& to_world) {
+    if (!is_invertible(baked) || !is_invertible(to_world)) return false;
+    if (baked == dmat4(1)) return true;
+    const auto size_of = [](const dmat4& m) { return length(m[0]) + length(m[1]) + length(m[2]); };
+    const auto reach_of = [&](const dmat4& m) { return size_of(m) + length(glm::dvec3(m[3])); };
+    const double magnification = size_of(to_world * glm::inverse(baked));
+    return magnification < 1e6 && magnification * reach_of(baked) < 1e4 * reach_of(to_world);
+}
+
 bool same_box(const Box& a, const Box& b) {
     return to_vec3(a.low) == to_vec3(b.low) && to_vec3(a.high) == to_vec3(b.high);
 }
@@ -43,10 +54,7 @@ Index GeometryPacker::find_block(const MeshRecipe& recipe, const dmat4& to_world
     for (auto [known, end] = blocks_of_.equal_range(recipe.mesh.get()); known != end; ++known) {
         const MeshBlock& block = blocks_[known->second];
         const bool in_place = block.baked == to_world;
-        // An instance needs its transform's inverse, so a squashed one gets a copy of its own.
-        if (block.recipe.smoothed != recipe.smoothed ||
-            !(in_place || (is_invertible(block.baked) && is_invertible(to_world))))
-            continue;
+        if (block.recipe.smoothed != recipe.smoothed || !(in_place || can_instance(block.baked, to_world))) continue;
         const int score = (block.recipe == recipe ? 2 : 0) + (in_place ? 1 : 0);
         if (score > best_score) best = known->second;
         best_score = std::max(score, best_score);
@@ -126,7 +134,7 @@ std::vector<const GeometryPacker::Use*> GeometryPacker::assign_slots(std::vector
 }
 
 void GeometryPacker::add_trees(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders,
-                               PackedScene& packed, PackChanges& changes) {
+                               const TreeBuilder& builder, PackedScene& packed, PackChanges& changes) {
     std::map<Index, bool> wanted;  // and whether it is filtered
     size_t flat_triangles = 0;
     for (size_t i = 0; i < slots.size(); ++i) {
@@ -142,9 +150,14 @@ void GeometryPacker::add_trees(const std::vector<const Use*>& slots, const std::
     std::vector<LazyTree*> trees;
     trees.reserve(wanted.size());
     for (const auto& entry : wanted) trees.push_back(blocks_[entry.first].tree.get());
+    size_t triangles = flat_triangles;
+    for (const LazyTree* tree : trees) triangles += tree->triangle_count();
+    const bool quickly = builder.prefers_quick(triangles);
+    if (!started_) is_quick_ = quickly;
     WideBvh flat;
-    tbb::parallel_invoke([&] { flat = build_flat_tree(packed, flat_triangles); },
-                         [&] { tbb::parallel_for(size_t{0}, trees.size(), [&](size_t i) { trees[i]->get(); }); });
+    tbb::parallel_invoke(
+        [&] { flat = build_flat_tree(packed, flat_triangles, builder, quickly); },
+        [&] { tbb::parallel_for(size_t{0}, trees.size(), [&](size_t i) { trees[i]->get(builder, quickly); }); });
     object_boxes_.reset();
     packed.nodes.resize(triangle_nodes_);
     changes.note_from(packed.nodes, triangle_nodes_);
@@ -156,9 +169,10 @@ void GeometryPacker::add_trees(const std::vector<const Use*>& slots, const std::
     for (const auto& [index, filtered] : wanted) {
         MeshBlock& block = blocks_[index];
         block.tree_filtered = filtered;
-        block.bounds = block.tree->get().bounds;
+        block.bounds = block.tree->get(builder, quickly).bounds;
         block.root = add_triangle_tree(
-            block.tree->get(), block.first_triangle, [&](const Triangle&) { return block.tree_filtered; }, packed);
+            block.tree->get(builder, quickly), block.first_triangle,
+            [&](const Triangle&) { return block.tree_filtered; }, packed);
         block.tree = nullptr;
     }
     triangle_nodes_ = packed.nodes.size();
@@ -198,7 +212,7 @@ void GeometryPacker::review(const std::vector<const Use*>& slots, const std::vec
 }
 
 std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector<Placement>& placements,
-                                           PackedScene& packed, PackChanges& changes) {
+                                           const TreeBuilder& builder, PackedScene& packed, PackChanges& changes) {
     if (!started_) {
         // A first try that failed leaves nothing to build on.
         *this = {};
@@ -238,7 +252,8 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         if (colliders[i].shape == BLITRAY_SHAPE_PLANE) planes.push_back(i);
     }
     changes.replace(packed.planes, std::move(planes));
-    add_trees(slots, colliders, packed, changes);
+    add_trees(slots, colliders, builder, packed, changes);
+    wants_other_trees_ = is_quick_ != (builder.kind == TreeKind::quick);
 
     std::vector<Box> boxes(slots.size());
     for_range(slots.size(), [&](size_t i) {

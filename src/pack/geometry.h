@@ -14,8 +14,8 @@ namespace blitray {
 class GeometryPacker {
 public:
     // Needs the materials packed. Returns the colliders, for their lights to be filled in.
-    std::vector<Collider> pack(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed,
-                               PackChanges& changes);
+    std::vector<Collider> pack(const Scene& scene, const std::vector<Placement>& placements, const TreeBuilder& builder,
+                               PackedScene& packed, PackChanges& changes);
 
     // rewind() drops the meshes and trees that were added after mark(), so that those of the next frame take their
     // place.
@@ -23,7 +23,7 @@ public:
     void rewind(PackedScene& packed);
 
     // Whether packing afresh would trace faster or take less memory.
-    bool is_untidy() const { return untidy_ || has_grown_; }
+    bool is_untidy() const { return untidy_ || has_grown_ || wants_other_trees_; }
 
     // Whether some mesh is shaded by its UVs' directions, for want of the tangents that packing afresh would make.
     bool lacks_tangents() const { return lacks_tangents_; }
@@ -56,8 +56,8 @@ private:
     void add_blocks(const Scene& scene, const std::vector<Placement>& placements, std::vector<Use>& uses,
                     PackedScene& packed, PackChanges& changes);
     std::vector<const Use*> assign_slots(std::vector<Use>& uses) const;
-    void add_trees(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders, PackedScene& packed,
-                   PackChanges& changes);
+    void add_trees(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders,
+                   const TreeBuilder& builder, PackedScene& packed, PackChanges& changes);
     void add_object_tree(std::vector<Box> boxes, PackedScene& packed, PackChanges& changes);
     void review(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders, PackedScene& packed);
 
@@ -70,6 +70,8 @@ private:
     Mark mark_{};
     bool started_ = false;
     bool has_grown_ = false;
+    bool is_quick_ = false;  // the first trees
+    bool wants_other_trees_ = false;
     bool untidy_ = false;
     bool lacks_tangents_ = false;
 };

@@ -91,14 +91,14 @@ MeshRecipe recipe_for(const std::shared_ptr<const Mesh>& mesh, bool smooth, cons
     return {mesh, smoothed, tangent_uv_set(*mesh, material, smoothed)};
 }
 
-const WideBvh& LazyTree::get() {
+const WideBvh& LazyTree::get(const TreeBuilder& builder, bool quickly) {
     const auto build = [&] {
         std::vector<TriangleCorners> corners(mesh_->triangles.size());
         for_range(corners.size(), [&](size_t i) {
             for (int c = 0; c < 3; ++c)
                 corners[i][c] = baked_ * glm::dvec4(mesh_->positions[mesh_->triangles[i][c]], 1);
         });
-        tree_ = build_wide_bvh(corners);
+        tree_ = builder.build(corners, quickly);
     };
     // Isolated, or the builder could take up a task that waits for this very tree.
     std::call_once(built_, [&] { tbb::this_task_arena::isolate(build); });
@@ -141,13 +141,13 @@ void write_blocks(std::span<MeshBlock> blocks, std::span<const Node* const> node
     }
 }
 
-WideBvh build_flat_tree(const PackedScene& packed, size_t count) {
-    std::vector<TriangleCorners> corners(count);
+WideBvh build_flat_tree(const PackedScene& packed, size_t count, const TreeBuilder& builder, bool quickly) {
+    const auto corners = std::make_unique_for_overwrite<TriangleCorners[]>(count);
     for_range(count, [&](size_t i) {
         for (size_t c = 0; c < 3; ++c)
             corners[i][c] = to_vec3(packed.vertices[packed.triangles[i].vertices[c]].position);
     });
-    return build_wide_bvh(corners);
+    return builder.build({corners.get(), count}, quickly);
 }
 
 int32_t add_nodes(const WideBvh& bvh, size_t first_leaf, PackedScene& packed) {

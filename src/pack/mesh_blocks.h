@@ -4,7 +4,7 @@
 #include <functional>
 #include <mutex>
 
-#include "pack/bvh/wide_bvh.h"
+#include "pack/bvh/tree_builder.h"
 #include "pack/packed_scene.h"
 
 namespace blitray {
@@ -25,7 +25,8 @@ class LazyTree {
 public:
     LazyTree(std::shared_ptr<const Mesh> mesh, const glm::dmat4& baked) : mesh_(std::move(mesh)), baked_(baked) {}
 
-    const WideBvh& get();
+    size_t triangle_count() const { return mesh_->triangles.size(); }
+    const WideBvh& get(const TreeBuilder& builder, bool quickly);
 
 private:
     std::shared_ptr<const Mesh> mesh_;
@@ -52,7 +53,7 @@ struct MeshBlock {
 void write_blocks(std::span<MeshBlock> blocks, std::span<const Node* const> nodes, PackedScene& packed);
 
 // Over the first `count` triangles.
-WideBvh build_flat_tree(const PackedScene& packed, size_t count);
+WideBvh build_flat_tree(const PackedScene& packed, size_t count, const TreeBuilder& builder, bool quickly);
 
 // These append a tree, and return its root.
 int32_t add_nodes(const WideBvh& bvh, size_t first_leaf, PackedScene& packed);

@@ -37,7 +37,9 @@ PathSettings pack_settings(const RenderSettings& r) {
             r.backdrop_color,
             r.clamp,
             r.roughen,
-            r.mipmaps};
+            r.mipmaps,
+            r.roulette,
+            static_cast<uint32_t>(r.roulette_start)};
 }
 
 void note_features(PackedScene& packed) {
@@ -86,6 +88,7 @@ void ScenePacker::update(const Scene& scene, Warnings& warnings) {
     changes_.affects_picture |= settings != packed_.settings;
     packed_.settings = settings;
     packed_.size = scene.render.size;
+    trees_.kind = scene.render.tree;
     packed_.camera = pack_camera(in_world(scene.cameras.at(active_camera(scene)), placements), scene.render.size);
     packed_.constants.fog = pack_fog(scene, placements);
 
@@ -95,7 +98,7 @@ void ScenePacker::update(const Scene& scene, Warnings& warnings) {
         environment_.pack(scene.environment, textures_, packed_.environment_cdf, changes_);
     std::vector<Collider> colliders;
     tbb::parallel_invoke([&] { textures_.finish_round(scene); },
-                         [&] { colliders = geometry_.pack(scene, placements, packed_, changes_); });
+                         [&] { colliders = geometry_.pack(scene, placements, trees_, packed_, changes_); });
     changes_.replace(packed_.textures, textures_.textures());
     changes_.affects_picture |=
         !std::ranges::equal(packed_.texel_buffers, textures_.buffers(), {}, &TexelBuffer::bytes, &TexelBuffer::bytes);

@@ -27,6 +27,9 @@ public:
     const PackChanges& changes() const { return changes_; }
     void forget_changes() { changes_ = {}; }
 
+    // How the next trees are built. Its kind is the scene's.
+    TreeBuilder& trees() { return trees_; }
+
     const GeometryPacker& geometry() const { return geometry_; }
 
     // One that has packed nothing, but shares the texels that this one has made.
@@ -37,6 +40,7 @@ private:
     PackChanges changes_;
     TexturePacker textures_;
     EnvironmentPacker environment_;
+    TreeBuilder trees_;
     GeometryPacker geometry_;
     LightPacker lights_;
     bool is_playing_ = false;

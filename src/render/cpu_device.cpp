@@ -1,4 +1,4 @@
-// Runs the stages in a loop for each path, a tile to a task.
+// Runs the stages on all cores, a tile to a task.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -10,14 +10,12 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include "kernels/path/shade.h"
+#include "kernels/path/transmittance.h"
 #include "kernels/pixels/run.h"
+#include "render/cpu_paths.h"
+#include "render/cpu_tracer.h"
 #include "render/device.h"
 #include "scene/error.h"
-
-#ifdef __x86_64__
-#include "kernels/geometry/node_test_avx2.h"
-#endif
 
 namespace blitray {
 namespace {
@@ -25,62 +23,6 @@ namespace {
 constexpr uint32_t kPixelsPerTask = 64;
 constexpr size_t kCacheLine = 64;
 constexpr size_t kHugePage = size_t{2} << 20;
-
-using Tracer = Hit (*)(const SceneView&, const Ray&);
-
-template <Query Kind, bool TwoLevel>
-__attribute__((flatten)) Hit trace_portable(const SceneView& scene, const Ray& ray) {
-    return traverse<Kind, TwoLevel, PortableNodeTest>(scene, ray);
-}
-
-#ifdef __x86_64__
-// Flattening compiles all of traversal for AVX2 in here, and nowhere that another CPU could reach.
-template <Query Kind, bool TwoLevel>
-BLITRAY_AVX2 __attribute__((flatten)) Hit trace_avx2(const SceneView& scene, const Ray& ray) {
-    return traverse<Kind, TwoLevel, Avx2NodeTest>(scene, ray);
-}
-
-bool has_avx2() {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-}
-#else
-bool has_avx2() { return false; }
-#endif
-
-template <Query Kind>
-Tracer choose_tracer(const SceneView& scene, [[maybe_unused]] bool avx2) {
-#ifdef __x86_64__
-    if (avx2) return scene.has_objects() ? trace_avx2<Kind, true> : trace_avx2<Kind, false>;
-#endif
-    return scene.has_objects() ? trace_portable<Kind, true> : trace_portable<Kind, false>;
-}
-
-struct PathRunner {
-    const RenderView& view;
-    Tracer closest_hit;
-    Tracer any_hit;
-
-    vec3 transmittance(const ShadowRay& shadow) const {
-        if (!view.scene.has_boundaries) return vec3(any_hit(view.scene, shadow.ray).found() ? 0 : 1);
-        return transmittance_through_boundaries(view.scene, shadow.ray, shadow.solids,
-                                                [&](const Ray& ray) { return closest_hit(view.scene, ray); });
-    }
-
-    // Returns how many rays it traced.
-    uint64_t run(Path path) const {
-        uint64_t rays = 0;
-        for (bool continues = true; continues;) {
-            const Hit hit = closest_hit(view.scene, path.ray);
-            const ShadeResult result = needs_extended_shading(view.scene, path, hit) ? shade<true>(view, path, hit)
-                                                                                     : shade<false>(view, path, hit);
-            if (result.casts_shadow) path.light.radiance += result.shadow.radiance * transmittance(result.shadow);
-            rays += result.casts_shadow ? 2 : 1;
-            continues = result.continues;
-        }
-        add_sample(view.film, path.light);
-        return rays;
-    }
-};
 
 class CpuDevice final : public Device {
 public:
@@ -98,18 +40,10 @@ public:
     size_t least_working_bytes() const override { return 0; }
 
     uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted) override {
-        const PathRunner runner{view, choose_tracer<Query::closest_hit>(view.scene, avx2_),
-                                choose_tracer<Query::any_hit>(view.scene, avx2_)};
         std::atomic<uint64_t> total = 0;
         const auto render_tile = [&](const tbb::blocked_range<uint32_t>& tile) {
             if (interrupted && interrupted() != Stop::no) return;
-            uint64_t rays = 0;
-            for (uint32_t entry = tile.begin(); entry < tile.end(); ++entry) {
-                const glm::uvec2 pixel = view.pixel_at(entry);
-                for (uint32_t i = 0; i < samples.count; ++i)
-                    rays += runner.run(start_path(view, pixel.x, pixel.y, samples.first + i));
-            }
-            total += rays;
+            total += run_paths(view, tile.begin(), tile.end(), samples, avx2_);
         };
         arena_.execute([&] {
             tbb::parallel_for(tbb::blocked_range<uint32_t>(0, view.pixel_count(), kPixelsPerTask), render_tile,
@@ -119,29 +53,33 @@ public:
     }
 
     TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) override {
-        const Tracer tracer = query == Query::closest_hit ? choose_tracer<Query::closest_hit>(scene, avx2_)
-                                                          : choose_tracer<Query::any_hit>(scene, avx2_);
+        constexpr size_t kRaysPerTask = 256;
+        const CpuTracer tracer(scene, query, avx2_);
         const auto start = std::chrono::steady_clock::now();
         std::atomic<size_t> first_bad = SIZE_MAX;
-        const auto trace_one = [&](size_t i) {
-            Ray ray = batch.rays[i];
-            if (!batch.admit(ray)) {
+        const auto trace_part = [&](size_t first) {
+            const size_t count = std::min(kRaysPerTask, batch.rays.size() - first);
+            Ray rays[kRaysPerTask];
+            Hit hits[kRaysPerTask];
+            for (size_t i = first; i < first + count; ++i) {
+                if (batch.admit(rays[i - first] = batch.rays[i])) continue;
                 for (size_t known = first_bad; i < known && !first_bad.compare_exchange_weak(known, i);) continue;
             }
-            const Hit hit = tracer(scene, ray);
-            if (batch.hits.empty()) {
-                batch.occluded[i] = hit.found() ? 1 : 0;
-            } else {
-                batch.hits[i] = batch.result(scene, hit);
+            tracer({rays, count}, hits);
+            for (size_t i = 0; i < count; ++i) {
+                if (batch.hits.empty()) {
+                    batch.occluded[first + i] = hits[i].found() ? 1 : 0;
+                } else {
+                    batch.hits[first + i] = batch.result(scene, hits[i]);
+                }
             }
         };
-        arena_.execute([&] { tbb::parallel_for(size_t{0}, batch.rays.size(), trace_one); });
-        return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), first_bad};
+        arena_.execute([&] { tbb::parallel_for(size_t{0}, batch.rays.size(), kRaysPerTask, trace_part); });
+        return {seconds_since(start), first_bad};
     }
 
     SolidStack find_solids(const SceneView& scene, vec3 point) override {
-        return solids_around(
-            scene, point, [&](const Ray& ray) { return choose_tracer<Query::closest_hit>(scene, avx2_)(scene, ray); });
+        return solids_around(scene, point, CpuTracer(scene, Query::closest_hit, avx2_));
     }
 
     void run(const PixelJob& job, glm::uvec2 size) override {
@@ -155,8 +93,7 @@ private:
             arena_.execute([&] { tbb::parallel_for(0U, pixels, [&](uint32_t i) { run_pixel(job, i, tracer); }); });
         };
         if constexpr (requires { job.view; }) {
-            const Tracer tracer = choose_tracer<Query::closest_hit>(job.view.scene, avx2_);
-            for_each_pixel([&](const Ray& ray) { return tracer(job.view.scene, ray); });
+            for_each_pixel(CpuTracer(job.view.scene, Query::closest_hit, avx2_));
         } else {
             for_each_pixel(nullptr);
         }

@@ -10,7 +10,9 @@
 #include "kernels/geometry/ray_batch.h"
 #include "kernels/geometry/traversal.h"
 #include "kernels/pixels/jobs.h"
+#include "pack/bvh/tree_builder.h"
 #include "render/device_memory.h"
+#include "scene/clock.h"
 
 namespace blitray {
 
@@ -57,6 +59,9 @@ public:
     }
     virtual TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) = 0;
 
+    // Empty on the CPU. It does not use this object.
+    virtual QuickBuild tree_builder() const { return {}; }
+
     virtual SolidStack find_solids(const SceneView& scene, vec3 point) = 0;
     virtual void run(const PixelJob& job, glm::uvec2 size) = 0;
 };
@@ -83,6 +88,9 @@ OpenedDevice open_device(const DeviceChoice& choice);
 
 std::unique_ptr<Device> open_cpu_device(const DeviceChoice& choice);
 std::unique_ptr<Device> open_cuda_device(int index);
+
+// `build_seconds` leaves out allocating and copying.
+WideBvh build_quick_tree_on_gpu(int index, std::span<const TriangleCorners> triangles, double* build_seconds = nullptr);
 
 // Descriptions of the GPUs, in order. Throws as open_cuda_device does if there are none.
 std::vector<std::string> list_cuda_devices();

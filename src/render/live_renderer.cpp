@@ -24,6 +24,8 @@ bool is_far_from(const ScenePacker* packer, const Scene& scene) {
 void LiveRenderer::pack_in_background(const Scene& scene) {
     edited_since_started_ = false;
     auto next = packer_ == nullptr ? std::make_unique<ScenePacker>() : packer_->successor();
+    // What the user waits for gets quick trees, and tidying replaces them.
+    next->trees() = {device_.tree_builder(), building_ ? 0 : INFINITY};
     next_ = std::async(std::launch::async, [scene, packer = std::move(next)]() mutable {
         Warnings told_later;
         packer->update(scene, told_later);
@@ -67,6 +69,7 @@ bool LiveRenderer::poll(const Scene& scene, Warnings& warnings) {
     std::unique_ptr<ScenePacker> next = next_.get();
     if (is_far_from(next.get(), scene)) return false;
     may_tidy_ = building_ = false;
+    next->trees().paths = 0;
     next->update(scene, warnings);
     if (renderer_) {
         renderer_->update(next->packed(), nullptr);
@@ -90,9 +93,12 @@ void LiveRenderer::prepare_to_move(std::vector<const Mesh*> meshes) {
 void LiveRenderer::start_preparing() {
     if (is_prepared_ || packer_ == nullptr || is_running(preparing_)) return;
     is_prepared_ = true;
-    preparing_ = std::async(std::launch::async, [trees = packer_->geometry().trees_of(to_prepare_)] {
-        tbb::parallel_for_each(trees, [](const std::shared_ptr<LazyTree>& tree) { tree->get(); });
-    });
+    preparing_ =
+        std::async(std::launch::async, [trees = packer_->geometry().trees_of(to_prepare_), builder = packer_->trees()] {
+            tbb::parallel_for_each(trees, [&](const std::shared_ptr<LazyTree>& tree) {
+                tree->get(builder, builder.prefers_quick(tree->triangle_count()));
+            });
+        });
 }
 
 }  // namespace blitray

@@ -13,6 +13,12 @@ std::unique_ptr<Device> open_cuda_device(int /*index*/) {
     return nullptr;
 }
 
+WideBvh build_quick_tree_on_gpu(int /*index*/, std::span<const TriangleCorners> /*triangles*/,
+                                double* /*build_seconds*/) {
+    list_cuda_devices();
+    return {};
+}
+
 std::string cuda_build_description() { return "without CUDA"; }
 
 }  // namespace blitray

@@ -1,7 +1,6 @@
 #include "render/renderer.h"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include <fmt/format.h>
@@ -9,10 +8,6 @@
 
 namespace blitray {
 namespace {
-
-// Long enough that draining a GPU's pool at the end of each pass costs little.
-constexpr double kSecondsPerPass = 0.4;
-constexpr double kFastestGrowth = 16;
 
 MemoryUse film_use(glm::uvec2 size, bool with_catcher_layers) {
     return {fmt::format("the {} x {} film", size.x, size.y), Film::bytes_needed(size, with_catcher_layers)};
@@ -101,21 +96,6 @@ DeviceSpan<const DevelopedPixel> Renderer::develop() {
 
 DeviceSpan<const DevelopedPixel> Renderer::denoise(uint32_t guide_samples) {
     return guides_.filter(size(), develop(), guides_.surfaces(view_, guide_samples, true));
-}
-
-RenderProgress Renderer::render(SampleRange samples, const std::function<bool(const RenderProgress&)>& report) {
-    const auto start = std::chrono::steady_clock::now();
-    RenderProgress progress;
-    for (double pass = 1; progress.samples < samples.count;) {
-        const auto count = static_cast<uint32_t>(std::clamp<double>(pass, 1, samples.count - progress.samples));
-        progress.rays += render_pass({samples.first + progress.samples, count});
-        progress.samples += count;
-        const double before = std::exchange(
-            progress.seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-        pass = count * std::min(kSecondsPerPass / (progress.seconds - before), kFastestGrowth);
-        if (report && !report(progress)) break;
-    }
-    return progress;
 }
 
 }  // namespace blitray

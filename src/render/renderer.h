@@ -10,12 +10,6 @@
 
 namespace blitray {
 
-struct RenderProgress {
-    uint32_t samples = 0;  // of each pixel
-    uint64_t rays = 0;
-    double seconds = 0;
-};
-
 // What needs more device memory throws if there is too little, saying what takes it, and changes nothing.
 class Renderer {
 public:
@@ -35,11 +29,7 @@ public:
     // Renders only these pixels from now on; all, if there are none.
     void restrict_to(std::span<const uint32_t> pixels);
 
-    // Adds samples in passes of a fraction of a second, and reports after each. The film is the same however the
-    // samples are divided among passes and calls. If `report` returns false, it stops there.
-    RenderProgress render(SampleRange samples, const std::function<bool(const RenderProgress&)>& report = {});
-
-    // One pass. Returns how many rays it traced.
+    // The film is the same however samples are divided among passes. Returns how many rays it traced.
     uint64_t render_pass(SampleRange samples, const Interruption& interrupted = {});
 
     // These last until the film changes. Denoising leaves the film as it is.

@@ -146,6 +146,11 @@ const FieldTable& fields_of<RenderSettings>() {
         choice("light_sampling", &R::light_sampling, {"both", "lights", "bsdf"},
                "Find light by light samples, by bounce rays, or by both combined."),
         choice("light_selection", &R::light_selection, {"tree", "power"}, "How one of many lights is chosen."),
+        choice("roulette", &R::roulette, {"root", "linear"},
+               "A path goes on by the root of its throughput, or by that itself up to 0.95, as in Mitsuba."),
+        integer("roulette_start", &R::roulette_start, {1, 16384}, "", "The first bounce that may end a path by chance."),
+        choice("tree", &R::tree, {"auto", "quick", "best"},
+               "`quick` is built on the GPU, and `best` traces faster. The picture is the same."),
     };
     return table;
 }

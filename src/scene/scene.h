@@ -244,6 +244,8 @@ struct SceneFog {
 
 enum class ToneMap : int32_t { neutral, agx, aces, none };
 
+enum class TreeKind : int32_t { automatic, quick, best };
+
 struct RenderSettings {
     glm::ivec2 size{1280, 720};
     int spp = 256;
@@ -260,6 +262,9 @@ struct RenderSettings {
     bool mipmaps = true;
     LightSampling light_sampling = LightSampling::both;
     LightSelection light_selection = LightSelection::tree;
+    Roulette roulette = Roulette::root;
+    int roulette_start = 3;
+    TreeKind tree = TreeKind::automatic;
 };
 
 // A file of another format that a scene file starts from.

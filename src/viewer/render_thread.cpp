@@ -15,8 +15,6 @@ constexpr uint32_t kCoarsest = 16;
 // The few paths that go further cost a GPU a round each, however small the picture.
 constexpr int kMostDraftBounces = 8;
 
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
 bool same_view(const ViewRequest& a, const ViewRequest& b) {
     const auto parts = [](const Camera& c) {
         return std::tie(c.projection, c.position, c.frame.x, c.frame.y, c.frame.z, c.half_size, c.aperture, c.focus);

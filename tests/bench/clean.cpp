@@ -1,27 +1,19 @@
 // Measures the denoisers, or with --noise adaptive sampling, against a reference with another seed.
 #include <fmt/format.h>
-#include <CLI/CLI.hpp>
 
-#include "console/scene_flags.h"
 #include "formats/files.h"
 #include "job/accumulator.h"
 #include "job/picture_files.h"
 #include "render/oidn.h"
+#include "tests/bench/bench.h"
 #include "tests/support/error_measures.h"
 
 namespace blitray {
 namespace {
 
 using namespace testing;
-using Clock = std::chrono::steady_clock;
 
 constexpr uint32_t kReferenceSamples = 16384;
-
-double seconds_of(const std::function<void()>& work) {
-    const Clock::time_point start = Clock::now();
-    work();
-    return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 double mean_luminance(const Picture& picture) {
     double sum = 0;
@@ -39,7 +31,7 @@ Picture reference_of(Device& device, PackedScene packed, const std::string& file
     }
     ++packed.settings.seed;
     Renderer renderer(device, packed);
-    renderer.render({0, kReferenceSamples});
+    add_samples(renderer, {0, kReferenceSamples});
     if (!file.empty()) replace_file(file, encode_picture(plain_picture(renderer.picture(), {}), file));
     return renderer.picture();
 }
@@ -47,7 +39,7 @@ Picture reference_of(Device& device, PackedScene packed, const std::string& file
 void measure_denoisers(Renderer& renderer, const RenderSettings& settings, const Picture& reference,
                        const std::string& prefix) {
     Device& device = renderer.device();
-    renderer.render({0, static_cast<uint32_t>(settings.spp)});
+    add_samples(renderer, {0, static_cast<uint32_t>(settings.spp)});
     const DeviceSpan<const SurfacePixel> guides = renderer.guides().surfaces(renderer.view(), settings.spp, true);
     const Layers layers{renderer.picture(), {}, device.read(guides), {}};
     const auto report = [&](const std::string& name, const Picture& picture) {
@@ -85,40 +77,21 @@ void measure_adaptive(Renderer& renderer, float noise, const Picture& reference)
     renderer.clear();
     uint32_t samples = 0;
     do {
-        samples += renderer.render({samples, samples == 0 ? 32 : samples / 25}).samples;
+        samples += add_samples(renderer, {samples, samples == 0 ? 32 : samples / 25}).samples;
     } while (high_error(renderer.picture(), reference) > error && samples < kReferenceSamples);
     const double seconds = timed(samples, 0).seconds;
     fmt::print("uniform  {:.3f} s, {} samples: {:.2f} times as long\n", seconds, samples, seconds / adaptive.seconds);
 }
 
-int run_bench(int argc, char** argv) {
-    CLI::App app("Measures denoising at the scene's sample count, or adaptive sampling", "bench_clean");
-    SceneFlags scene_flags;
-    DeviceFlags device_flags;
-    float noise = 0;
-    std::string reference;
-    std::string prefix;
-    scene_flags.add_to(app);
-    device_flags.add_to(app);
-    app.add_option("--noise", noise);
-    app.add_option("--reference", reference, "Where to keep the reference between runs");
-    app.add_option("--pictures", prefix, "Write each picture, with a name that starts so");
-    if (const std::optional<int> status = parse_flags(app, argc, argv, [] {})) return *status;
-    Warnings warnings;
-    const Scene scene = load_scene(scene_flags.request().file, scene_flags.request().options, warnings);
-    const PackedScene packed = pack_scene(scene, warnings);
-    const std::unique_ptr<Device> device = open_device(device_flags.choice()).device;
-    fmt::print("{} at {} x {} on {}\n", scene_flags.request().file.string(), packed.size.x, packed.size.y,
-               device->description());
-    const Picture truth = reference_of(*device, packed, reference);
-    Renderer renderer(*device, packed);
-    noise > 0 ? measure_adaptive(renderer, noise, truth) : measure_denoisers(renderer, scene.render, truth, prefix);
-    return 0;
-}
-
 }  // namespace
-}  // namespace blitray
 
-int main(int argc, char** argv) {
-    return blitray::run_program([&] { return blitray::run_bench(argc, argv); });
+void bench_clean(Device& device, const Scene& scene, const CleanOptions& options) {
+    Warnings warnings;
+    const PackedScene packed = pack_scene(scene, warnings);
+    const Picture truth = reference_of(device, packed, options.reference);
+    Renderer renderer(device, packed);
+    options.noise > 0 ? measure_adaptive(renderer, options.noise, truth)
+                      : measure_denoisers(renderer, scene.render, truth, options.picture_prefix);
 }
+
+}  // namespace blitray

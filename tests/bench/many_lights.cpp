@@ -3,9 +3,9 @@
 #include <random>
 
 #include <fmt/format.h>
-#include <CLI/CLI.hpp>
 
-#include "render/renderer.h"
+#include "job/accumulator.h"
+#include "tests/bench/bench.h"
 
 namespace blitray {
 namespace {
@@ -48,20 +48,16 @@ Scene lamp_field(glm::ivec2 size) {
 // unbiased; so no reference is needed.
 double error_after(Device& device, Scene scene, double seconds) {
     std::vector<Picture> pictures;
-    RenderProgress done;
+    SamplingProgress done;
     for (const int seed : {1, 2}) {
         scene.render.seed = seed;
         Warnings ignored;
         Renderer renderer(device, pack_scene(scene, ignored));
         if (seed == 1) {
-            done = renderer.render({0, kMaxSamples},
-                                   [&](const RenderProgress& progress) { return progress.seconds < seconds / 2; });
-            // The first passes are short, and slower for it, so the count is corrected once more.
-            done = renderer.render({0, std::max(1u, static_cast<uint32_t>(done.samples * seconds / done.seconds))});
-            done.samples = std::max(1u, static_cast<uint32_t>(done.samples * seconds / done.seconds));
+            done = add_samples(renderer, {0, kMaxSamples}, seconds);
             renderer.clear();
         }
-        done = renderer.render({0, done.samples});
+        done = add_samples(renderer, {0, done.samples});
         pictures.push_back(renderer.picture());
     }
     double error = 0;
@@ -78,23 +74,13 @@ double error_after(Device& device, Scene scene, double seconds) {
 }
 
 }  // namespace
-}  // namespace blitray
 
-int main(int argc, char** argv) {
-    using namespace blitray;
-    try {
-        double seconds = 1;
-        CLI::App app("Error at equal time among 10,000 small emitters");
-        app.add_option("--seconds", seconds, "Of each render");
-        CLI11_PARSE(app, argc, argv);
-        const OpenedDevice opened = open_device({});
-        Scene scene = lamp_field(opened.why_not_cuda.empty() ? glm::ivec2(1280, 720) : glm::ivec2(160, 90));
-        fmt::print("{} ({}): {} emitters\n", opened.device->id(), opened.device->description(), kEmitters);
-        const double by_tree = error_after(*opened.device, scene, seconds);
-        scene.render.light_selection = LightSelection::power;
-        fmt::print("the tree's error is {:.1f} times lower\n", error_after(*opened.device, scene, seconds) / by_tree);
-    } catch (const std::exception& error) {
-        fprintf(stderr, "%s\n", error.what());
-        return 1;
-    }
+void bench_many_lights(Device& device) {
+    constexpr double kSeconds = 1;
+    Scene scene = lamp_field(device.id() != "cpu" ? glm::ivec2(1280, 720) : glm::ivec2(160, 90));
+    const double by_tree = error_after(device, scene, kSeconds);
+    scene.render.light_selection = LightSelection::power;
+    fmt::print("the tree's error is {:.1f} times lower\n", error_after(device, scene, kSeconds) / by_tree);
 }
+
+}  // namespace blitray

@@ -1,17 +1,22 @@
 // Measures traversal alone, on the rays that a path tracer would make. docs/performance.md has the method.
-#include <algorithm>
+#include <fstream>
 #include <random>
 
+#include <blitray/blitray.h>
 #include <fmt/format.h>
-#include <CLI/CLI.hpp>
+#include <tbb/parallel_for.h>
 
-#include "formats/load.h"
+#include "pack/scene_packer.h"
 #include "render/device_scene.h"
+#include "tests/bench/bench.h"
+
+#ifdef BLITRAY_HAS_EMBREE
+#include "tests/support/embree_scene.h"
+#endif
 
 namespace blitray {
 namespace {
 
-constexpr int kRuns = 7;
 constexpr uint32_t kRaysPerPixel = 4;
 
 // In tiles of 8 x 4 pixels.
@@ -47,72 +52,161 @@ std::vector<Ray> rays_from_hits(const SceneView& scene, const std::vector<Ray>& 
     return next;
 }
 
-std::vector<Hit> measure(Device& device, const SceneView& scene, std::string_view name, Query query,
-                         const std::vector<Ray>& rays) {
-    const DeviceArray<Ray> on_device(device, rays);
-    const DeviceArray<Hit> hits(device, rays.size());
-    device.trace(scene, query, on_device.span(), hits.span());
-    std::vector<double> rates(kRuns);
-    for (double& rate : rates)
-        rate = static_cast<double>(rays.size()) / device.trace(scene, query, on_device.span(), hits.span()) / 1e6;
-    std::sort(rates.begin(), rates.end());
-    std::vector<Hit> found = hits.download();
-    const auto hit_count = std::count_if(found.begin(), found.end(), [](const Hit& hit) { return hit.found(); });
-    fmt::print("{:<9} {:>9} rays {:5.1f}% hit {:8.1f} million rays/s ({:.1f} to {:.1f})\n", name, rays.size(),
-               100.0 * static_cast<double>(hit_count) / static_cast<double>(rays.size()), rates[kRuns / 2],
-               rates.front(), rates.back());
-    return found;
+struct RaySet {
+    std::string name;
+    Query query;
+    std::vector<Ray> rays;
+};
+
+template <class T>
+void write_array(const std::string& file, const std::vector<T>& array) {
+    std::ofstream stream(file, std::ios::binary);
+    stream.write(reinterpret_cast<const char*>(array.data()), static_cast<std::streamsize>(array.size() * sizeof(T)));
+    if (!stream.flush()) throw Error({file}, "cannot write it");
 }
 
-void run(const std::string& file, const std::string& device_name, const std::string& size) {
-    Warnings warnings;
-    Scene scene = load_scene(file, {{}, {parse_override("render.size=" + size, "--size")}}, warnings);
-    for (SceneMaterial& material : scene.materials) material.alpha_mode = AlphaMode::opaque;
-    const PackedScene packed = pack_scene(scene, warnings);
-    const std::optional<DeviceChoice> choice = parse_device_choice(device_name);
-    if (!choice) throw Error("unknown device " + device_name);
-    const std::unique_ptr<Device> device = open_device(*choice).device;
+std::vector<RaySet> make_ray_sets(Device& device, const PackedScene& packed) {
     const std::unique_ptr<Device> host = open_cpu_device({});
-    const DeviceScene on_device(*device, packed);
+    const DeviceScene on_device(device, packed);
     const DeviceScene on_host(*host, packed);
-    fmt::print("{} ({}): {} triangles, {} in leaves, {} nodes\n", device->id(), device->description(),
-               packed.triangle_count(), packed.triangle_rows.size() / 3, packed.nodes.size());
-
     std::mt19937 random(1);
     const auto diffuse = [&](vec3 normal) {
         const float u = to_unit_float(random());
         return frame_around(normal).to_world(sample_cosine_hemisphere({u, to_unit_float(random())}));
     };
-    std::vector<Ray> rays = camera_rays(packed);
-    std::vector<Hit> hits = measure(*device, on_device.view(), "camera", Query::closest_hit, rays);
+    std::vector<RaySet> sets = {{"camera", Query::closest_hit, camera_rays(packed)}};
     std::vector<Ray> shadows;
     for (int bounce = 1; bounce <= 3; ++bounce) {
-        rays = rays_from_hits(on_host.view(), rays, hits, BLITRAY_RAY_BOUNCE, diffuse);
-        hits = measure(*device, on_device.view(), fmt::format("bounce {}", bounce), Query::closest_hit, rays);
-        if (bounce == 1)
-            shadows = rays_from_hits(on_host.view(), rays, hits, BLITRAY_RAY_SHADOW,
-                                     [](vec3) { return unit(vec3(0.3f, 1, 0.2f)); });
+        const DeviceArray<Ray> rays(device, sets.back().rays);
+        const DeviceArray<Hit> hits(device, rays.size());
+        device.trace(on_device.view(), Query::closest_hit, rays.span(), hits.span());
+        const auto leaving = [&, found = hits.download()](uint32_t kind, const auto& direction_from) {
+            return rays_from_hits(on_host.view(), sets.back().rays, found, kind, direction_from);
+        };
+        if (bounce == 2) shadows = leaving(BLITRAY_RAY_SHADOW, [](vec3) { return unit(vec3(0.3f, 1, 0.2f)); });
+        sets.push_back({fmt::format("bounce{}", bounce), Query::closest_hit, leaving(BLITRAY_RAY_BOUNCE, diffuse)});
     }
-    measure(*device, on_device.view(), "shadow", Query::any_hit, shadows);
+    sets.push_back({"shadow", Query::any_hit, std::move(shadows)});
+    return sets;
+}
+
+void report_rays(Report& report, const std::string& tracer, const RaySet& set, const std::vector<double>& seconds,
+                 const std::vector<Hit>& hits) {
+    const auto count = static_cast<double>(set.rays.size());
+    const auto found = std::ranges::count_if(hits, &Hit::found);
+    fmt::print("{:<8} {:<8} {:>9} rays {:>9} hits {:8.1f} million rays/s ({:.1f} to {:.1f})\n", tracer, set.name,
+               set.rays.size(), found, count / median(seconds) / 1e6, count / seconds.back() / 1e6,
+               count / seconds.front() / 1e6);
+    report[tracer][set.name] = {{"rays", set.rays.size()}, {"hits", found}, {"seconds", seconds}};
+}
+
+// Returns a sum over the hits, which any tree has to give alike.
+uint32_t measure_own(Report& report, const std::string& name, Device& device, const PackedScene& packed,
+                     const std::vector<RaySet>& sets) {
+    const DeviceScene scene(device, packed);
+    uint32_t sum = 0;
+    for (const RaySet& set : sets) {
+        const DeviceArray<Ray> rays(device, set.rays);
+        const DeviceArray<Hit> hits(device, rays.size());
+        const auto seconds = repeated([&] { return device.trace(scene.view(), set.query, rays.span(), hits.span()); });
+        const std::vector<Hit> found = hits.download();
+        report_rays(report, name, set, seconds, found);
+        for (const Hit& hit : found)
+            sum = hash(sum,
+                       set.query == Query::any_hit ? uint32_t{hit.found()} : hit.primitive ^ bit_cast<uint32_t>(hit.t));
+    }
+    size_t bytes = 0;
+    for (const MemoryUse& use : memory_uses(packed))
+        bytes += use.name.find("texture") == std::string::npos ? use.bytes : 0;
+    fmt::print("{:<8} {} nodes, {} leaves, {:.1f} bytes a triangle, hits {:08x}\n", name, packed.nodes.size(),
+               packed.triangle_rows.size() / 3,
+               static_cast<double>(bytes) / static_cast<double>(packed.triangle_count()), sum);
+    report[name]["bytes"] = bytes;
+    return sum;
+}
+
+// The whole call by the host's clock, with its checks, from the caller's device memory.
+void measure_library(Report& report, Device& device, const std::string& file, const std::vector<RaySet>& sets) {
+    const auto require = [](blitray_status status) {
+        if (status != BLITRAY_OK) throw Error(blitray_last_error());
+    };
+    blitray_scene* scene = nullptr;
+    blitray_renderer* renderer = nullptr;
+    int32_t count = 0;
+    require(blitray_load_scene(file.c_str(), &scene));
+    require(blitray_count(scene, BLITRAY_MATERIALS, &count));
+    std::vector<blitray_material> materials(count);
+    require(blitray_get_materials(scene, 0, count, materials.data(), sizeof materials[0]));
+    for (blitray_material& material : materials) material.alpha_mode = BLITRAY_ALPHA_OPAQUE;
+    require(blitray_set_materials(scene, 0, count, materials.data(), sizeof materials[0]));
+    require(blitray_create_renderer(scene, device.id().c_str(), &renderer));
+    for (const RaySet& set : sets) {
+        const DeviceArray<Ray> rays(device, set.rays);
+        const DeviceArray<Hit> hits(device, rays.size());
+        const DeviceArray<uint8_t> occluded(device, rays.size());
+        const auto* given = reinterpret_cast<const blitray_ray*>(rays.address());
+        const auto trace = [&] {
+            require(
+                set.query == Query::any_hit
+                    ? blitray_occluded(renderer, BLITRAY_DEVICE, rays.size(), given, sizeof(Ray), occluded.address())
+                    : blitray_trace(renderer, BLITRAY_DEVICE, rays.size(), given, sizeof(Ray),
+                                    reinterpret_cast<blitray_hit*>(hits.address()), sizeof(Hit)));
+        };
+        const auto seconds = repeated([&] { return seconds_of(trace); });
+        std::vector<Hit> found = hits.download();
+        const Bytes flags = occluded.download();
+        for (size_t i = 0; i < found.size(); ++i)
+            found[i].primitive =
+                (set.query == Query::any_hit ? flags[i] != 0 : found[i].collider != kNone) ? 0 : kMissed;
+        report_rays(report, "library", set, seconds, found);
+    }
+    blitray_destroy_renderer(renderer);
+    blitray_destroy_scene(scene);
+}
+
+void measure_embree([[maybe_unused]] Report& report, [[maybe_unused]] const PackedScene& packed,
+                    [[maybe_unused]] const std::vector<RaySet>& sets) {
+#ifdef BLITRAY_HAS_EMBREE
+    const testing::EmbreeScene embree(packed);
+    report["embree_version"] = RTC_VERSION_STRING;
+    for (const RaySet& set : sets) {
+        std::vector<Hit> hits(set.rays.size());
+        const auto trace = [&] {
+            tbb::parallel_for(size_t{0}, hits.size(),
+                              [&](size_t i) { hits[i] = embree.trace(set.rays[i], set.query); });
+        };
+        report_rays(report, "embree", set, repeated([&] { return seconds_of(trace); }), hits);
+    }
+#endif
 }
 
 }  // namespace
-}  // namespace blitray
 
-int main(int argc, char** argv) {
-    std::string file;
-    std::string device = "auto";
-    std::string size = "1920,1080";
-    try {
-        CLI::App app("Million rays per second of traversal alone, with every material opaque");
-        app.add_option("scene", file)->required();
-        app.add_option("--device", device, "auto, cpu, cuda or cuda:N");
-        app.add_option("--size", size, "WxH; there are four camera rays a pixel");
-        CLI11_PARSE(app, argc, argv);
-        std::replace(size.begin(), size.end(), 'x', ',');
-        blitray::run(file, device, size);
-    } catch (const std::exception& error) {
-        fprintf(stderr, "%s\n", error.what());
-        return 1;
+Report bench_traversal(Device& device, Scene scene, const TraversalOptions& options) {
+    for (SceneMaterial& material : scene.materials) material.alpha_mode = AlphaMode::opaque;
+    const auto packed_with = [&](TreeKind kind) {
+        Warnings warnings;
+        ScenePacker packer;
+        packer.trees().on_gpu = device.tree_builder();
+        scene.render.tree = kind;
+        packer.update(scene, warnings);
+        return std::move(packer).release();
+    };
+    const PackedScene packed = packed_with(TreeKind::best);
+    const std::vector<RaySet> sets = make_ray_sets(device, packed);
+    const bool is_flat = packed.object_leaves.empty() && packed.planes.empty();
+    if (!options.prefix.empty()) {
+        if (!is_flat) throw Error("only a scene of meshes that are used once can be written");
+        write_array(options.prefix + "triangles", corners_of(packed));
+        for (const RaySet& set : sets) write_array(options.prefix + set.name, set.rays);
     }
+    Report report = {{"triangles", packed.triangle_count()}};
+    const uint32_t sum = measure_own(report, "best", device, packed, sets);
+    if (options.quick && measure_own(report, "quick", device, packed_with(TreeKind::quick), sets) != sum)
+        throw Error("the two trees give different hits");
+    if (!options.library_file.empty()) measure_library(report, device, options.library_file, sets);
+    if (device.id() == "cpu" && is_flat) measure_embree(report, packed, sets);
+    return report;
 }
+
+}  // namespace blitray

@@ -33,7 +33,7 @@ public:
         Renderer& renderer = *live_.renderer();
         renderer.restart(pack_camera(in_world(scene.cameras[0], place_nodes(scene)), scene.render.size),
                          scene.render.size);
-        renderer.render({0, static_cast<uint32_t>(scene.render.spp)});
+        add_samples(renderer, {0, static_cast<uint32_t>(scene.render.spp)});
         return renderer.picture();
     }
 

@@ -26,7 +26,7 @@ TEST_P(Mutations, NeverCrashTheReaderOrTheRenderer) {
         try {
             const Scene scene = files.load(files.write("input" + extension_of(GetParam()), text),
                                            {"render.size=4,4", "environment.color=1"});
-            Renderer(cpu(), pack(scene)).render({0, 1});
+            Renderer(cpu(), pack(scene)).render_pass({0, 1});
             ++rendered;
         } catch (const Error& error) {
             ASSERT_FALSE(error.location().file.empty()) << error.what();

@@ -110,7 +110,7 @@ collider = [{ shape = "mesh", file = "model.gltf" }, { shape = "mesh", file = "a
         EXPECT_EQ(packer.packed().vertices.size(), vertices);
         EXPECT_EQ(renderer.view().scene.trees.first_filtered_tag, kFilteredTag);
         renderer.clear();
-        renderer.render({0, 16});
+        add_samples(renderer, {0, 16});
         EXPECT_LT(relative_difference(renderer.picture(), render(device(), scene)), 0.01) << frame;
     }
 }

@@ -33,7 +33,7 @@ void expect_gain(Device& device, Scratch& files, Denoiser denoiser, double gain)
         files.load("scenes/cornell-box.toml", {"render.size=[96, 96]", "render.spp=256", "render.seed=1"});
     const Picture reference = render(device, scene);
     Renderer renderer(device, pack(files.load("scenes/cornell-box.toml", {"render.size=[96, 96]"})));
-    renderer.render({0, 4});
+    add_samples(renderer, {0, 4});
     const Layers layers{renderer.picture(), {}, device.read(renderer.guides().surfaces(renderer.view(), 4, true)), {}};
     Warnings warnings;
     const Picture clean = denoise(layers, denoiser, device, warnings);

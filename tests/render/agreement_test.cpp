@@ -27,7 +27,7 @@ TEST_P(Agreement, TwoRunsAreBitIdenticalHoweverTheWorkIsDivided) {
     const std::unique_ptr<Device> other = GetParam() == "cpu" ? open_cpu_device({.threads = 1}) : open_cuda_device(0);
     Renderer renderer(*other, pack(scene));
     other->limit_memory(other->bytes_in_use() + other->least_working_bytes());
-    for (const SampleRange range : {SampleRange{5, 59}, {0, 1}, {1, 4}}) renderer.render(range);
+    for (const SampleRange range : {SampleRange{5, 59}, {0, 1}, {1, 4}}) add_samples(renderer, range);
     EXPECT_TRUE(identical(first, renderer.picture()));
 }
 
@@ -207,7 +207,7 @@ TEST(GpuMemory, BeyondSceneAndFilmIsUnderTwoGigabytesAtAnySampleCount) {
         Renderer renderer(*device, packed);
         const size_t scene_and_film = device->bytes_in_use();
         const size_t free_before = device->free_bytes();
-        renderer.render({0, samples});
+        add_samples(renderer, {0, samples});
         allocated.push_back(device->peak_bytes() - scene_and_film);
         const size_t taken = free_before - device->free_bytes();
         std::cout << samples << " samples: " << allocated.back() << " bytes allocated; free memory fell by " << taken

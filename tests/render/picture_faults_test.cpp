@@ -133,7 +133,7 @@ material.m = { emission = 1, alpha = 0.5 }
 collider = [{ shape = "plane", rotate = [90, 0, 0], material = "m" }])"));
     packed.materials[0].emission[1] = INFINITY;
     Renderer renderer(device(), packed);
-    renderer.render({0, 64});
+    add_samples(renderer, {0, 64});
     EXPECT_NEAR(static_cast<double>(renderer.picture().nonfinite_samples()), 64 * 64 / 2.0, 150);
     EXPECT_EQ(mean(renderer.picture()), vec3(1));
 }

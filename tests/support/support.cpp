@@ -85,7 +85,7 @@ PackedScene pack(const Scene& scene) {
 
 Picture render(Device& device, const Scene& scene) {
     Renderer renderer(device, pack(scene));
-    renderer.render({0, static_cast<uint32_t>(scene.render.spp)});
+    add_samples(renderer, {0, static_cast<uint32_t>(scene.render.spp)});
     Picture picture = renderer.picture();
     EXPECT_EQ(picture.nonfinite_samples(), 0U);
     return picture;

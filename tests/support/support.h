@@ -8,7 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "formats/load.h"
-#include "render/renderer.h"
+#include "job/accumulator.h"
 
 namespace blitray::testing {
 

@@ -167,6 +167,17 @@ class LightSelection(IntEnum):
     POWER = 1
 
 
+class Roulette(IntEnum):
+    ROOT = 0
+    LINEAR = 1
+
+
+class Tree(IntEnum):
+    AUTO = 0
+    QUICK = 1
+    BEST = 2
+
+
 @dataclass(frozen=True, kw_only=True)
 class Collider(Struct):
     c_name = "blitray_collider"
@@ -377,6 +388,9 @@ class Settings(Struct):
     mipmaps: bool = True
     light_sampling: LightSampling = LightSampling.BOTH
     light_selection: LightSelection = LightSelection.TREE
+    roulette: Roulette = Roulette.ROOT
+    roulette_start: int = 3
+    tree: Tree = Tree.AUTO
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,8 +14,7 @@ constexpr int kMaxBins = 32;
 constexpr size_t kChunk = 8192;  // references that one task bins or moves
 constexpr size_t kLeastToFork = 256;
 constexpr float kLeastOverlap = 1e-5f;  // of the root's area, for a spatial split to be tried
-// With this, the wide tree can always be collapsed to within kMaxTreeDepth levels.
-constexpr int kMaxBinaryDepth = 60;
+constexpr int kMaxBinaryDepth = 60;     // leaves reinsertion some of kMostBinaryHeight
 
 // A triangle, or the part of one that lies in a box.
 struct Reference {
@@ -183,13 +182,13 @@ class Builder {
 public:
     explicit Builder(std::span<const TriangleCorners> triangles) : triangles_(triangles) {}
 
-    // `box_of` gives an empty box for a primitive to leave out.
+    // `box_for` gives an empty box for a primitive to leave out.
     template <class BoxOf>
-    BinaryBvh build(size_t count, size_t capacity, BoxOf box_of) {
+    BinaryBvh build(size_t count, size_t capacity, BoxOf box_for) {
         for (auto& buffer : references_) buffer.reset(new Reference[capacity]);
         Task root{{}, 0, capacity, 0, 1, 0};
         for (size_t i = 0; i < count; ++i) {
-            const Box box = box_of(i);
+            const Box box = box_for(i);
             if (box.empty()) continue;
             references_[0][root.extent.count] = Reference::of(box, i);
             root.extent.add(box);
@@ -382,7 +381,7 @@ BinaryBvh build_binary_bvh(std::span<const TriangleCorners> triangles) {
     return Builder(triangles).build(count, count + spare, [&](size_t i) {
         const auto& [a, b, c] = triangles[i];
         Box box;
-        if (cross(glm::dvec3(b) - glm::dvec3(a), glm::dvec3(c) - glm::dvec3(a)) == glm::dvec3(0)) return box;
+        if (!has_area(a, b, c)) return box;
         for (const vec3& corner : triangles[i]) box.grow(to_lanes(corner));
         return box;
     });

@@ -7,20 +7,14 @@
 #include <span>
 #include <vector>
 
+#include "kernels/build/collapse.h"
 #include "pack/bvh/box.h"
 
 namespace blitray {
 
 using TriangleCorners = std::array<vec3, 3>;
 
-struct BinaryNode {
-    vec3 low;
-    uint32_t first;  // the first of two adjacent children, or a leaf's primitive
-    vec3 high;
-    uint32_t leaf_count;  // in this subtree
-
-    Box box() const { return {to_lanes(low), to_lanes(high)}; }
-};
+inline Box box_of(const BinaryNode& node) { return {to_lanes(node.low), to_lanes(node.high)}; }
 
 // The root is node 0. Not every slot of the array is used.
 struct BinaryBvh {

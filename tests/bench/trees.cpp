@@ -1,0 +1,44 @@
+// Times the two builders.
+#include <fmt/format.h>
+
+#include "pack/scene_packer.h"
+#include "tests/bench/bench.h"
+
+namespace blitray {
+
+std::vector<TriangleCorners> corners_of(const PackedScene& packed) {
+    std::vector<TriangleCorners> corners(packed.triangles.size());
+    for (size_t i = 0; i < 3 * corners.size(); ++i)
+        corners[i / 3][i % 3] = to_vec3(packed.vertices[packed.triangles[i / 3].vertices[i % 3]].position);
+    return corners;
+}
+
+Report bench_trees(Device& device, Scene scene) {
+    Warnings warnings;
+    const std::vector<TriangleCorners> corners = corners_of(pack_scene(scene, warnings));
+    Report report = {{"triangles", corners.size()}};
+    const auto measure = [&](const char* name, size_t runs, const std::function<double()>& once) {
+        const std::vector<double> seconds = repeated(once, runs);
+        fmt::print("{:<18} {:8.1f} ms ({:.1f} to {:.1f})\n", name, 1e3 * median(seconds), 1e3 * seconds.front(),
+                   1e3 * seconds.back());
+        report[name] = seconds;
+    };
+    const auto pack_with = [&](TreeKind kind) {
+        ScenePacker packer;
+        packer.trees().on_gpu = device.tree_builder();
+        scene.render.tree = kind;
+        return seconds_of([&] { packer.update(scene, warnings); });
+    };
+    measure("best", 3, [&] { return seconds_of([&] { build_wide_bvh(corners); }); });
+    measure("packing_with_best", 3, [&] { return pack_with(TreeKind::best); });
+    if (!device.tree_builder()) return report;
+    measure("quick", 7, [&, seconds = 0.0]() mutable {
+        build_quick_tree_on_gpu(parse_device_choice(device.id())->index, corners, &seconds);
+        return seconds;
+    });
+    measure("quick_with_copies", 7, [&] { return seconds_of([&] { device.tree_builder()(corners); }); });
+    measure("packing_with_quick", 3, [&] { return pack_with(TreeKind::quick); });
+    return report;
+}
+
+}  // namespace blitray
