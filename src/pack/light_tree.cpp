@@ -73,7 +73,7 @@ size_t partition_lights(std::span<LightBounds> lights) {
            lights.begin();
 }
 
-struct TreeBuilder {
+struct LightTreeBuilder {
     std::vector<LightNode> nodes;
     std::vector<Light>& lights;
 
@@ -119,7 +119,7 @@ struct TreeBuilder {
 std::vector<LightNode> build_light_tree(std::vector<LightBounds> bounds, std::vector<Light>& lights) {
     std::erase_if(bounds, [](const LightBounds& light) { return !(light.intensity > 0); });
     if (bounds.empty()) return {};
-    TreeBuilder builder{std::vector<LightNode>(2 * bounds.size() - 1), lights};
+    LightTreeBuilder builder{std::vector<LightNode>(2 * bounds.size() - 1), lights};
     builder.build(bounds, 0, BLITRAY_NONE, 1, 0);
     return std::move(builder.nodes);
 }

@@ -1,6 +1,5 @@
 // Measures traversal alone, on the rays that a path tracer would make. docs/performance.md has the method.
 #include <fstream>
-#include <random>
 
 #include <blitray/blitray.h>
 #include <fmt/format.h>
@@ -38,17 +37,19 @@ std::vector<Ray> camera_rays(const PackedScene& packed) {
     return rays;
 }
 
-// One ray from each hit, in the same order. `direction_from` takes the normal that faces the old ray.
+// One ray from each hit, in the same order. `direction_from` takes the normal that faces the old ray, and its index.
 template <class DirectionFrom>
 std::vector<Ray> rays_from_hits(const SceneView& scene, const std::vector<Ray>& rays, const std::vector<Hit>& hits,
                                 uint32_t kind, DirectionFrom direction_from) {
-    std::vector<Ray> next;
-    for (size_t i = 0; i < rays.size(); ++i) {
-        if (!hits[i].found()) continue;
+    std::vector<Ray> next(rays.size());
+    tbb::parallel_for(size_t{0}, rays.size(), [&](size_t i) {
+        if (!hits[i].found()) return;
         const Surface surface = hit_surface(scene, scene.colliders[collider_of(scene, hits[i])], rays[i], hits[i]);
-        const vec3 direction = direction_from(surface.normal * -copysignf(1, dot(surface.normal, rays[i].direction)));
-        next.push_back({leave_surface(surface, direction), kFar, direction, kind});
-    }
+        const vec3 facing = surface.normal * -copysignf(1, dot(surface.normal, rays[i].direction));
+        const vec3 direction = direction_from(facing, i);
+        next[i] = {leave_surface(surface, direction), kFar, direction, kind};
+    });
+    std::erase_if(next, [](const Ray& ray) { return ray.key == 0; });
     return next;
 }
 
@@ -69,11 +70,6 @@ std::vector<RaySet> make_ray_sets(Device& device, const PackedScene& packed) {
     const std::unique_ptr<Device> host = open_cpu_device({});
     const DeviceScene on_device(device, packed);
     const DeviceScene on_host(*host, packed);
-    std::mt19937 random(1);
-    const auto diffuse = [&](vec3 normal) {
-        const float u = to_unit_float(random());
-        return frame_around(normal).to_world(sample_cosine_hemisphere({u, to_unit_float(random())}));
-    };
     std::vector<RaySet> sets = {{"camera", Query::closest_hit, camera_rays(packed)}};
     std::vector<Ray> shadows;
     for (int bounce = 1; bounce <= 3; ++bounce) {
@@ -83,7 +79,12 @@ std::vector<RaySet> make_ray_sets(Device& device, const PackedScene& packed) {
         const auto leaving = [&, found = hits.download()](uint32_t kind, const auto& direction_from) {
             return rays_from_hits(on_host.view(), sets.back().rays, found, kind, direction_from);
         };
-        if (bounce == 2) shadows = leaving(BLITRAY_RAY_SHADOW, [](vec3) { return unit(vec3(0.3f, 1, 0.2f)); });
+        const auto diffuse = [bounce](vec3 normal, uint32_t i) {
+            const vec2 u(to_unit_float(hash(hash(i), 2 * bounce)), to_unit_float(hash(hash(i), 2 * bounce + 1)));
+            return frame_around(normal).to_world(sample_cosine_hemisphere(u));
+        };
+        if (bounce == 2)
+            shadows = leaving(BLITRAY_RAY_SHADOW, [](vec3, uint32_t) { return unit(vec3(0.3f, 1, 0.2f)); });
         sets.push_back({fmt::format("bounce{}", bounce), Query::closest_hit, leaving(BLITRAY_RAY_BOUNCE, diffuse)});
     }
     sets.push_back({"shadow", Query::any_hit, std::move(shadows)});

@@ -49,7 +49,7 @@ class Blitray:
 
 
 def repeat(render, samples, runs):
-    render(samples, 0)
+    render(samples, 0)  # warms up
     pictures, seconds = zip(*(render(samples, seed + 1) for seed in range(runs)), strict=True)
     return pictures, sorted(seconds)
 
@@ -60,7 +60,10 @@ def agreement(ours, theirs, file):
     mi.Bitmap(both.astype("f4")).convert(mi.Bitmap.PixelFormat.RGB, mi.Struct.Type.UInt8, True).write(str(file))
     height, width = (side // 16 for side in ours.shape[:2])
     a, b = (p[: 16 * height, : 16 * width].reshape(height, 16, width, 16, 3).mean(axis=(1, 3)) for p in (ours, theirs))
-    return {"mean": float(ours.mean(dtype="f8") / theirs.mean(dtype="f8") - 1), "blocks": float(abs(a - b).sum() / b.sum())}
+    return {
+        "mean": float(ours.mean(dtype="f8") / theirs.mean(dtype="f8") - 1),
+        "blocks": float(abs(a - b).sum() / b.sum()),
+    }
 
 
 def relative_error(pictures, reference, samples):

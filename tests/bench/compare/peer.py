@@ -1,11 +1,11 @@
 """Mitsuba 3: a scene from one of blitray's files, and timings that leave out tracing Python and compiling."""
 
 import time
-import tomllib
 
 import drjit as dr
 import mitsuba as mi
 import numpy as np
+import tomllib
 
 import blitray
 

@@ -42,7 +42,9 @@ def markdown(head, rows):
 
 
 def timing_table(rows, extra_head, extra):
-    body = [[n, duration(r["blitray"]), duration(r["mitsuba"]), f"{speedup(r):.1f}×", *extra(r)] for n, r in rows.items()]
+    body = [
+        [n, duration(r["blitray"]), duration(r["mitsuba"]), f"{speedup(r):.1f}×", *extra(r)] for n, r in rows.items()
+    ]
     mean = geometric_mean(speedup(row) for row in rows.values())
     body.append(["Geometric mean", "", "", f"**{mean:.1f}×**", *[""] * len(extra_head)])
     return markdown(["Scene", "blitray", "Mitsuba", "Faster by", *extra_head], body)
@@ -83,7 +85,9 @@ def traversal_tables(rows):
         "packing_with_quick": "All packing, quick",
         "packing_with_best": "All packing, best",
     }
-    body = [[f"{n}, {r['triangles']:,} triangles", *(duration(r["trees"][c]) for c in columns)] for n, r in rows.items()]
+    body = [
+        [f"{n}, {r['triangles']:,} triangles", *(duration(r["trees"][c]) for c in columns)] for n, r in rows.items()
+    ]
     yield markdown(["Scene", *columns.values()], body)
 
 
@@ -114,7 +118,9 @@ def chart(rows):
     series = (("equal samples", "#3b74c4", lambda r: r), ("equal error", "#e08a2e", lambda r: r["equal_error"]))
     unit = 520 / max(speedup(pick(row)) for row in rows.values() for _, _, pick in series)
     height = 70 + 46 * len(rows)
-    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 {height}" font-family="sans-serif" font-size="13">']
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 {height}" font-family="sans-serif" font-size="13">'
+    ]
     parts.append(f'<rect width="700" height="{height}" fill="#fff"/>')
     parts.append('<text x="12" y="22" font-weight="bold">Times as fast as Mitsuba 3</text>')
     for k, (label, color, pick) in enumerate(series):
