@@ -36,7 +36,9 @@ std::string declaration(const LayoutField& field, const Field* key, const std::b
     std::vector<std::string> numbers;
     for (size_t i = 0; i < field.size; i += sizeof(float)) numbers.push_back(float_text(bytes + i));
     if (field.count == 1) return fmt::format("{} = ({})", class_name(field.type), fmt::join(numbers, ", "));
-    const auto row = [&](int i) { return fmt::format("({})", fmt::join(&numbers[4 * i], &numbers[4 * i] + 4, ", ")); };
+    const auto row = [&](size_t i) {
+        return fmt::format("({})", fmt::join(&numbers[4 * i], &numbers[4 * i] + 4, ", "));
+    };
     return fmt::format("Matrix = ({}, {}, {})", row(0), row(1), row(2));
 }
 

@@ -131,7 +131,7 @@ public:
         if (has_node()) ask_for(scene.nodes[ChildGroup(nodes_).take(nearest_child())], sizeof(BvhNode));
         if (TwoLevel && mesh_floor_ == kInObjectTree) return;
         for (ChildGroup rest = leaves_; rest.pending();)
-            ask_for(scene.triangle_rows[3 * rest.take(rest.bits & (0 - rest.bits))], 3 * sizeof(TriangleRow));
+            ask_for(scene.triangle_rows[size_t{3} * rest.take(rest.bits & (0 - rest.bits))], 3 * sizeof(TriangleRow));
     }
 #endif
 

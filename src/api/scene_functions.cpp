@@ -111,9 +111,8 @@ blitray_status blitray_find(const blitray_scene* scene, blitray_list list, const
         const std::optional<Item> item = find_item(store.scene(), section, non_null(name, "name"));
         *non_null(index, "index") = item ? item->index : kNone;
         if (item) return;
-        std::vector<std::string_view> names;
-        for (Index i = 0; i < count_in(store.scene(), section); ++i)
-            names.emplace_back(named(store.scene(), {section, i}).name);
+        std::vector<std::string_view> names(count_in(store.scene(), section));
+        for (Index i = 0; i < std::ssize(names); ++i) names[i] = named(store.scene(), {section, i}).name;
         throw Error(fmt::format("none is named '{}'{}", name, suggestion(name, names)));
     });
 }

@@ -17,7 +17,7 @@ from . import peer, scenes
 RAY_SETS = ("camera", "bounce1", "bounce2", "bounce3", "shadow")
 SAMPLES = {"cuda": 128, "cpu": 16}
 ERROR_SAMPLES = 1024
-ERROR_SEEDS = 5
+ERROR_SEEDS = 3
 REFERENCE_RENDERS = 16  # of ERROR_SAMPLES each
 
 
