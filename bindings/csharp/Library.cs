@@ -41,11 +41,30 @@ namespace Blitray {
             Check(blitray_check_struct(nativeName, (IntPtr)Marshal.SizeOf(type)));
         }
 
-        public static Collider DefaultCollider() { Check(blitray_default_collider(out Collider c, Size<Collider>())); return c; }
-        public static Material DefaultMaterial() { Check(blitray_default_material(out Material m, Size<Material>())); return m; }
-        public static Texture DefaultTexture() { Check(blitray_default_texture(out Texture t, Size<Texture>())); return t; }
-        public static Light DefaultLight() { Check(blitray_default_light(out Light l, Size<Light>())); return l; }
-        public static Camera DefaultCamera() { Check(blitray_default_camera(out Camera c, Size<Camera>())); return c; }
+        public static Collider DefaultCollider() {
+            Check(blitray_default_collider(out Collider c, Size<Collider>()));
+            return c;
+        }
+
+        public static Material DefaultMaterial() {
+            Check(blitray_default_material(out Material m, Size<Material>()));
+            return m;
+        }
+
+        public static Texture DefaultTexture() {
+            Check(blitray_default_texture(out Texture t, Size<Texture>()));
+            return t;
+        }
+
+        public static Light DefaultLight() {
+            Check(blitray_default_light(out Light l, Size<Light>()));
+            return l;
+        }
+
+        public static Camera DefaultCamera() {
+            Check(blitray_default_camera(out Camera c, Size<Camera>()));
+            return c;
+        }
 
         internal static void Check(Status status) {
             string error = status == Status.Ok ? null : Text(blitray_last_error());
@@ -78,7 +97,8 @@ namespace Blitray {
         [DllImport(File)] static extern IntPtr blitray_last_error();
         [DllImport(File)] static extern IntPtr blitray_last_warnings();
         [DllImport(File)] static extern Status blitray_check_struct(string name, IntPtr size);
-        [DllImport(File)] static extern Status blitray_check_field(string name, string field, IntPtr offset, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_check_field(string name, string field, IntPtr offset, IntPtr size);
         [DllImport(File)] static extern Status blitray_default_collider(out Collider collider, IntPtr size);
         [DllImport(File)] static extern Status blitray_default_material(out Material material, IntPtr size);
         [DllImport(File)] static extern Status blitray_default_texture(out Texture texture, IntPtr size);

@@ -68,9 +68,11 @@ namespace Blitray {
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         delegate int Progress(IntPtr user, uint samples, uint goal);
 
-        [DllImport(File)] static extern Status blitray_create_renderer(IntPtr scene, byte[] device, out IntPtr renderer);
+        [DllImport(File)]
+        static extern Status blitray_create_renderer(IntPtr scene, byte[] device, out IntPtr renderer);
         [DllImport(File)] static extern void blitray_destroy_renderer(IntPtr renderer);
-        [DllImport(File)] static extern Status blitray_render(IntPtr renderer, uint samples, Progress progress, IntPtr user);
+        [DllImport(File)]
+        static extern Status blitray_render(IntPtr renderer, uint samples, Progress progress, IntPtr user);
         [DllImport(File)] static extern Status blitray_cancel(IntPtr renderer);
         [DllImport(File)] static extern Status blitray_clear(IntPtr renderer);
         [DllImport(File)] static extern Status blitray_get_stats(IntPtr renderer, out Stats stats, IntPtr size);

@@ -66,7 +66,8 @@ namespace Blitray {
                                                                     channels, TypeOf<T>(), rowStride)));
 
         public int AddMesh(Vertex[] vertices, uint[] indices) {
-            Done(blitray_add_mesh(Handle, vertices, vertices.Length, Size<Vertex>(), indices, Triangles(indices), out int i));
+            int triangles = Triangles(indices);
+            Done(blitray_add_mesh(Handle, vertices, vertices.Length, Size<Vertex>(), indices, triangles, out int i));
             return i;
         }
 
@@ -110,20 +111,32 @@ namespace Blitray {
         [DllImport(File)] static extern Status blitray_get_name(IntPtr scene, List list, int index, out IntPtr name);
         [DllImport(File)] static extern Status blitray_set_name(IntPtr scene, List list, int index, byte[] name);
         [DllImport(File)] static extern Status blitray_remove(IntPtr scene, List list, int first, int count);
-        [DllImport(File)] static extern Status blitray_get_colliders(IntPtr s, int first, int count, IntPtr p, IntPtr size);
-        [DllImport(File)] static extern Status blitray_set_colliders(IntPtr s, int first, int count, IntPtr p, IntPtr size);
-        [DllImport(File)] static extern Status blitray_get_materials(IntPtr s, int first, int count, IntPtr p, IntPtr size);
-        [DllImport(File)] static extern Status blitray_set_materials(IntPtr s, int first, int count, IntPtr p, IntPtr size);
-        [DllImport(File)] static extern Status blitray_get_textures(IntPtr s, int first, int count, IntPtr p, IntPtr size);
-        [DllImport(File)] static extern Status blitray_set_textures(IntPtr s, int first, int count, IntPtr p, IntPtr size);
-        [DllImport(File)] static extern Status blitray_get_lights(IntPtr s, int first, int count, IntPtr p, IntPtr size);
-        [DllImport(File)] static extern Status blitray_set_lights(IntPtr s, int first, int count, IntPtr p, IntPtr size);
-        [DllImport(File)] static extern Status blitray_get_cameras(IntPtr s, int first, int count, IntPtr p, IntPtr size);
-        [DllImport(File)] static extern Status blitray_set_cameras(IntPtr s, int first, int count, IntPtr p, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_get_colliders(IntPtr s, int first, int count, IntPtr p, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_set_colliders(IntPtr s, int first, int count, IntPtr p, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_get_materials(IntPtr s, int first, int count, IntPtr p, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_set_materials(IntPtr s, int first, int count, IntPtr p, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_get_textures(IntPtr s, int first, int count, IntPtr p, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_set_textures(IntPtr s, int first, int count, IntPtr p, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_get_lights(IntPtr s, int first, int count, IntPtr p, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_set_lights(IntPtr s, int first, int count, IntPtr p, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_get_cameras(IntPtr s, int first, int count, IntPtr p, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_set_cameras(IntPtr s, int first, int count, IntPtr p, IntPtr size);
         [DllImport(File)] static extern Status blitray_get_settings(IntPtr scene, out Settings value, IntPtr size);
         [DllImport(File)] static extern Status blitray_set_settings(IntPtr scene, ref Settings value, IntPtr size);
-        [DllImport(File)] static extern Status blitray_get_environment(IntPtr scene, out SceneEnvironment value, IntPtr size);
-        [DllImport(File)] static extern Status blitray_set_environment(IntPtr scene, ref SceneEnvironment value, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_get_environment(IntPtr scene, out SceneEnvironment value, IntPtr size);
+        [DllImport(File)]
+        static extern Status blitray_set_environment(IntPtr scene, ref SceneEnvironment value, IntPtr size);
         [DllImport(File)] static extern Status blitray_get_fog(IntPtr scene, out Fog value, IntPtr size);
         [DllImport(File)] static extern Status blitray_set_fog(IntPtr scene, ref Fog value, IntPtr size);
         [DllImport(File)] static extern Status blitray_add_texture(
@@ -138,7 +151,8 @@ namespace Blitray {
             IntPtr scene, Vertex[] vertices, int count, IntPtr size, uint[] indices, int triangles, out int index);
         [DllImport(File)] static extern Status blitray_set_mesh(
             IntPtr scene, int index, Vertex[] vertices, int count, IntPtr size, uint[] indices, int triangles);
-        [DllImport(File)] static extern Status blitray_get_mesh_size(IntPtr scene, int index, out int count, out int triangles);
+        [DllImport(File)]
+        static extern Status blitray_get_mesh_size(IntPtr scene, int index, out int count, out int triangles);
         [DllImport(File)] static extern Status blitray_get_mesh(
             IntPtr scene, int index, [Out] Vertex[] vertices, int count, IntPtr size, [Out] uint[] indices, int triangles);
     }

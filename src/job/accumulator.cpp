@@ -113,7 +113,8 @@ uint32_t Accumulator::segment_end() const {
 // Each member gets as many samples as it can do in the same time. All members work out the same numbers.
 std::vector<uint32_t> Accumulator::shares(uint32_t most) const {
     std::vector<uint32_t> counts(speeds_.size());
-    if (counts.size() == 1 && speeds_[0] == 0 && renderer_.device().finishes_passes() && plan_.seconds == 0)
+    const bool watches_clock = plan_.seconds > 0 || !plan_.checkpoint.empty();
+    if (counts.size() == 1 && speeds_[0] == 0 && renderer_.device().finishes_passes() && !watches_clock)
         return {static_cast<uint32_t>(std::clamp<size_t>(kFirstPathsOfGpu / chosen_, 1, most))};
     if (std::ranges::count(speeds_, 0.0) > 0) {
         for (size_t i = 0; i < counts.size() && most > 0; ++i) most -= counts[i] = speeds_[i] == 0 ? 1 : 0;

@@ -144,10 +144,11 @@ TEST_F(FinalFrames, FiftyKillsAtRandomMomentsChangeNoBit) {
     Random random(50);
     int carried_on = 0;
     for (int kill = 0; kill < 50; ++kill) {
-        run(
-            fmt::format(": >log; {}{}--spp {} 2>log & until grep -q -e rendering -e error log; do sleep 0.002; done; "
-                        "sleep {:.3f}; kill -9 $!; wait",
-                        render, device, 100 * (kill + 1), 0.03f * random.number()));
+        // On a busy machine the first checkpoint may take longer than any of the pauses.
+        run(fmt::format(
+            ": >log; {}{}--spp {} 2>log & until grep -q error log || (grep -q rendering log && test -e {}); "
+            "do sleep 0.002; done; sleep {:.3f}; kill -9 $!; wait",
+            render, device, 100 * (kill + 1), kill < 10 ? "log" : "c", 0.03f * random.number()));
         ASSERT_FALSE(contains(read_text(files / "log"), "error")) << read_text(files / "log");
         carried_on += contains(read_text(files / "log"), "carrying on") ? 1 : 0;
     }

@@ -57,7 +57,8 @@ public final class Probe {
             }
         }
         for (Method method : Blitray.class.getMethods()) {
-            if (!Modifier.isStatic(method.getModifiers())) NativeLibrary.getInstance("blitray").getFunction(method.getName());
+            if (Modifier.isStatic(method.getModifiers())) continue;
+            NativeLibrary.getInstance("blitray").getFunction(method.getName());
         }
     }
 }

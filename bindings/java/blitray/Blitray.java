@@ -117,7 +117,8 @@ public interface Blitray extends Library {
     // A buffer is the host's memory, and a Pointer may be the device's.
     int blitray_read(Pointer renderer, int layer, int memory, ByteBuffer pixels, long byteCount, long rowStride);
     int blitray_read(Pointer renderer, int layer, int memory, Pointer pixels, long byteCount, long rowStride);
-    int blitray_trace(Pointer renderer, int memory, long count, ByteBuffer rays, long raySize, ByteBuffer hits, long hitSize);
+    int blitray_trace(Pointer renderer, int memory, long count, ByteBuffer rays, long raySize, ByteBuffer hits,
+                      long hitSize);
     int blitray_trace(Pointer renderer, int memory, long count, Pointer rays, long raySize, Pointer hits, long hitSize);
     int blitray_occluded(Pointer renderer, int memory, long count, ByteBuffer rays, long raySize, ByteBuffer occluded);
     int blitray_occluded(Pointer renderer, int memory, long count, Pointer rays, long raySize, Pointer occluded);

@@ -108,7 +108,7 @@ class Translation:
             yield f"shape{group}", self.flattened(colliders)
 
     def flattened(self, colliders):
-        """Instances as one mesh. Mitsuba's compiler takes minutes over a thousand instances, at every render."""
+        """Instances as one mesh. Mitsuba traces code for each instance, at every render."""
         shape = self.shape(colliders[0], np.eye(4))
         bsdf = mi.load_dict(self.bsdf(self.tables["material"][colliders[0]["material"]]))
         original = mi.traverse(mi.load_dict(shape | {"bsdf": bsdf}))
