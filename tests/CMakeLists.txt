@@ -4,11 +4,16 @@ include(GoogleTest)
 add_library(test_support STATIC support/chi_square.cpp support/random_edits.cpp support/support.cpp)
 target_link_libraries(test_support PUBLIC blitray_job GTest::gtest_main TBB::tbb)
 
+# Open Image Denoise has TBB load a plug-in in a way that AddressSanitizer refuses.
+if(BLITRAY_SANITIZE)
+    set(environment ENVIRONMENT BLITRAY_OIDN=none)
+endif()
+
 function(blitray_test name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE test_support)
     gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
-                         DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+                         DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 900 ${environment})
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
