@@ -28,8 +28,12 @@ endif()
 
 find_library(BLITRAY_EMBREE NAMES embree4 embree3)
 if(BLITRAY_EMBREE)
+    get_filename_component(embree_folder ${BLITRAY_EMBREE} DIRECTORY)
+    add_library(embree_peer INTERFACE)
+    target_include_directories(embree_peer SYSTEM INTERFACE ${embree_folder}/../include)
+    target_link_libraries(embree_peer INTERFACE ${BLITRAY_EMBREE})
     blitray_test(embree_tests embree_test.cpp)
-    target_link_libraries(embree_tests PRIVATE ${BLITRAY_EMBREE})
+    target_link_libraries(embree_tests PRIVATE embree_peer)
 else()
     add_test(NAME Embree.IsNotInstalled COMMAND sh -c "exit 77")
     set_tests_properties(Embree.IsNotInstalled PROPERTIES SKIP_RETURN_CODE 77)
@@ -54,7 +58,7 @@ target_link_libraries(bench PRIVATE blitray_console libblitray nlohmann_json::nl
 blitray_optimise_lightly(bench)
 if(BLITRAY_EMBREE)
     target_compile_definitions(bench PRIVATE BLITRAY_HAS_EMBREE)
-    target_link_libraries(bench PRIVATE ${BLITRAY_EMBREE})
+    target_link_libraries(bench PRIVATE embree_peer)
 endif()
 
 add_test(NAME Docs.SceneKeysAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>' | diff docs/scene-keys.md -"
