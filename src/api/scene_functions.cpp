@@ -81,8 +81,7 @@ blitray_status blitray_load_scene(const char* file, blitray_scene** scene) {
 blitray_status blitray_save_scene(const blitray_scene* scene, const char* file) {
     const auto save = [&](Warnings&) {
         const std::shared_ptr<SceneStore> store = scene_handles().at(scene);
-        if (extension_of(non_null(file, "file")) != ".toml")
-            throw Error({file}, "a scene file's name must end in .toml");
+        check_scene_file_name(non_null(file, "file"));
         check_writable(file);
         const auto lock = store->lock();
         convert_scene(store->scene(), file);

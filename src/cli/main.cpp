@@ -10,7 +10,7 @@
 
 #include "cli/commands.h"
 #include "console/console.h"
-#include "formats/files.h"
+#include "formats/convert.h"
 
 namespace blitray {
 namespace {
@@ -85,8 +85,7 @@ private:
         RenderRequest request;
         request.scene = scene_flags_.request();
         request.output = merge_flags_.request();
-        if (convert_->parsed() && extension_of(converted_) != ".toml")
-            throw Error({converted_}, "a scene file's name must end in .toml");
+        if (convert_->parsed()) check_scene_file_name(converted_);
         return request;
     }
 

@@ -117,6 +117,10 @@ void make_names_plain(Scene& scene) {
 
 }  // namespace
 
+void check_scene_file_name(const fs::path& file) {
+    if (extension_of(file) != ".toml") throw Error({file.string()}, "a scene file's name must end in .toml");
+}
+
 void convert_scene(Scene scene, const fs::path& file) {
     keep_usable_textures(scene);
     spell_out_materials(scene);

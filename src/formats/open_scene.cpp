@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/convert.h"
 #include "scene/cameras.h"
 #include "scene/field_text.h"
 
@@ -120,7 +121,7 @@ bool OpenScene::differs_on_disk() const {
 void OpenScene::save() { save_as(source_); }
 
 void OpenScene::save_as(const fs::path& file) {
-    if (extension_of(file) != ".toml") throw Error({file.string()}, "a scene file's name must end in .toml");
+    check_scene_file_name(file);
     const fs::path target = fs::absolute(file);
     std::string bytes = encoded(rebase_paths(document_->text(), document_->file().parent_path(), target.parent_path()));
     replace_file(target, bytes);
