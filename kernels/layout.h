@@ -95,12 +95,13 @@ typedef struct BLITRAY_ALIGNED BlitrayBvhNode {
     uint8_t cells[48];   /* [axis][slot][lower, upper] */
 } BlitrayBvhNode;
 
-/* One coordinate of a triangle's three corners. A ray loads the rows in its own order of axes, which makes the
- * permutation of the watertight test free; so each row repeats the tag. */
-typedef struct BLITRAY_ALIGNED BlitrayTriangleRow {
-    float corners[3];
-    uint32_t tag; /* the triangle's index; the top bit is set if a hit may be refused */
-} BlitrayTriangleRow;
+/* The triangles 0, 1, 2 and 0, 2, 3 of four corners. For a single one, the last corner repeats the first. A ray loads
+ * the axes in its own order, which makes the permutation of the watertight test free. */
+typedef struct BLITRAY_ALIGNED BlitrayTrianglePair {
+    float corners[12]; /* [axis][corner] */
+    /* Of each triangle: its index, with the top bit set if a hit may be refused; and its corner that is 0 here. */
+    uint32_t members[4];
+} BlitrayTrianglePair;
 
 /* ---- Textures ---- */
 
@@ -231,7 +232,17 @@ typedef struct BLITRAY_ALIGNED BlitrayMaterial {
 
 /* ---- Lights ---- */
 
-enum { BLITRAY_LIGHT_POINT, BLITRAY_LIGHT_SPOT, BLITRAY_LIGHT_SUN, BLITRAY_LIGHT_SURFACE };
+enum {
+    BLITRAY_LIGHT_POINT,
+    BLITRAY_LIGHT_SPOT,
+    BLITRAY_LIGHT_SUN,
+    BLITRAY_LIGHT_SURFACE, /* a shape or triangle, sampled through its collider and material */
+    /* The rest are flat, and glow evenly. Their edges start at a corner, or at an ellipse's centre. */
+    BLITRAY_LIGHT_TRIANGLE,
+    BLITRAY_LIGHT_PARALLELOGRAM, /* a quad, or two triangles that share one light tree leaf */
+    BLITRAY_LIGHT_RECTANGLE,
+    BLITRAY_LIGHT_ELLIPSE
+};
 
 typedef struct BLITRAY_ALIGNED BlitrayLight {
     uint32_t type;
@@ -240,10 +251,14 @@ typedef struct BLITRAY_ALIGNED BlitrayLight {
     int32_t tree_leaf; /* none for a light that gives nothing */
     float position[3];
     float inner_versine; /* 1 - cos of the half angle within which a spot has its full intensity */
-    float direction[3];  /* in which the light travels */
-    float outer_versine; /* the same for a spot's edge, or for a sun's radius */
-    float intensity[3];  /* radiant intensity; of a sun, irradiance */
+    float direction[3];  /* in which the light travels; a flat light's normal */
+    float outer_versine; /* the same for a spot's edge, or a sun's radius; 2 if a flat light shines from both sides */
+    float intensity[3];  /* radiant intensity; of a sun, irradiance; of a flat light, radiance */
     float probability;   /* of a sun: that a light sample goes to it */
+    float edge_u[3];
+    float area;
+    float edge_v[3];
+    float error; /* shadow rays end this far before it */
 } BlitrayLight;
 
 /* Bounds on where a group of lights is and where it shines (Conty Estevez and Kulla 2018). */
@@ -277,7 +292,7 @@ using Medium = BlitrayMedium;
 using Texture = BlitrayTexture;
 using TextureRef = BlitrayTextureRef;
 using Triangle = BlitrayTriangle;
-using TriangleRow = BlitrayTriangleRow;
+using TrianglePair = BlitrayTrianglePair;
 using Vertex = BlitrayVertex;
 }  // namespace blitray
 #endif

@@ -9,12 +9,12 @@
     STRUCT(BlitrayVertex, 32) \
     STRUCT(BlitrayTriangle, 16) \
     STRUCT(BlitrayBvhNode, 80) \
-    STRUCT(BlitrayTriangleRow, 16) \
+    STRUCT(BlitrayTrianglePair, 64) \
     STRUCT(BlitrayTexture, 32) \
     STRUCT(BlitrayTextureRef, 32) \
     STRUCT(BlitrayMedium, 32) \
     STRUCT(BlitrayMaterial, 944) \
-    STRUCT(BlitrayLight, 64) \
+    STRUCT(BlitrayLight, 96) \
     STRUCT(BlitrayLightNode, 48) \
     STRUCT(BlitrayCdfEntry, 8)
 
@@ -45,8 +45,8 @@
     FIELD(BlitrayBvhNode, leaf_mask, 28) \
     FIELD(BlitrayBvhNode, inner_mask, 30) \
     FIELD(BlitrayBvhNode, cells, 32) \
-    FIELD(BlitrayTriangleRow, corners, 0) \
-    FIELD(BlitrayTriangleRow, tag, 12) \
+    FIELD(BlitrayTrianglePair, corners, 0) \
+    FIELD(BlitrayTrianglePair, members, 48) \
     FIELD(BlitrayTexture, width, 0) \
     FIELD(BlitrayTexture, height, 4) \
     FIELD(BlitrayTexture, format, 8) \
@@ -113,6 +113,10 @@
     FIELD(BlitrayLight, outer_versine, 44) \
     FIELD(BlitrayLight, intensity, 48) \
     FIELD(BlitrayLight, probability, 60) \
+    FIELD(BlitrayLight, edge_u, 64) \
+    FIELD(BlitrayLight, area, 76) \
+    FIELD(BlitrayLight, edge_v, 80) \
+    FIELD(BlitrayLight, error, 92) \
     FIELD(BlitrayLightNode, center, 0) \
     FIELD(BlitrayLightNode, radius, 12) \
     FIELD(BlitrayLightNode, axis, 16) \

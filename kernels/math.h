@@ -101,13 +101,15 @@ BLITRAY_FN uint32_t largest_axis(vec3 v) {
     return v.y > v.z ? 1 : 2;
 }
 
-BLITRAY_FN vec3 unit(vec3 v) {
+BLITRAY_FN float inverse_sqrt(float x) {
 #ifdef __CUDA_ARCH__
-    return v * rsqrtf(dot(v, v));
+    return rsqrtf(x);
 #else
-    return v * (1 / sqrtf(dot(v, v)));
+    return 1 / sqrtf(x);
 #endif
 }
+
+BLITRAY_FN vec3 unit(vec3 v) { return v * inverse_sqrt(dot(v, v)); }
 
 // Normalises a vector of any magnitude, such as the cross product of a microscopic triangle's edges.
 BLITRAY_FN vec3 unit_or(vec3 v, vec3 fallback) {

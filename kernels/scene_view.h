@@ -8,7 +8,7 @@ namespace blitray {
 
 struct ShadingTables;
 
-constexpr uint32_t kFilteredTag = 0x80000000u;  // in TriangleRow::tag
+constexpr uint32_t kFilteredTag = 0x80000000u;  // in PairMember::tag
 
 // Colliders with any of these go to the extended shade stage.
 constexpr uint32_t kExtendedColliderFlags =
@@ -21,6 +21,7 @@ struct Trees {
     // Hits on triangles with at least this tag consult their collider. Zero makes all do so, which masks a
     // flattened collider out by its flags alone.
     uint32_t first_filtered_tag = kFilteredTag;
+    bool has_filters = true;  // false if no collider would refuse a hit
 };
 
 struct EnvironmentLight {
@@ -47,7 +48,8 @@ struct SceneConstants {
     float local_light_probability = 0;  // that a light sample goes to `lights`
     bool has_solids = false;
     bool has_shadow_catchers = false;
-    bool has_boundaries = false;        // shadow rays have to step through invisible surfaces
+    bool has_boundaries = false;  // shadow rays have to step through invisible surfaces
+    bool is_matte = false;        // what the basic shade stage would get is matte, and all emitters are flat and even
     bool has_extended_shading = false;  // some path may need the extended shade stage
 };
 
@@ -63,9 +65,9 @@ struct SceneView : SceneConstants {
     DeviceSpan<const Triangle> triangles;
 
     DeviceSpan<const BvhNode> nodes;
-    DeviceSpan<const TriangleRow> triangle_rows;  // three for each leaf entry of a triangle tree
-    DeviceSpan<const int32_t> object_leaves;      // the collider of each leaf entry of the object tree
-    DeviceSpan<const int32_t> planes;             // colliders that no box can bound
+    DeviceSpan<const TrianglePair> triangle_pairs;  // the leaf entries of the triangle trees
+    DeviceSpan<const int32_t> object_leaves;        // the collider of each leaf entry of the object tree
+    DeviceSpan<const int32_t> planes;               // colliders that no box can bound
 
     DeviceSpan<const Light> lights;
     DeviceSpan<const Light> suns;

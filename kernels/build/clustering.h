@@ -10,8 +10,7 @@ using BuildWord = unsigned long long;
 
 // What the steps tell each other and the host.
 struct ClusteringState {
-    uint32_t most_negated[3], most[3];  // of the triangles' centres, as ordered_bits
-    uint32_t left_out;                  // triangles without area
+    uint32_t most_negated[3], most[3];  // of the pairs' centres, as ordered_bits
     uint32_t cluster_count;
     uint32_t height;
     BuildWord wide_nodes_and_leaves;  // the first in the lower half
@@ -47,24 +46,25 @@ BLITRAY_FN float from_ordered_bits(uint32_t bits) {
     return bit_cast<float>(bits >> 31 != 0 ? bits & 0x7fffffffu : ~bits);
 }
 
-// Three corners each.
+// Four corners each.
 struct CornerList {
     const vec3* corners;
 
-    BLITRAY_FN const vec3* of(uint32_t triangle) const { return corners + size_t{3} * triangle; }
-    BLITRAY_FN BinaryNode leaf(uint32_t triangle) const {
-        const vec3* v = of(triangle);
-        return {glm::min(v[0], glm::min(v[1], v[2])), triangle, glm::max(v[0], glm::max(v[1], v[2])), 1};
+    BLITRAY_FN const vec3* of(uint32_t pair) const { return corners + size_t{4} * pair; }
+    BLITRAY_FN BinaryNode leaf(uint32_t pair) const {
+        const vec3* v = of(pair);
+        return {glm::min(glm::min(v[0], v[1]), glm::min(v[2], v[3])), pair,
+                glm::max(glm::max(v[0], v[1]), glm::max(v[2], v[3])), 1};
     }
-    BLITRAY_FN vec3 center(uint32_t triangle) const { return 0.5f * (leaf(triangle).low + leaf(triangle).high); }
+    BLITRAY_FN vec3 center(uint32_t pair) const { return 0.5f * (leaf(pair).low + leaf(pair).high); }
 };
 
 struct BoundCenters {
-    CornerList triangles;
+    CornerList pairs;
     ClusteringState* state;
 
     BLITRAY_FN void operator()(uint32_t i) const {
-        const vec3 center = triangles.center(i);
+        const vec3 center = pairs.center(i);
         BLITRAY_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             raise_to(state->most[axis], ordered_bits(center[axis]));
@@ -73,9 +73,8 @@ struct BoundCenters {
     }
 };
 
-// Triangles without area sort last.
 struct MakeMortonKeys {
-    CornerList triangles;
+    CornerList pairs;
     ClusteringState* state;
     BuildWord* keys;
     uint32_t* order;
@@ -86,14 +85,10 @@ struct MakeMortonKeys {
         };
         constexpr float kLastCell = (1 << 21) - 1;
         const vec3 low = -read(state->most_negated);
-        const vec3 cell =
-            (triangles.center(i) - low) * (kLastCell / max(max_component(read(state->most) - low), 1e-30f));
+        const vec3 cell = (pairs.center(i) - low) * (kLastCell / max(max_component(read(state->most) - low), 1e-30f));
         const auto spread = [](float x) { return every_third_bit(static_cast<uint32_t>(clamp(x, 0, kLastCell))); };
-        const vec3* v = triangles.of(i);
-        const bool is_kept = has_area(v[0], v[1], v[2]);
-        keys[i] = is_kept ? spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2 : ~BuildWord{0};
+        keys[i] = spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2;
         order[i] = i;
-        if (!is_kept) fetch_and_add(state->left_out, 1u);
     }
 
     BLITRAY_FN static BuildWord every_third_bit(BuildWord x) {
@@ -112,16 +107,15 @@ struct Clusters {
 };
 
 struct StartClusters {
-    CornerList triangles;
+    CornerList pairs;
     const uint32_t* order;
     Clusters clusters;
 
     BLITRAY_FN void operator()(uint32_t i) const {
-        BinaryNode leaf = triangles.leaf(order[i]);
-        const vec3* v = triangles.of(order[i]);
-        pad_leaf(leaf, v[0], v[1], v[2]);
+        BinaryNode leaf = pairs.leaf(order[i]);
+        pad_leaf(leaf, pairs.of(order[i]));
         clusters.roots[i] = leaf;
-        clusters.plans[i] = plan_leaf(leaf, kTriangleCost);
+        clusters.plans[i] = plan_leaf(leaf, kPairCost);
     }
 };
 
@@ -182,7 +176,7 @@ struct MergeClusters {
             plans[first + 1] = other_planned.plan;
             root = {glm::min(root.low, other.low), first, glm::max(root.high, other.high),
                     root.leaf_count + other.leaf_count};
-            planned = plan_inner(root, planned, other_planned, kTriangleCost);
+            planned = plan_inner(root, planned, other_planned, kPairCost);
             raise_to(state->height, planned.plan.height);
         }
         to.roots[place] = root;

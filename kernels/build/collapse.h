@@ -10,7 +10,7 @@ constexpr int kWidth = 8;
 // A binary tree up to this high can be collapsed to within kMaxTreeDepth levels.
 constexpr int kMostBinaryHeight = 3 * (kMaxTreeDepth - 2);
 // Relative to visiting a node.
-constexpr float kTriangleCost = 0.8f;
+constexpr float kPairCost = 0.8f;
 constexpr float kObjectCost = 3;
 
 // Half of a box's surface.
@@ -37,13 +37,10 @@ struct PlannedSubtree {
     float costs[kWidth];  // for 1 to 7 slots; the first entry is unused
 };
 
-BLITRAY_FN bool has_area(vec3 a, vec3 b, vec3 c) {
-    return cross(glm::dvec3(b) - glm::dvec3(a), glm::dvec3(c) - glm::dvec3(a)) != glm::dvec3(0);
-}
-
-// The triangle test's rounding grows with the whole triangle, however small the leaf's part of it is.
-BLITRAY_FN void pad_leaf(BinaryNode& leaf, vec3 a, vec3 b, vec3 c) {
-    const float pad = 8 * kEpsilon * max_component(absolute(b - a) + absolute(c - a));
+// The triangle test's rounding grows with the whole pair, however small the leaf's part of it is.
+BLITRAY_FN void pad_leaf(BinaryNode& leaf, const vec3* corners) {
+    const auto reach = [corners](int corner) { return absolute(corners[corner] - corners[0]); };
+    const float pad = 16 * kEpsilon * max_component(reach(2) + glm::max(reach(1), reach(3)));
     leaf.low -= glm::max(vec3(pad), 2 * kEpsilon * absolute(leaf.low));
     leaf.high += glm::max(vec3(pad), 2 * kEpsilon * absolute(leaf.high));
 }

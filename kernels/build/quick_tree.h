@@ -28,20 +28,20 @@ struct QuickTreeArrays {
     uint32_t* leaves;
 
     // With a null `memory`, it only counts the bytes.
-    QuickTreeArrays(std::byte* memory, size_t triangles) {
+    QuickTreeArrays(std::byte* memory, size_t pairs) {
         const auto carve = [&]<class T>(T*& array, size_t count) {
             array = memory == nullptr ? nullptr : reinterpret_cast<T*>(memory + bytes);
             bytes += (count * sizeof(T) + 255) / 256 * 256;
         };
         carve(state, 1);
-        carve(corners, 3 * triangles);
-        for (auto*& array : keys) carve(array, triangles);
-        for (auto*& array : numbers) carve(array, triangles);
-        carve(nodes, 2 * triangles);
-        carve(plans, 2 * triangles);
+        carve(corners, 4 * pairs);
+        for (auto*& array : keys) carve(array, pairs);
+        for (auto*& array : numbers) carve(array, pairs);
+        carve(nodes, 2 * pairs);
+        carve(plans, 2 * pairs);
         for (Clusters& half : clusters) {
-            carve(half.roots, triangles);
-            carve(half.plans, triangles);
+            carve(half.roots, pairs);
+            carve(half.plans, pairs);
         }
         static_assert(sizeof(BvhNode) <= 2 * (sizeof(BinaryNode) + sizeof(PlannedSubtree)));
         wide = reinterpret_cast<BvhNode*>(clusters[0].roots);
@@ -56,31 +56,29 @@ struct QuickTreeSize {
 
 // The root's box is that of `a.nodes[0]`.
 template <class Machine>
-QuickTreeSize build_quick_tree(Machine& machine, const QuickTreeArrays& a, uint32_t triangle_count) {
+QuickTreeSize build_quick_tree(Machine& machine, const QuickTreeArrays& a, uint32_t pair_count) {
     constexpr int kMostRounds = 400;
     // A few clusters cannot fill a GPU, so they may as well look further.
     const auto reach_among = [](uint32_t count) { return count > 1 << 16 ? 8u : 64u; };
 
-    const CornerList triangles{a.corners};
+    const CornerList pairs{a.corners};
     machine.clear(a.state);
-    machine.run(BoundCenters{triangles, a.state}, triangle_count);
-    machine.run(MakeMortonKeys{triangles, a.state, a.keys[0], a.numbers[0]}, triangle_count);
-    machine.sort(a.keys[0], a.numbers[0], triangle_count, a.keys[1], a.numbers[1]);
-    ClusteringState state = machine.read(a.state);
-    const uint32_t kept = triangle_count - state.left_out;
-    if (kept == 0) return {};
+    machine.run(BoundCenters{pairs, a.state}, pair_count);
+    machine.run(MakeMortonKeys{pairs, a.state, a.keys[0], a.numbers[0]}, pair_count);
+    machine.sort(a.keys[0], a.numbers[0], pair_count, a.keys[1], a.numbers[1]);
+    ClusteringState state{};
 
     Clusters from = a.clusters[0];
     Clusters to = a.clusters[1];
-    machine.run(StartClusters{triangles, a.numbers[1], from}, kept);
+    machine.run(StartClusters{pairs, a.numbers[1], from}, pair_count);
     const auto [nearest, survives, survivors_before] = a.numbers;
-    for (uint32_t count = kept, round = 0; count > 1; count = state.cluster_count, ++round) {
+    for (uint32_t count = pair_count, round = 0; count > 1; count = state.cluster_count, ++round) {
         const bool must_halve = round >= kMostRounds || state.height + std::bit_width(count) >= kMostBinaryHeight;
         machine.run(FindNearest{from.roots, count, must_halve ? 0 : reach_among(count), nearest}, count);
         machine.run(MarkSurvivors{nearest, survives}, count);
         machine.sum_before(survives, survivors_before, count);
         machine.run(MergeClusters{from, to, count, nearest, survives, survivors_before, a.nodes, a.plans,
-                                  1 + 2 * (kept - count), a.state},
+                                  1 + 2 * (pair_count - count), a.state},
                     count);
         state = machine.read(a.state);
         std::swap(from, to);
@@ -94,7 +92,7 @@ QuickTreeSize build_quick_tree(Machine& machine, const QuickTreeArrays& a, uint3
             end - made);
         made = std::exchange(end, static_cast<uint32_t>(machine.read(a.state).wide_nodes_and_leaves));
     }
-    return {made, kept};
+    return {made, pair_count};
 }
 
 }  // namespace blitray

@@ -59,21 +59,21 @@ private:
 
 }  // namespace
 
-cudaError_t quick_tree_scratch(uint32_t triangles, size_t& bytes) try {
+cudaError_t quick_tree_scratch(uint32_t pairs, size_t& bytes) try {
     GpuMachine asking(nullptr, nullptr, 0);
-    asking.sort(nullptr, nullptr, triangles, nullptr, nullptr);
+    asking.sort(nullptr, nullptr, pairs, nullptr, nullptr);
     bytes = asking.scratch_bytes();
-    asking.sum_before(nullptr, nullptr, triangles);
+    asking.sum_before(nullptr, nullptr, pairs);
     bytes += asking.scratch_bytes();
     return cudaSuccess;
 } catch (cudaError_t status) {
     return status;
 }
 
-cudaError_t run_quick_tree(cudaStream_t stream, const QuickTreeArrays& arrays, uint32_t triangles, void* scratch,
+cudaError_t run_quick_tree(cudaStream_t stream, const QuickTreeArrays& arrays, uint32_t pairs, void* scratch,
                            size_t scratch_bytes, QuickTreeSize& size) try {
     GpuMachine machine(stream, scratch, scratch_bytes);
-    size = build_quick_tree(machine, arrays, triangles);
+    size = build_quick_tree(machine, arrays, pairs);
     return cudaSuccess;
 } catch (cudaError_t status) {
     return status;

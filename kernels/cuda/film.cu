@@ -9,17 +9,16 @@ constexpr int kBlockSize = 256;
 // Closes the last round's books, and decides how many new paths fill the queue.
 __global__ void plan_round(const __grid_constant__ Wavefront w, uint32_t pixels, uint32_t samples) {
     WavefrontCounters& c = w.counters[0];
-    const uint32_t survivors = c.survivors();
+    const uint32_t survivors = c.queued[kSurvivors];
     const FilmWord all = static_cast<FilmWord>(pixels) * samples;
     const FilmWord first = ::min(atomicAdd(&w.started[0], FilmWord{w.capacity - survivors}), all);
     const auto fresh = static_cast<uint32_t>(::min(all - first, FilmWord{w.capacity - survivors}));
-    c = {0,
-         c.rays + c.paths + c.shadows(),
+    c = {{},
+         c.rays + c.paths + c.queued[kShadows],
          survivors + fresh,
          survivors,
          static_cast<uint32_t>(first / samples),
          static_cast<uint32_t>(first % samples),
-         0,
          0,
          {}};
 }
@@ -33,16 +32,38 @@ __global__ void start_paths(const __grid_constant__ RenderView view, const __gri
         const Path path = start_path(view, pixel.x, pixel.y, samples.first + (c.first_new_sample + i) % samples.count);
         const uint32_t slot = w.current + c.first_new_path + i;
         stream_out(w.rays[slot], path.ray);
-        stream_out(w.weights[slot], path.weight);
         stream_out(w.lights[slot], path.light);
         stream_out(w.histories[slot], path.history);
         if (path.has(kHasInterior)) stream_out(w.interiors[slot], path.interior);
     }
 }
 
-__global__ void finish_paths(const __grid_constant__ FilmView film, const __grid_constant__ Wavefront w) {
-    for (uint32_t i = thread_index(); i < w.counters[0].paths; i += thread_count()) {
-        if (w.ended[i] != 0) add_sample(film, stream_in(w.lights[w.current + i]));
+// Neighbouring lanes often hold samples of one pixel. They are summed first, since atomics on one address take turns.
+__global__ void finish_paths(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w) {
+    const uint32_t count = w.counters[0].queued[kEnded];
+    for (uint32_t i = thread_index(); i - lane() < count; i += thread_count()) {
+        constexpr uint32_t kNoPixel = 0xffffffffu;
+        PathLight light{vec3(0), kNoPixel};
+        if (i < count) {
+            light = stream_in(w.lights[w.ended_slot(i)]);
+            light.radiance += arrived(view.scene, w, stream_in(w.pending[w.ended_slot(i)]));
+        }
+        if (!is_finite(light.radiance)) {
+            add_sample(view.film, light);
+            light.pixel = kNoPixel;
+        }
+        const bool leads = __shfl_up_sync(kAllLanes, light.pixel, 1) != light.pixel || lane() == 0;
+        const uint32_t run = __ffs((__ballot_sync(kAllLanes, leads) >> 1 | 0x80000000u) >> lane());
+        FilmSum sum = to_sum(light.radiance);
+        for (uint32_t step = 1; __any_sync(kAllLanes, step < run); step *= 2) {
+            const auto gather = [&](FilmWord& word) {
+                const FilmWord further = __shfl_down_sync(kAllLanes, word, step);
+                if (step < run) word += further;
+            };
+            for (FilmWord& word : sum.fraction) gather(word);
+            for (FilmWord& word : sum.whole) gather(word);
+        }
+        if (leads && light.pixel != kNoPixel) add_samples(view.film, light.pixel, run, sum);
     }
 }
 
@@ -53,11 +74,11 @@ cudaError_t launch_camera_stage(Launcher launcher, const RenderView& view, const
     plan_round<<<1, 1, 0, launcher.stream>>>(wavefront, view.pixel_count(), samples.count);
     const cudaError_t status = cudaGetLastError();
     return status != cudaSuccess ? status
-                                 : launch_resident(start_paths, launcher, kBlockSize, 1, view, wavefront, samples);
+                                 : launch_resident(start_paths, launcher, kBlockSize, view, wavefront, samples);
 }
 
-cudaError_t launch_film_stage(Launcher launcher, const FilmView& film, const Wavefront& wavefront) {
-    return launch_resident(finish_paths, launcher, kBlockSize, 1, film, wavefront);
+cudaError_t launch_film_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
+    return launch_resident(finish_paths, launcher, kBlockSize, view, wavefront);
 }
 
 cudaError_t probe_kernels() {

@@ -20,7 +20,7 @@ cudaError_t launch_camera_stage(Launcher launcher, const RenderView& view, const
 cudaError_t launch_trace_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront);
 cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
 cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront);
-cudaError_t launch_film_stage(Launcher launcher, const FilmView& film, const Wavefront& wavefront);
+cudaError_t launch_film_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
 
 // All start at zero.
 struct BatchCounters {

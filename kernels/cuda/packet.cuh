@@ -25,14 +25,16 @@ __device__ __forceinline__ float least_or_most(float x) {
     return sign * x;
 }
 
-// Whether the warp's rays lie in one octant, and within a few degrees.
-__device__ __forceinline__ bool is_packet(vec3 direction) {
+__device__ __forceinline__ bool is_uniform(uint32_t x) {
+    return __all_sync(kAllLanes, x == __shfl_sync(kAllLanes, x, 0));
+}
+
+// Whether the warp's rays are of one kind, and within a few degrees.
+__device__ __forceinline__ bool is_packet(const Ray& ray) {
     const auto first = [](float x) { return __shfl_sync(kAllLanes, x, 0); };
-    const vec3 leader(first(direction.x), first(direction.y), first(direction.z));
-    const auto agrees = [](float a, float b) { return (__float_as_int(a) ^ __float_as_int(b)) >= 0; };
-    return __all_sync(kAllLanes, length_squared(direction - leader) < 0.003f * length_squared(leader) &&
-                                     agrees(direction.x, leader.x) && agrees(direction.y, leader.y) &&
-                                     agrees(direction.z, leader.z));
+    const vec3 leader(first(ray.direction.x), first(ray.direction.y), first(ray.direction.z));
+    return __all_sync(kAllLanes, length_squared(ray.direction - leader) < 0.003f * length_squared(leader)) &&
+           is_uniform(ray.key & BLITRAY_RAY_KINDS);
 }
 
 // For a whole warp, and the same for each lane. Lane 2s finds the earliest that any ray enters slot s, and lane 2s + 1
@@ -43,6 +45,8 @@ public:
     __device__ __forceinline__ PacketNodeTest(vec3 origin, vec3 direction) {
         const SlabRay ray(origin, direction);
         const uint32_t leaving = lane() % 2;
+        const auto sign_bit = [](float x) { return __float_as_uint(x) >> 31; };
+        in_one_octant_ = is_uniform(sign_bit(direction.x) | sign_bit(direction.y) << 1 | sign_bit(direction.z) << 2);
         BLITRAY_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             const float sign = copysignf(1, ray.inverse[axis]);
@@ -51,6 +55,9 @@ public:
             cell_[axis] = 16 * axis + (lane() % 16 ^ (sign < 0 ? 1 : 0));
         }
     }
+
+    // If not, the test is of no use.
+    __device__ __forceinline__ bool in_one_octant() const { return in_one_octant_; }
 
     __device__ __forceinline__ uint32_t operator()(const BvhNode& stored, float t_max) const {
         const BvhNode node = fetch(stored);
@@ -71,18 +78,21 @@ private:
 
     vec3 origin_, inverse_;
     uint32_t cell_[3];
+    bool in_one_octant_;
 };
 
-// Gives up, and returns false, where the rays meet so many different triangles that they are better traced alone.
+// Gives up, and returns false, where the rays are not in one octant, in the world or in an instance; or meet so many
+// different triangles that they are better traced alone.
+template <bool TwoLevel, bool Filtered>
 __device__ __forceinline__ bool trace_packet(const SceneView& scene, const Ray& ray, Hit& hit) {
     constexpr int kMostSteps = 200;
     TraversalStack stack;
-    Traversal<Query::closest_hit, false, PacketNodeTest> traversal;
+    Traversal<Query::closest_hit, TwoLevel, PacketNodeTest, Filtered> traversal;
     traversal.start(scene, stack, ray);
     for (int steps = 0; traversal.busy(); ++steps) {
-        if (steps > kMostSteps) return false;
+        if (steps > kMostSteps || !traversal.node_test().in_one_octant()) return false;
         traversal.pop(stack);
-        traversal.visit_node(scene, stack);
+        if (!TwoLevel || (!traversal.has_leaf() && traversal.has_node())) traversal.visit_node(scene, stack);
         for (; traversal.has_leaf(); ++steps) traversal.visit_leaf(scene, stack);
     }
     hit = traversal.hit;

@@ -5,7 +5,6 @@
 
 namespace blitray {
 
-constexpr uint32_t kWarpSize = 32;
 constexpr uint32_t kAllLanes = 0xffffffffu;
 
 __device__ __forceinline__ uint32_t lane() { return threadIdx.x % kWarpSize; }
@@ -42,6 +41,14 @@ __device__ __forceinline__ void stream_out(T& target, const T& value) {
     for (size_t i = 0; i < sizeof(T) / 16; ++i) __stcs(reinterpret_cast<uint4*>(&target) + i, words[i]);
 }
 
+// As much of the light as its shadow ray has let through.
+__device__ __forceinline__ vec3 arrived(const SceneView& scene, const Wavefront& w, const PendingLight& light) {
+    if (light.shadow == kNoRay) return vec3(0);
+    if (!scene.has_boundaries) return w.occluded[light.shadow] != 0 ? vec3(0) : light.radiance;
+    const Float4 share = w.transmittances[light.shadow];
+    return share.x + share.y + share.z > 0 ? light.radiance * vec3(share.x, share.y, share.z) : vec3(0);
+}
+
 // One thread traces one ray, for kernels that need a hit in the middle of other work.
 struct LoneTracer {
     const SceneView& scene;
@@ -51,15 +58,15 @@ struct LoneTracer {
     }
 };
 
-// Launches as many blocks as run at once, times `waves`. The kernels loop over queues whose length only the device
+// Launches as many blocks as run at once. The kernels loop over queues whose length only the device
 // knows.
 template <class... Parameters, class... Arguments>
-cudaError_t launch_resident(void (*kernel)(Parameters...), Launcher launcher, int block_size, int waves,
+cudaError_t launch_resident(void (*kernel)(Parameters...), Launcher launcher, int block_size,
                             const Arguments&... arguments) {
     int blocks = 0;
     const cudaError_t status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, block_size, 0);
     if (status != cudaSuccess) return status;
-    kernel<<<blocks * launcher.multiprocessors * waves, block_size, 0, launcher.stream>>>(arguments...);
+    kernel<<<blocks * launcher.multiprocessors, block_size, 0, launcher.stream>>>(arguments...);
     return cudaGetLastError();
 }
 

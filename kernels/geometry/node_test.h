@@ -29,6 +29,14 @@ struct SlabRay {
     }
 };
 
+// Against the box around all of its slots.
+BLITRAY_FN bool meets_node(const SlabRay& ray, const BvhNode& node, float t_max) {
+    const vec3 start = (to_vec3(node.origin) - ray.origin) * ray.inverse;
+    const vec3 end = start + node_extent(node) * ray.inverse;
+    return max(max_component(glm::min(start, end)), 0) <=
+           min(-max_component(-glm::max(start, end)), t_max) * kSlabSlack;
+}
+
 struct PortableNodeTest : SlabRay {
     using SlabRay::SlabRay;
 

@@ -30,9 +30,9 @@ struct alignas(16) Hit {
 
     // Equal distances are settled by identity, so the order of visits changes nothing.
     BLITRAY_FN bool loses_to(float other_t, int32_t other_collider, uint32_t other_primitive) const {
-        if (other_t != t) return other_t < t;
-        if (other_collider != collider) return static_cast<uint32_t>(other_collider) < static_cast<uint32_t>(collider);
-        return other_primitive < primitive;
+        const auto identity = [](int32_t c, uint32_t p) { return uint64_t{static_cast<uint32_t>(c)} << 32 | p; };
+        const bool wins_tie = identity(other_collider, other_primitive) < identity(collider, primitive);
+        return other_t == t ? wins_tie : other_t < t;
     }
 };
 

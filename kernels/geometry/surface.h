@@ -128,6 +128,11 @@ BLITRAY_FN void set_triangle_frames(Surface& surface, const Corners& corners, ve
     }
 }
 
+// Placing a point errs with its coordinates, and the next ray's test with the triangle's size.
+BLITRAY_FN float triangle_error(vec3 normal, vec3 corner, float extent) {
+    return kEpsilon * (3 * dot(absolute(normal), absolute(corner)) + 16 * extent);
+}
+
 BLITRAY_FN Surface triangle_surface(const SceneView& scene, const Collider& collider, uint32_t index, vec2 weights) {
     const Corners corners = fetch_corners(scene, index);
     const vec3 origin = to_vec3(corners.a.position);
@@ -138,8 +143,7 @@ BLITRAY_FN Surface triangle_surface(const SceneView& scene, const Collider& coll
 
     Surface surface;
     surface.normal = unit_or(area, vec3(0, 1, 0));
-    // Placing the point errs with its coordinates, and the next ray's test with the triangle's size.
-    surface.error = kEpsilon * (3 * dot(absolute(surface.normal), absolute(origin)) + 16 * extent);
+    surface.error = triangle_error(surface.normal, origin, extent);
     const float clearance = kEpsilon * (12 * max_component(absolute(origin)) + 32 * extent);
     weights = keep_off_edges(weights, min(clearance * extent / dot(area, surface.normal), 0.1f));
     surface.position = origin + (edge_b * weights.x + edge_c * weights.y);

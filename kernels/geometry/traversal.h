@@ -25,6 +25,7 @@ struct alignas(8) ChildGroup {
         bits ^= bit;
         return first + count_bits(bits >> 16 & (bit - 1));
     }
+    BLITRAY_FN uint32_t take_first() { return take(bits & (0 - bits)); }
 };
 
 // A level a tree, two more for an instance's way back.
@@ -32,15 +33,16 @@ struct TraversalStack {
     ChildGroup groups[2 * kMaxTreeDepth + 2];
 };
 
-// Without TwoLevel it knows the flat tree alone, and needs far fewer registers.
-template <Query Kind, bool TwoLevel, class NodeTest>
+// Without TwoLevel it knows the flat tree alone, and without Filtered every triangle stops a ray. Either saves a GPU
+// many registers.
+template <Query Kind, bool TwoLevel, class NodeTest, bool Filtered = true>
 class Traversal {
 public:
     Hit hit;
 
     // A traversal that has nothing to do.
     BLITRAY_FN void clear() {
-        nodes_ = leaves_ = waiting_ = {0, 0};
+        nodes_ = leaves_ = {0, 0};
         depth_ = 0;
         mesh_floor_ = kInObjectTree;
     }
@@ -56,27 +58,36 @@ public:
             world_direction_ = ray.direction;
             nodes_ = root_group(scene.trees.object_root);
             if (scene.trees.flat_root != BLITRAY_NONE) enter_mesh(stack, scene.trees.flat_root);
-            for (size_t i = 0; i < scene.planes.size(); ++i) visit_shape(scene, scene.planes[i]);
+            for (size_t i = 0; i < scene.planes.size(); ++i)
+                visit_shape(scene, scene.colliders[scene.planes[i]], scene.planes[i]);
         } else {
             nodes_ = root_group(scene.trees.flat_root);
         }
     }
 
+    // May follow start(). Beside a flat tree, the objects often fill so little that most rays can forget them.
+    BLITRAY_FN void drop_missed_objects(const SceneView& scene) {
+        if (!TwoLevel || !in_mesh()) return;
+        const int32_t root = scene.trees.object_root;
+        if (root == BLITRAY_NONE ||
+            !meets_node(SlabRay(world_origin_, world_direction_), fetch(scene.nodes[root]), hit.t))
+            depth_ = mesh_floor_ = 0;
+    }
+
     BLITRAY_FN bool has_leaf() const { return leaves_.pending(); }
     BLITRAY_FN bool has_node() const { return nodes_.pending(); }
-    BLITRAY_FN bool busy() const { return has_leaf() || waiting_.pending() || has_node() || depth_ > 0; }
+    BLITRAY_FN bool busy() const { return has_leaf() || has_node() || depth_ > 0; }
+
+    BLITRAY_FN const NodeTest& node_test() const { return node_test_; }
 
     // With nothing in hand, takes the next work from the stack.
     BLITRAY_FN void pop(const TraversalStack& stack) {
         if (has_leaf() || has_node() || depth_ == 0) return;
-        if constexpr (TwoLevel) {
-            if (depth_ == mesh_floor_) {
-                leaves_ = stack.groups[--depth_];
-                mesh_floor_ = kInObjectTree;
-                if (instance_ != BLITRAY_NONE) aim(world_origin_, world_direction_);
-            }
+        if (TwoLevel && depth_ == mesh_floor_) {
+            leave_mesh(stack);
+        } else {
+            nodes_ = stack.groups[--depth_];
         }
-        nodes_ = stack.groups[--depth_];
     }
 
     // Needs has_node() and not has_leaf().
@@ -84,39 +95,12 @@ public:
         leaves_ = visit_children(scene, stack);
     }
 
-    // One node and one primitive, which keeps most lanes of a warp at work in both halves. For a closest hit in the
-    // flat tree, a ray goes on to the next node while it still has triangles to test (Aila and Laine 2009), and keeps
-    // that node's waiting.
-    BLITRAY_FN void step(const SceneView& scene, TraversalStack& stack) {
-        if constexpr (TwoLevel || Kind == Query::any_hit) {
-            pop(stack);
-            if (!has_leaf() && has_node()) visit_node(scene, stack);
-        } else {
-            if (!has_node() && depth_ > 0) nodes_ = stack.groups[--depth_];
-            if (has_node() && !waiting_.pending()) waiting_ = visit_children(scene, stack);
-            if (!has_leaf()) {
-                leaves_ = waiting_;
-                waiting_.bits = 0;
-            }
-        }
-        if (has_leaf()) visit_leaf(scene, stack);
-    }
-
     // Needs has_leaf().
     BLITRAY_FN void visit_leaf(const SceneView& scene, TraversalStack& stack) {
-        const uint32_t entry = leaves_.take(leaves_.bits & (0 - leaves_.bits));
-        if (!TwoLevel || mesh_floor_ != kInObjectTree) {
-            visit_triangle(scene, entry);
-            return;
-        }
-        const int32_t index = scene.object_leaves[entry];
-        const Collider& collider = scene.colliders[index];
-        if (collider.shape != BLITRAY_SHAPE_MESH) {
-            visit_shape(scene, index);
-        } else if (!hidden_from(collider, key_)) {
-            instance_ = index;
-            aim(point_to_object(collider, world_origin_), linear_to_object(collider) * world_direction_);
-            enter_mesh(stack, collider.bvh_root);
+        if (in_mesh()) {
+            visit_pair(scene);
+        } else {
+            visit_object(scene, stack);
         }
     }
 
@@ -128,42 +112,50 @@ public:
             __builtin_prefetch(&first);
             __builtin_prefetch(reinterpret_cast<const char*>(&first) + bytes - 1);
         };
-        if (has_node()) ask_for(scene.nodes[ChildGroup(nodes_).take(nearest_child())], sizeof(BvhNode));
-        if (TwoLevel && mesh_floor_ == kInObjectTree) return;
+        if (has_node()) ask_for(scene.nodes[ChildGroup(nodes_).take(next_child())], sizeof(BvhNode));
+        if (!in_mesh()) return;
         for (ChildGroup rest = leaves_; rest.pending();)
-            ask_for(scene.triangle_rows[size_t{3} * rest.take(rest.bits & (0 - rest.bits))], 3 * sizeof(TriangleRow));
+            ask_for(scene.triangle_pairs[rest.take_first()], sizeof(TrianglePair));
     }
 #endif
 
-private:
+protected:
     static constexpr int kInObjectTree = -1;
+
+    BLITRAY_FN bool in_mesh() const { return !TwoLevel || mesh_floor_ != kInObjectTree; }
 
     BLITRAY_FN static ChildGroup root_group(int32_t root) {
         return {static_cast<uint32_t>(root), root == BLITRAY_NONE ? 0 : 0x20002u};
     }
 
-    BLITRAY_FN void aim(vec3 origin, vec3 direction) {
+    // A shadow ray goes to far children first. Near its origin is the surface that it leaves, which never stops it.
+    BLITRAY_FN void aim_at_nodes(vec3 origin, vec3 direction) {
         node_test_ = NodeTest(origin, direction);
+        const auto upper_first = [](float d) { return (bit_cast<int32_t>(d) < 0) == (Kind == Query::closest_hit); };
+        first_half_[0] = upper_first(direction.x) ? 0xccccu : 0x3333u;
+        first_half_[1] = upper_first(direction.y) ? 0xf0f0u : 0x0f0fu;
+        first_half_[2] = upper_first(direction.z) ? 0xff00u : 0x00ffu;
+    }
+
+    BLITRAY_FN void aim(vec3 origin, vec3 direction) {
+        aim_at_nodes(origin, direction);
         sheared_ = ShearedRay(origin, direction);
-        near_half_[0] = bit_cast<int32_t>(direction.x) < 0 ? 0xccccu : 0x3333u;
-        near_half_[1] = bit_cast<int32_t>(direction.y) < 0 ? 0xf0f0u : 0x0f0fu;
-        near_half_[2] = bit_cast<int32_t>(direction.z) < 0 ? 0xff00u : 0x00ffu;
     }
 
     // Slots are laid out by octant, so halving the candidates on each axis finds the front one without sorting.
-    BLITRAY_FN uint32_t nearest_child() const {
+    BLITRAY_FN uint32_t next_child() const {
         uint32_t candidates = nodes_.bits & 0xffffu;
         BLITRAY_UNROLL
         for (int axis = 2; axis >= 0; --axis) {
-            const uint32_t nearer = candidates & near_half_[axis];
-            candidates = nearer != 0 ? nearer : candidates;
+            const uint32_t earlier = candidates & first_half_[axis];
+            candidates = earlier != 0 ? earlier : candidates;
         }
         return candidates;
     }
 
     // Returns the node's leaves that the ray meets.
     BLITRAY_FN ChildGroup visit_children(const SceneView& scene, TraversalStack& stack) {
-        const BvhNode& node = scene.nodes[nodes_.take(nearest_child())];
+        const BvhNode& node = scene.nodes[nodes_.take(next_child())];
         if (nodes_.pending()) stack.groups[depth_++] = nodes_;
         const uint32_t hits = node_test_(node, hit.t);
         const BvhNode& links = fetch(node);
@@ -179,35 +171,63 @@ private:
         leaves_ = {0, 0};
     }
 
+    // The flat tree comes first, so no triangle is met in world space after this.
+    BLITRAY_FN void leave_mesh(const TraversalStack& stack) {
+        leaves_ = stack.groups[--depth_];
+        nodes_ = stack.groups[--depth_];
+        mesh_floor_ = kInObjectTree;
+        if (instance_ != BLITRAY_NONE) aim_at_nodes(world_origin_, world_direction_);
+    }
+
+    BLITRAY_FN void visit_object(const SceneView& scene, TraversalStack& stack) {
+        const int32_t index = scene.object_leaves[leaves_.take_first()];
+        const Collider& collider = fetch(scene.colliders[index]);
+        if (collider.shape != BLITRAY_SHAPE_MESH) {
+            visit_shape(scene, collider, index);
+        } else if (!hidden_from(collider, key_)) {
+            instance_ = index;
+            aim(point_to_object(collider, world_origin_), linear_to_object(collider) * world_direction_);
+            enter_mesh(stack, collider.bvh_root);
+        }
+    }
+
     BLITRAY_FN void accept(const Hit& closer) {
         hit = closer;
         if constexpr (Kind == Query::any_hit) clear();
     }
 
-    BLITRAY_FN void visit_triangle(const SceneView& scene, uint32_t entry) {
-        const TriangleRow& x = fetch(scene.triangle_rows[3 * entry + sheared_.axis_x]);
-        const TriangleRow& y = fetch(scene.triangle_rows[3 * entry + sheared_.axis_y]);
-        const TriangleRow& z = fetch(scene.triangle_rows[3 * entry + sheared_.axis_z]);
-        TriangleHit found;
-        if (!intersect_triangle(sheared_, x, y, z, found)) return;
-        const uint32_t triangle = z.tag & ~kFilteredTag;
-        const int32_t instance = TwoLevel ? instance_ : BLITRAY_NONE;
-        if (!TwoLevel) hit.collider = BLITRAY_NONE;
-        if (!hit.loses_to(found.t, instance, triangle)) return;
-        if (z.tag >= scene.trees.first_filtered_tag &&
-            !triangle_stops_ray(scene, instance, triangle, found.u, found.v, key_)) {
-            return;
-        }
-        accept({found.t, found.u, found.v, triangle, instance});
+    BLITRAY_FN void visit_pair(const SceneView& scene) {
+        const TrianglePair& pair = scene.triangle_pairs[leaves_.take_first()];
+        const ProjectedPair projected(sheared_, pair);
+        const bool first = projected.crosses(false);
+        const bool second = projected.crosses(true);
+        if (!first && !second) return;
+        visit_triangle(scene, pair, !first, projected.hit(sheared_, !first));
+        if (first && second) visit_triangle(scene, pair, true, projected.hit(sheared_, true));
     }
 
-    BLITRAY_FN void visit_shape(const SceneView& scene, int32_t index) {
-        const Collider& collider = scene.colliders[index];
+    BLITRAY_FN void visit_triangle(const SceneView& scene, const TrianglePair& pair, bool second,
+                                   const TriangleHit& found) {
+        if (!(found.t > 0 && found.t <= hit.t)) return;
+        const auto [tag, first_corner] = member_of(pair, second);
+        const vec2 uv = found.own_weights(first_corner);
+        const uint32_t triangle = tag & ~kFilteredTag;
+        const int32_t instance = TwoLevel ? instance_ : BLITRAY_NONE;
+        if (!TwoLevel) hit.collider = BLITRAY_NONE;
+        if (Kind == Query::closest_hit && !hit.loses_to(found.t, instance, triangle)) return;
+        if (Filtered && tag >= scene.trees.first_filtered_tag &&
+            !triangle_stops_ray(scene, instance, triangle, uv.x, uv.y, key_)) {
+            return;
+        }
+        accept({found.t, uv.x, uv.y, triangle, instance});
+    }
+
+    BLITRAY_FN void visit_shape(const SceneView& scene, const Collider& collider, int32_t index) {
         if (hidden_from(collider, key_)) return;
         const Crossings crossings = cross_shape(collider, world_origin_, world_direction_);
         const auto stops = [&](float t, uint32_t face, uint32_t side) {
             if (!(t > 0 && hit.loses_to(t, index, face))) return false;
-            if ((collider.flags & BLITRAY_COLLIDER_CUT_OUT) == 0) return true;
+            if (!Filtered || (collider.flags & BLITRAY_COLLIDER_CUT_OUT) == 0) return true;
             const vec3 point = object_point_along(collider, world_origin_, world_direction_, t);
             return shape_stops_ray(scene, index, point, face, hash(key_, side));
         };
@@ -220,8 +240,8 @@ private:
 
     NodeTest node_test_;
     ShearedRay sheared_;
-    uint32_t near_half_[3];
-    ChildGroup nodes_, leaves_, waiting_;
+    uint32_t first_half_[3];
+    ChildGroup nodes_, leaves_;
     int depth_;
     uint32_t key_;
     vec3 world_origin_, world_direction_;

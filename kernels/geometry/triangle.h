@@ -1,8 +1,8 @@
-// The watertight ray-triangle test of Woop, Benthin and Wald 2013.
+// The watertight ray-triangle test of Woop, Benthin and Wald 2013, for two triangles that share an edge.
 #pragma once
 
 #include "kernels/layout.h"
-#include "kernels/math.h"
+#include "kernels/span.h"
 
 namespace blitray {
 
@@ -22,59 +22,91 @@ struct ShearedRay {
     }
 };
 
-struct TriangleHit {
-    float t, u, v;
+// One half of TrianglePair::members.
+struct alignas(8) PairMember {
+    uint32_t tag, first_corner;
 };
 
-// Each corner's depth along the ray, and the edge function opposite to it.
-struct ProjectedTriangle {
-    vec3 depths, weights;
-};
-
-// The rows are the triangle's coordinates on the ray's axis_x, axis_y and axis_z. A shared corner projects to the
-// same point in each triangle, and the edge functions have exact signs, so no ray slips between neighbours.
-BLITRAY_FN ProjectedTriangle project(const ShearedRay& ray, const TriangleRow& row_x, const TriangleRow& row_y,
-                                     const TriangleRow& row_z) {
-#ifdef __CUDACC__
-    const vec3 z = to_vec3(row_z.corners) - ray.origin.z;
-    const auto sheared = [&](float shear, vec3 v) {
-        return vec3(fmaf(shear, z.x, v.x), fmaf(shear, z.y, v.y), fmaf(shear, z.z, v.z));
-    };
-    const vec3 x = sheared(ray.shear.x, to_vec3(row_x.corners) - ray.origin.x);
-    const vec3 y = sheared(ray.shear.y, to_vec3(row_y.corners) - ray.origin.y);
-    return {z, precise_cross(y, x)};
+BLITRAY_FN PairMember member_of(const TrianglePair& pair, bool second) {
+#ifdef __CUDA_ARCH__
+    return bit_cast<PairMember>(__ldg(reinterpret_cast<const uint2*>(second ? pair.members + 2 : pair.members)));
 #else
-    // A corner to a lane. Products of floats are exact as doubles.
-    using Floats = float __attribute__((vector_size(16)));
-    using Doubles = double __attribute__((vector_size(32)));
-    const auto from = [](const TriangleRow& row, float origin) {
-        Floats lanes;
-        memcpy(&lanes, &row, sizeof lanes);
-        return __builtin_shufflevector(lanes, lanes, 0, 1, 2, 0) - origin;
-    };
-    const Floats z = from(row_z, ray.origin.z);
-    const Doubles x = __builtin_convertvector(ray.shear.x * z + from(row_x, ray.origin.x), Doubles);
-    const Doubles y = __builtin_convertvector(ray.shear.y * z + from(row_y, ray.origin.y), Doubles);
-    const Floats edges = __builtin_convertvector(
-        __builtin_shufflevector(x, x, 1, 2, 0, 1) * y - __builtin_shufflevector(y, y, 1, 2, 0, 1) * x, Floats);
-    return {{z[0], z[1], z[2]}, {edges[1], edges[2], edges[0]}};
+    return {pair.members[second ? 2 : 0], pair.members[second ? 3 : 1]};
 #endif
 }
 
-BLITRAY_FN bool intersect_triangle(const ShearedRay& ray, const TriangleRow& x, const TriangleRow& y,
-                                   const TriangleRow& z, TriangleHit& hit) {
-    const auto [depths, weights] = project(ray, x, y, z);
-    const bool some_negative = min(weights.x, min(weights.y, weights.z)) < 0;
-    const bool some_positive = max_component(weights) > 0;
-    if (some_negative == some_positive) return false;
+// Where a ray's line meets a triangle, with the weights of the corners in the pair's order.
+struct TriangleHit {
+    float t;
+    vec3 weights;
 
-    const float normalise = 1 / (weights.x + weights.y + weights.z);
-    hit.u = weights.y * normalise;
-    hit.v = weights.z * normalise;
-    // Spelt out, so that it is rounded the same way wherever it is inlined.
-    hit.t =
-        multiply_add(weights.x * normalise, depths.x, multiply_add(hit.u, depths.y, hit.v * depths.z)) * ray.shear.z;
-    return hit.t > 0;
-}
+    // Those of the triangle's own second and third corners.
+    BLITRAY_FN vec2 own_weights(uint32_t first_corner) const {
+        if (first_corner == 0) return {weights.y, weights.z};
+        return first_corner == 1 ? vec2(weights.x, weights.y) : vec2(weights.z, weights.x);
+    }
+};
+
+// A pair as a ray sees it. A shared corner projects to the same point in each pair, and the edge functions have exact
+// signs, so no ray slips between neighbours.
+class ProjectedPair {
+public:
+    BLITRAY_FN ProjectedPair(const ShearedRay& ray, const TrianglePair& pair) {
+        const auto row = [&pair](uint32_t axis) -> const Float4& {
+            return reinterpret_cast<const Float4*>(pair.corners)[axis];
+        };
+#ifdef __CUDACC__
+        const auto from = [&](uint32_t axis, float origin) { return bit_cast<vec4>(fetch(row(axis))) - origin; };
+        const vec4 z = from(ray.axis_z, ray.origin.z);
+        const auto sheared = [&](float shear, vec4 v) {
+            return vec4(fmaf(shear, z.x, v.x), fmaf(shear, z.y, v.y), fmaf(shear, z.z, v.z), fmaf(shear, z.w, v.w));
+        };
+        const vec4 x = sheared(ray.shear.x, from(ray.axis_x, ray.origin.x));
+        const vec4 y = sheared(ray.shear.y, from(ray.axis_y, ray.origin.y));
+        const auto edge = [&](int a, int b) { return difference_of_products(x[b], y[a], y[b], x[a]); };
+        depths_ = z;
+        sides_ = {edge(0, 1), edge(1, 2), edge(2, 3), edge(3, 0)};
+        diagonal_ = edge(2, 0);
+#else
+        // A corner to a lane. Products of floats are exact as doubles.
+        using Floats = float __attribute__((vector_size(16)));
+        using Doubles = double __attribute__((vector_size(32)));
+        const auto from = [&](uint32_t axis, float origin) { return bit_cast<Floats>(row(axis)) - origin; };
+        const Floats z = from(ray.axis_z, ray.origin.z);
+        const Doubles x = __builtin_convertvector(ray.shear.x * z + from(ray.axis_x, ray.origin.x), Doubles);
+        const Doubles y = __builtin_convertvector(ray.shear.y * z + from(ray.axis_y, ray.origin.y), Doubles);
+        depths_ = bit_cast<vec4>(z);
+        sides_ = bit_cast<vec4>(__builtin_convertvector(
+            __builtin_shufflevector(x, x, 1, 2, 3, 0) * y - __builtin_shufflevector(y, y, 1, 2, 3, 0) * x, Floats));
+        diagonal_ = static_cast<float>(x[0] * y[2] - y[0] * x[2]);
+#endif
+    }
+
+    BLITRAY_FN bool crosses(bool second) const {
+        const vec3 e = edges(second);
+        return (min(e.x, min(e.y, e.z)) < 0) != (max_component(e) > 0);
+    }
+
+    // Needs crosses(second).
+    BLITRAY_FN TriangleHit hit(const ShearedRay& ray, bool second) const {
+        const vec3 e = edges(second);
+        const vec3 weights = e * (1 / (e.x + e.y + e.z));
+        const vec2 further = second ? vec2(depths_.z, depths_.w) : vec2(depths_.y, depths_.z);
+        // Spelt out, so that it is rounded the same way wherever it is inlined.
+        return {
+            multiply_add(weights.x, depths_.x, multiply_add(weights.y, further.x, weights.z * further.y)) * ray.shear.z,
+            weights};
+    }
+
+private:
+    // Of the edge opposite to each corner.
+    BLITRAY_FN vec3 edges(bool second) const {
+        return second ? vec3(sides_.z, sides_.w, -diagonal_) : vec3(sides_.y, diagonal_, sides_.x);
+    }
+
+    vec4 depths_;  // along the ray
+    vec4 sides_;   // from each corner to the next
+    float diagonal_;
+};
 
 }  // namespace blitray

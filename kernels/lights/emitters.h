@@ -1,5 +1,5 @@
-// Sampling points on glowing colliders. Round spheres and large rectangles are sampled by solid angle, and the rest
-// by area.
+// Sampling points on the glowing colliders that flat.h leaves. Round spheres and large rectangles are sampled by
+// solid angle, and the rest by area.
 #pragma once
 
 #include "kernels/geometry/warp.h"
@@ -107,8 +107,8 @@ BLITRAY_FN float area_pdf(const SceneView& scene, const Collider& collider, uint
 }
 
 // The density by solid angle with which sample_emitter gives this point.
-BLITRAY_FN float emitter_pdf(const SceneView& scene, const Collider& collider, uint32_t triangle, vec3 viewer,
-                             vec3 point, vec3 normal) {
+BLITRAY_COLD_FN float emitter_pdf(const SceneView& scene, const Collider& collider, uint32_t triangle, vec3 viewer,
+                                  vec3 point, vec3 normal) {
     if (is_unskewed(collider, BLITRAY_SHAPE_SPHERE)) {
         const float versine = sphere_versine(collider, viewer);
         if (versine > 0) return cone_pdf(versine);
@@ -137,7 +137,7 @@ BLITRAY_FN ShapePoint sample_shape(const Collider& collider, vec3 viewer, vec2 u
     return sample_shape_area(collider, u);
 }
 
-BLITRAY_FN LightSample sample_emitter(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
+BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
     const Collider& collider = scene.colliders[light.collider];
     float pdf = 0;
     Surface surface;
@@ -158,7 +158,7 @@ BLITRAY_FN LightSample sample_emitter(const SceneView& scene, const Light& light
     if ((collider.flags & BLITRAY_COLLIDER_CUT_OUT) != 0) {
         radiance *= rare_opacity(scene, material, surface.uv, surface.second_uv, surface.color.w);
     }
-    surface.error += 16 * kEpsilon * distance;  // the shadow ray's aim errs with its length
+    surface.error += kAimError * distance;
     return {direction, radiance, pdf, false, false, leave_surface(surface, -direction)};
 }
 

@@ -5,6 +5,8 @@
 
 namespace blitray {
 
+constexpr float kAimError = 16 * kEpsilon;  // of a shadow ray, relative to its length
+
 struct LightSample {
     vec3 direction = vec3(0);  // towards the light
     vec3 radiance = vec3(0);   // of a singular light, irradiance

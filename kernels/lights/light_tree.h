@@ -17,6 +17,7 @@ struct Angle {
     float cosine, sine;
 
     BLITRAY_FN static Angle with_cosine(float c) { return {c, safe_sqrt(1 - c * c)}; }
+    BLITRAY_FN static Angle with_sine(float s) { return {safe_sqrt(1 - s * s), s}; }
 
     // Stops at zero.
     BLITRAY_FN Angle reduced_by(Angle other) const {
@@ -29,19 +30,19 @@ struct Angle {
 BLITRAY_FN float importance(const LightNode& node, const Receiver& receiver) {
     const vec3 from_center = receiver.position - to_vec3(node.center);
     const float distance2 = max(length_squared(from_center), 1e-30f);
-    const float radius2 = square(node.radius);
-    if (distance2 <= radius2) return node.intensity / max(distance2, 0.25f * radius2);
+    if (distance2 <= square(node.radius)) return node.intensity / max(distance2, 0.25f * square(node.radius));
 
-    const vec3 outward = unit(from_center);
-    const Angle size{sqrtf(1 - radius2 / distance2), sqrtf(radius2 / distance2)};
-    const float facing = Angle::with_cosine(dot(outward, to_vec3(node.axis)))
+    const float nearness = inverse_sqrt(distance2);
+    const Angle size = Angle::with_sine(node.radius * nearness);
+    const float facing = Angle::with_cosine(dot(from_center, to_vec3(node.axis)) * nearness)
                              .reduced_by(Angle::with_cosine(node.cos_spread))
                              .reduced_by(size)
                              .cosine;
     if (!(facing >= node.cos_falloff)) return 0;
     const bool sided = length_squared(receiver.side) > 0;
-    const float incidence = sided ? Angle::with_cosine(-dot(outward, receiver.side)).reduced_by(size).cosine : 1;
-    return node.intensity * facing * max(incidence, 0) / distance2;
+    const float incidence =
+        sided ? Angle::with_cosine(-dot(from_center, receiver.side) * nearness).reduced_by(size).cosine : 1;
+    return node.intensity * facing * max(incidence, 0) * square(nearness);
 }
 
 struct LightChoice {
@@ -49,7 +50,8 @@ struct LightChoice {
     float probability;  // zero: none can reach the receiver
 };
 
-BLITRAY_FN LightChoice descend_light_tree(const SceneView& scene, const Receiver& receiver, float u) {
+// Stretches u for reuse.
+BLITRAY_FN LightChoice descend_light_tree(const SceneView& scene, const Receiver& receiver, float& u) {
     int32_t child = scene.light_tree[0].child;
     float probability = 1;
     while (child >= 0) {

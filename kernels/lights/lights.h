@@ -3,6 +3,7 @@
 
 #include "kernels/lights/distant.h"
 #include "kernels/lights/emitters.h"
+#include "kernels/lights/flat.h"
 #include "kernels/lights/light_tree.h"
 #include "kernels/path/options.h"
 
@@ -22,11 +23,21 @@ BLITRAY_FN LightSample sample_punctual(const Light& light, vec3 viewer) {
     return {direction, to_vec3(light.intensity) * falloff, 1, true, false, to_vec3(light.position)};
 }
 
+// Stretches u for reuse.
 BLITRAY_FN LightChoice choose_local_light(const SceneView& scene, LightSelection selection, const Receiver& receiver,
-                                          float u) {
+                                          float& u) {
     if (selection == LightSelection::tree) return descend_light_tree(scene, receiver, u);
     const Outcome outcome = sample_outcome(scene.light_power, u);
+    u = outcome.remainder;
     return {static_cast<int32_t>(outcome.index), outcome.probability};
+}
+
+// FlatLights promises that no light is a BLITRAY_LIGHT_SURFACE, and leaves their code out.
+template <bool FlatLights>
+BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
+    if (is_flat(light)) return sample_flat(light, viewer, u);
+    return !FlatLights && light.type == BLITRAY_LIGHT_SURFACE ? sample_emitter(scene, light, viewer, u)
+                                                              : sample_punctual(light, viewer);
 }
 
 BLITRAY_FN LightSample chosen_with(LightSample sample, float probability) {
@@ -45,31 +56,34 @@ BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u) {
     return chosen_with(sample_environment(scene, u), scene.environment.probability);
 }
 
-// `u_choice` is called for a further random number only if it is needed.
-template <class Random>
+// One point chooses both the light and the place on it, which stratifies the two together. Where the choice leaves
+// too few of its bits, `fresh_number` is called for more.
+template <bool FlatLights = false, class Random>
 BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection selection, const Receiver& receiver, vec2 u,
-                                     Random u_choice) {
+                                     Random fresh_number) {
     if (!choose(u.x, scene.local_light_probability)) return sample_distant_lights(scene, u);
-    const LightChoice choice = choose_local_light(scene, selection, receiver, u_choice());
+    const LightChoice choice = choose_local_light(scene, selection, receiver, u.x);
     if (!(choice.probability > 0)) return {};
-    const Light& light = scene.lights[choice.light];
-    return chosen_with(light.type == BLITRAY_LIGHT_SURFACE ? sample_emitter(scene, light, receiver.position, u)
-                                                           : sample_punctual(light, receiver.position),
+    if (choice.probability < 0x1p-8f) u.x = fresh_number();
+    return chosen_with(sample_local_light<FlatLights>(scene, scene.lights[choice.light], receiver.position, u),
                        scene.local_light_probability * choice.probability);
 }
 
 // The density with which sample_lights gives a point on an emitter. It never gives one on an unbounded plane.
+template <bool FlatLights = false>
 BLITRAY_FN float emitter_sample_pdf(const SceneView& scene, LightSelection selection, const Receiver& receiver,
                                     const Collider& collider, uint32_t primitive, vec3 point, vec3 normal) {
     if (collider.first_light == BLITRAY_NONE) return 0;
     const uint32_t index =
         collider.first_light + (collider.shape == BLITRAY_SHAPE_MESH ? primitive - collider.first_triangle : 0);
-    const int32_t leaf = scene.lights[index].tree_leaf;
-    if (leaf == BLITRAY_NONE) return 0;
-    const float choice = selection == LightSelection::tree ? light_tree_probability(scene, receiver, leaf)
-                                                           : outcome_probability(scene.light_power, index);
+    const Light& light = scene.lights[index];
+    if (light.tree_leaf == BLITRAY_NONE) return 0;
+    const float choice = selection == LightSelection::tree
+                             ? light_tree_probability(scene, receiver, light.tree_leaf)
+                             : outcome_probability(scene.light_power, ~scene.light_tree[light.tree_leaf].child);
     return scene.local_light_probability * choice *
-           emitter_pdf(scene, collider, primitive, receiver.position, point, normal);
+           (FlatLights || is_flat(light) ? flat_pdf(light, receiver.position, point)
+                                         : emitter_pdf(scene, collider, primitive, receiver.position, point, normal));
 }
 
 }  // namespace blitray

@@ -41,16 +41,28 @@ BLITRAY_FN void film_add(T& sum, T value) {
 #endif
 }
 
-BLITRAY_FN void add_to_sum(FilmSum& sum, vec3 radiance) {
+BLITRAY_FN FilmSum to_sum(vec3 radiance) {
     const vec4 values(radiance, square(luminance(radiance)));
+    FilmSum sum;
     BLITRAY_UNROLL
     for (int i = 0; i < 4; ++i) {
         const float value = clamp(values[i], 0, 0x1p40f * kBelowOne);
         const float whole = floorf(value);
-        film_add(sum.fraction[i], static_cast<FilmWord>(static_cast<int64_t>((value - whole) * 0x1p40f)));
-        film_add(sum.whole[i], static_cast<FilmWord>(static_cast<int64_t>(whole)));
+        sum.fraction[i] = static_cast<FilmWord>(static_cast<int64_t>((value - whole) * 0x1p40f));
+        sum.whole[i] = static_cast<FilmWord>(static_cast<int64_t>(whole));
+    }
+    return sum;
+}
+
+BLITRAY_FN void add_to_sum(FilmSum& sum, const FilmSum& more) {
+    BLITRAY_UNROLL
+    for (int i = 0; i < 4; ++i) {
+        film_add(sum.fraction[i], more.fraction[i]);
+        film_add(sum.whole[i], more.whole[i]);
     }
 }
+
+BLITRAY_FN void add_to_sum(FilmSum& sum, vec3 radiance) { add_to_sum(sum, to_sum(radiance)); }
 
 BLITRAY_FN double sum_value(const FilmSum& sum, int i) {
     return static_cast<double>(sum.whole[i]) + static_cast<double>(sum.fraction[i]) * 0x1p-40;
@@ -66,15 +78,19 @@ struct alignas(16) PathLight {
 
 constexpr uint32_t kOnCatcher = 0x80000000u;
 
+// `target` is as PathLight::pixel.
+BLITRAY_FN void add_samples(const FilmView& film, uint32_t target, uint32_t count, const FilmSum& sum) {
+    const uint32_t pixel = target & ~kOnCatcher;
+    film_add(film.counts[pixel].samples, count);
+    add_to_sum(pixel == target ? film.sums[pixel] : film.catcher[kCatcherLayers * pixel + kCatcherLit], sum);
+}
+
 BLITRAY_FN void add_sample(const FilmView& film, const PathLight& light) {
-    const uint32_t pixel = light.pixel & ~kOnCatcher;
-    if (!is_finite(light.radiance)) {
-        film_add(film.counts[pixel].nonfinite, 1u);
-        return;
+    if (is_finite(light.radiance)) {
+        add_samples(film, light.pixel, 1, to_sum(light.radiance));
+    } else {
+        film_add(film.counts[light.pixel & ~kOnCatcher].nonfinite, 1u);
     }
-    film_add(film.counts[pixel].samples, 1u);
-    add_to_sum(pixel == light.pixel ? film.sums[pixel] : film.catcher[kCatcherLayers * pixel + kCatcherLit],
-               light.radiance);
 }
 
 struct alignas(16) DevelopedPixel {

@@ -48,24 +48,27 @@ BLITRAY_FN vec3 distant_radiance(const RenderView& view, const Path& path) {
     return radiance;
 }
 
+template <bool FlatLights>
 BLITRAY_FN void gain_emission(const RenderView& view, Path& path, const Collider& collider, uint32_t primitive,
                               const Surface& surface) {
-    const vec3 radiance = emitted(view.scene, view.scene.materials[collider.material], surface, -path.ray.direction);
+    const Material& material = view.scene.materials[collider.material];
+    const vec3 radiance = FlatLights ? even_emission(material, surface, -path.ray.direction)
+                                     : emitted(view.scene, material, surface, -path.ray.direction);
     if (max_component(radiance) == 0) return;
-    const float light_pdf = path.weight.pdf == 0
-                                ? 0
-                                : emitter_sample_pdf(view.scene, view.settings.light_selection, path.last_vertex(),
-                                                     collider, primitive, surface.position, surface.normal);
+    const float light_pdf = path.weight.pdf == 0 ? 0
+                                                 : emitter_sample_pdf<FlatLights>(
+                                                       view.scene, view.settings.light_selection, path.last_vertex(),
+                                                       collider, primitive, surface.position, surface.normal);
     gain(view.settings, path, radiance * found_light_weight(view.settings, path.weight.pdf, light_pdf));
 }
 
+template <bool FlatLights>
 BLITRAY_FN LightSample draw_light(const RenderView& view, const Sampler& sampler, const Receiver& receiver) {
-    return sample_lights(view.scene, view.settings.light_selection, receiver, sampler.point(Draw::light),
-                         [&] { return sampler.number(Draw::light_choice); });
+    return sample_lights<FlatLights>(view.scene, view.settings.light_selection, receiver, sampler.point(Draw::light),
+                                     [&] { return sampler.number(Draw::light_choice); });
 }
 
-BLITRAY_FN Ray ray_to_light(vec3 origin, const LightSample& light, const Sampler& sampler) {
-    const uint32_t key = ray_key(sampler.bits(Draw::light), BLITRAY_RAY_SHADOW);
+BLITRAY_FN Ray ray_to_light(vec3 origin, const LightSample& light, uint32_t key) {
     const float distance = length(light.target - origin);
     if (light.distant || !(distance > 0)) return {origin, light.distant ? kFar : 0, light.direction, key};
     return {origin, distance * (1 - 8 * kEpsilon), (light.target - origin) / distance, key};

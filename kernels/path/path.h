@@ -56,8 +56,8 @@ struct RenderView {
 };
 
 struct alignas(16) PathWeight {
-    vec3 throughput;
-    float pdf;  // of the ray's direction; zero where a light sample could not have found it
+    vec3 throughput = vec3(1);
+    float pdf = 0;  // of the ray's direction; zero where a light sample could not have found it
 };
 
 enum PathFlag : uint32_t {
@@ -130,7 +130,6 @@ struct SampleRange {
 // The camera stage.
 BLITRAY_FN Path start_path(const RenderView& view, uint32_t x, uint32_t y, uint32_t sample) {
     Path path;
-    path.weight = {vec3(1), 0};
     path.light = {vec3(0), y * view.film.width + x};
     path.history = {sample, 0, 0, BLITRAY_NO_DIRECTION, 0};
     path.interior.solids = view.camera_solids;

@@ -1,8 +1,9 @@
-// Owen-scrambled Sobol points, shuffled anew for each pair of dimensions (Burley 2020, "Practical Hash-based Owen
-// Scrambling"). A number depends on seed, pixel, sample and dimension alone.
+// Owen-scrambled Sobol points, reordered for each pair of dimensions: by pairings.h early in a path, and otherwise at
+// random (Burley 2020, "Practical Hash-based Owen Scrambling"). A number depends on seed, pixel, sample and dimension
+// alone.
 #pragma once
 
-#include "kernels/math.h"
+#include "kernels/path/pairings.h"
 
 namespace blitray {
 
@@ -60,7 +61,7 @@ public:
 
     BLITRAY_FN vec2 point(Draw draw) const {
         const uint32_t key = dimension_key(draw);
-        const uint32_t index = shuffled_index(key);
+        const uint32_t index = draw == Draw::filter ? reverse_bits(reversed_sample_) : point_index(draw, key);
         return {scrambled(index, hash(key)), scrambled(reversed_sobol_second(index), hash(~key))};
     }
 
@@ -73,6 +74,10 @@ private:
     }
     BLITRAY_FN uint32_t shuffled_index(uint32_t key) const {
         return reverse_bits(laine_karras_permutation(reversed_sample_, key));
+    }
+    BLITRAY_FN uint32_t point_index(Draw draw, uint32_t key) const {
+        if ((draw != Draw::scatter && draw != Draw::light) || step_ >= kPairedSteps) return shuffled_index(key);
+        return paired_index(2 * step_ + (draw == Draw::light ? 1 : 0), reverse_bits(reversed_sample_), key);
     }
     BLITRAY_FN static float scrambled(uint32_t reversed, uint32_t key) {
         return to_unit_float(reverse_bits(laine_karras_permutation(reversed, key)));

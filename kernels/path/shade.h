@@ -1,7 +1,8 @@
 // The shade stage: from a path and its hit to a shadow ray and the path's next ray.
 //
-// It comes in two forms, so that simple materials do not pay for complex ones. The basic form knows metal, the
-// glossy opaque base and emission; needs_extended_shading says which paths it cannot take.
+// It comes in three forms, so that simple materials do not pay for complex ones. The basic form knows metal, the
+// glossy opaque base and emission; needs_extended_shading says which paths it cannot take. The matte form stands in
+// for it in a scene that is_matte.
 #pragma once
 
 #include "kernels/path/gather.h"
@@ -40,8 +41,13 @@ struct ShadeResult {
     ShadowRay shadow;
 };
 
-template <bool Extended>
+enum class Shading { matte, basic, extended };
+
+template <Shading Form>
 class Shader {
+    static constexpr bool kExtended = Form == Shading::extended;
+    static constexpr bool kFlatLights = Form == Shading::matte;
+
 public:
     BLITRAY_FN Shader(const RenderView& view, Path& path)
         : view_(view),
@@ -51,7 +57,7 @@ public:
           sampler_(path.sampler(view.settings)) {}
 
     BLITRAY_FN ShadeResult run(const Hit& hit) {
-        if (!Extended || !scatter_in_medium(hit.t)) {
+        if (!kExtended || !scatter_in_medium(hit.t)) {
             if (hit.found()) {
                 meet_surface(hit);
             } else {
@@ -60,16 +66,21 @@ public:
         }
         ++path_.history.steps;
         if (uint32_t{path_.history.steps} - path_.history.bounces > kMaxFreeSteps) result_.continues = false;
-        if (Extended) path_.set(kHasInterior, !path_.interior.solids.empty() || path_.interior.passed > 0);
+        if (kExtended) path_.set(kHasInterior, !path_.interior.solids.empty() || path_.interior.passed > 0);
         return result_;
     }
 
 private:
     BLITRAY_FN bool may_bounce() const { return path_.history.bounces < settings_.bounces && !path_.has(kShadowLike); }
+    // Only filters read its random bits.
+    BLITRAY_FN uint32_t key_for(Draw draw, uint32_t kind) const {
+        return scene_.trees.has_filters ? ray_key(sampler_.bits(draw), kind) : kind;
+    }
     BLITRAY_FN FilmCount& film_count() const { return view_.film.counts[path_.light.pixel]; }
 
     BLITRAY_FN void escape() {
-        gain(settings_, path_, distant_radiance(view_, path_));
+        const bool has_distant_light = scene_.local_light_probability < 1;
+        if (has_distant_light || path_.from_camera()) gain(settings_, path_, distant_radiance(view_, path_));
         if (path_.from_camera() && settings_.backdrop == Backdrop::transparent) film_add(film_count().transparent, 1u);
     }
 
@@ -103,15 +114,15 @@ private:
         const Material& material = scene_.materials[collider.material];
         const bool emits = (material.flags & BLITRAY_MATERIAL_EMITS) != 0;
         const bool hides_back = path_.from_camera() && (material.flags & BLITRAY_MATERIAL_HIDDEN_BACK) != 0;
-        if (!Extended && !emits && !hides_back && !may_bounce()) return;
+        if (!kExtended && !emits && !hides_back && !may_bounce()) return;
         const Surface surface = hit_surface(scene_, collider, path_.ray, hit);
         const bool front = dot(path_.ray.direction, surface.normal) < 0;
         PathVertex vertex{surface.position, front ? surface.normal : -surface.normal, surface.error,
                           path_.interior.solids};
-        const bool solid = Extended && (material.flags & BLITRAY_MATERIAL_SOLID) != 0;
+        const bool solid = kExtended && (material.flags & BLITRAY_MATERIAL_SOLID) != 0;
         if (hides_back && !front) return pass_through(vertex, hit.t);
-        if (Extended && handle_visibility(collider, vertex, hit.t)) return;
-        if (emits) gain_emission(view_, path_, collider, hit.primitive, surface);
+        if (kExtended && handle_visibility(collider, vertex, hit.t)) return;
+        if (emits) gain_emission<kFlatLights>(view_, path_, collider, hit.primitive, surface);
 
         int32_t surrounding = BLITRAY_NONE;
         if (solid) {
@@ -125,33 +136,79 @@ private:
         }
 
         const float width = cone_width_at(hit.t);
-        const float footprint = settings_.mipmaps ? square(width) / length(cross(surface.dp_du, surface.dp_dv)) : 0;
+        const bool is_filtered = settings_.mipmaps && material.texture_mask != 0;
+        const float footprint = is_filtered ? square(width) / length(cross(surface.dp_du, surface.dp_dv)) : 0;
         const SlotReader read{scene_, material, surface, footprint};
-        if (Extended && (material.flags & BLITRAY_MATERIAL_UNLIT) != 0 && !path_.has(kDiffused)) {
+        if (kExtended && (material.flags & BLITRAY_MATERIAL_UNLIT) != 0 && !path_.has(kDiffused)) {
             gain(settings_, path_, to_vec3(material.color) * vec3(surface.color * read.rare(BLITRAY_SLOT_COLOR)));
             return;
         }
         if (!may_bounce()) return;
 
-        const Bsdf<Extended> bsdf = solid && !front && path_.has(kWalking)
-                                        ? Bsdf<Extended>(vertex.normal, -surface.shading_normal)
-                                        : surface_bsdf(read, solid ? relative_ior(material, surrounding, front) : 1);
-        if (bsdf.can_be_evaluated()) sample_light(vertex, bsdf);
-        bounce(vertex, bsdf, width, true);
+        if constexpr (kExtended) {
+            const Bsdf<true> bsdf =
+                solid && !front && path_.has(kWalking)
+                    ? Bsdf<true>(vertex.normal, -surface.shading_normal)
+                    : bsdf_at(point_at(read), material, solid ? relative_ior(material, surrounding, front) : 1);
+            if (bsdf.can_be_evaluated()) sample_light(vertex, bsdf);
+            bounce(vertex, bsdf, width, true);
+        } else if constexpr (Form == Shading::basic) {
+            scatter_opaque(vertex, material, point_at(read), width);
+        } else {
+            const vec3 color = base_color(read, matte_texel(read));
+            const Matte matte{color, facing_frame(surface, surface.shading_normal, -path_.ray.direction),
+                              vertex.normal};
+            sample_light(vertex, matte);
+            bounce(vertex, matte, width, true);
+        }
     }
 
-    BLITRAY_FN Bsdf<Extended> surface_bsdf(const SlotReader& read, float glass_eta) {
-        MaterialPoint point = material_point<Extended>(read, -path_.ray.direction);
+    // A path that has scattered lands at random anyway, so it gains nothing from blending four texels. Those above 1
+    // are blended still, since they are clamped afterwards.
+    BLITRAY_FN vec4 matte_texel(const SlotReader& read) const {
+        if (!has_texture(read.material, BLITRAY_SLOT_COLOR)) return vec4(1);
+        const TextureRef& ref = fetch(read.material.textures[BLITRAY_SLOT_COLOR]);
+        const Texture& texture = fetch(scene_.textures[ref.texture]);
+        if (!path_.has(kDiffused) || texture.format > BLITRAY_TEXELS_RGBA16) return read.common(BLITRAY_SLOT_COLOR);
+        return pick_texel(scene_, ref, texture, read.surface, read.footprint, sampler_.bits(Draw::side));
+    }
+
+    // The light comes first, so that its registers are free again before the lobes need theirs.
+    BLITRAY_FN void scatter_opaque(const PathVertex& vertex, const Material& material, const MaterialPoint& point,
+                                   float cone_width) {
+        const LightSample light = draw_light<kFlatLights>(view_, sampler_, {vertex.position, vertex.normal});
+        const vec2 u = sampler_.point(Draw::scatter);
+        LobeValue lit;
+        ScatterSample sample;
+        const auto ask = [&](const auto& scatterer) {
+            if (light.pdf > 0) lit = scatterer.evaluate(light.direction);
+            sample = scatterer.sample(u, 0);
+        };
+        if (point.specular == 0 && point.metallic == 0) {
+            ask(Matte{point.color, point.frame, point.true_normal});
+        } else {
+            ask(bsdf_at(point, material, 1));
+        }
+        if (lit.pdf > 0) take_light(vertex, light, lit);
+        go_on(vertex, sample, vertex.normal, cone_width, true);
+    }
+
+    BLITRAY_FN Bsdf<kExtended> bsdf_at(const MaterialPoint& point, const Material& material, float glass_eta) const {
+        return {scene_.tables[0], material, point, -path_.ray.direction, glass_eta};
+    }
+
+    BLITRAY_FN MaterialPoint point_at(const SlotReader& read) {
+        MaterialPoint point = material_point<kExtended>(read, -path_.ray.direction);
         if (path_.has(kDiffused)) {
             point.roughness = max(point.roughness, settings_.roughen);
-            if constexpr (Extended) point.coat_roughness = max(point.coat_roughness, settings_.roughen);
+            if constexpr (kExtended) point.coat_roughness = max(point.coat_roughness, settings_.roughen);
         }
-        if constexpr (Extended) {
+        if constexpr (kExtended) {
             // From inside there is nothing to walk into.
             if (dot(point.true_normal, read.surface.normal) < 0) point.subsurface = 0;
             if (!path_.has(kWalking) || point.subsurface > 0) path_.interior.walk_color = point.color;
         }
-        return {scene_.tables[0], read.material, point, -path_.ray.direction, glass_eta};
+        return point;
     }
 
     // At its first dispersive solid a path narrows to one wavelength.
@@ -199,7 +256,7 @@ private:
         add_to_sum(layers[kCatcherBackdrop], path_.weight.throughput * distant_radiance(view_, path_));
         path_.light = {vec3(0), path_.light.pixel | kOnCatcher};
 
-        const LightSample light = draw_light(view_, sampler_, {vertex.position, vertex.normal});
+        const LightSample light = draw_light<kFlatLights>(view_, sampler_, {vertex.position, vertex.normal});
         const float cosine = dot(light.direction, vertex.normal);
         if (!(light.pdf > 0 && cosine > 0)) return;
         const vec3 irradiance = light.radiance * (cosine / light.pdf);
@@ -218,17 +275,20 @@ private:
 
     template <class Scatterer>
     BLITRAY_FN void sample_light(const PathVertex& vertex, const Scatterer& scatterer) {
-        const LightSample light = draw_light(view_, sampler_, {vertex.position, scatterer.lit_side()});
-        if (!(light.pdf > 0)) return;
-        const LobeValue scattered = scatterer.evaluate(light.direction);
+        const LightSample light = draw_light<kFlatLights>(view_, sampler_, {vertex.position, scatterer.lit_side()});
+        if (light.pdf > 0) take_light(vertex, light, scatterer.evaluate(light.direction));
+    }
+
+    BLITRAY_FN void take_light(const PathVertex& vertex, const LightSample& light, const LobeValue& scattered) {
         const float weight = sampled_light_weight(settings_, light, scattered.pdf) / light.pdf;
         const vec3 radiance = path_.weight.throughput * scattered.value * light.radiance * weight;
         cast_shadow(vertex, light, clamped(settings_, radiance, path_.history.bounces + 1));
     }
 
     BLITRAY_FN void cast_shadow(const PathVertex& vertex, const LightSample& light, vec3 radiance) {
-        result_.shadow.ray = ray_to_light(vertex.origin_towards(light.direction), light, sampler_);
-        if constexpr (Extended) {
+        result_.shadow.ray =
+            ray_to_light(vertex.origin_towards(light.direction), light, key_for(Draw::light, BLITRAY_RAY_SHADOW));
+        if constexpr (kExtended) {
             result_.shadow.solids = vertex.crosses(light.direction) ? vertex.beyond : path_.interior.solids;
             if (!scene_.has_boundaries)
                 radiance *= medium_along(scene_, result_.shadow.solids, result_.shadow.ray, result_.shadow.ray.t_max)
@@ -240,18 +300,22 @@ private:
 
     template <class Scatterer>
     BLITRAY_FN void bounce(const PathVertex& vertex, const Scatterer& scatterer, float cone_width, bool counts) {
-        const float u_side = Extended ? sampler_.number(Draw::side) : 0;
-        const ScatterSample sample = scatterer.sample(sampler_.point(Draw::scatter), u_side);
+        const ScatterSample sample = scatterer.sample(sampler_.point(Draw::scatter), sampler_.number(Draw::side));
+        go_on(vertex, sample, scatterer.lit_side(), cone_width, counts);
+    }
+
+    BLITRAY_FN void go_on(const PathVertex& vertex, const ScatterSample& sample, vec3 lit_side, float cone_width,
+                          bool counts) {
         if (sample.kind == Scattering::none) return;
         path_.weight = {path_.weight.throughput * sample.weight, counts ? sample.pdf : 0};
         path_.ray = {vertex.origin_towards(sample.direction), kFar, sample.direction,
-                     ray_key(sampler_.bits(Draw::alpha), BLITRAY_RAY_BOUNCE)};
-        path_.history.lit_side = pack_direction(scatterer.lit_side());
+                     key_for(Draw::alpha, BLITRAY_RAY_BOUNCE)};
+        if (scene_.light_tree.size() > 1) path_.history.lit_side = pack_direction(lit_side);
         if (counts && sample.kind != Scattering::into_subsurface) ++path_.history.bounces;
         if (sample.kind != Scattering::mirror) path_.set(kDiffused, true);
         // The cone opens to a small part of the lobe's width, 1 / sqrt(pdf), since many samples share the lobe.
         path_.set_cone({cone_width, max(path_.cone().y, sample.pdf > 0 ? 0.02f / sqrtf(max(sample.pdf, 0.1f)) : 0)});
-        if constexpr (Extended) {
+        if constexpr (kExtended) {
             path_.interior.passed = 0;
             if (vertex.crosses(sample.direction)) {
                 path_.interior.solids = vertex.beyond;
@@ -270,11 +334,11 @@ private:
         float strength = max_component(path_.weight.throughput);
         if (strength == 0) return false;
         if (path_.history.steps + 1u < settings_.roulette_start) return true;
-        if (Extended && !path_.interior.solids.empty() && !path_.has(kWalking)) {
+        if (kExtended && !path_.interior.solids.empty() && !path_.has(kWalking)) {
             strength *= square(scene_.materials[path_.interior.solids.filling(scene_)].ior);  // regained on leaving
         }
         // A random walk has too many steps to lose a twentieth at each.
-        const bool is_linear = settings_.roulette == Roulette::linear && !(Extended && path_.has(kWalking));
+        const bool is_linear = settings_.roulette == Roulette::linear && !(kExtended && path_.has(kWalking));
         const float survival = is_linear ? min(strength, 0.95f) : sqrtf(strength);
         if (survival >= 1) return true;
         path_.weight.throughput /= survival;
@@ -290,9 +354,9 @@ private:
 };
 
 // Changes the path to its next step.
-template <bool Extended>
+template <Shading Form>
 BLITRAY_FN ShadeResult shade(const RenderView& view, Path& path, const Hit& hit) {
-    return Shader<Extended>(view, path).run(hit);
+    return Shader<Form>(view, path).run(hit);
 }
 
 }  // namespace blitray

@@ -19,6 +19,27 @@ struct ScatterSample {
     float pdf = 0;          // zero unless rough
 };
 
+// What the basic form comes to without metal or gloss, in far fewer instructions.
+struct Matte {
+    vec3 color;
+    Frame frame;
+    vec3 true_normal;
+
+    BLITRAY_FN vec3 lit_side() const { return true_normal; }
+
+    BLITRAY_FN LobeValue evaluate(vec3 direction) const {
+        const float pdf = dot(direction, true_normal) > 0 ? max(dot(direction, frame.z), 0) * kInvPi : 0;
+        return {color * pdf, pdf};
+    }
+
+    BLITRAY_FN ScatterSample sample(vec2 u, float /*u_side*/) const {
+        const vec3 local = sample_cosine_hemisphere(u);
+        const vec3 direction = unit(frame.to_world(local));
+        const bool leaves = dot(direction, true_normal) * local.z > 0;
+        return {leaves ? Scattering::rough : Scattering::none, direction, color, local.z * kInvPi};
+    }
+};
+
 template <bool Extended>
 class Bsdf {
 public:
@@ -27,11 +48,6 @@ public:
     BLITRAY_FN Bsdf(const ShadingTables& tables, const Material& material, const MaterialPoint& point, vec3 wo,
                     float glass_eta)
         : true_normal_(point.true_normal), frame_(point.frame), wo_(above(point.frame.to_local(wo))) {
-        if (!Extended && point.specular == 0 && point.metallic == 0) {
-            diffuse_ = point.color;
-            choice_[kDiffuse] = max_component(diffuse_) > 0 ? 1 : 0;
-            return;
-        }
         float remaining = 1;
         if constexpr (Extended) {
             remaining = add_coat(tables, material, point, wo);

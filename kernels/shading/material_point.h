@@ -122,14 +122,23 @@ BLITRAY_FN void read_extended_factors(const SlotReader& read, MaterialPoint& poi
     point.subsurface = m.subsurface * read.rare_scalar(BLITRAY_SLOT_SUBSURFACE);
 }
 
+BLITRAY_FN vec3 base_color(const SlotReader& read, vec4 texel) {
+    return glm::clamp(to_vec3(read.material.color) * vec3(read.surface.color * texel), 0.0f, 1.0f);
+}
+
+// Around a shading normal, on wo's side of the surface.
+BLITRAY_FN Frame facing_frame(const Surface& surface, vec3 normal, vec3 wo) {
+    const float side = copysignf(1, dot(wo, surface.normal));
+    return frame_around(keep_reflection_above(normal * side, surface.normal * side, wo));
+}
+
 // wo points from the surface to the viewer.
 template <bool Extended>
 BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
     const Material& material = read.material;
     const Surface& surface = read.surface;
     MaterialPoint point;
-    point.color =
-        glm::clamp(to_vec3(material.color) * vec3(surface.color * read.common(BLITRAY_SLOT_COLOR)), 0.0f, 1.0f);
+    point.color = base_color(read, read.common(BLITRAY_SLOT_COLOR));
     vec4 texel = read.common(BLITRAY_SLOT_ROUGHNESS);
     point.roughness = material.roughness * read.channel(BLITRAY_SLOT_ROUGHNESS, texel);
     if ((material.flags & BLITRAY_MATERIAL_SHARED_ROUGHNESS_METALLIC) == 0) texel = read.rare(BLITRAY_SLOT_METALLIC);
@@ -142,9 +151,8 @@ BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
         normal = mapped_normal(surface, read.common(BLITRAY_SLOT_NORMAL), material.normal_scale);
     }
     if (Extended && has_texture(material, BLITRAY_SLOT_BUMP)) normal = bumped_normal(read, normal);
-    const float side = copysignf(1, dot(wo, surface.normal));
-    point.true_normal = surface.normal * side;
-    point.frame = frame_around(keep_reflection_above(normal * side, point.true_normal, wo));
+    point.true_normal = surface.normal * copysignf(1, dot(wo, surface.normal));
+    point.frame = facing_frame(surface, normal, wo);
 
     if constexpr (Extended) {
         read_extended_factors(read, point);
@@ -153,15 +161,21 @@ BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
             has_texture(material, BLITRAY_SLOT_COAT_NORMAL)
                 ? mapped_normal(surface, read.rare(BLITRAY_SLOT_COAT_NORMAL), material.coat_normal_scale)
                 : surface.shading_normal;
-        point.coat_frame = frame_around(keep_reflection_above(coat_normal * side, point.true_normal, wo));
+        point.coat_frame = facing_frame(surface, coat_normal, wo);
     }
     return point;
 }
 
-// Radiance towards wo. It reads the finest mip level, so that light samples and hits agree.
+// Radiance towards wo, without the texture.
+BLITRAY_FN vec3 even_emission(const Material& material, const Surface& surface, vec3 wo) {
+    const bool shines = (material.flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES) != 0 || dot(wo, surface.normal) > 0;
+    return shines ? to_vec3(material.emission) : vec3(0);
+}
+
+// It reads the finest mip level, so that light samples and hits agree.
 BLITRAY_FN vec3 emitted(const SceneView& scene, const Material& material, const Surface& surface, vec3 wo) {
-    if ((material.flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES) == 0 && !(dot(wo, surface.normal) > 0)) return vec3(0);
-    return to_vec3(material.emission) * vec3(SlotReader{scene, material, surface, 0}.rare(BLITRAY_SLOT_EMISSION));
+    return even_emission(material, surface, wo) *
+           vec3(SlotReader{scene, material, surface, 0}.rare(BLITRAY_SLOT_EMISSION));
 }
 
 }  // namespace blitray

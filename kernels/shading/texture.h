@@ -39,14 +39,14 @@ BLITRAY_FN vec4 with_texels(const SceneView& scene, const Texture& texture, bool
     const DeviceSpan<const uint8_t> buffer = scene.texel_buffers[texture.buffer];
     const DeviceSpan<const uint8_t> bytes = buffer.subspan(texture.offset, buffer.size() - texture.offset);
     const ShadingTables& tables = scene.tables[0];
+    if (texture.format == BLITRAY_TEXELS_RGBA8 && srgb)
+        return use([&](uint32_t i) { return decode_srgb8(tables, bytes.as<const uint32_t>()[i]); });
+    if (texture.format == BLITRAY_TEXELS_GREY8 && srgb)
+        return use([&](uint32_t i) { return vec4(vec3(tables.srgb_to_linear[bytes[i]]), 1); });
     if (texture.format <= BLITRAY_TEXELS_RGBA8) {
         const bool grey = texture.format == BLITRAY_TEXELS_GREY8;
-        const auto rgba = [&](uint32_t i) {
-            return grey ? bytes[i] * 0x010101u | 0xff000000u : bytes.as<const uint32_t>()[i];
-        };
-        if (srgb) return use([&](uint32_t i) { return decode_srgb8(tables, rgba(i)); });
         return use([&](uint32_t i) {
-            const uint32_t texel = rgba(i);
+            const uint32_t texel = grey ? bytes[i] * 0x010101u | 0xff000000u : bytes.as<const uint32_t>()[i];
             return vec4(texel & 0xffu, texel >> 8 & 0xffu, texel >> 16 & 0xffu, texel >> 24) * (1.0f / 255);
         });
     }
@@ -137,6 +137,21 @@ BLITRAY_FN vec4 sample_texture(const SceneView& scene, const TextureRef& stored,
     const TextureRef ref = fetch(stored);
     const Texture texture = fetch(scene.textures[ref.texture]);
     return filter_texture(scene, texture, ref, transformed_uv(ref, at), choose_mip(texture, ref, footprint));
+}
+
+// One of the texels that sample_texture blends, chosen by its weight (Pharr et al. 2024, "Filtering After Shading with
+// Stochastic Texture Filtering"). It is the same on average.
+BLITRAY_FN vec4 pick_texel(const SceneView& scene, const TextureRef& ref, const Texture& texture,
+                           const SurfaceAttributes& at, float footprint, uint32_t random_bits) {
+    const MipLevel mip = mip_level(texture, choose_mip(texture, ref, footprint));
+    const vec2 uv = transformed_uv(ref, at);
+    const auto pick = [&](float coordinate, uint32_t size, uint32_t wrap, uint32_t bits) {
+        const Taps taps = filter_taps(coordinate, size, wrap, (ref.flags & BLITRAY_SAMPLE_NEAREST) != 0);
+        return to_unit_float(bits) < taps.weight ? taps.second : taps.first;
+    };
+    const uint32_t x = pick(uv.x, mip.width, ref.wrap_u, random_bits);
+    const uint32_t y = pick(uv.y, mip.height, ref.wrap_v, random_bits << 16);
+    return read_texel(scene, texture, (ref.flags & BLITRAY_SAMPLE_SRGB) != 0, mip.first_texel + y * mip.width + x);
 }
 
 // For the slots that few materials use: one copy of the filter serves them all.

@@ -154,10 +154,10 @@ private:
         trees.paths *= renderer_ ? 1 : std::max(1.0, static_cast<double>(sequence_->size())) / team_.size();
         const bool is_starting = opening_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
         trees.idle_seconds = is_starting ? std::max(0.0, kSecondsToStartCuda - load_seconds_) : 0;
-        trees.on_gpu = [opening = opening_](std::span<const TriangleCorners> triangles) {
+        trees.on_gpu = [opening = opening_](std::span<const PairCorners> pairs) {
             const QuickBuild build = opening.get().device->tree_builder();
             if (!build) throw Error("there is no GPU");
-            return build(triangles);
+            return build(pairs);
         };
     }
 

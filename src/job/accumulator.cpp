@@ -13,7 +13,7 @@ namespace {
 
 // Long enough that draining a GPU's pool at the end of each round costs little.
 constexpr double kSecondsPerRound = 0.4;
-constexpr size_t kFirstPathsOfGpu = size_t{1} << 24;  // half a second even on a small one
+constexpr double kFirstPathsOfGpu = 1 << 24;  // half a second even on a small one
 constexpr double kRoundGrowth = 16;
 constexpr uint32_t kFirstNoiseCheck = 32;
 
@@ -114,8 +114,10 @@ uint32_t Accumulator::segment_end() const {
 std::vector<uint32_t> Accumulator::shares(uint32_t most) const {
     std::vector<uint32_t> counts(speeds_.size());
     const bool watches_clock = plan_.seconds > 0 || !plan_.checkpoint.empty();
-    if (counts.size() == 1 && speeds_[0] == 0 && renderer_.device().finishes_passes() && !watches_clock)
-        return {static_cast<uint32_t>(std::clamp<size_t>(kFirstPathsOfGpu / chosen_, 1, most))};
+    if (counts.size() == 1 && speeds_[0] == 0 && renderer_.device().finishes_passes() && !watches_clock) {
+        const double paths = std::max(kFirstPathsOfGpu, kSecondsPerRound * renderer_.paths_per_second());
+        return {static_cast<uint32_t>(std::clamp<double>(paths / static_cast<double>(chosen_), 1, most))};
+    }
     if (std::ranges::count(speeds_, 0.0) > 0) {
         for (size_t i = 0; i < counts.size() && most > 0; ++i) most -= counts[i] = speeds_[i] == 0 ? 1 : 0;
         return counts;
@@ -157,6 +159,7 @@ bool Accumulator::run_round(const std::function<bool()>& is_interrupted) {
     const Clock::time_point start = Clock::now();
     const uint64_t rays = own == 0 ? 0 : renderer_.render_pass({first, own}, should_stop);
     const double speed = own == 0 ? speeds_[team_.rank()] : own * static_cast<double>(chosen_) / seconds_since(start);
+    renderer_.paths_per_second() = speed;
 
     enum : size_t { kSpeed, kRays, kInterrupted, kSeconds, kSinceSaved, kNumbers };
     const double numbers[kNumbers] = {speed, static_cast<double>(rays), is_interrupted() ? 1.0 : 0.0,

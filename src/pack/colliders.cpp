@@ -74,11 +74,10 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
     return collider;
 }
 
-Box world_box(const Node& node, const Collider& collider, const dmat4& to_world, const Bounds& own) {
-    Bounds bounds = transformed(own, to_world);
+Box world_box(const Node& node, const Collider& collider, Bounds bounds) {
     if (collider.shape == BLITRAY_SHAPE_SPHERE) {
         const Matrix3 m = linear_to_world(collider);
-        const vec3 reach = vec3(length(m.row_x), length(m.row_y), length(m.row_z)) * own.high.x;
+        const vec3 reach = vec3(length(m.row_x), length(m.row_y), length(m.row_z)) * collider.half_size[0];
         bounds = {bounds.center() - reach, bounds.center() + reach};
     }
     const vec3 magnitude = glm::max(absolute(bounds.low), absolute(bounds.high));

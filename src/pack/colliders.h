@@ -17,7 +17,7 @@ bool is_invertible(const glm::dmat4& matrix);
 Collider make_collider(const Node& node, const Placement& placement, const glm::dmat4& to_world, Index material_index,
                        const Material& material);
 
-// Around `own` in the world, padded for the rounding of the way into the collider's space.
-Box world_box(const Node& node, const Collider& collider, const glm::dmat4& to_world, const Bounds& own);
+// Takes its bounds in the world, and pads them for the rounding of the way into its own space.
+Box world_box(const Node& node, const Collider& collider, Bounds bounds);
 
 }  // namespace blitray

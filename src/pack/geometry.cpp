@@ -154,14 +154,14 @@ void GeometryPacker::add_trees(const std::vector<const Use*>& slots, const std::
     for (const LazyTree* tree : trees) triangles += tree->triangle_count();
     const bool quickly = builder.prefers_quick(triangles);
     if (!started_) is_quick_ = quickly;
-    WideBvh flat;
+    TriangleTree flat;
     tbb::parallel_invoke(
         [&] { flat = build_flat_tree(packed, flat_triangles, builder, quickly); },
         [&] { tbb::parallel_for(size_t{0}, trees.size(), [&](size_t i) { trees[i]->get(builder, quickly); }); });
     object_boxes_.reset();
     packed.nodes.resize(triangle_nodes_);
     changes.note_from(packed.nodes, triangle_nodes_);
-    changes.note_from(packed.triangle_rows, packed.triangle_rows.size());
+    changes.note_from(packed.triangle_pairs, packed.triangle_pairs.size());
     if (!started_) {
         packed.constants.trees.flat_root = add_triangle_tree(
             flat, 0, [&](const Triangle& triangle) { return needs_filter(colliders[triangle.collider]); }, packed);
@@ -169,10 +169,10 @@ void GeometryPacker::add_trees(const std::vector<const Use*>& slots, const std::
     for (const auto& [index, filtered] : wanted) {
         MeshBlock& block = blocks_[index];
         block.tree_filtered = filtered;
-        block.bounds = block.tree->get(builder, quickly).bounds;
         block.root = add_triangle_tree(
             block.tree->get(builder, quickly), block.first_triangle,
             [&](const Triangle&) { return block.tree_filtered; }, packed);
+        block.outline = block.tree->outline();
         block.tree = nullptr;
     }
     triangle_nodes_ = packed.nodes.size();
@@ -205,6 +205,7 @@ void GeometryPacker::review(const std::vector<const Use*>& slots, const std::vec
             filter_all |= (colliders[block.flat_collider].flags & BLITRAY_COLLIDER_FLATTENED) == 0;
     }
     packed.constants.trees.first_filtered_tag = filter_all ? 0 : kFilteredTag;
+    packed.constants.trees.has_filters = filter_all || std::ranges::any_of(colliders, needs_filter);
     unused_triangles_ = 0;
     for (size_t i = 0; i < blocks_.size(); ++i)
         unused_triangles_ += used[i] ? 0 : blocks_[i].recipe.mesh->triangles.size();
@@ -258,15 +259,14 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     std::vector<Box> boxes(slots.size());
     for_range(slots.size(), [&](size_t i) {
         if (slots[i] == nullptr || slots[i]->flat || colliders[i].shape == BLITRAY_SHAPE_PLANE) return;
+        const Use& use = *slots[i];
+        const MeshBlock* block = use.block == kNone ? nullptr : &blocks_[use.block];
+        if (block != nullptr && block->root == BLITRAY_NONE) return;
+        if (block != nullptr) colliders[i].bvh_root = block->root;
         const vec3 half = to_vec3(colliders[i].half_size);
-        Bounds own{-half, half};
-        if (slots[i]->block != kNone) {
-            const MeshBlock& block = blocks_[slots[i]->block];
-            if (block.root == BLITRAY_NONE) return;
-            colliders[i].bvh_root = block.root;
-            own = {to_vec3(block.bounds.low), to_vec3(block.bounds.high)};
-        }
-        boxes[i] = world_box(scene.nodes[slots[i]->node], colliders[i], slots[i]->to_world, own);
+        boxes[i] = world_box(
+            scene.nodes[use.node], colliders[i],
+            block != nullptr ? block->outline.placed(use.to_world) : transformed({-half, half}, use.to_world));
     });
     add_object_tree(std::move(boxes), packed, changes);
     review(slots, colliders, packed);
@@ -274,7 +274,7 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
 }
 
 void GeometryPacker::mark(const PackedScene& packed) {
-    mark_ = {blocks_, packed.vertices.size(), packed.triangles.size(), packed.triangle_rows.size(), triangle_nodes_};
+    mark_ = {blocks_, packed.vertices.size(), packed.triangles.size(), packed.triangle_pairs.size(), triangle_nodes_};
 }
 
 void GeometryPacker::rewind(PackedScene& packed) {
@@ -283,7 +283,7 @@ void GeometryPacker::rewind(PackedScene& packed) {
     packed.vertices.resize(mark_.vertices);
     packed.second_uvs.resize(std::min(packed.second_uvs.size(), 2 * mark_.vertices));
     packed.triangles.resize(mark_.triangles);
-    packed.triangle_rows.resize(mark_.triangle_rows);
+    packed.triangle_pairs.resize(mark_.triangle_pairs);
     triangle_nodes_ = mark_.triangle_nodes;
     object_boxes_.reset();
 }

@@ -49,7 +49,7 @@ private:
 
     struct Mark {
         std::vector<MeshBlock> blocks;
-        size_t vertices, triangles, triangle_rows, triangle_nodes;
+        size_t vertices, triangles, triangle_pairs, triangle_nodes;
     };
 
     Index find_block(const MeshRecipe& recipe, const glm::dmat4& to_world);

@@ -8,6 +8,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "pack/distribution.h"
+#include "pack/flat_lights.h"
 #include "pack/light_tree.h"
 #include "scene/spectrum.h"
 
@@ -98,6 +99,7 @@ public:
         for (const Light& light : punctual) add_punctual(light);
         for (const Index emitter : emitters) add_emitter(emitter);
         std::vector<LightNode> tree = build_light_tree(std::move(bounds_), lights_);
+        for (const Index half : second_halves_) lights_[half] = lights_[half - 1];
         std::vector<CdfEntry> power(tree.empty() ? 0 : powers_.size() + 1);
         if (!tree.empty()) build_cdf(powers_, power);
         changes.replace(target.lights, std::move(lights_));
@@ -121,57 +123,68 @@ private:
         add(light, bounds, 2 * kPi * light.outer_versine * bounds.intensity);
     }
 
-    // `normal` is zero for a shape that faces all ways, which shows about a quarter of its area to each.
-    void add_surface(Index collider, uint32_t triangle, const Bounds& box, vec3 normal, float area_radiance) {
-        const bool both_sides =
-            (packed_.materials[colliders_[collider].material].flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES) != 0;
+    // Takes the geometry of a flat light. A shape that faces all ways has no normal, and shows about a quarter of its
+    // area to each. `brightness` is the mean of its emission texture.
+    void add_surface(Light light, Index index, const Bounds& box, float brightness) {
+        const Material& material = packed_.materials[colliders_[index].material];
+        const bool both_sides = (material.flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES) != 0;
+        const vec3 normal = to_vec3(light.direction);
         const bool flat = normal != vec3(0);
-        Light light{};
-        light.type = BLITRAY_LIGHT_SURFACE;
-        light.collider = collider;
-        light.triangle = triangle;
+        const float area_radiance = light.area * average(to_vec3(material.emission)) * brightness;
+        if (!flat || !glows_evenly(colliders_[index])) light.type = BLITRAY_LIGHT_SURFACE;
+        light.collider = index;
+        light.outer_versine = both_sides ? 2 : 1;
+        store(light.intensity, to_vec3(material.emission));
         add(light,
             {box, flat ? normal : vec3(0, 1, 0), flat && !both_sides ? 0 : kPi, kPi / 2,
              flat ? area_radiance : 0.25f * area_radiance},
             (both_sides ? 2 * kPi : kPi) * area_radiance);
     }
 
+    bool glows_evenly(const Collider& collider) const {
+        return (collider.flags & BLITRAY_COLLIDER_CUT_OUT) == 0 &&
+               !has_texture(packed_.materials[collider.material], BLITRAY_SLOT_EMISSION);
+    }
+
     void add_emitter(Index index) {
         const Collider& collider = colliders_[index];
-        const Material& material = packed_.materials[collider.material];
         const EmissionMap& map = maps_.try_emplace(collider.material, scene_, packed_, collider.material).first->second;
-        const float radiance = average(to_vec3(material.emission));
-        if (collider.shape != BLITRAY_SHAPE_MESH) return add_shape(index, radiance * map.mean());
+        if (collider.shape != BLITRAY_SHAPE_MESH) return add_shape(index, map.mean());
 
-        const bool flattened = (collider.flags & BLITRAY_COLLIDER_FLATTENED) != 0;
-        const float outward = !flattened && (collider.flags & BLITRAY_COLLIDER_MIRRORED) != 0 ? -1 : 1;
-        for (uint32_t t = collider.first_triangle; t < collider.first_triangle + collider.triangle_count; ++t) {
-            vec3 p[3];
-            vec2 uv[3];
-            Bounds box;
-            for (int c = 0; c < 3; ++c) {
-                const Vertex& vertex = packed_.vertices[packed_.triangles[t].vertices[c]];
-                p[c] = flattened ? to_vec3(vertex.position) : point_to_world(collider, to_vec3(vertex.position));
-                uv[c] = uv_of(vertex);
-                box.grow(p[c]);
-            }
-            const vec3 area = 0.5f * outward * precise_cross(p[1] - p[0], p[2] - p[0]);
-            const vec3 normal = unit_or(area, vec3(0));
-            add_surface(index, t, box, normal, dot(area, normal) * radiance * map.over_triangle(uv[0], uv[1], uv[2]));
+        const uint32_t end = collider.first_triangle + collider.triangle_count;
+        for (uint32_t t = collider.first_triangle; t < end; ++t) {
+            Light light = triangle_light(packed_, collider, t);
+            std::optional<Light> pair;
+            if (t + 1 < end && glows_evenly(collider)) pair = joined(light, triangle_light(packed_, collider, t + 1));
+            light = pair.value_or(light);
+            light.triangle = t;
+            const auto uv = [&](int corner) { return uv_of(packed_.vertices[packed_.triangles[t].vertices[corner]]); };
+            add_surface(light, index, polygon_bounds(light), map.over_triangle(uv(0), uv(1), uv(2)));
+            if (!pair) continue;
+            second_halves_.push_back(std::ssize(lights_));
+            add({}, {}, 0);
+            ++t;
         }
     }
 
-    void add_shape(Index index, float radiance) {
+    static Bounds polygon_bounds(const Light& light) {
+        const vec3 u = to_vec3(light.edge_u);
+        const vec3 v = to_vec3(light.edge_v);
+        Bounds box;
+        for (const vec3 offset : {vec3(0), u, v, light.type == BLITRAY_LIGHT_TRIANGLE ? v : u + v})
+            box.grow(to_vec3(light.position) + offset);
+        return box;
+    }
+
+    void add_shape(Index index, float brightness) {
         const Collider& collider = colliders_[index];
         const vec3 half = to_vec3(collider.half_size);
-        const Bounds box = transformed({-half, half}, placements_[packed_.collider_nodes[index]].to_world);
-        const float volume_scale = fabsf(linear_to_world(collider).determinant());
-        const vec3 normal = normal_to_world(collider, vec3(0, 1, 0));
-        if (collider.shape == BLITRAY_SHAPE_QUAD || collider.shape == BLITRAY_SHAPE_DISK) {
-            add_surface(index, 0, box, unit(normal), shape_area(collider) * volume_scale * length(normal) * radiance);
-        } else {
-            add_surface(index, 0, box, vec3(0), shape_area(collider) * square(cbrtf(volume_scale)) * radiance);
-        }
+        Light light{};
+        light.area = shape_area(collider) * square(cbrtf(linear_to_world(collider).determinant()));
+        if (collider.shape == BLITRAY_SHAPE_QUAD || collider.shape == BLITRAY_SHAPE_DISK)
+            light = flat_shape_light(collider);
+        add_surface(light, index, transformed({-half, half}, placements_[packed_.collider_nodes[index]].to_world),
+                    brightness);
     }
 
     const Scene& scene_;
@@ -181,6 +194,7 @@ private:
     std::vector<Light> lights_;
     std::vector<LightBounds> bounds_;
     std::vector<float> powers_;
+    std::vector<Index> second_halves_;  // triangles that the light before them stands for
     std::map<Index, EmissionMap> maps_;
 };
 

@@ -91,14 +91,17 @@ MeshRecipe recipe_for(const std::shared_ptr<const Mesh>& mesh, bool smooth, cons
     return {mesh, smoothed, tangent_uv_set(*mesh, material, smoothed)};
 }
 
-const WideBvh& LazyTree::get(const TreeBuilder& builder, bool quickly) {
+const TriangleTree& LazyTree::get(const TreeBuilder& builder, bool quickly) {
     const auto build = [&] {
-        std::vector<TriangleCorners> corners(mesh_->triangles.size());
-        for_range(corners.size(), [&](size_t i) {
-            for (int c = 0; c < 3; ++c)
-                corners[i][c] = baked_ * glm::dvec4(mesh_->positions[mesh_->triangles[i][c]], 1);
+        const bool mirrored = determinant(dmat3(baked_)) < 0;  // and so rewound, as its packed triangles are
+        TrianglePairs pairs = pair_up(std::array{mesh_->triangles.size()}, [&](size_t i) {
+            const auto at = [&](int c) {
+                return vec3(baked_ * glm::dvec4(mesh_->positions[mesh_->triangles[i][c]], 1));
+            };
+            return mirrored ? TriangleCorners{at(0), at(2), at(1)} : TriangleCorners{at(0), at(1), at(2)};
         });
-        tree_ = builder.build(corners, quickly);
+        tree_ = {builder.build(pairs.corners, quickly), std::move(pairs.members)};
+        outline_ = Outline(pairs.corners, tree_.bvh.bounds);
     };
     // Isolated, or the builder could take up a task that waits for this very tree.
     std::call_once(built_, [&] { tbb::this_task_arena::isolate(build); });
@@ -141,13 +144,22 @@ void write_blocks(std::span<MeshBlock> blocks, std::span<const Node* const> node
     }
 }
 
-WideBvh build_flat_tree(const PackedScene& packed, size_t count, const TreeBuilder& builder, bool quickly) {
-    const auto corners = std::make_unique_for_overwrite<TriangleCorners[]>(count);
-    for_range(count, [&](size_t i) {
-        for (size_t c = 0; c < 3; ++c)
-            corners[i][c] = to_vec3(packed.vertices[packed.triangles[i].vertices[c]].position);
-    });
-    return builder.build({corners.get(), count}, quickly);
+TriangleCorners packed_corners(const PackedScene& packed, size_t triangle) {
+    const auto at = [&](int c) { return to_vec3(packed.vertices[packed.triangles[triangle].vertices[c]].position); };
+    return {at(0), at(1), at(2)};
+}
+
+TrianglePairs flat_pairs(const PackedScene& packed, size_t count) {
+    std::vector<size_t> ends;
+    for (size_t i = 1; i <= count; ++i) {
+        if (i == count || packed.triangles[i].collider != packed.triangles[i - 1].collider) ends.push_back(i);
+    }
+    return pair_up(ends, [&](size_t i) { return packed_corners(packed, i); });
+}
+
+TriangleTree build_flat_tree(const PackedScene& packed, size_t count, const TreeBuilder& builder, bool quickly) {
+    TrianglePairs pairs = flat_pairs(packed, count);
+    return {builder.build(pairs.corners, quickly), std::move(pairs.members)};
 }
 
 int32_t add_nodes(const WideBvh& bvh, size_t first_leaf, PackedScene& packed) {
@@ -161,23 +173,26 @@ int32_t add_nodes(const WideBvh& bvh, size_t first_leaf, PackedScene& packed) {
     return static_cast<int32_t>(root);
 }
 
-int32_t add_triangle_tree(const WideBvh& bvh, uint32_t first_triangle,
+int32_t add_triangle_tree(const TriangleTree& tree, uint32_t first_triangle,
                           const std::function<bool(const Triangle&)>& is_filtered, PackedScene& packed) {
-    const size_t first_leaf = packed.triangle_rows.size() / 3;
-    const size_t rows = 3 * (first_leaf + bvh.leaves.size());
-    // Pages that are never touched cost nothing, and an edit that adds a tree then moves no rows.
-    if (rows > packed.triangle_rows.capacity()) packed.triangle_rows.reserve(2 * rows);
-    packed.triangle_rows.resize(rows);
-    for_range(bvh.leaves.size(), [&](size_t i) {
-        const uint32_t index = first_triangle + bvh.leaves[i];
-        const Triangle& triangle = packed.triangles[index];
-        for (size_t axis = 0; axis < 3; ++axis) {
-            TriangleRow& row = packed.triangle_rows[3 * (first_leaf + i) + axis];
-            for (size_t c = 0; c < 3; ++c) row.corners[c] = packed.vertices[triangle.vertices[c]].position[axis];
-            row.tag = index | (is_filtered(triangle) ? kFilteredTag : 0);
+    const size_t first_leaf = packed.triangle_pairs.size();
+    const size_t leaves = first_leaf + tree.bvh.leaves.size();
+    // Pages that are never touched cost nothing, and an edit that adds a tree then moves no leaves.
+    if (leaves > packed.triangle_pairs.capacity()) packed.triangle_pairs.reserve(2 * leaves);
+    packed.triangle_pairs.resize(leaves);
+    for_range(tree.bvh.leaves.size(), [&](size_t i) {
+        const PairMembers& members = tree.members[tree.bvh.leaves[i]];
+        TrianglePair& pair = packed.triangle_pairs[first_leaf + i];
+        for (size_t m = 0; m < 2; ++m) {
+            const uint32_t index = first_triangle + members.triangles[m];
+            pair.members[2 * m] = index | (is_filtered(packed.triangles[index]) ? kFilteredTag : 0);
+            pair.members[2 * m + 1] = members.first_corner[m];
         }
+        const PairCorners corners = corners_of(members, packed_corners(packed, first_triangle + members.triangles[0]),
+                                               packed_corners(packed, first_triangle + members.triangles[1]));
+        for (size_t k = 0; k < std::size(pair.corners); ++k) pair.corners[k] = corners[k % 4][static_cast<int>(k / 4)];
     });
-    return add_nodes(bvh, first_leaf, packed);
+    return add_nodes(tree.bvh, first_leaf, packed);
 }
 
 }  // namespace blitray

@@ -29,7 +29,7 @@ struct PackedScene {
     std::vector<float> second_uvs;
     std::vector<Triangle> triangles;
     std::vector<BvhNode> nodes;
-    std::vector<TriangleRow> triangle_rows;
+    std::vector<TrianglePair> triangle_pairs;
     std::vector<int32_t> object_leaves;
     std::vector<int32_t> planes;
     std::vector<Light> lights;

@@ -86,7 +86,7 @@ void check_geometry(const PackedScene& p, const PackChanges* changes) {
     scene.below_or_none("object_root", trees.object_root, p.nodes.size());
     scene.require(p.second_uvs.empty() || p.second_uvs.size() == 2 * p.vertices.size(), "second_uvs",
                   static_cast<int64_t>(p.second_uvs.size()));
-    check_tree(p, trees.flat_root, p.triangle_rows.size() / 3, visited);
+    check_tree(p, trees.flat_root, p.triangle_pairs.size(), visited);
     check_tree(p, trees.object_root, p.object_leaves.size(), visited);
     check_each("colliders", p.colliders, [&](Element e, const Collider& collider) {
         e.below("shape", collider.shape, BLITRAY_SHAPE_MESH + 1);
@@ -99,7 +99,7 @@ void check_geometry(const PackedScene& p, const PackChanges* changes) {
                       "first_light", collider.first_light);
         }
         e.below_or_none("bvh_root", collider.bvh_root, p.nodes.size());
-        check_tree(p, collider.bvh_root, p.triangle_rows.size() / 3, visited);
+        check_tree(p, collider.bvh_root, p.triangle_pairs.size(), visited);
     });
     check_each(
         "triangles", p.triangles,
@@ -109,8 +109,11 @@ void check_geometry(const PackedScene& p, const PackChanges* changes) {
         },
         changes);
     check_each(
-        "triangle_rows", p.triangle_rows,
-        [&](Element e, const TriangleRow& row) { e.below("tag", row.tag & ~kFilteredTag, p.triangles.size()); },
+        "triangle_pairs", p.triangle_pairs,
+        [&](Element e, const TrianglePair& pair) {
+            for (const uint32_t tag : {pair.members[0], pair.members[2]})
+                e.below("members", tag & ~kFilteredTag, p.triangles.size());
+        },
         changes);
     check_each("object_leaves", p.object_leaves,
                [&](Element e, int32_t collider) { e.below("collider", collider, p.colliders.size()); });

@@ -14,17 +14,18 @@ constexpr size_t kPathsInFlight = 128;
 
 using BasicShader = ShadeResult (*)(const RenderView&, Path&, const Hit&);
 
+template <Shading Form>
 BasicShader basic_shader([[maybe_unused]] bool avx2) {
 #ifdef __x86_64__
     struct Flattened {
         BLITRAY_AVX2 __attribute__((flatten)) static ShadeResult run(const RenderView& view, Path& path,
                                                                      const Hit& hit) {
-            return shade<false>(view, path, hit);
+            return shade<Form>(view, path, hit);
         }
     };
     if (avx2) return Flattened::run;
 #endif
-    return shade<false>;
+    return shade<Form>;
 }
 
 class CpuWavefront {
@@ -33,7 +34,7 @@ public:
         : view_(view),
           closest_hit_(view.scene, Query::closest_hit, avx2),
           any_hit_(view.scene, Query::any_hit, avx2),
-          shade_basic_(basic_shader(avx2)) {}
+          shade_basic_(view.scene.is_matte ? basic_shader<Shading::matte>(avx2) : basic_shader<Shading::basic>(avx2)) {}
 
     void add(const Path& path) {
         paths_[count_++] = path;
@@ -77,7 +78,7 @@ private:
         size_t shadows = 0;
         for (size_t i = 0; i < count_; ++i) {
             const ShadeResult result = needs_extended_shading(view_.scene, paths_[i], hits_[i])
-                                           ? shade<true>(view_, paths_[i], hits_[i])
+                                           ? shade<Shading::extended>(view_, paths_[i], hits_[i])
                                            : shade_basic_(view_, paths_[i], hits_[i]);
             continues_[i] = result.continues;
             if (!result.casts_shadow) continue;

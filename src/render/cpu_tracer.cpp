@@ -22,6 +22,7 @@ void trace_in_turns(const SceneView& scene, std::span<const Ray> rays, Hit* hits
     const auto start = [&](Lane& lane) {
         lane.index = next;
         lane.traversal.start(scene, lane.stack, rays[next++]);
+        lane.traversal.drop_missed_objects(scene);
     };
     for (; count < kMostInFlight && next < rays.size(); ++count) start(*(active[count] = &lanes[count]));
     while (count > 0) {

@@ -61,7 +61,7 @@ public:
         select();
         const DeviceSpan<BatchCounters> counters = results_.span().as<BatchCounters>().subspan(0, 1);
         const DeviceSpan<uint32_t> loose =
-            loose_packets_.at_least(*this, std::min(kMostPerLaunch, batch.rays.size()) / kPacketSize);
+            loose_packets_.at_least(*this, std::min(kMostPerLaunch, batch.rays.size()) / kWarpSize);
         zero(counters);
         check(cudaEventRecord(events_[0].get(), stream_.get()), &card_);
         for (size_t first = 0; first < batch.rays.size(); first += kMostPerLaunch) {
@@ -77,9 +77,7 @@ public:
     }
 
     QuickBuild tree_builder() const override {
-        return [index = index_](std::span<const TriangleCorners> triangles) {
-            return build_quick_tree_on_gpu(index, triangles);
-        };
+        return [index = index_](std::span<const PairCorners> pairs) { return build_quick_tree_on_gpu(index, pairs); };
     }
 
     SolidStack find_solids(const SceneView& scene, vec3 point) override {

@@ -5,8 +5,9 @@
 namespace blitray {
 namespace {
 
-// Enough that starting and ending a launch is a small part of it.
-constexpr uint32_t kMostPaths = 5u << 20;
+// A launch ends with a few long rays on an idle GPU. The more paths, the smaller a part that is.
+constexpr uint32_t kMostPaths = 8u << 20;
+constexpr size_t kMostBytes = 1'950'000'000;
 constexpr uint32_t kLeastPaths = 1u << 16;
 // Left for the driver, which keeps the threads' stacks in device memory.
 constexpr size_t kReservePerMultiprocessor = size_t{3} << 20;
@@ -19,17 +20,19 @@ void CudaPool::Shape::for_each_array(Wavefront& w, Visit visit) const {
     const size_t n = capacity;
     visit(w.counters, 1);
     visit(w.rays, 2 * n);
-    visit(w.weights, 2 * n);
     visit(w.lights, 2 * n);
     visit(w.histories, 2 * n);
+    visit(w.weights, 2 * n);
+    visit(w.pending, 2 * n);
     visit(w.interiors, extended ? 2 * n : 0);
     visit(w.hits, n);
-    visit(w.loose_packets, n / kPacketSize);
-    visit(w.ended, n);
+    visit(w.hit_colliders, n);
+    visit(w.loose_packets, n / kWarpSize);
     visit(w.deferred, extended ? n : 0);
     visit(w.shadow_rays, n);
-    visit(w.shadow_lights, n);
+    visit(w.occluded, n);
     visit(w.shadow_solids, boundaries ? n : 0);
+    visit(w.transmittances, boundaries ? n : 0);
 }
 
 size_t CudaPool::Shape::bytes() const {
@@ -71,6 +74,7 @@ void CudaPool::prepare(const RenderView& view) {
         return;
     release();
     Shape each = wanted;
+    while (each.bytes() > kMostBytes) each.capacity -= kLeastPaths;
     while (each.capacity / 2 >= kLeastPaths && each.bytes() + reserve() > memory_.free_bytes()) each.capacity /= 2;
     lane_count_ = each.capacity >= 4 * kLeastPaths ? lanes_.size() : 1;
     each.capacity /= lane_count_;
@@ -96,7 +100,7 @@ void CudaPool::queue_round(Lane& lane, const RenderView& view, SampleRange sampl
     check(launch_trace_stage(launcher, view.scene, wavefront), &card_);
     check(launch_shade_stage(launcher, view, wavefront), &card_);
     check(launch_shadow_stage(launcher, view.scene, wavefront), &card_);
-    check(launch_film_stage(launcher, view.film, wavefront), &card_);
+    check(launch_film_stage(launcher, view, wavefront), &card_);
 }
 
 // The host queues rounds ahead, and learns that a wavefront has drained from a report a few rounds old.

@@ -7,7 +7,8 @@
 
 namespace blitray {
 
-WideBvh build_quick_tree_on_gpu(int index, std::span<const TriangleCorners> triangles, double* build_seconds) {
+WideBvh build_quick_tree_on_gpu(int index, std::span<const PairCorners> pairs, double* build_seconds) {
+    if (pairs.empty()) return {};
     check(cudaSetDevice(index));
     const auto owned_stream = make_stream();
     cudaStream_t stream = owned_stream.get();
@@ -17,18 +18,17 @@ WideBvh build_quick_tree_on_gpu(int index, std::span<const TriangleCorners> tria
     };
 
     size_t scratch_bytes = 0;
-    check(quick_tree_scratch(triangles.size(), scratch_bytes));
+    check(quick_tree_scratch(pairs.size(), scratch_bytes));
     void* allocated = nullptr;
-    check(cudaMalloc(&allocated, QuickTreeArrays(nullptr, triangles.size()).bytes + scratch_bytes));
+    check(cudaMalloc(&allocated, QuickTreeArrays(nullptr, pairs.size()).bytes + scratch_bytes));
     const Owned<std::byte*, cudaFree> memory(static_cast<std::byte*>(allocated));
-    const QuickTreeArrays arrays(memory.get(), triangles.size());
-    copy(arrays.corners, triangles.data(), triangles.size_bytes());
+    const QuickTreeArrays arrays(memory.get(), pairs.size());
+    copy(arrays.corners, pairs.data(), pairs.size_bytes());
 
     const auto start = std::chrono::steady_clock::now();
     QuickTreeSize size;
-    check(run_quick_tree(stream, arrays, triangles.size(), memory.get() + arrays.bytes, scratch_bytes, size));
+    check(run_quick_tree(stream, arrays, pairs.size(), memory.get() + arrays.bytes, scratch_bytes, size));
     if (build_seconds != nullptr) *build_seconds = seconds_since(start);
-    if (size.nodes == 0) return {};
 
     WideBvh tree{std::vector<BvhNode>(size.nodes), std::vector<uint32_t>(size.leaves), {}};
     BinaryNode root;

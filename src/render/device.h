@@ -90,7 +90,7 @@ std::unique_ptr<Device> open_cpu_device(const DeviceChoice& choice);
 std::unique_ptr<Device> open_cuda_device(int index);
 
 // `build_seconds` leaves out allocating and copying.
-WideBvh build_quick_tree_on_gpu(int index, std::span<const TriangleCorners> triangles, double* build_seconds = nullptr);
+WideBvh build_quick_tree_on_gpu(int index, std::span<const PairCorners> pairs, double* build_seconds = nullptr);
 
 // Descriptions of the GPUs, in order. Throws as open_cuda_device does if there are none.
 std::vector<std::string> list_cuda_devices();

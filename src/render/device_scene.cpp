@@ -16,7 +16,7 @@ void for_each_array(const PackedScene& packed, SceneView& view, Visit visit) {
     visit("second UVs", packed.second_uvs, view.second_uvs);
     visit("triangles", packed.triangles, view.triangles);
     visit("BVH nodes", packed.nodes, view.nodes);
-    visit("BVH triangles", packed.triangle_rows, view.triangle_rows);
+    visit("BVH triangles", packed.triangle_pairs, view.triangle_pairs);
     visit("BVH objects", packed.object_leaves, view.object_leaves);
     visit("planes", packed.planes, view.planes);
     visit("lights", packed.lights, view.lights);

@@ -13,8 +13,7 @@ std::unique_ptr<Device> open_cuda_device(int /*index*/) {
     return nullptr;
 }
 
-WideBvh build_quick_tree_on_gpu(int /*index*/, std::span<const TriangleCorners> /*triangles*/,
-                                double* /*build_seconds*/) {
+WideBvh build_quick_tree_on_gpu(int /*index*/, std::span<const PairCorners> /*pairs*/, double* /*build_seconds*/) {
     list_cuda_devices();
     return {};
 }

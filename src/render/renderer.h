@@ -32,6 +32,9 @@ public:
     // The film is the same however samples are divided among passes. Returns how many rays it traced.
     uint64_t render_pass(SampleRange samples, const Interruption& interrupted = {});
 
+    // As its caller last measured it, so that the next render need not start with a short pass; at first zero.
+    double& paths_per_second() { return paths_per_second_; }
+
     // These last until the film changes. Denoising leaves the film as it is.
     DeviceSpan<const DevelopedPixel> develop();
     DeviceSpan<const DevelopedPixel> denoise(uint32_t guide_samples);
@@ -53,6 +56,7 @@ private:
     Guides guides_;
     DeviceArray<uint32_t> pixels_;
     RenderView view_{};
+    double paths_per_second_ = 0;
 };
 
 }  // namespace blitray

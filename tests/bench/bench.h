@@ -29,8 +29,6 @@ Report bench_trees(Device& device, Scene scene);
 void bench_clean(Device& device, const Scene& scene, const CleanOptions& options);
 void bench_many_lights(Device& device);
 
-std::vector<TriangleCorners> corners_of(const PackedScene& packed);
-
 inline double seconds_of(const std::function<void()>& work) {
     const auto start = std::chrono::steady_clock::now();
     work();

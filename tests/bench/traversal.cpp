@@ -120,8 +120,8 @@ uint32_t measure_own(Report& report, const std::string& name, Device& device, co
     for (const MemoryUse& use : memory_uses(packed))
         bytes += use.name.find("texture") == std::string::npos ? use.bytes : 0;
     fmt::print("{:<8} {} nodes, {} leaves, {:.1f} bytes a triangle, hits {:08x}\n", name, packed.nodes.size(),
-               packed.triangle_rows.size() / 3,
-               static_cast<double>(bytes) / static_cast<double>(packed.triangle_count()), sum);
+               packed.triangle_pairs.size(), static_cast<double>(bytes) / static_cast<double>(packed.triangle_count()),
+               sum);
     report[name]["bytes"] = bytes;
     return sum;
 }
@@ -198,7 +198,9 @@ Report bench_traversal(Device& device, Scene scene, const TraversalOptions& opti
     const bool is_flat = packed.object_leaves.empty() && packed.planes.empty();
     if (!options.prefix.empty()) {
         if (!is_flat) throw Error("only a scene of meshes that are used once can be written");
-        write_array(options.prefix + "triangles", corners_of(packed));
+        std::vector<TriangleCorners> corners(packed.triangles.size());
+        for (size_t i = 0; i < corners.size(); ++i) corners[i] = packed_corners(packed, i);
+        write_array(options.prefix + "triangles", corners);
         for (const RaySet& set : sets) write_array(options.prefix + set.name, set.rays);
     }
     Report report = {{"triangles", packed.triangle_count()}};

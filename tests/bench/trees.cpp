@@ -6,17 +6,11 @@
 
 namespace blitray {
 
-std::vector<TriangleCorners> corners_of(const PackedScene& packed) {
-    std::vector<TriangleCorners> corners(packed.triangles.size());
-    for (size_t i = 0; i < 3 * corners.size(); ++i)
-        corners[i / 3][i % 3] = to_vec3(packed.vertices[packed.triangles[i / 3].vertices[i % 3]].position);
-    return corners;
-}
-
 Report bench_trees(Device& device, Scene scene) {
     Warnings warnings;
-    const std::vector<TriangleCorners> corners = corners_of(pack_scene(scene, warnings));
-    Report report = {{"triangles", corners.size()}};
+    const PackedScene packed = pack_scene(scene, warnings);
+    const std::vector<PairCorners> corners = flat_pairs(packed, packed.triangles.size()).corners;
+    Report report = {{"triangles", packed.triangles.size()}};
     const auto measure = [&](const char* name, size_t runs, const std::function<double()>& once) {
         const std::vector<double> seconds = repeated(once, runs);
         fmt::print("{:<18} {:8.1f} ms ({:.1f} to {:.1f})\n", name, 1e3 * median(seconds), 1e3 * seconds.front(),

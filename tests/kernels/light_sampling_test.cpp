@@ -72,6 +72,7 @@ std::ostream& operator<<(std::ostream& out, const Emitter& emitter) { return out
 constexpr const char* kGlow = R"(
 texture.clouds = { pattern = "noise", cells = 2, octaves = 1, color1 = 0.3 }
 material.glow = { emission = "clouds", emit_both_sides = true }
+material.even = { emission = 2, emit_both_sides = true }
 )";
 
 using Emitters = ::testing::TestWithParam<Emitter>;
@@ -93,9 +94,34 @@ INSTANTIATE_TEST_SUITE_P(
     [](const auto& test) { return test.param.name; });
 
 TEST_P(Emitters, SamplesFollowThePdfAndWeighRadianceOverPdf) {
-    const std::string text =
-        fmt::format("{}collider = [{{ material = 'glow', rotate = [10, 20, 5], {} }}]", kGlow, GetParam().keys);
-    EXPECT_TRUE(LightsSeen(Scratch().scene(text)).agree({vec3(0, 1, 0), GetParam().versine}));
+    for (const char* material : {"glow", "even"}) {
+        const std::string text = fmt::format("{}collider = [{{ material = '{}', rotate = [10, 20, 5], {} }}]", kGlow,
+                                             material, GetParam().keys);
+        EXPECT_TRUE(LightsSeen(Scratch().scene(text)).agree({vec3(0, 1, 0), GetParam().versine})) << material;
+    }
+}
+
+TEST(LightSampling, TwoTrianglesAreOneLightOnlyIfTheyFormAParallelogram) {
+    struct Case {
+        vec3 third, fourth;
+        uint32_t type;
+    };
+    for (const auto& [third, fourth, type] : {Case{{2, 0, 1}, {0, 0, 1}, BLITRAY_LIGHT_RECTANGLE},
+                                              Case{{2.5f, 0, 1}, {0.5f, 0, 1}, BLITRAY_LIGHT_PARALLELOGRAM},
+                                              Case{{1.7f, 0, 1}, {0, 0, 1}, BLITRAY_LIGHT_TRIANGLE},
+                                              Case{{2, 0, 1}, {0, 0.01f, 1}, BLITRAY_LIGHT_TRIANGLE}}) {
+        Scene scene =
+            Scratch().scene("environment.type = 'none'\nmaterial.lamp.emission = 3", {"render.light_selection=power"});
+        const auto mesh = std::make_shared<Mesh>();
+        mesh->positions = {vec3(0), vec3(2, 0, 0), third, fourth};
+        mesh->triangles = {{1, 2, 0}, {3, 0, 2}};
+        add_mesh(scene, mesh, 0).position = vec3(0.1f, 1, -0.4f);
+        Node& mirrored = add_mesh(scene, mesh, 0);
+        mirrored.position = vec3(-0.1f, 1.5f, -0.4f);
+        mirrored.scale = vec3(-1, 1, 1);
+        for (const Light& light : pack(scene).lights) EXPECT_EQ(light.type, type);
+        EXPECT_TRUE(LightsSeen(scene).agree({vec3(0, 1, 0), 0.7f})) << type;
+    }
 }
 
 TEST(LightSampling, ManyTrianglesFollowThePdfThroughTheTreeAndByPower) {
@@ -147,7 +173,8 @@ TEST(LightSampling, TheTreesProbabilitiesSumToOneAndLeaveNoVisibleLightOut) {
         // A descent may end where neither child reaches the receiver.
         int failed = 0;
         for (int i = 0; i < 4096; ++i) {
-            const LightChoice choice = descend_light_tree(view, receiver, (static_cast<float>(i) + 0.5f) / 4096);
+            float u = (static_cast<float>(i) + 0.5f) / 4096;
+            const LightChoice choice = descend_light_tree(view, receiver, u);
             failed += choice.probability == 0 ? 1 : 0;
             if (choice.probability == 0) continue;
             ASSERT_NEAR(

@@ -48,6 +48,26 @@ TEST(Sampler, ErrorFallsFasterThanWithRandomPoints) {
     EXPECT_LT(squared_error, 1e-3 * (7.0 / 144) / 1024);  // a thousandth of the variance of random points
 }
 
+// A product of two bounces' terms without means, so that stratifying each pair alone would gain nothing.
+TEST(Sampler, EarlyBouncesAreStratifiedTogetherAndGoOnConverging) {
+    const auto error_over_random = [](uint32_t count) {
+        constexpr uint32_t kPixels = 64;
+        double squared_error = 0;
+        for (uint32_t pixel = 0; pixel < kPixels; ++pixel) {
+            double sum = 0;
+            for (uint32_t i = 0; i < count; ++i) {
+                const vec2 u = Sampler(0, pixel, i, 0).point(Draw::scatter);
+                const vec2 v = Sampler(0, pixel, i, 1).point(Draw::light);
+                sum += 6 * (u.x + u.y - 1) * (v.x + v.y - 1);
+            }
+            squared_error += std::pow(sum / count, 2) / kPixels;
+        }
+        return squared_error * count;
+    };
+    EXPECT_LT(error_over_random(1024), 0.05);
+    EXPECT_LT(error_over_random(1 << 15), 0.05);
+}
+
 TEST(PixelFilters, HaveTheirVariances) {
     for (const auto& [filter, variance] :
          {std::pair(PixelFilter::box, 1.0 / 12), {PixelFilter::tent, 1.0 / 6}, {PixelFilter::gaussian, 0.25}}) {

@@ -57,7 +57,7 @@ TEST_P(Tracing, MatchesBruteForceOnOneTree) {
     Random random(1);
     Scene scene = empty_scene();
     add_mesh(scene, std::make_shared<Mesh>(triangle_soup(random, 3000)));
-    EXPECT_GT(pack(scene).triangle_rows.size(), 3U * 3300) << "slivers should be split";
+    EXPECT_GT(pack(scene).triangle_pairs.size(), 3300U) << "slivers should be split";
     expect_brute_force_hits(device(), scene, random);
     if (GetParam() == "cpu") expect_brute_force_hits(*open_cpu_device({.portable = true}), scene, random);
 }
@@ -75,6 +75,74 @@ TEST_P(Tracing, MatchesBruteForceOnInstancesBesideAFlatTree) {
     }
     EXPECT_EQ(pack(scene).triangles.size(), 600U) << "instances share their triangles";
     expect_brute_force_hits(device(), scene, random);
+}
+
+// Quads that are folded at random, whose halves start at any corner. Every other second half comes last.
+Mesh folded_quads(Random& random, uint32_t count) {
+    Mesh mesh;
+    std::vector<glm::uvec3> last;
+    for (uint32_t quad = 0; quad < count; ++quad) {
+        const vec3 center = random.in_cube();
+        const Frame frame = frame_around(random.direction());
+        for (const vec3 corner : {vec3(-1, -1, 0), vec3(1, -1, 0), vec3(1, 1, 0), vec3(-1, 1, 0)})
+            mesh.positions.push_back(center + frame.to_world(0.08f * corner + 0.03f * random.in_cube()));
+        const auto turned = [&](glm::uvec3 t) {
+            const int first = static_cast<int>(random.bits() % 3);
+            return glm::uvec3(t[first], t[(first + 1) % 3], t[(first + 2) % 3]) + 4 * quad;
+        };
+        mesh.triangles.push_back(turned({0, 1, 2}));
+        (quad % 2 == 0 ? mesh.triangles : last).push_back(turned({0, 2, 3}));
+    }
+    mesh.triangles.insert(mesh.triangles.end(), last.begin(), last.end());
+    return mesh;
+}
+
+TEST_P(Tracing, PairedTrianglesAreHitAsThemselves) {
+    Random random(8);
+    Scene scene = empty_scene();
+    add_mesh(scene, std::make_shared<Mesh>(folded_quads(random, 400))).scale = vec3(-1, 1, 1);
+    const auto shared = std::make_shared<Mesh>(folded_quads(random, 200));
+    add_mesh(scene, shared).rotate = vec3(20, 30, 40);
+    add_mesh(scene, shared).scale = vec3(1, 1, -1);
+    expect_brute_force_hits(device(), scene, random);
+
+    const PackedScene packed = pack(scene);
+    EXPECT_LT(packed.triangle_pairs.size(), 0.7 * 1200) << "those far apart in the list are paired too";
+    const DeviceScene on_host(cpu(), packed);
+    const std::vector<Ray> rays = random_rays(random, 4000, vec3(0), vec3(1.2f));
+    const std::vector<Hit> hits = trace(device(), packed, rays);
+    for (size_t i = 0; i < rays.size(); ++i) {
+        if (!hits[i].found()) continue;
+        const Collider& collider = packed.colliders[collider_of(on_host.view(), hits[i])];
+        const vec3 by_weights = hit_surface(on_host.view(), collider, rays[i], hits[i]).position;
+        ASSERT_LT(length(by_weights - (rays[i].origin + hits[i].t * rays[i].direction)), 1e-3f) << i;
+    }
+}
+
+TEST_P(Tracing, BundlesOfRaysFindWhatSingleOnesDoAmongInstancesAndShapes) {
+    Random random(9);
+    Scene scene =
+        Scratch().scene("collider = [{ shape = 'sphere', radius = 0.3 }, { shape = 'plane', position = [0, -2, 0] }]");
+    add_mesh(scene, std::make_shared<Mesh>(folded_quads(random, 100)));
+    const auto shared = std::make_shared<Mesh>(folded_quads(random, 50));
+    for (int i = 0; i < 20; ++i) add_mesh(scene, shared).rotate = 180.0f * random.in_cube();
+    std::vector<Ray> bundled;
+    for (const Ray& leader : random_rays(random, 200, vec3(0), vec3(1.2f))) {
+        for (int i = 0; i < 32; ++i)
+            bundled.push_back({leader.origin, leader.t_max, leader.direction + 0.01f * random.in_cube(), leader.key});
+    }
+    const auto apart = [](size_t i) { return i % 32 * 200 + i / 32; };
+    std::vector<Ray> scattered(bundled.size());
+    for (size_t i = 0; i < bundled.size(); ++i) scattered[apart(i)] = bundled[i];
+    const PackedScene packed = pack(scene);
+    const std::vector<Hit> together = trace(device(), packed, bundled);
+    const std::vector<Hit> alone = trace(device(), packed, scattered);
+    for (size_t i = 0; i < bundled.size(); ++i) {
+        const Hit& expected = alone[apart(i)];
+        ASSERT_EQ(std::tie(together[i].t, together[i].primitive, together[i].collider),
+                  std::tie(expected.t, expected.primitive, expected.collider))
+            << i;
+    }
 }
 
 // Negative inside, or below a flat shape.
@@ -188,6 +256,7 @@ TEST_P(Tracing, AFlattenedColliderCanBeMaskedOutWithoutARebuild) {
     EXPECT_FLOAT_EQ(trace(device(), packed, ray)[0].t, 1);
     packed.colliders[0].flags |= BLITRAY_RAY_KINDS;
     packed.constants.trees.first_filtered_tag = 0;
+    packed.constants.trees.has_filters = true;
     EXPECT_FLOAT_EQ(trace(device(), packed, ray)[0].t, 2);
 }
 
@@ -222,8 +291,8 @@ TEST(Builder, GivesTheSameTreeOnAnyNumberOfThreads) {
     const auto bytes_on = [&](int threads) {
         const PackedScene packed = tbb::task_arena(threads).execute([&] { return pack(scene); });
         return std::string(reinterpret_cast<const char*>(packed.nodes.data()), packed.nodes.size() * sizeof(BvhNode)) +
-               std::string(reinterpret_cast<const char*>(packed.triangle_rows.data()),
-                           packed.triangle_rows.size() * sizeof(TriangleRow));
+               std::string(reinterpret_cast<const char*>(packed.triangle_pairs.data()),
+                           packed.triangle_pairs.size() * sizeof(TrianglePair));
     };
     EXPECT_TRUE(bytes_on(1) == bytes_on(tbb::task_arena::automatic));
 }

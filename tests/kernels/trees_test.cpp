@@ -14,9 +14,9 @@ PackedScene pack_quickly(Device& device, Scene scene) {
     scene.render.tree = TreeKind::quick;
     if (const QuickBuild build = device.tree_builder()) {
         // An Error would be taken as a reason to build on the host.
-        packer.trees().on_gpu = [build](std::span<const TriangleCorners> triangles) {
+        packer.trees().on_gpu = [build](std::span<const PairCorners> pairs) {
             WideBvh tree;
-            EXPECT_NO_THROW(tree = build(triangles));
+            EXPECT_NO_THROW(tree = build(pairs));
             return tree;
         };
     }
@@ -112,7 +112,7 @@ TEST(TreeChoice, IsQuickOnlyWithAGpuAndForLittleRendering) {
     Random random(13);
     Warnings warnings;
     ScenePacker packer;
-    packer.trees() = {[](std::span<const TriangleCorners>) -> WideBvh { throw Error("out of memory"); }, 0};
+    packer.trees() = {[](std::span<const PairCorners>) -> WideBvh { throw Error("out of memory"); }, 0};
     packer.update(scene_of(triangle_soup(random, 12'000)), warnings);
     EXPECT_GT(packer.packed().nodes.size(), 1000U) << "the host builds what the GPU cannot";
     EXPECT_TRUE(packer.geometry().is_untidy()) << "the viewer packs again at leisure";

@@ -16,7 +16,7 @@ constexpr size_t kLeastToFork = 256;
 constexpr float kLeastOverlap = 1e-5f;  // of the root's area, for a spatial split to be tried
 constexpr int kMaxBinaryDepth = 60;     // leaves reinsertion some of kMostBinaryHeight
 
-// A triangle, or the part of one that lies in a box.
+// A primitive, or the part of one that lies in a box.
 struct Reference {
     vec3 low;
     uint32_t primitive;
@@ -136,24 +136,24 @@ Split best_split(const Bins& bins, size_t capacity) {
     return best;
 }
 
-// Cuts a triangle with planes across one axis.
+// Cuts a pair of triangles with planes across one axis.
 class Slicer {
 public:
-    Slicer(const TriangleCorners& triangle, int axis)
-        : axis_(axis), v_{to_lanes(triangle[0]), to_lanes(triangle[1]), to_lanes(triangle[2])} {
-        if (v_[0][axis] > v_[1][axis]) std::swap(v_[0], v_[1]);
-        if (v_[1][axis] > v_[2][axis]) std::swap(v_[1], v_[2]);
-        if (v_[0][axis] > v_[1][axis]) std::swap(v_[0], v_[1]);
-    }
+    Slicer(const PairCorners& pair, int axis)
+        : axis_(axis), v_{to_lanes(pair[0]), to_lanes(pair[1]), to_lanes(pair[2]), to_lanes(pair[3])} {}
 
-    // Bounds the segment in which a plane meets the triangle, with its rounding error.
+    // Bounds the segments in which a plane meets the pair, with their rounding error.
     Box section(float plane) const {
-        const auto on_edge = [&](Lanes a, Lanes b) {
-            const Lanes point = a + (b - a) * saturate((plane - a[axis_]) / max(b[axis_] - a[axis_], 1e-36f));
+        constexpr int kEdges[5][2] = {{0, 1}, {1, 2}, {2, 3}, {3, 0}, {0, 2}};
+        Box box;
+        for (const auto& [first, second] : kEdges) {
+            const Lanes a = v_[first];
+            const Lanes b = v_[second];
+            if ((a[axis_] < plane) == (b[axis_] < plane)) continue;
+            const Lanes point = a + (b - a) * saturate((plane - a[axis_]) / (b[axis_] - a[axis_]));
             const Lanes error = a == b ? Lanes{} : (lanes_abs(point) + 4 * lanes_abs(b - a)) * (2 * kEpsilon);
-            return Box{point - error, point + error};
-        };
-        Box box = merged(on_edge(v_[0], v_[2]), plane < v_[1][axis_] ? on_edge(v_[0], v_[1]) : on_edge(v_[1], v_[2]));
+            box.grow(Box{point - error, point + error});
+        }
         box.low[axis_] = box.high[axis_] = plane;
         return box;
     }
@@ -170,7 +170,7 @@ public:
 
 private:
     int axis_;
-    Lanes v_[3];
+    Lanes v_[4];
 };
 
 // Where a reference goes: either side, or a part to each.
@@ -180,7 +180,7 @@ struct Sides {
 
 class Builder {
 public:
-    explicit Builder(std::span<const TriangleCorners> triangles) : triangles_(triangles) {}
+    explicit Builder(std::span<const PairCorners> pairs) : pairs_(pairs) {}
 
     // `box_for` gives an empty box for a primitive to leave out.
     template <class BoxOf>
@@ -249,7 +249,7 @@ private:
                     bins.on[axis][first[axis]].grow(box);
                     continue;
                 }
-                const Slicer slicer(triangles_[reference.primitive], axis);
+                const Slicer slicer(pairs_[reference.primitive], axis);
                 Box before = slicer.section(box.low[axis]);
                 for (int bin = first[axis]; bin <= last[axis]; ++bin) {
                     const Box after = slicer.section(bin == last[axis] ? box.high[axis] : grid.plane(axis, bin + 1));
@@ -273,7 +273,7 @@ private:
         const float all_right = split.left.area() * (left_count - 1) + merged(split.right, box).area() * right_count;
         if (min(all_left, all_right) < split.cost) return all_left < all_right ? Sides{box, {}} : Sides{{}, box};
 
-        const Slicer slicer(triangles_[reference.primitive], axis);
+        const Slicer slicer(pairs_[reference.primitive], axis);
         const Box middle = slicer.section(clamp(grid.plane(axis, split.bin), box.low[axis], box.high[axis]));
         const Sides sides{slicer.between(slicer.section(box.low[axis]), middle, box),
                           slicer.between(middle, slicer.section(box.high[axis]), box)};
@@ -329,7 +329,7 @@ private:
         const Grid centers(task.extent.centers, bins);
         const Split object = find_object_split(task, centers);
         const Box shared = object.axis < 0 ? task.extent.bounds : overlap(object.left, object.right);
-        if (!triangles_.empty() && task.capacity > count && !shared.empty() && shared.area() > least_overlap_) {
+        if (!pairs_.empty() && task.capacity > count && !shared.empty() && shared.area() > least_overlap_) {
             const Grid space(task.extent.bounds, bins);
             const Split spatial = find_spatial_split(task, space);
             const float to_beat = min(object.cost, task.extent.bounds.area() * static_cast<float>(count));
@@ -366,7 +366,7 @@ private:
         node.leaf_count = nodes_[node.first].leaf_count + nodes_[node.first + 1].leaf_count;
     }
 
-    std::span<const TriangleCorners> triangles_;
+    std::span<const PairCorners> pairs_;
     std::unique_ptr<Reference[]> references_[2];
     std::unique_ptr<BinaryNode[]> nodes_;
     float least_overlap_ = 0;
@@ -374,15 +374,13 @@ private:
 
 }  // namespace
 
-BinaryBvh build_binary_bvh(std::span<const TriangleCorners> triangles) {
+BinaryBvh build_binary_bvh(std::span<const PairCorners> pairs) {
     // Small scenes may double by splitting. Large ones are finely cut already, and need their memory.
-    const size_t count = triangles.size();
+    const size_t count = pairs.size();
     const size_t spare = std::max(std::min<size_t>(count, 1 << 20), count / 4);
-    return Builder(triangles).build(count, count + spare, [&](size_t i) {
-        const auto& [a, b, c] = triangles[i];
+    return Builder(pairs).build(count, count + spare, [&](size_t i) {
         Box box;
-        if (!has_area(a, b, c)) return box;
-        for (const vec3& corner : triangles[i]) box.grow(to_lanes(corner));
+        for (const vec3& corner : pairs[i]) box.grow(to_lanes(corner));
         return box;
     });
 }

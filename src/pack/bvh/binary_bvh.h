@@ -2,17 +2,15 @@
 // It is the same tree on any number of threads.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "kernels/build/collapse.h"
 #include "pack/bvh/box.h"
+#include "pack/bvh/triangle_pairs.h"
 
 namespace blitray {
-
-using TriangleCorners = std::array<vec3, 3>;
 
 inline Box box_of(const BinaryNode& node) { return {to_lanes(node.low), to_lanes(node.high)}; }
 
@@ -22,8 +20,7 @@ struct BinaryBvh {
     size_t capacity = 0;
 };
 
-// Triangles without area are left out.
-BinaryBvh build_binary_bvh(std::span<const TriangleCorners> triangles);
+BinaryBvh build_binary_bvh(std::span<const PairCorners> pairs);
 
 // Without spatial splits.
 BinaryBvh build_binary_bvh(std::span<const Box> boxes);

@@ -13,7 +13,7 @@ namespace blitray {
 namespace {
 
 // docs/performance.md has the measurements that these are rounded from.
-constexpr double kHostSecondsPerTriangle = 1e-5;  // on one thread
+constexpr double kHostSecondsPerTriangle = 6e-6;  // on one thread
 constexpr double kSecondsLostPerPath = 0.3e-9;    // to the quick tree's slower traversal
 constexpr size_t kLeastForGpu = 10'000;           // below it, the host is done before the GPU's steps are launched
 
@@ -40,14 +40,13 @@ struct HostMachine {
 
 }  // namespace
 
-WideBvh build_quick_tree_on_host(std::span<const TriangleCorners> triangles) {
-    if (triangles.empty()) return {};
-    const std::unique_ptr<std::byte[]> memory(new std::byte[QuickTreeArrays(nullptr, triangles.size()).bytes]);
-    const QuickTreeArrays arrays(memory.get(), triangles.size());
-    memcpy(arrays.corners, triangles.data(), triangles.size_bytes());
+WideBvh build_quick_tree_on_host(std::span<const PairCorners> pairs) {
+    if (pairs.empty()) return {};
+    const std::unique_ptr<std::byte[]> memory(new std::byte[QuickTreeArrays(nullptr, pairs.size()).bytes]);
+    const QuickTreeArrays arrays(memory.get(), pairs.size());
+    memcpy(arrays.corners, pairs.data(), pairs.size_bytes());
     HostMachine machine;
-    const QuickTreeSize size = build_quick_tree(machine, arrays, triangles.size());
-    if (size.nodes == 0) return {};
+    const QuickTreeSize size = build_quick_tree(machine, arrays, pairs.size());
     return {
         {arrays.wide, arrays.wide + size.nodes}, {arrays.leaves, arrays.leaves + size.leaves}, box_of(arrays.nodes[0])};
 }
@@ -59,15 +58,15 @@ bool TreeBuilder::prefers_quick(size_t triangles) const {
     return on_gpu && triangles >= kLeastForGpu && host_seconds - idle_seconds > paths * kSecondsLostPerPath;
 }
 
-WideBvh TreeBuilder::build(std::span<const TriangleCorners> triangles, bool quickly) const {
-    if (quickly && on_gpu && (triangles.size() >= kLeastForGpu || kind == TreeKind::quick)) {
+WideBvh TreeBuilder::build(std::span<const PairCorners> pairs, bool quickly) const {
+    if (quickly && on_gpu && (2 * pairs.size() >= kLeastForGpu || kind == TreeKind::quick)) {
         try {
-            if (!triangles.empty()) return on_gpu(triangles);
+            return on_gpu(pairs);
         } catch (const Error&) {
             // The host has more memory. Any other fault of the GPU shows when the scene is uploaded.
         }
     }
-    return kind == TreeKind::quick ? build_quick_tree_on_host(triangles) : build_wide_bvh(triangles);
+    return kind == TreeKind::quick ? build_quick_tree_on_host(pairs) : build_wide_bvh(pairs);
 }
 
 }  // namespace blitray

@@ -9,10 +9,10 @@
 namespace blitray {
 
 // May be called from any thread, and throws if its device fails.
-using QuickBuild = std::function<WideBvh(std::span<const TriangleCorners>)>;
+using QuickBuild = std::function<WideBvh(std::span<const PairCorners>)>;
 
 // The GPU's steps, run on the host.
-WideBvh build_quick_tree_on_host(std::span<const TriangleCorners> triangles);
+WideBvh build_quick_tree_on_host(std::span<const PairCorners> pairs);
 
 struct TreeBuilder {
     QuickBuild on_gpu;        // empty without one
@@ -23,7 +23,7 @@ struct TreeBuilder {
     // For trees over this many triangles in all.
     bool prefers_quick(size_t triangles) const;
 
-    WideBvh build(std::span<const TriangleCorners> triangles, bool quickly) const;
+    WideBvh build(std::span<const PairCorners> pairs, bool quickly) const;
 };
 
 }  // namespace blitray

@@ -13,8 +13,8 @@ namespace {
 
 class Collapser {
 public:
-    Collapser(BinaryBvh binary, std::span<const TriangleCorners> triangles)
-        : binary_(std::move(binary.nodes)), plans_(new CollapsePlan[binary.capacity]), triangles_(triangles) {}
+    Collapser(BinaryBvh binary, std::span<const PairCorners> pairs)
+        : binary_(std::move(binary.nodes)), plans_(new CollapsePlan[binary.capacity]), pairs_(pairs) {}
 
     // A level at a time, so that each can be laid out in order and filled in parallel.
     WideBvh collapse() {
@@ -52,11 +52,10 @@ private:
     // Also carries the leaves' padding up the tree.
     PlannedSubtree plan(uint32_t index) {
         BinaryNode& node = binary_[index];
-        const float primitive_cost = triangles_.empty() ? kObjectCost : kTriangleCost;
+        const float primitive_cost = pairs_.empty() ? kObjectCost : kPairCost;
         PlannedSubtree planned;
         if (node.leaf_count == 1) {
-            if (!triangles_.empty())
-                pad_leaf(node, triangles_[node.first][0], triangles_[node.first][1], triangles_[node.first][2]);
+            if (!pairs_.empty()) pad_leaf(node, pairs_[node.first].data());
             planned = plan_leaf(node, primitive_cost);
         } else {
             PlannedSubtree left;
@@ -77,15 +76,15 @@ private:
 
     std::unique_ptr<BinaryNode[]> binary_;
     std::unique_ptr<CollapsePlan[]> plans_;
-    std::span<const TriangleCorners> triangles_;
+    std::span<const PairCorners> pairs_;
 };
 
 }  // namespace
 
-WideBvh build_wide_bvh(std::span<const TriangleCorners> triangles) {
-    BinaryBvh binary = build_binary_bvh(triangles);
-    if (!reinsert_subtrees(binary)) binary = build_binary_bvh(triangles);
-    return Collapser(std::move(binary), triangles).collapse();
+WideBvh build_wide_bvh(std::span<const PairCorners> pairs) {
+    BinaryBvh binary = build_binary_bvh(pairs);
+    if (!reinsert_subtrees(binary)) binary = build_binary_bvh(pairs);
+    return Collapser(std::move(binary), pairs).collapse();
 }
 
 WideBvh build_wide_bvh(std::span<const Box> boxes) { return Collapser(build_binary_bvh(boxes), {}).collapse(); }
