@@ -4,9 +4,12 @@ function(blitray_sources folder result)
     set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-# Not compiled in a batch: one is generated, one takes common words as names, and in two the inlining matters.
+# Not compiled in a batch: one is generated, one takes common words as names, and in the rest the inlining matters.
+blitray_sources(render/avx512 avx512_sources)
 set_source_files_properties(shading_tables.cpp scene/field_table.cpp render/cpu_paths.cpp render/cpu_tracer.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+                            ${avx512_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# GCC 12 reports its own AVX-512 intrinsics.
+set_source_files_properties(${avx512_sources} PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)
 
 blitray_sources(scene sources)
 add_library(blitray_scene STATIC ${sources})
@@ -44,6 +47,9 @@ if(BLITRAY_HAS_CUDA)
     list(FILTER sources EXCLUDE REGEX "/no_cuda.cpp$")
 else()
     list(FILTER sources EXCLUDE REGEX "/cuda_(device|pool|status|trees).cpp$")
+endif()
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    list(REMOVE_ITEM sources ${avx512_sources})
 endif()
 add_library(blitray_render STATIC ${sources})
 target_link_libraries(blitray_render PUBLIC blitray_pack PRIVATE TBB::tbb ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-// Runs the stages on all cores, a tile to a task.
+// Runs the stages on all cores, which take tiles in turn.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,7 +20,7 @@
 namespace blitray {
 namespace {
 
-constexpr uint32_t kPixelsPerTask = 64;
+constexpr uint32_t kPixelsPerTile = 64;
 constexpr size_t kCacheLine = 64;
 constexpr size_t kHugePage = size_t{2} << 20;
 
@@ -28,33 +28,33 @@ class CpuDevice final : public Device {
 public:
     explicit CpuDevice(const DeviceChoice& choice)
         : arena_(choice.threads > 0 ? choice.threads : tbb::task_arena::automatic),
-          avx2_(!choice.portable && has_avx2()) {}
+          vectors_(std::min(choice.most_vectors, widest_vectors())) {}
 
     std::string id() const override { return "cpu"; }
 
     std::string description() const override {
         const int threads = arena_.max_concurrency();
-        return fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", avx2_ ? "AVX2" : "portable");
+        return fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", name_of(vectors_));
     }
 
     size_t least_working_bytes() const override { return 0; }
 
     uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted) override {
         std::atomic<uint64_t> total = 0;
-        const auto render_tile = [&](const tbb::blocked_range<uint32_t>& tile) {
-            if (interrupted && interrupted() != Stop::no) return;
-            total += run_paths(view, tile.begin(), tile.end(), samples, avx2_);
+        std::atomic<uint32_t> taken = 0;
+        const auto next_tile = [&]() -> Tile {
+            if (interrupted && interrupted() != Stop::no) return {};
+            const uint32_t first = taken.fetch_add(kPixelsPerTile);
+            return {first, std::min(first + kPixelsPerTile, view.pixel_count())};
         };
-        arena_.execute([&] {
-            tbb::parallel_for(tbb::blocked_range<uint32_t>(0, view.pixel_count(), kPixelsPerTask), render_tile,
-                              tbb::simple_partitioner());
-        });
+        const auto run_thread = [&](int /*thread*/) { total += run_paths(view, next_tile, samples, vectors_); };
+        arena_.execute([&] { tbb::parallel_for(0, arena_.max_concurrency(), run_thread, tbb::simple_partitioner()); });
         return total;
     }
 
     TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) override {
-        constexpr size_t kRaysPerTask = 256;
-        const CpuTracer tracer(scene, query, avx2_);
+        constexpr size_t kRaysPerTask = 1024;
+        const CpuTracer tracer(scene, query, vectors_);
         const auto start = std::chrono::steady_clock::now();
         std::atomic<size_t> first_bad = SIZE_MAX;
         const auto trace_part = [&](size_t first) {
@@ -79,7 +79,7 @@ public:
     }
 
     SolidStack find_solids(const SceneView& scene, vec3 point) override {
-        return solids_around(scene, point, CpuTracer(scene, Query::closest_hit, avx2_));
+        return solids_around(scene, point, CpuTracer(scene, Query::closest_hit, vectors_));
     }
 
     void run(const PixelJob& job, glm::uvec2 size) override {
@@ -93,7 +93,7 @@ private:
             arena_.execute([&] { tbb::parallel_for(0U, pixels, [&](uint32_t i) { run_pixel(job, i, tracer); }); });
         };
         if constexpr (requires { job.view; }) {
-            for_each_pixel(CpuTracer(job.view.scene, Query::closest_hit, avx2_));
+            for_each_pixel(CpuTracer(job.view.scene, Query::closest_hit, vectors_));
         } else {
             for_each_pixel(nullptr);
         }
@@ -119,7 +119,7 @@ private:
     void fill_zero(void* pointer, size_t bytes) override { memset(pointer, 0, bytes); }
 
     tbb::task_arena arena_;
-    bool avx2_;
+    Vectors vectors_;
 };
 
 }  // namespace

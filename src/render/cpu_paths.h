@@ -1,11 +1,23 @@
-// The stages on one thread, as a wavefront that is small enough for its cache.
+// The stages of a path on one thread of the CPU.
 #pragma once
 
+#include <functional>
+
 #include "kernels/path/path.h"
+#include "render/cpu_vectors.h"
 
 namespace blitray {
 
-// Gives the samples to the view's pixels from `first` to `end - 1`. Returns how many rays it traced.
-uint64_t run_paths(const RenderView& view, uint32_t first, uint32_t end, SampleRange samples, bool avx2);
+// Entries of RenderView::pixel_at.
+struct Tile {
+    uint32_t first = 0;
+    uint32_t end = 0;
+
+    bool empty() const { return first >= end; }
+};
+
+// Gives tiles their samples, until it is handed an empty one. Returns how many rays it traced.
+uint64_t run_paths(const RenderView& view, const std::function<Tile()>& next_tile, SampleRange samples,
+                   Vectors vectors);
 
 }  // namespace blitray

@@ -2,6 +2,7 @@
 
 #ifdef __x86_64__
 #include "kernels/geometry/node_test_avx2.h"
+#include "render/avx512/tracer.h"
 #endif
 
 namespace blitray {
@@ -59,26 +60,24 @@ BLITRAY_AVX2 __attribute__((flatten)) void trace_avx2(const SceneView& scene, st
 #endif
 
 template <Query Kind>
-auto choose_tracer(const SceneView& scene, [[maybe_unused]] bool avx2) {
+auto choose_tracer(const SceneView& scene, [[maybe_unused]] Vectors vectors) {
 #ifdef __x86_64__
-    if (avx2) return scene.has_objects() ? trace_avx2<Kind, true> : trace_avx2<Kind, false>;
+    if (vectors >= Vectors::avx2) return scene.has_objects() ? trace_avx2<Kind, true> : trace_avx2<Kind, false>;
 #endif
     return scene.has_objects() ? trace_portable<Kind, true> : trace_portable<Kind, false>;
 }
 
 }  // namespace
 
-bool has_avx2() {
+CpuTracer::CpuTracer(const SceneView& scene, Query query, Vectors vectors)
+    : scene_(scene),
+      trace_few_(query == Query::closest_hit ? choose_tracer<Query::closest_hit>(scene, vectors)
+                                             : choose_tracer<Query::any_hit>(scene, vectors)),
+      trace_many_(trace_few_) {
 #ifdef __x86_64__
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-#else
-    return false;
+    if (vectors == Vectors::avx512)
+        trace_many_ = query == Query::closest_hit ? avx512::trace_closest : avx512::trace_any;
 #endif
 }
-
-CpuTracer::CpuTracer(const SceneView& scene, Query query, bool avx2)
-    : scene_(scene),
-      trace_(query == Query::closest_hit ? choose_tracer<Query::closest_hit>(scene, avx2)
-                                         : choose_tracer<Query::any_hit>(scene, avx2)) {}
 
 }  // namespace blitray

@@ -1,30 +1,34 @@
-// Traversal on the CPU, with the node test that this processor has.
+// Traversal on the CPU, in the form that suits the processor and the number of rays.
 #pragma once
 
 #include <span>
 
 #include "kernels/geometry/traversal.h"
+#include "render/cpu_vectors.h"
 
 namespace blitray {
 
-bool has_avx2();
-
 class CpuTracer {
 public:
-    CpuTracer(const SceneView& scene, Query query, bool avx2);
+    CpuTracer(const SceneView& scene, Query query, Vectors vectors);
 
     // Many rays at once are faster than one by one.
-    void operator()(std::span<const Ray> rays, Hit* hits) const { trace_(scene_, rays, hits); }
+    void operator()(std::span<const Ray> rays, Hit* hits) const {
+        (rays.size() < kFewRays ? trace_few_ : trace_many_)(scene_, rays, hits);
+    }
 
     Hit operator()(const Ray& ray) const {
         Hit hit;
-        trace_(scene_, {&ray, 1}, &hit);
+        trace_few_(scene_, {&ray, 1}, &hit);
         return hit;
     }
 
 private:
+    static constexpr size_t kFewRays = 12;  // would leave most lanes idle
+    using Trace = void (*)(const SceneView&, std::span<const Ray>, Hit*);
+
     const SceneView& scene_;
-    void (*trace_)(const SceneView&, std::span<const Ray>, Hit*);
+    Trace trace_few_, trace_many_;
 };
 
 }  // namespace blitray

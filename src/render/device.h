@@ -11,6 +11,7 @@
 #include "kernels/geometry/traversal.h"
 #include "kernels/pixels/jobs.h"
 #include "pack/bvh/tree_builder.h"
+#include "render/cpu_vectors.h"
 #include "render/device_memory.h"
 #include "scene/clock.h"
 
@@ -71,8 +72,9 @@ struct DeviceChoice {
     Kind kind = Kind::automatic;
     int index = 0;           // of the GPU
     int threads = 0;         // of the CPU; zero for all
-    bool portable = false;   // keeps the CPU from using AVX2
     bool has_index = false;  // if not, the ranks on a machine take its GPUs in turn
+
+    Vectors most_vectors = Vectors::avx512;  // of the CPU
 };
 
 // "auto", "cpu", "cuda" or "cuda:N".

@@ -1,6 +1,8 @@
 // Ray batches and awkward geometry, for the traversal tests.
 #pragma once
 
+#include <algorithm>
+
 #include "tests/support/support.h"
 
 namespace blitray::testing {
@@ -11,7 +13,14 @@ inline std::vector<Hit> trace(Device& device, const PackedScene& packed, const s
     const DeviceArray<Ray> on_device(device, rays);
     const DeviceArray<Hit> hits(device, rays.size());
     device.trace(scene.view(), query, on_device.span(), hits.span());
-    return hits.download();
+    std::vector<Hit> found = hits.download();
+    if (&device == &cpu() && cpu_in_lanes() != nullptr) {
+        const auto alike = [query](const Hit& a, const Hit& b) {
+            return query == Query::any_hit ? a.found() == b.found() : memcmp(&a, &b, offsetof(Hit, padding)) == 0;
+        };
+        EXPECT_TRUE(std::ranges::equal(found, trace(*cpu_in_lanes(), packed, rays, query), alike)) << "with AVX-512";
+    }
+    return found;
 }
 
 // A quarter are short, and some run along an axis.

@@ -88,12 +88,20 @@ Picture render(Device& device, const Scene& scene) {
     add_samples(renderer, {0, static_cast<uint32_t>(scene.render.spp)});
     Picture picture = renderer.picture();
     EXPECT_EQ(picture.nonfinite_samples(), 0U);
+    if (&device == &cpu() && cpu_in_lanes() != nullptr) {
+        EXPECT_TRUE(identical(picture, render(*cpu_in_lanes(), scene))) << "with AVX-512";
+    }
     return picture;
 }
 
 Device& cpu() {
-    static const std::unique_ptr<Device> device = open_cpu_device({});
+    static const std::unique_ptr<Device> device = open_cpu_device({.most_vectors = Vectors::avx2});
     return *device;
+}
+
+Device* cpu_in_lanes() {
+    static const std::unique_ptr<Device> device = widest_vectors() == Vectors::avx512 ? open_cpu_device({}) : nullptr;
+    return device.get();
 }
 
 Device* gpu() {

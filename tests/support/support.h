@@ -45,8 +45,15 @@ private:
 };
 
 PackedScene pack(const Scene& scene);
-Picture render(Device& device, const Scene& scene);
+
+// It runs the source that the GPU does, even where the processor has AVX-512.
 Device& cpu();
+
+// Null without AVX-512.
+Device* cpu_in_lanes();
+
+// On cpu(), it also expects the same bits from cpu_in_lanes(). So does trace().
+Picture render(Device& device, const Scene& scene);
 
 // Null if there is no GPU.
 Device* gpu();

@@ -1,0 +1,90 @@
+#include "render/avx512/shader.h"
+
+#include <algorithm>
+
+#include "render/avx512/bounce.h"
+
+namespace blitray::avx512 {
+namespace {
+
+struct SortedPaths {
+    PathList bounces, escapes;
+    uint32_t colliders[CpuPool::kSize + 1];  // of the bounces
+};
+
+// Returns the paths that are neither.
+PathList sort_paths(const RenderView& view, const CpuPool& pool, SortedPaths& sorted) {
+    const SceneView& scene = view.scene;
+    PathList others, found;
+    for (uint32_t i = 0; i < pool.count; ++i) {
+        const Path& path = pool.paths[i];
+        const bool is_hit = pool.hits[i].found();
+        const bool is_common = !needs_extended_shading(scene, path, no_hit(0)) &&
+                               !(path.from_camera() && view.settings.backdrop != Backdrop::environment && !is_hit);
+        found.add_if(is_common & is_hit, i);
+        sorted.escapes.add_if(is_common & !is_hit, i);
+        others.add_if(!is_common, i);
+    }
+    for (uint32_t turn = 0; turn < found.count; ++turn) {
+        const uint32_t coming = pool.hits[found.paths[std::min(turn + 2 * kLanes, found.count - 1)]].primitive;
+        if (coming < scene.triangles.size()) __builtin_prefetch(&scene.triangles[coming]);
+        const uint32_t i = found.paths[turn];
+        const Hit& hit = pool.hits[i];
+        const int32_t collider = collider_of(scene, hit);
+        const bool bounces =
+            pool.paths[i].history.bounces < view.settings.bounces &&
+            (scene.materials[scene.colliders[collider].material].flags & BLITRAY_MATERIAL_EMITS) == 0 &&
+            !needs_extended_shading(scene, pool.paths[i], hit);
+        sorted.colliders[sorted.bounces.count] = collider;
+        sorted.bounces.add_if(bounces, i);
+        others.add_if(!bounces, i);
+    }
+    return others;
+}
+
+void prefetch_corners(const SceneView& scene, const CpuPool& pool, const PathList& list, uint32_t first) {
+    for (uint32_t turn = first; turn < std::min(first + kLanes, list.count); ++turn) {
+        const uint32_t index = pool.hits[list.paths[turn]].primitive;
+        if (index >= scene.triangles.size()) continue;
+        for (const uint32_t vertex : scene.triangles[index].vertices) __builtin_prefetch(&scene.vertices[vertex]);
+    }
+}
+
+BLITRAY_BEGIN_AVX512
+
+__attribute__((flatten)) void bounce(const RenderView& view, CpuPool& pool, const SortedPaths& sorted,
+                                     PathList& others) {
+    for (uint32_t first = 0; first < sorted.bounces.count; first += kLanes) {
+        prefetch_corners(view.scene, pool, sorted.bounces, first + kLanes);
+        const Batch batch(sorted.bounces, first);
+        Bounces(view, pool, batch, batch.pick(sorted.colliders)).run(others);
+    }
+}
+
+__attribute__((flatten)) void escape(const RenderView& view, CpuPool& pool, const PathList& escapes) {
+    for (uint32_t first = 0; first < escapes.count; first += kLanes) {
+        const Batch batch(escapes, first);
+        const auto path = load_lanes<Paths>(elements(pool.paths, batch.paths));
+        const Mask gains = all_if(view.scene.local_light_probability < 1) | has_any(path.ray.key, BLITRAY_RAY_CAMERA);
+        const Vec3 gain =
+            clamped(view.settings, path.throughput * distant_radiance(view, gains & batch.valid, path), path.bounces());
+        store_lanes(batch.targets(pool), Vec4{select(gains, path.radiance + gain, path.radiance), Floats(path.pixel)},
+                    offsetof(Path, light));
+        batch.set_continues(pool, 0);
+    }
+}
+
+BLITRAY_END_AVX512
+
+}  // namespace
+
+PathList shade_common_paths(const RenderView& view, CpuPool& pool) {
+    SortedPaths sorted;
+    PathList others = sort_paths(view, pool, sorted);
+    bounce(view, pool, sorted, others);
+    escape(view, pool, sorted.escapes);
+    if (view.scene.has_boundaries) std::fill_n(pool.shadow_solids, pool.shadow_count, SolidStack());
+    return others;
+}
+
+}  // namespace blitray::avx512
