@@ -4,12 +4,9 @@ function(blitray_sources folder result)
     set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-# Not compiled in a batch: one is generated, one takes common words as names, and in the rest the inlining matters.
-blitray_sources(render/avx512 avx512_sources)
+# Not compiled in a batch: one is generated, one takes common words as names, and in two the inlining matters.
 set_source_files_properties(shading_tables.cpp scene/field_table.cpp render/cpu_paths.cpp render/cpu_tracer.cpp
-                            ${avx512_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# GCC 12 reports its own AVX-512 intrinsics.
-set_source_files_properties(${avx512_sources} PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 blitray_sources(scene sources)
 add_library(blitray_scene STATIC ${sources})
@@ -48,15 +45,25 @@ if(BLITRAY_HAS_CUDA)
 else()
     list(FILTER sources EXCLUDE REGEX "/cuda_(device|pool|status|trees).cpp$")
 endif()
-if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-    list(REMOVE_ITEM sources ${avx512_sources})
-endif()
+list(FILTER sources EXCLUDE REGEX "/render/lanes/[^/]*$")
 add_library(blitray_render STATIC ${sources})
 target_link_libraries(blitray_render PUBLIC blitray_pack PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 if(BLITRAY_HAS_CUDA)
     list(JOIN CMAKE_CUDA_ARCHITECTURES ", " architectures)
     target_compile_definitions(blitray_render PRIVATE BLITRAY_CUDA_ARCHITECTURES="${architectures}")
     target_link_libraries(blitray_render PRIVATE blitray_cuda)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    blitray_sources(render/lanes sources)
+    foreach(lanes 8 16)
+        add_library(blitray_lanes${lanes} OBJECT ${sources})
+        set_target_properties(blitray_lanes${lanes} PROPERTIES UNITY_BUILD OFF)
+        target_compile_definitions(blitray_lanes${lanes} PRIVATE BLITRAY_LANES=${lanes})
+        target_link_libraries(blitray_lanes${lanes} PRIVATE blitray_scene)
+        target_sources(blitray_render PRIVATE $<TARGET_OBJECTS:blitray_lanes${lanes}>)
+    endforeach()
+    # GCC 12 reports its own AVX-512 intrinsics.
+    target_compile_options(blitray_lanes16 PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)
 endif()
 
 blitray_sources(job sources)

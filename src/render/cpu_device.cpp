@@ -28,13 +28,13 @@ class CpuDevice final : public Device {
 public:
     explicit CpuDevice(const DeviceChoice& choice)
         : arena_(choice.threads > 0 ? choice.threads : tbb::task_arena::automatic),
-          vectors_(std::min(choice.most_vectors, widest_vectors())) {}
+          form_{std::min(choice.most_vectors, widest_vectors()), choice.in_lanes} {}
 
     std::string id() const override { return "cpu"; }
 
     std::string description() const override {
         const int threads = arena_.max_concurrency();
-        return fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", name_of(vectors_));
+        return fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", name_of(form_.vectors));
     }
 
     size_t least_working_bytes() const override { return 0; }
@@ -47,14 +47,14 @@ public:
             const uint32_t first = taken.fetch_add(kPixelsPerTile);
             return {first, std::min(first + kPixelsPerTile, view.pixel_count())};
         };
-        const auto run_thread = [&](int /*thread*/) { total += run_paths(view, next_tile, samples, vectors_); };
+        const auto run_thread = [&](int /*thread*/) { total += run_paths(view, next_tile, samples, form_); };
         arena_.execute([&] { tbb::parallel_for(0, arena_.max_concurrency(), run_thread, tbb::simple_partitioner()); });
         return total;
     }
 
     TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) override {
         constexpr size_t kRaysPerTask = 1024;
-        const CpuTracer tracer(scene, query, vectors_);
+        const CpuTracer tracer(scene, query, form_);
         const auto start = std::chrono::steady_clock::now();
         std::atomic<size_t> first_bad = SIZE_MAX;
         const auto trace_part = [&](size_t first) {
@@ -79,7 +79,7 @@ public:
     }
 
     SolidStack find_solids(const SceneView& scene, vec3 point) override {
-        return solids_around(scene, point, CpuTracer(scene, Query::closest_hit, vectors_));
+        return solids_around(scene, point, CpuTracer(scene, Query::closest_hit, form_));
     }
 
     void run(const PixelJob& job, glm::uvec2 size) override {
@@ -93,7 +93,7 @@ private:
             arena_.execute([&] { tbb::parallel_for(0U, pixels, [&](uint32_t i) { run_pixel(job, i, tracer); }); });
         };
         if constexpr (requires { job.view; }) {
-            for_each_pixel(CpuTracer(job.view.scene, Query::closest_hit, vectors_));
+            for_each_pixel(CpuTracer(job.view.scene, Query::closest_hit, form_));
         } else {
             for_each_pixel(nullptr);
         }
@@ -119,7 +119,7 @@ private:
     void fill_zero(void* pointer, size_t bytes) override { memset(pointer, 0, bytes); }
 
     tbb::task_arena arena_;
-    Vectors vectors_;
+    CpuForm form_;
 };
 
 }  // namespace

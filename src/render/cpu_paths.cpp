@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "kernels/path/shade.h"
-#include "render/avx512/shader.h"
 #include "render/cpu_tracer.h"
+#include "render/lanes/stages.h"
 
 #ifdef __x86_64__
 #include "kernels/geometry/node_test_avx2.h"
@@ -57,15 +57,15 @@ void end_paths(const FilmView& film, CpuPool& pool) {
 
 class CpuWavefront {
 public:
-    CpuWavefront(const RenderView& view, Vectors vectors)
+    CpuWavefront(const RenderView& view, CpuForm form)
         : view_(view),
-          vectors_(vectors),
-          closest_hit_(view.scene, Query::closest_hit, vectors),
-          any_hit_(view.scene, Query::any_hit, vectors),
-          start_paths_(compiled_for<start_paths>(vectors)),
-          shade_basic_(view.scene.is_matte ? compiled_for<shade<Shading::matte>>(vectors)
-                                           : compiled_for<shade<Shading::basic>>(vectors)),
-          end_paths_(compiled_for<end_paths>(vectors)) {}
+          form_(form),
+          closest_hit_(view.scene, Query::closest_hit, form),
+          any_hit_(view.scene, Query::any_hit, form),
+          start_paths_(compiled_for<start_paths>(form.vectors)),
+          shade_basic_(view.scene.is_matte ? compiled_for<shade<Shading::matte>>(form.vectors)
+                                           : compiled_for<shade<Shading::basic>>(form.vectors)),
+          end_paths_(compiled_for<end_paths>(form.vectors)) {}
 
     void add_pixel(uint32_t entry, SampleRange samples) {
         while ((samples = start_paths_(view_, pool_, entry, samples)).count > 0) run_round();
@@ -90,7 +90,8 @@ private:
     // Returns the paths that are left.
     PathList shade_in_lanes() {
 #ifdef __x86_64__
-        if (vectors_ == Vectors::avx512) return avx512::shade_common_paths(view_, pool_);
+        if (form_.has_lanes(Vectors::avx2)) return avx2::shade_common_paths(view_, pool_);
+        if (form_.has_lanes(Vectors::avx512)) return avx512::shade_common_paths(view_, pool_);
 #endif
         PathList all;
         for (uint32_t i = 0; i < pool_.count; ++i) all.add_if(true, i);
@@ -138,7 +139,7 @@ private:
     }
 
     const RenderView& view_;
-    [[maybe_unused]] Vectors vectors_;
+    [[maybe_unused]] CpuForm form_;
     CpuTracer closest_hit_, any_hit_;
     decltype(&start_paths) start_paths_;
     decltype(&shade<Shading::basic>) shade_basic_;
@@ -149,11 +150,10 @@ private:
 
 }  // namespace
 
-uint64_t run_paths(const RenderView& view, const std::function<Tile()>& next_tile, SampleRange samples,
-                   Vectors vectors) {
+uint64_t run_paths(const RenderView& view, const std::function<Tile()>& next_tile, SampleRange samples, CpuForm form) {
     Tile tile = next_tile();
     if (tile.empty()) return 0;
-    const auto wavefront = std::make_unique<CpuWavefront>(view, vectors);
+    const auto wavefront = std::make_unique<CpuWavefront>(view, form);
     for (; !tile.empty(); tile = next_tile()) {
         for (uint32_t entry = tile.first; entry < tile.end; ++entry) wavefront->add_pixel(entry, samples);
     }

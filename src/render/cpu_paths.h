@@ -17,7 +17,6 @@ struct Tile {
 };
 
 // Gives tiles their samples, until it is handed an empty one. Returns how many rays it traced.
-uint64_t run_paths(const RenderView& view, const std::function<Tile()>& next_tile, SampleRange samples,
-                   Vectors vectors);
+uint64_t run_paths(const RenderView& view, const std::function<Tile()>& next_tile, SampleRange samples, CpuForm form);
 
 }  // namespace blitray

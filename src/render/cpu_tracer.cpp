@@ -2,7 +2,7 @@
 
 #ifdef __x86_64__
 #include "kernels/geometry/node_test_avx2.h"
-#include "render/avx512/tracer.h"
+#include "render/lanes/stages.h"
 #endif
 
 namespace blitray {
@@ -69,13 +69,15 @@ auto choose_tracer(const SceneView& scene, [[maybe_unused]] Vectors vectors) {
 
 }  // namespace
 
-CpuTracer::CpuTracer(const SceneView& scene, Query query, Vectors vectors)
+CpuTracer::CpuTracer(const SceneView& scene, Query query, CpuForm form)
     : scene_(scene),
-      trace_few_(query == Query::closest_hit ? choose_tracer<Query::closest_hit>(scene, vectors)
-                                             : choose_tracer<Query::any_hit>(scene, vectors)),
+      trace_few_(query == Query::closest_hit ? choose_tracer<Query::closest_hit>(scene, form.vectors)
+                                             : choose_tracer<Query::any_hit>(scene, form.vectors)),
       trace_many_(trace_few_) {
 #ifdef __x86_64__
-    if (vectors == Vectors::avx512)
+    if (form.has_lanes(Vectors::avx2))
+        trace_many_ = query == Query::closest_hit ? avx2::trace_closest : avx2::trace_any;
+    if (form.has_lanes(Vectors::avx512))
         trace_many_ = query == Query::closest_hit ? avx512::trace_closest : avx512::trace_any;
 #endif
 }

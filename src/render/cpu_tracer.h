@@ -10,7 +10,7 @@ namespace blitray {
 
 class CpuTracer {
 public:
-    CpuTracer(const SceneView& scene, Query query, Vectors vectors);
+    CpuTracer(const SceneView& scene, Query query, CpuForm form);
 
     // Many rays at once are faster than one by one.
     void operator()(std::span<const Ray> rays, Hit* hits) const {

@@ -74,7 +74,9 @@ struct DeviceChoice {
     int threads = 0;         // of the CPU; zero for all
     bool has_index = false;  // if not, the ranks on a machine take its GPUs in turn
 
-    Vectors most_vectors = Vectors::avx512;  // of the CPU
+    // Of the CPU; see CpuForm.
+    Vectors most_vectors = Vectors::avx512;
+    bool in_lanes = true;
 };
 
 // "auto", "cpu", "cuda" or "cuda:N".

@@ -1,4 +1,4 @@
-// The CPU's AVX-512 forms of tracing and shading, against the kernels' own source.
+// Tracing and shading in the CPU's lanes, against the kernels' own source.
 #include <fmt/ranges.h>
 
 #include "pack/scene_packer.h"
@@ -175,28 +175,33 @@ private:
     const uint64_t own_rays = own.render_pass(samples);
     const uint64_t other_rays = other.render_pass(samples);
     if (own_rays == other_rays && identical(own.picture(), other.picture())) return ::testing::AssertionSuccess();
-    return ::testing::AssertionFailure() << own_rays << " and " << other_rays << " rays, and pictures that differ by "
+    return ::testing::AssertionFailure() << device.description() << ": " << own_rays << " and " << other_rays
+                                         << " rays, and pictures that differ by "
                                          << relative_difference(own.picture(), other.picture());
 }
 
 TEST(CpuVectors, GiveTheSameBitsInRandomScenes) {
-    if (cpu_in_lanes() == nullptr) GTEST_SKIP() << "no AVX-512";
+    if (other_cpus().empty()) GTEST_SKIP() << "no AVX2";
     Scratch files;
     RandomScenes scenes(files, 1);
-    for (uint32_t i = 0; i < 300; ++i)
-        ASSERT_TRUE(renders_alike(*cpu_in_lanes(), pack(scenes.next()), {i % 3 * 70001, 3})) << "scene " << i;
+    for (uint32_t i = 0; i < 300; ++i) {
+        const PackedScene packed = pack(scenes.next());
+        for (const auto& other : other_cpus())
+            ASSERT_TRUE(renders_alike(*other, packed, {i % 3 * 70001, 3})) << "scene " << i;
+    }
 }
 
 // Edits leave vacant entries in the arrays, which idle lanes must not read.
 TEST(CpuVectors, GiveTheSameBitsAfterEdits) {
-    if (cpu_in_lanes() == nullptr) GTEST_SKIP() << "no AVX-512";
+    if (other_cpus().empty()) GTEST_SKIP() << "no AVX2";
     Scratch files;
     RandomScenes scenes(files, 3);
     Warnings warnings;
     ScenePacker packer;
     for (uint32_t i = 0; i < 40; ++i) {
         packer.update(scenes.next(), warnings);
-        ASSERT_TRUE(renders_alike(*cpu_in_lanes(), packer.packed(), {0, 3})) << "scene " << i;
+        for (const auto& other : other_cpus())
+            ASSERT_TRUE(renders_alike(*other, packer.packed(), {0, 3})) << "scene " << i;
     }
 }
 

@@ -14,12 +14,12 @@ inline std::vector<Hit> trace(Device& device, const PackedScene& packed, const s
     const DeviceArray<Hit> hits(device, rays.size());
     device.trace(scene.view(), query, on_device.span(), hits.span());
     std::vector<Hit> found = hits.download();
-    if (&device == &cpu() && cpu_in_lanes() != nullptr) {
-        const auto alike = [query](const Hit& a, const Hit& b) {
-            return query == Query::any_hit ? a.found() == b.found() : memcmp(&a, &b, offsetof(Hit, padding)) == 0;
-        };
-        EXPECT_TRUE(std::ranges::equal(found, trace(*cpu_in_lanes(), packed, rays, query), alike)) << "with AVX-512";
-    }
+    if (&device != &cpu()) return found;
+    const auto alike = [query](const Hit& a, const Hit& b) {
+        return query == Query::any_hit ? a.found() == b.found() : memcmp(&a, &b, offsetof(Hit, padding)) == 0;
+    };
+    for (const auto& other : other_cpus())
+        EXPECT_TRUE(std::ranges::equal(found, trace(*other, packed, rays, query), alike)) << other->description();
     return found;
 }
 

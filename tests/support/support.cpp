@@ -84,24 +84,37 @@ PackedScene pack(const Scene& scene) {
 }
 
 Picture render(Device& device, const Scene& scene) {
-    Renderer renderer(device, pack(scene));
-    add_samples(renderer, {0, static_cast<uint32_t>(scene.render.spp)});
-    Picture picture = renderer.picture();
+    constexpr size_t kComparedPaths = 100'000;
+    const PackedScene packed = pack(scene);
+    const auto with_samples = [&](Device& on, size_t samples) {
+        Renderer renderer(on, packed);
+        add_samples(renderer, {0, static_cast<uint32_t>(samples)});
+        return renderer.picture();
+    };
+    const size_t samples = scene.render.spp;
+    Picture picture = with_samples(device, samples);
     EXPECT_EQ(picture.nonfinite_samples(), 0U);
-    if (&device == &cpu() && cpu_in_lanes() != nullptr) {
-        EXPECT_TRUE(identical(picture, render(*cpu_in_lanes(), scene))) << "with AVX-512";
-    }
+    if (&device != &cpu()) return picture;
+    const size_t compared = std::min(samples, 1 + kComparedPaths / picture.pixels.size());
+    const Picture start = compared == samples ? picture : with_samples(device, compared);
+    for (const auto& other : other_cpus())
+        EXPECT_TRUE(identical(start, with_samples(*other, compared))) << other->description();
     return picture;
 }
 
 Device& cpu() {
-    static const std::unique_ptr<Device> device = open_cpu_device({.most_vectors = Vectors::avx2});
+    static const std::unique_ptr<Device> device = open_cpu_device({});
     return *device;
 }
 
-Device* cpu_in_lanes() {
-    static const std::unique_ptr<Device> device = widest_vectors() == Vectors::avx512 ? open_cpu_device({}) : nullptr;
-    return device.get();
+const std::vector<std::unique_ptr<Device>>& other_cpus() {
+    static const auto devices = [] {
+        std::vector<std::unique_ptr<Device>> opened;
+        if (widest_vectors() >= Vectors::avx2) opened.push_back(open_cpu_device({.in_lanes = false}));
+        if (widest_vectors() > Vectors::avx2) opened.push_back(open_cpu_device({.most_vectors = Vectors::avx2}));
+        return opened;
+    }();
+    return devices;
 }
 
 Device* gpu() {

@@ -46,13 +46,12 @@ private:
 
 PackedScene pack(const Scene& scene);
 
-// It runs the source that the GPU does, even where the processor has AVX-512.
 Device& cpu();
 
-// Null without AVX-512.
-Device* cpu_in_lanes();
+// The kernels' own source, and narrower lanes. None if cpu() has no lanes.
+const std::vector<std::unique_ptr<Device>>& other_cpus();
 
-// On cpu(), it also expects the same bits from cpu_in_lanes(). So does trace().
+// On cpu(), it also expects the same bits from the others for the first samples. So does trace(), for all rays.
 Picture render(Device& device, const Scene& scene);
 
 // Null if there is no GPU.

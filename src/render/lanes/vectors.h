@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/geometry/direction.h"
-#include "render/avx512/records.h"
+#include "render/lanes/records.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 struct Vec2 {
     Floats x, y;
@@ -140,5 +140,5 @@ inline Mask choose(Mask mask, Floats& u, Floats probability) {
     return mask & chosen;
 }
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/lights/distant.h"
-#include "render/avx512/texture.h"
+#include "render/lanes/texture.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 struct LightSamples {
     Vec3 direction, radiance;
@@ -48,7 +48,8 @@ struct Distributions {
         const Neighbours bucket = at(scaled_down(u, count));
         Words low = bucket.guide;
         Words high = bucket.next_guide;
-        while (const Mask open = below(low, high)) {
+        while (any(below(low, high))) {
+            const Mask open = below(low, high);
             const Words middle = select(open, (low + high + 1) / 2, low);
             const Mask is_before = at_most(at(middle).below, u);
             low = select(is_before, middle, low);
@@ -82,14 +83,14 @@ inline Vec3 environment_texel(const SceneView& scene, Mask mask, const Vec2& uv)
             .rgb;
     };
     return to_vec3(scene.environment.color) *
-           bilinear(filter_taps(uv.x, words(texture.width), words(BLITRAY_WRAP_REPEAT), 0),
-                    filter_taps(uv.y, words(texture.height), words(BLITRAY_WRAP_CLAMP), 0), texel);
+           bilinear(filter_taps(uv.x, words(texture.width), words(BLITRAY_WRAP_REPEAT), no_lanes()),
+                    filter_taps(uv.y, words(texture.height), words(BLITRAY_WRAP_CLAMP), no_lanes()), texel);
 }
 
 inline Floats environment_pdf(const SceneView& scene, const Vec2& uv, const Vec3& direction) {
     const EnvironmentLight& environment = scene.environment;
-    const Taps x = filter_taps(uv.x, words(environment.columns), words(BLITRAY_WRAP_REPEAT), 0);
-    const Taps y = filter_taps(uv.y, words(environment.rows), words(BLITRAY_WRAP_CLAMP), 0);
+    const Taps x = filter_taps(uv.x, words(environment.columns), words(BLITRAY_WRAP_REPEAT), no_lanes());
+    const Taps y = filter_taps(uv.y, words(environment.rows), words(BLITRAY_WRAP_CLAMP), no_lanes());
     const auto in_row = [&](Words row) {
         const Distributions columns = sky_columns(scene, row);
         return sky_rows(scene).probability(row) *
@@ -137,5 +138,5 @@ inline LightSamples sample_sun(const Light& sun, Mask mask, const Vec2& u) {
                                   floats(cone_pdf(sun.outer_versine)));
 }
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

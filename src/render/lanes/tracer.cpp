@@ -1,13 +1,13 @@
-#include "render/avx512/tracer.h"
+#include "render/lanes/stages.h"
 
 #include <algorithm>
 #include <memory>
 
-#include "render/avx512/tree_walk.h"
-#include "render/avx512/triangle.h"
+#include "render/lanes/tree_walk.h"
+#include "render/lanes/triangle.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 namespace {
 
 constexpr uint32_t kMostWalkers = 2048;
@@ -101,7 +101,7 @@ public:
         const Pointers<const TrianglePair> pairs = elements(search_.scene.triangle_pairs, filled(valid, load(leaves)));
         const PairHits hits =
             cross_pairs(load_lanes<ShearedRays>(walkers, offsetof(Walker, origin)), load_lanes<PairCornerRows>(pairs));
-        for_lanes(hits.within_reach & (valid | uint32_t{valid} << kLanes), [&](uint32_t bit) {
+        for_bits(hits.within_reach & (bits_of(valid) | bits_of(valid) << kLanes), [&](uint32_t bit) {
             const uint32_t lane = bit % kLanes;
             const uint32_t second = bit / kLanes;
             Walker& walker = *walkers[lane];
@@ -208,6 +208,6 @@ void trace_any(const SceneView& scene, std::span<const Ray> rays, Hit* hits) {
     trace<Query::any_hit>(scene, rays, hits);
 }
 
-}  // namespace blitray::avx512
+}  // namespace blitray::BLITRAY_VECTORS
 
-BLITRAY_END_AVX512
+BLITRAY_END_LANES

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "kernels/path/shade.h"
-#include "render/avx512/bsdf.h"
-#include "render/avx512/lights.h"
-#include "render/avx512/paths.h"
+#include "render/lanes/bsdf.h"
+#include "render/lanes/lights.h"
+#include "render/lanes/paths.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 // The first words of Hit, Collider and Material.
 struct Hits {
@@ -35,7 +35,7 @@ inline Vec3 keep_reflection_above(const Vec3& shading_normal, const Vec3& true_n
     const Vec3 reflected = mirror(wo, shading_normal);
     const Floats lift = min(0.9f * dot(wo, true_normal), 0.01f) - dot(reflected, true_normal);
     const Mask is_above = at_most(lift, 0) & greater(dot(wo, shading_normal), 0);
-    if (is_above == kAllLanes) return shading_normal;
+    if (all(is_above)) return shading_normal;
     return select(is_above, shading_normal,
                   unit_or(wo + unit_or(reflected + true_normal * max(lift, 0), true_normal), true_normal));
 }
@@ -66,17 +66,17 @@ public:
     // Paths that pass through a hidden back are added to `others`, unchanged.
     void run(PathList& others) {
         const Mask is_filtered = all_if(settings_.mipmaps) & ~equal(material_.texture_mask, 0);
-        find_surface({is_filtered != 0, textured(BLITRAY_SLOT_NORMAL) != 0});
+        find_surface({any(is_filtered), any(textured(BLITRAY_SLOT_NORMAL))});
         const Mask front = less(dot(path_.ray.direction, surface_.normal), 0);
         normal_ = select(front, surface_.normal, -surface_.normal);
         const Mask passes = ~front & has_any(path_.ray.key, BLITRAY_RAY_CAMERA) &
                             has_any(material_.flags, BLITRAY_MATERIAL_HIDDEN_BACK);
         for_lanes(batch_.valid & passes, [&](uint32_t lane) { others.add_if(true, batch_.paths[lane]); });
         batch_.valid &= ~passes;
-        if (batch_.valid == 0) return;
+        if (none(batch_.valid)) return;
 
         const Floats width = Floats(path_.cone << 16) + cone_spread() * hit_.t;
-        footprint_ = is_filtered == 0
+        footprint_ = none(is_filtered)
                          ? Floats{}
                          : only(is_filtered, square(width) / length(cross(surface_.dp_du, surface_.dp_dv)));
 
@@ -112,9 +112,9 @@ private:
     void find_surface(SurfaceNeeds needs) {
         const Mask is_mesh = equal(collider_.shape, BLITRAY_SHAPE_MESH);
         Mask others = ~is_mesh;
-        if (is_mesh != 0) {
+        if (any(is_mesh)) {
             others |= set_triangle_surface(surface_, scene_, filled(is_mesh, hit_.primitive), hit_.weights, needs);
-            if (const Mask placed = is_mesh & ~has_any(collider_.flags, BLITRAY_COLLIDER_FLATTENED); placed != 0) {
+            if (const Mask placed = is_mesh & ~has_any(collider_.flags, BLITRAY_COLLIDER_FLATTENED); any(placed)) {
                 Surfaces moved = surface_;
                 move_to_world(stored_colliders_, collider_.flags, moved);
                 surface_ = select(placed, moved, surface_);
@@ -127,8 +127,8 @@ private:
         });
     }
 
-    SlotLookup look_up(int slot, Mask wanted = kAllLanes) const {
-        return {scene_, stored_materials_, slot, static_cast<Mask>(wanted & textured(slot)), surface_, footprint_};
+    SlotLookup look_up(int slot, Mask wanted = all_lanes()) const {
+        return {scene_, stored_materials_, slot, wanted & textured(slot), surface_, footprint_};
     }
 
     Vec3 base_color(const SlotLookup& texture) const {
@@ -153,7 +153,7 @@ private:
         const LightSamples light = draw_light();
         const Vec2 u = sampler_.paired_point(Draw::scatter);
         const Mattes matte{base_color(color), facing_frame(surface_.shading_normal), normal_};
-        return {light, matte.evaluate(light.direction), matte.sample(u.x, on_circle(kAllLanes, u.y))};
+        return {light, matte.evaluate(light.direction), matte.sample(u.x, on_circle(all_lanes(), u.y))};
     }
 
     Scattered scatter_opaque() const {
@@ -164,10 +164,10 @@ private:
         const SlotLookup bumps = look_up(BLITRAY_SLOT_NORMAL);
         Scattered result{draw_light(), {}, {}};
         const Vec2 u = sampler_.paired_point(Draw::scatter);
-        const Vec2 around = on_circle(kAllLanes, u.y);
+        const Vec2 around = on_circle(all_lanes(), u.y);
 
         Vec3 normal = surface_.shading_normal;
-        if (const Mask mapped = textured(BLITRAY_SLOT_NORMAL); mapped != 0)
+        if (const Mask mapped = textured(BLITRAY_SLOT_NORMAL); any(mapped))
             normal = select(mapped, mapped_normal(surface_, bumps.read().rgb, material_.normal_scale), normal);
         const Mattes matte{base_color(color), facing_frame(normal), surface_.normal * facing_side()};
         const Vec4 texel = roughness.read();
@@ -181,15 +181,15 @@ private:
             result.sample = select(mask, scatterer.sample(u.x, around), result.sample);
         };
         const Mask is_matte = is_zero(gloss.specular) & is_zero(gloss.metallic);
-        if (is_matte != 0) ask(is_matte, matte);
-        if (is_matte != kAllLanes) ask(~is_matte, Bsdfs(scene_.tables[0], matte, gloss, -path_.ray.direction));
+        if (any(is_matte)) ask(is_matte, matte);
+        if (!all(is_matte)) ask(~is_matte, Bsdfs(scene_.tables[0], matte, gloss, -path_.ray.direction));
         result.light.pdf = only(greater(result.lit.pdf, 0), result.light.pdf);
         return result;
     }
 
     // As SlotReader::channel.
     Floats channel(int slot, const Vec4& texel) const {
-        if (textured(slot) == 0) return floats(1);
+        if (none(textured(slot))) return floats(1);
         const Words which =
             collect([&](uint32_t lane) { return uint32_t{stored_materials_[lane]->textures[slot].channel}; });
         const Floats chosen = select(has_any(which, 2), select(has_any(which, 1), texel.w, texel.rgb.z),
@@ -208,14 +208,14 @@ private:
 
         Rays ray{origin_towards(light.direction), floats(kFar), light.direction,
                  key_for(Draw::light, BLITRAY_RAY_SHADOW)};
-        if (const Mask local = casts & equal(light.distant, 0); local != 0) {
+        if (const Mask local = casts & equal(light.distant, 0); any(local)) {
             const Floats distance = length(light.target - ray.origin);
             const Mask is_apart = local & greater(distance, 0);
             ray.t_max = select(local, only(is_apart, distance * (1 - 8 * kEpsilon)), ray.t_max);
             ray.direction = select(is_apart, (light.target - ray.origin) / distance, ray.direction);
         }
-        const Words places = deal(casts, pool_.shadow_count + kLaneNumbers, words(CpuPool::kSpare));
-        pool_.shadow_count += std::popcount(casts);
+        const Words places = select(casts, pool_.shadow_count + ranks(casts), words(CpuPool::kSpare));
+        pool_.shadow_count += count_of(casts);
         store_lanes(elements(pool_.rays, places), ray);
         store_lanes(elements(pool_.gains, places), Vec4{radiance, Floats(batch_.paths)});
     }
@@ -260,5 +260,5 @@ private:
     Floats footprint_;
 };
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

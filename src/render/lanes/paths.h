@@ -2,11 +2,11 @@
 #pragma once
 
 #include "kernels/path/gather.h"
-#include "render/avx512/distant.h"
 #include "render/cpu_pool.h"
+#include "render/lanes/distant.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 struct Rays {
     Vec3 origin;
@@ -31,7 +31,7 @@ struct Paths {
 };
 static_assert(sizeof(Paths) == kLanes * offsetof(Path, interior));
 
-// Up to 16 paths of a list. The lanes beyond its end repeat its last path.
+// Paths of a list, one for each lane. The lanes beyond its end repeat its last path.
 struct Batch {
     Mask valid;
     Words places;  // in the list
@@ -54,7 +54,7 @@ struct Batch {
     void set_continues(CpuPool& pool, Mask continues) const {
         const Pointers<bool> flags = elements(pool.continues, select(valid, paths, words(CpuPool::kSpare)));
         BLITRAY_EACH
-        for (uint32_t lane = 0; lane < kLanes; ++lane) *flags[lane] = (continues >> lane & 1) != 0;
+        for (uint32_t lane = 0; lane < kLanes; ++lane) *flags[lane] = is_set(continues, lane);
     }
 };
 
@@ -83,7 +83,7 @@ inline Vec3 distant_radiance(const RenderView& view, Mask mask, const Paths& pat
     for (size_t i = 0; i < scene.suns.size(); ++i) {
         const Light& sun = scene.suns[i];
         const Mask within = less(0.5f * length_squared(path.ray.direction + to_vec3(sun.direction)), sun.outer_versine);
-        if (within == 0) continue;
+        if (none(within)) continue;
         radiance =
             select(within, radiance + found(sun_radiance(sun), floats(cone_pdf(sun.outer_versine) * sun.probability)),
                    radiance);
@@ -91,5 +91,5 @@ inline Vec3 distant_radiance(const RenderView& view, Mask mask, const Paths& pat
     return radiance;
 }
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

@@ -1,10 +1,10 @@
-#include "render/avx512/shader.h"
+#include "render/lanes/stages.h"
 
 #include <algorithm>
 
-#include "render/avx512/bounce.h"
+#include "render/lanes/bounce.h"
 
-namespace blitray::avx512 {
+namespace blitray::BLITRAY_VECTORS {
 namespace {
 
 struct SortedPaths {
@@ -50,7 +50,7 @@ void prefetch_corners(const SceneView& scene, const CpuPool& pool, const PathLis
     }
 }
 
-BLITRAY_BEGIN_AVX512
+BLITRAY_BEGIN_LANES
 
 __attribute__((flatten)) void bounce(const RenderView& view, CpuPool& pool, const SortedPaths& sorted,
                                      PathList& others) {
@@ -70,11 +70,11 @@ __attribute__((flatten)) void escape(const RenderView& view, CpuPool& pool, cons
             clamped(view.settings, path.throughput * distant_radiance(view, gains & batch.valid, path), path.bounces());
         store_lanes(batch.targets(pool), Vec4{select(gains, path.radiance + gain, path.radiance), Floats(path.pixel)},
                     offsetof(Path, light));
-        batch.set_continues(pool, 0);
+        batch.set_continues(pool, no_lanes());
     }
 }
 
-BLITRAY_END_AVX512
+BLITRAY_END_LANES
 
 }  // namespace
 
@@ -87,4 +87,4 @@ PathList shade_common_paths(const RenderView& view, CpuPool& pool) {
     return others;
 }
 
-}  // namespace blitray::avx512
+}  // namespace blitray::BLITRAY_VECTORS

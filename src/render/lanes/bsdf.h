@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/shading/bsdf.h"
-#include "render/avx512/vectors.h"
+#include "render/lanes/vectors.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 struct LobeValues {
     Vec3 value;
@@ -57,7 +57,7 @@ public:
         const Mask is_metal = greater(gloss.metallic, 0);
         constant_ = by_schlick_ = 0.0f;
         gloss_choice_ = Floats{};
-        if (is_metal != 0) {
+        if (any(is_metal)) {
             const Vec3 mean = blend(base.color, Vec3(1.0f), mean_schlick);
             const Vec3 scale = gloss.metallic * gain_of(mean);
             constant_ = select(is_metal, scale * base.color, constant_);
@@ -119,7 +119,7 @@ public:
         const LobeValues all = evaluate(direction);
         const ScatterSamples rough{kind_where(leaves & greater(all.pdf, 0), Scattering::rough), direction,
                                    all.value / all.pdf, all.pdf};
-        if ((glossy & smooth_) == 0) return rough;
+        if (none(glossy & smooth_)) return rough;
         const Vec3 weight = respond(dot(wo_, h)) / gloss_choice_;
         return select(glossy & smooth_,
                       ScatterSamples{kind_where(leaves, Scattering::mirror), direction, weight, Floats{}}, rough);
@@ -188,5 +188,5 @@ private:
     Floats diffuse_choice_, gloss_choice_;
 };
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/lights/lights.h"
-#include "render/avx512/distant.h"
+#include "render/lanes/distant.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 struct Angles {
     Floats cosine, sine;
@@ -47,7 +47,7 @@ inline Outcomes descend_light_tree(const SceneView& scene, Mask mask, const Vec3
                                    Floats u) {
     Words child = words(scene.light_tree[0].child);
     Floats probability = floats(1);
-    while ((mask &= ~has_any(child, 0x80000000u)) != 0) {
+    while (any(mask &= ~has_any(child, 0x80000000u))) {
         const Words first = select(mask, child, words(1));
         const auto left = load_lanes<LightNodes>(elements(scene.light_tree, first));
         const auto right = load_lanes<LightNodes>(elements(scene.light_tree, first + 1));
@@ -86,7 +86,7 @@ inline LightSamples sample_flat(const Pointers<const Light>& stored, const Light
     const Vec2 in_triangle =
         select(greater(u.y, u.x), Vec2{0.5f * u.x, u.y - 0.5f * u.x}, Vec2{u.x - 0.5f * u.y, 0.5f * u.y});
     Vec2 place = select(equal(light.type, BLITRAY_LIGHT_TRIANGLE), in_triangle, u);
-    if (const Mask round = mask & equal(light.type, BLITRAY_LIGHT_ELLIPSE); round != 0)
+    if (const Mask round = mask & equal(light.type, BLITRAY_LIGHT_ELLIPSE); any(round))
         place = select(round, on_circle(round, u.y) * sqrt(u.x), place);
     Vec3 sampled(place.x, place.y, Floats{});
     const Vec3 diagonal = light.edge_u + light.edge_v;
@@ -113,16 +113,16 @@ inline LightSamples sample_local_lights(const SceneView& scene, LightSelection s
     const Outcomes choice =
         selection == LightSelection::tree ? descend_light_tree(scene, mask, position, side, u.x) : by_power.sample(u.x);
     mask &= greater(choice.probability, 0);
-    if (mask == 0) return LightSamples::none();
+    if (none(mask)) return LightSamples::none();
     u.x = choice.remainder;
-    if (const Mask spent = mask & less(choice.probability, 0x1p-8f); spent != 0)
+    if (const Mask spent = mask & less(choice.probability, 0x1p-8f); any(spent))
         u.x = select(spent, sampler.number(Draw::light_choice), u.x);
 
     const Pointers<const Light> stored = elements(scene.lights, filled(mask, choice.index));
     const auto light = load_lanes<Lights>(stored);
     const Mask others = mask & below(light.type, BLITRAY_LIGHT_TRIANGLE);
     LightSamples samples =
-        others == mask ? LightSamples::none() : sample_flat(stored, light, mask & ~others, position, u);
+        none(mask & ~others) ? LightSamples::none() : sample_flat(stored, light, mask & ~others, position, u);
     for_lanes(others, [&](uint32_t lane) {
         const LightSample one = sample_local_light<false>(scene, *stored[lane], position[lane], u[lane]);
         set_lane(samples.direction, lane, one.direction);
@@ -139,9 +139,9 @@ inline LightSamples sample_local_lights(const SceneView& scene, LightSelection s
 inline LightSamples sample_lights(const SceneView& scene, LightSelection selection, const Vec3& position,
                                   const Vec3& side, const Samplers& sampler) {
     Vec2 u = sampler.paired_point(Draw::light);
-    const Mask local = choose(kAllLanes, u.x, floats(scene.local_light_probability));
+    const Mask local = choose(all_lanes(), u.x, floats(scene.local_light_probability));
     LightSamples samples =
-        local == 0 ? LightSamples::none() : sample_local_lights(scene, selection, local, position, side, u, sampler);
+        none(local) ? LightSamples::none() : sample_local_lights(scene, selection, local, position, side, u, sampler);
     Mask distant = ~local;
     const auto take = [&](Mask mask, LightSamples chosen, float probability) {
         chosen.pdf *= probability;
@@ -151,15 +151,15 @@ inline LightSamples sample_lights(const SceneView& scene, LightSelection selecti
     float left = 1 - scene.local_light_probability;
     for (size_t i = 0; i < scene.suns.size(); ++i) {
         const Light& sun = scene.suns[i];
-        if (const Mask chosen = choose(distant, u.x, floats(sun.probability / left)); chosen != 0)
+        if (const Mask chosen = choose(distant, u.x, floats(sun.probability / left)); any(chosen))
             take(chosen, sample_sun(sun, chosen, u), sun.probability);
         left -= sun.probability;
     }
-    if (distant != 0 && scene.environment.probability != 0)
+    if (any(distant) && scene.environment.probability != 0)
         take(distant, sample_environment(scene, distant, u), scene.environment.probability);
     samples.pdf = only(~distant, samples.pdf);
     return samples;
 }
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <span>
 
-#include "render/avx512/node_test.h"
+#include "render/lanes/node_test.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 // A ray on its way through one tree, in that tree's space. It starts as SlabRays does.
 struct alignas(64) Walker {
@@ -21,7 +21,7 @@ struct alignas(64) Walker {
     int32_t instance;
 };
 
-// `Leaves` has prefetch(leaf), and test(walkers, leaves, count) for up to 16 of them.
+// `Leaves` has prefetch(leaf), and test(walkers, leaves, count) for up to kLanes of them.
 template <Query Kind, class Leaves>
 class TreeWalk {
 public:
@@ -39,10 +39,10 @@ public:
         // In stages, so that the processor can overlap the warps' chains of results.
         for (Warp& warp : warps) refill(warp, walker_count);
         for (Warp& warp : warps) {
-            if (warp.busy != 0) visit_nodes(warp);
+            if (any(warp.busy)) visit_nodes(warp);
         }
         for (Warp& warp : warps) {
-            if (warp.busy != 0) move_on(warp);
+            if (any(warp.busy)) move_on(warp);
         }
         queue_leaves();
         test_leaves(waiting);
@@ -50,20 +50,20 @@ public:
 
     // After this the next walker to start is the first one again.
     void finish(uint32_t walker_count) {
-        const auto is_busy = [&](const Warp& warp) { return warp.busy != 0; };
+        const auto is_busy = [&](const Warp& warp) { return any(warp.busy); };
         while (started_ < walker_count || queued_ > 0 || std::any_of(warps_, std::end(warps_), is_busy))
             step(walker_count);
         started_ = 0;
     }
 
 private:
-    static constexpr size_t kWarpsPerStep = 4;
+    static constexpr size_t kWarpsPerStep = 64 / kLanes;
     static constexpr uint32_t kLevelsAtOnce = 6;
     static constexpr size_t kMostGroups = kWarpsPerStep * kLanes;
     static constexpr size_t kMostQueued = kMostGroups * 2 * 16;  // of two steps, with 16 leaves to a node
 
     struct Warp {
-        Mask busy = 0;
+        Mask busy = no_lanes();
         Words walker;
         Pointers<const BvhNode> nodes;  // to visit next
         ChildGroups siblings;           // of those, that remain to be visited
@@ -75,12 +75,13 @@ private:
     };
 
     void refill(Warp& warp, uint32_t walker_count) {
-        const Mask fresh = deal(static_cast<Mask>(~warp.busy), first_lanes(walker_count - started_));
-        if (warp.busy == 0 && fresh != 0) {  // idle lanes read a walker and a node too
+        const Words next = started_ + ranks(~warp.busy);
+        const Mask fresh = ~warp.busy & below(next, walker_count);
+        if (none(warp.busy) && any(fresh)) {  // idle lanes read a walker and a node too
             warp.walker = words(started_);
             warp.nodes.fill(&scene_.nodes[0]);
         }
-        warp.walker = deal(fresh, kLaneNumbers + started_, warp.walker);
+        warp.walker = select(fresh, next, warp.walker);
         warp.busy |= fresh;
         warp.depth = only(~fresh, warp.depth);
         warp.siblings.bits = only(~fresh, warp.siblings.bits);
@@ -102,7 +103,7 @@ private:
         store(group_walkers_ + group_count_, packed(has_leaves, warp.walker));
         store(group_firsts_ + group_count_, packed(has_leaves, warp.leaves.first));
         store(group_bits_ + group_count_, packed(has_leaves, warp.leaves.bits));
-        group_count_ += std::popcount(has_leaves);
+        group_count_ += count_of(has_leaves);
 
         const Mask descends = warp.children.pending();
         const Mask has_siblings = warp.busy & warp.siblings.pending();
@@ -134,7 +135,7 @@ private:
                 popped = select(equal(pop_level, level), held, popped);
                 warp.stack[level] = select(equal(push_level, level), warp.siblings, held);
             }
-        } while (below(before, level) != kAllLanes);
+        } while (!all(below(before, level)));
     }
 
     void queue_leaves() {
@@ -142,10 +143,10 @@ private:
         for (size_t i = 0; i < group_count_; i += kLanes) {
             const Words walker = load(group_walkers_ + i);
             ChildGroups groups{load(group_firsts_ + i), load(group_bits_ + i)};
-            for (Mask pending = first_lanes(group_count_ - i); pending != 0; pending &= groups.pending()) {
+            for (Mask pending = first_lanes(group_count_ - i); any(pending); pending &= groups.pending()) {
                 store(queued_walkers_ + size, packed(pending, walker));
                 store(queued_leaves_ + size, packed(pending, groups.take_first()));
-                size += std::popcount(pending);
+                size += count_of(pending);
             }
         }
         for (size_t i = queued_; i < size; ++i) leaves_.prefetch(queued_leaves_[i]);
@@ -179,5 +180,5 @@ private:
     uint32_t queued_walkers_[kMostQueued + kLanes], queued_leaves_[kMostQueued + kLanes];
 };
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/geometry/surface.h"
-#include "render/avx512/vectors.h"
+#include "render/lanes/vectors.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 // Word for word as Surface.
 struct Surfaces {
@@ -71,16 +71,16 @@ inline void set_triangle_frames(Surfaces& surface, const Vertices (&corners)[3],
                                 SurfaceNeeds needs) {
     const auto& [a, b, c] = corners;
     const auto all_have = [&](Words Vertices::*direction) {
-        return static_cast<Mask>(~(equal(corners[0].*direction, BLITRAY_NO_DIRECTION) |
-                                   equal(corners[1].*direction, BLITRAY_NO_DIRECTION) |
-                                   equal(corners[2].*direction, BLITRAY_NO_DIRECTION)));
+        return ~(equal(corners[0].*direction, BLITRAY_NO_DIRECTION) |
+                 equal(corners[1].*direction, BLITRAY_NO_DIRECTION) |
+                 equal(corners[2].*direction, BLITRAY_NO_DIRECTION));
     };
     const auto smoothed = [&](Words Vertices::*direction) {
         return interpolate(unpack_direction(corners[0].*direction), unpack_direction(corners[1].*direction),
                            unpack_direction(corners[2].*direction), weights);
     };
     surface.shading_normal = surface.normal;
-    if (const Mask given = all_have(&Vertices::normal); given != 0) {
+    if (const Mask given = all_have(&Vertices::normal); any(given)) {
         const Vec3 smooth = smoothed(&Vertices::normal);
         surface.shading_normal = select(given & greater(length_squared(smooth), 1e-8f), unit(smooth), surface.normal);
     }
@@ -101,7 +101,7 @@ inline void set_triangle_frames(Surfaces& surface, const Vertices (&corners)[3],
     if (!needs.tangents) return;
 
     const Mask given = all_have(&Vertices::tangent);
-    surface.tangent = given != 0 ? select(given, smoothed(&Vertices::tangent), surface.dp_du) : surface.dp_du;
+    surface.tangent = any(given) ? select(given, smoothed(&Vertices::tangent), surface.dp_du) : surface.dp_du;
     const Mask flipped =
         (given & (has_any(a.tangent, kFlippedBitangent) ^ against_winding)) | (~given & greater(uv_area, 0));
     surface.bitangent_sign = select(flipped, floats(-1), floats(1));
@@ -143,5 +143,5 @@ inline Mask set_triangle_surface(Surfaces& surface, const SceneView& scene, Word
     return ~equal(a.color & b.color & c.color, 0xffffffffu);
 }
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/geometry/traversal.h"
-#include "render/avx512/records.h"
+#include "render/lanes/records.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 struct SlabRays {
     Floats inverse[3];
@@ -80,5 +80,5 @@ struct ChildGroups {
     }
 };
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

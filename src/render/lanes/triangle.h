@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/geometry/triangle.h"
-#include "render/avx512/vectors.h"
+#include "render/lanes/vectors.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 // Unlike ShearedRay's, the origin is in the tree's own axes.
 struct ShearedRays {
@@ -50,12 +50,12 @@ inline PairHits cross_pairs(const ShearedRays& ray, const PairCornerRows& pair) 
         const Mask crosses = less(min(e.x, min(e.y, e.z)), 0) ^ greater(max_component(e), 0);
         const Vec3 weights = e * (1 / (e.x + e.y + e.z));
         const Floats t = (weights.x * z[0] + (weights.y * z[1 + second] + weights.z * z[2 + second])) * ray.shear.z;
-        hits.within_reach |= static_cast<uint32_t>(crosses & greater(t, 0) & at_most(t, ray.reach)) << kLanes * second;
+        hits.within_reach |= bits_of(crosses & greater(t, 0) & at_most(t, ray.reach)) << kLanes * second;
         hits.t[second] = t;
         hits.weights[second] = weights;
     }
     return hits;
 }
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

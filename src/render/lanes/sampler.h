@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/path/sampler.h"
-#include "render/avx512/vectors.h"
+#include "render/lanes/vectors.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 inline Words hash(Words x) {
     x = (x ^ x >> 16) * 0x7feb352du;
@@ -78,5 +78,5 @@ private:
     Words pixel_key_, sample_, reversed_sample_, step_;
 };
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES

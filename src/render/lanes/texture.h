@@ -2,11 +2,11 @@
 #pragma once
 
 #include "kernels/shading/texture.h"
-#include "render/avx512/sampler.h"
-#include "render/avx512/surface.h"
+#include "render/lanes/sampler.h"
+#include "render/lanes/surface.h"
 
-BLITRAY_BEGIN_AVX512
-namespace blitray::avx512 {
+BLITRAY_BEGIN_LANES
+namespace blitray::BLITRAY_VECTORS {
 
 struct Taps {
     Words first, second;
@@ -40,9 +40,9 @@ class SlotLookup {
 public:
     // The lanes of `picks` get one texel, as from pick_texel.
     SlotLookup(const SceneView& scene, const Pointers<const Material>& materials, int slot, Mask textured,
-               const Surfaces& surface, Floats footprint, Mask picks = 0, Words random_bits = Words{})
+               const Surfaces& surface, Floats footprint, Mask picks = no_lanes(), Words random_bits = Words{})
         : scene_(scene) {
-        if (textured == 0) return;
+        if (none(textured)) return;
         const auto ref = load_lanes<Refs>(materials, offsetof(Material, textures) + slot * sizeof(TextureRef));
         const Pointers<const Texture> stored = elements(scene.textures, filled(textured, ref.texture));
         const auto texture = load_lanes<Textures>(stored);
@@ -54,11 +54,10 @@ public:
             const TextureRef& own = materials[lane]->textures[slot];
             const SurfaceAttributes at{surface.uv[lane], surface.second_uv[lane], vec4(1)};
             set_lane(others_, lane,
-                     (picks >> lane & 1) != 0
-                         ? pick_texel(scene, own, *stored[lane], at, footprint[lane], random_bits[lane])
-                         : sample_rare_texture(scene, own, at.uv, at.second_uv, footprint[lane]));
+                     is_set(picks, lane) ? pick_texel(scene, own, *stored[lane], at, footprint[lane], random_bits[lane])
+                                         : sample_rare_texture(scene, own, at.uv, at.second_uv, footprint[lane]));
         });
-        if (eight_bit_ == 0) return;
+        if (none(eight_bit_)) return;
 
         const Mask second_set = has_any(ref.options, BLITRAY_SAMPLE_SECOND_UV);
         const Mip mip = choose_mip(texture, ref, only(eight_bit_ & ~second_set, footprint));
@@ -67,7 +66,7 @@ public:
         const Mask nearest = has_any(ref.options, BLITRAY_SAMPLE_NEAREST);
         x_ = filter_taps(m[0] * uv.x + m[1] * uv.y + m[2], mip.width, ref.options >> 16 & 0xffu, nearest);
         y_ = filter_taps(m[3] * uv.x + m[4] * uv.y + m[5], mip.height, ref.options >> 24, nearest);
-        blends_ = (eight_bit_ & ~picks) != 0;
+        blends_ = any(eight_bit_ & ~picks);
         narrow_to(picks, x_.picked(random_bits), x_);
         narrow_to(picks, y_.picked(random_bits << 16), y_);
 
@@ -82,7 +81,7 @@ public:
     }
 
     Vec4 read() const {
-        if (eight_bit_ == 0) return others_;
+        if (none(eight_bit_)) return others_;
         const auto texel = [&](Words x, Words y) { return texel_at(x + y); };
         return select(eight_bit_, blends_ ? bilinear(x_, y_, texel) : texel(x_.first, y_.first), others_);
     }
@@ -109,7 +108,7 @@ private:
         const Words level = select(below(wanted, texture.mip_count), wanted, texture.mip_count - 1);
         const auto halved = [&](Words size) { return select(below(size, 2), size, size / 2); };
         Mip mip{texture.width, texture.height, Words{}};
-        for (uint32_t i = 0; below(words(i), level) != 0; ++i) {
+        for (uint32_t i = 0; any(below(words(i), level)); ++i) {
             const Mip next{halved(mip.width), halved(mip.height), mip.first_texel + mip.width * mip.height};
             mip = select(below(words(i), level), next, mip);
         }
@@ -136,14 +135,14 @@ private:
         texel = select(grey_, (texel >> bytes % 4 * 8 & 0xffu) * 0x010101u | 0xff000000u, texel);
         const auto linear = [&](int shift) { return to_floats(texel >> shift & 0xffu) * (1.0f / 255); };
         const auto decoded = [&](int shift) {
-            return srgb_ == 0 ? linear(shift)
-                              : select(srgb_, look_up(scene_.tables[0].srgb_to_linear, texel >> shift), linear(shift));
+            return none(srgb_) ? linear(shift)
+                               : select(srgb_, look_up(scene_.tables[0].srgb_to_linear, texel >> shift), linear(shift));
         };
         return {{decoded(0), decoded(8), decoded(16)}, select(grey_ & srgb_, floats(1), linear(24))};
     }
 
     const SceneView& scene_;
-    Mask eight_bit_ = 0;
+    Mask eight_bit_ = no_lanes();
     Mask srgb_, grey_;
     bool blends_;
     Taps x_, y_;
@@ -151,5 +150,5 @@ private:
     Vec4 others_ = {1.0f, floats(1)};
 };
 
-}  // namespace blitray::avx512
-BLITRAY_END_AVX512
+}  // namespace blitray::BLITRAY_VECTORS
+BLITRAY_END_LANES
