@@ -1,11 +1,11 @@
 // Maps from the unit square to other domains.
 #pragma once
 
-#include "kernels/math.h"
+#include "kernels/trigonometry.h"
 
 namespace blitray {
 
-BLITRAY_FN vec2 on_circle(float turns) { return {cosf(2 * kPi * (turns - 0.5f)), sinf(2 * kPi * (turns - 0.5f))}; }
+BLITRAY_FN vec2 on_circle(float turns) { return {cos_of(2 * kPi * (turns - 0.5f)), sin_of(2 * kPi * (turns - 0.5f))}; }
 
 BLITRAY_FN vec2 sample_disk(vec2 u) { return on_circle(u.y) * sqrtf(u.x); }
 

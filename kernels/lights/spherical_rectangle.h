@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/geometry/direction.h"
+#include "kernels/trigonometry.h"
 
 namespace blitray {
 
@@ -20,8 +21,8 @@ public:
         const float n2 = sine(high_.y, depth_);
         const float n3 = -sine(low_.x, depth_);
         // Each corner's angle is a right angle plus these, so their sum needs no subtraction of 2 pi.
-        start_ = asinf(clamp(n2 * n3, -1, 1)) + asinf(clamp(n3 * n0, -1, 1));
-        solid_angle_ = asinf(clamp(n0 * n1, -1, 1)) + asinf(clamp(n1 * n2, -1, 1)) + start_;
+        start_ = asin_of(clamp(n2 * n3, -1, 1)) + asin_of(clamp(n3 * n0, -1, 1));
+        solid_angle_ = asin_of(clamp(n0 * n1, -1, 1)) + asin_of(clamp(n1 * n2, -1, 1)) + start_;
         b0_ = n0;
         b1_ = n2;
     }
@@ -34,8 +35,8 @@ public:
     // Returns the position along the two edges, in [0, 1].
     BLITRAY_FN vec2 sample(vec2 u) const {
         const float angle = u.x * solid_angle_ - start_;
-        const float rise = cosf(angle) * b0_ + b1_;
-        const float run = sinf(angle);
+        const float rise = cos_of(angle) * b0_ + b1_;
+        const float run = sin_of(angle);
         const float width = safe_sqrt(square(rise) + square(run) * (square(b0_) - 1));
         const float x = clamp(copysignf(1, rise) * run * depth_ / max(width, 1e-12f), low_.x, high_.x);
         const float distance = sqrtf(square(x) + square(depth_));

@@ -1,6 +1,7 @@
 #include "render/cpu_paths.h"
 
 #include <memory>
+#include <utility>
 
 #include "kernels/path/shade.h"
 #include "render/cpu_tracer.h"
@@ -13,89 +14,97 @@
 namespace blitray {
 namespace {
 
-// The function, with all that it calls compiled for AVX2 if that may be used.
-template <auto Function, class Result, class... Arguments>
-auto compiled_for([[maybe_unused]] Vectors vectors, Result (* /*signature*/)(Arguments...)) {
+using Shade = ShadeResult (*)(const RenderView&, Path&, const Hit&);
+
+template <Shading Form>
+Shade basic_shader([[maybe_unused]] Vectors vectors) {
 #ifdef __x86_64__
     struct Flattened {
-        BLITRAY_AVX2 __attribute__((flatten)) static Result run(Arguments... arguments) {
-            return Function(arguments...);
+        BLITRAY_AVX2 __attribute__((flatten)) static ShadeResult run(const RenderView& view, Path& path,
+                                                                     const Hit& hit) {
+            return shade<Form>(view, path, hit);
         }
     };
-    if (vectors >= Vectors::avx2) return &Flattened::run;
+    if (vectors >= Vectors::avx2) return Flattened::run;
 #endif
-    return Function;
+    return shade<Form>;
 }
 
-template <auto Function>
-auto compiled_for(Vectors vectors) {
-    return compiled_for<Function>(vectors, Function);
+void start_one_by_one(const RenderView& view, CpuPool& pool) {
+    const PathStarts& starts = pool.starts;
+    for (uint32_t i = 0; i < starts.count; ++i)
+        pool.paths[pool.count + i] = start_path(view, starts.x[i], starts.y[i], starts.sample[i]);
 }
 
-// Gives a pixel as many of the samples as the pool has room for, and returns the rest.
-SampleRange start_paths(const RenderView& view, CpuPool& pool, uint32_t entry, SampleRange samples) {
-    const glm::uvec2 pixel = view.pixel_at(entry);
-    for (; samples.count > 0 && pool.count < CpuPool::kSize; --samples.count)
-        pool.paths[pool.count++] = start_path(view, pixel.x, pixel.y, samples.first++);
-    return samples;
+PathList shade_none(const RenderView& /*view*/, CpuPool& pool) {
+    PathList all;
+    for (uint32_t i = 0; i < pool.count; ++i) all.add_if(true, i);
+    return all;
 }
 
-// The last paths take the places of those that have ended.
-void end_paths(const FilmView& film, CpuPool& pool) {
-    PathList ended;
-    for (uint32_t i = pool.count; i-- > 0;) ended.add_if(!pool.continues[i], i);
-    for (const uint32_t i : ended) {
-        const uint32_t pixel = pool.paths[i].light.pixel & ~kOnCatcher;
-        __builtin_prefetch(&film.sums[pixel]);
-        __builtin_prefetch(&film.counts[pixel]);
-    }
-    for (const uint32_t i : ended) {
-        add_sample(film, pool.paths[i].light);
-        pool.paths[i] = pool.paths[--pool.count];
-    }
+void add_one_by_one(const FilmView& film, const CpuPool& pool, const PathList& ended) {
+    for (const uint32_t i : ended) add_sample(film, pool.paths[i].light);
+}
+
+PoolStages stages_for([[maybe_unused]] CpuForm form) {
+#ifdef __x86_64__
+    if (form.has_lanes(Vectors::avx2)) return avx2::pool_stages();
+    if (form.has_lanes(Vectors::avx512)) return avx512::pool_stages();
+#endif
+    return {start_one_by_one, shade_none, add_one_by_one};
 }
 
 class CpuWavefront {
 public:
     CpuWavefront(const RenderView& view, CpuForm form)
         : view_(view),
-          form_(form),
           closest_hit_(view.scene, Query::closest_hit, form),
           any_hit_(view.scene, Query::any_hit, form),
-          start_paths_(compiled_for<start_paths>(form.vectors)),
-          shade_basic_(view.scene.is_matte ? compiled_for<shade<Shading::matte>>(form.vectors)
-                                           : compiled_for<shade<Shading::basic>>(form.vectors)),
-          end_paths_(compiled_for<end_paths>(form.vectors)) {}
+          stages_(stages_for(form)),
+          shade_basic_(view.scene.is_matte ? basic_shader<Shading::matte>(form.vectors)
+                                           : basic_shader<Shading::basic>(form.vectors)) {}
 
     void add_pixel(uint32_t entry, SampleRange samples) {
-        while ((samples = start_paths_(view_, pool_, entry, samples)).count > 0) run_round();
+        const glm::uvec2 pixel = view_.pixel_at(entry);
+        PathStarts& starts = pool_.starts;
+        for (uint32_t i = 0; i < samples.count; ++i) {
+            while (pool_.count + starts.count == CpuPool::kSize) run_round();
+            const uint32_t place = starts.count++;
+            starts.x[place] = pixel.x;
+            starts.y[place] = pixel.y;
+            starts.sample[place] = samples.first + i;
+        }
     }
 
     uint64_t finish() {
-        while (pool_.count > 0) run_round();
+        while (pool_.count + pool_.starts.count > 0) run_round();
         return ray_count_;
     }
 
 private:
     void run_round() {
+        stages_.start_paths(view_, pool_);
+        pool_.count += std::exchange(pool_.starts.count, 0);
         for (size_t i = 0; i < pool_.count; ++i) pool_.rays[i] = pool_.paths[i].ray;
         closest_hit_({pool_.rays, pool_.count}, pool_.hits);
         pool_.shadow_count = 0;
-        shade_one_by_one(shade_in_lanes());
+        shade_one_by_one(stages_.shade_common_paths(view_, pool_));
         trace_shadows();
         ray_count_ += pool_.count + pool_.shadow_count;
-        end_paths_(view_.film, pool_);
+        end_paths();
     }
 
-    // Returns the paths that are left.
-    PathList shade_in_lanes() {
-#ifdef __x86_64__
-        if (form_.has_lanes(Vectors::avx2)) return avx2::shade_common_paths(view_, pool_);
-        if (form_.has_lanes(Vectors::avx512)) return avx512::shade_common_paths(view_, pool_);
-#endif
-        PathList all;
-        for (uint32_t i = 0; i < pool_.count; ++i) all.add_if(true, i);
-        return all;
+    // The last paths take the places of those that have ended.
+    void end_paths() {
+        PathList ended;
+        for (uint32_t i = pool_.count; i-- > 0;) ended.add_if(!pool_.continues[i], i);
+        for (const uint32_t i : ended) {
+            const uint32_t pixel = pool_.paths[i].light.pixel & ~kOnCatcher;
+            __builtin_prefetch(&view_.film.sums[pixel]);
+            __builtin_prefetch(&view_.film.counts[pixel]);
+        }
+        stages_.add_to_film(view_.film, pool_, ended);
+        for (const uint32_t i : ended) pool_.paths[i] = pool_.paths[--pool_.count];
     }
 
     // A triangle is asked for well before its turn, and its corners once it has come.
@@ -139,11 +148,9 @@ private:
     }
 
     const RenderView& view_;
-    [[maybe_unused]] CpuForm form_;
     CpuTracer closest_hit_, any_hit_;
-    decltype(&start_paths) start_paths_;
-    decltype(&shade<Shading::basic>) shade_basic_;
-    decltype(&end_paths) end_paths_;
+    PoolStages stages_;
+    Shade shade_basic_;
     uint64_t ray_count_ = 0;
     CpuPool pool_;
 };

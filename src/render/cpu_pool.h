@@ -11,12 +11,21 @@ struct alignas(16) ShadowGain {
     uint32_t path;
 };
 
+// Enough to keep a tracer's lanes busy, and few enough for a core's own cache.
+constexpr uint32_t kCpuPoolSize = 1024;
+
+// Samples that wait for the camera stage.
+struct PathStarts {
+    uint32_t count = 0;
+    uint32_t x[kCpuPoolSize], y[kCpuPoolSize], sample[kCpuPoolSize];
+};
+
 struct CpuPool {
-    // Enough to keep a tracer's lanes busy, and few enough for a core's own cache.
-    static constexpr uint32_t kSize = 1024;
+    static constexpr uint32_t kSize = kCpuPoolSize;
     // Where vector lanes that have nothing to say write it.
     static constexpr uint32_t kSpare = kSize;
 
+    PathStarts starts;
     uint32_t count = 0;
     Path paths[kSize + 1];
     Hit hits[kSize];
@@ -30,7 +39,7 @@ struct CpuPool {
 
 // Indices into a pool.
 struct PathList {
-    uint32_t count = 0;
+    size_t count = 0;  // of a type that the stores to paths cannot alias
     uint32_t paths[CpuPool::kSize + 1];
 
     // Without a branch, which would be mispredicted.

@@ -65,9 +65,13 @@ private:
     }
 
     std::string settings() {
-        return fmt::format("camera = {{ position = [0, 0.5, 4], target = [0, 0, 0] }}\n[render]\nseed = {}\n",
-                           random_.bits() % 1000) +
+        const std::string lens = one_of({"", "", ", aperture = 0.1, focus = 3", ", projection = 'orthographic'",
+                                         ", projection = 'equirectangular'"});
+        const uint32_t seed = random_.bits() % 1000;
+        return fmt::format("camera = {{ position = [0, 0.5, 4], target = [0, 0, 0]{} }}\n[render]\nseed = {}\n", lens,
+                           seed) +
                keys({{"size", {"[25, 18]"}},
+                     {"filter", {"'box'", "'tent'", "'gaussian'"}},
                      {"bounces", {"1", "4", "12"}},
                      {"backdrop", {"", "", "'color'", "'transparent'"}},
                      {"clamp", {"", "0.5"}},
@@ -145,7 +149,7 @@ private:
         std::string text =
             chance(0.5f) ? "[[collider]]\nshape = 'plane'\nposition = [0, -2, 0]\nmaterial = 'm5'\n" : "";
         for (uint32_t count = random_.bits() % 3; count > 0; --count)
-            text += shape({"'sphere'", "'box'", "'cylinder'"}) + "material = 'm6'\n";
+            text += shape({"'sphere'", "'box'", "'cylinder'", "'quad'", "'disk'"}) + "material = 'm6'\n";
         if (!is_matte && chance(0.1f))
             text += shape({"'quad'"}) + one_of({"shadow_catcher = true\n", "casts_shadow = false\n"});
         return text;

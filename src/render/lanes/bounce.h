@@ -10,15 +10,11 @@
 BLITRAY_BEGIN_LANES
 namespace blitray::BLITRAY_VECTORS {
 
-// The first words of Hit, Collider and Material.
+// The first words of Hit and Material.
 struct Hits {
     Floats t;
     Vec2 weights;
     Words primitive;
-};
-
-struct Colliders {
-    Words shape, flags, material, first_light;
 };
 
 struct Materials {
@@ -101,24 +97,32 @@ private:
     Floats cone_spread() const { return Floats(path_.cone & 0xffff0000u); }
 
     Words key_for(Draw draw, uint32_t kind) const {
-        return scene_.trees.has_filters ? (sampler_.bits(draw) & ~uint32_t{BLITRAY_RAY_KINDS}) | kind : words(kind);
+        return scene_.trees.has_filters ? ray_keys(sampler_.bits(draw), kind) : words(kind);
     }
 
     Vec3 origin_towards(const Vec3& direction) const {
         return surface_.position + normal_ * select(less(dot(direction, normal_), 0), -surface_.error, surface_.error);
     }
 
-    // Shapes and vertex colours are left to the kernels' own code.
+    // Solid shapes and vertex colours are left to the kernels' own code.
     void find_surface(SurfaceNeeds needs) {
         const Mask is_mesh = equal(collider_.shape, BLITRAY_SHAPE_MESH);
-        Mask others = ~is_mesh;
-        if (any(is_mesh)) {
-            others |= set_triangle_surface(surface_, scene_, filled(is_mesh, hit_.primitive), hit_.weights, needs);
-            if (const Mask placed = is_mesh & ~has_any(collider_.flags, BLITRAY_COLLIDER_FLATTENED); any(placed)) {
-                Surfaces moved = surface_;
-                move_to_world(stored_colliders_, collider_.flags, moved);
-                surface_ = select(placed, moved, surface_);
+        const Mask is_flat = collider_.is_flat();
+        Mask others = ~(is_mesh | is_flat);
+        if (any(is_mesh))
+            others |=
+                is_mesh & set_triangle_surface(surface_, scene_, filled(is_mesh, hit_.primitive), hit_.weights, needs);
+        const Mask placed = is_flat | (is_mesh & ~has_any(collider_.flags, BLITRAY_COLLIDER_FLATTENED));
+        if (any(placed)) {
+            const Placements place = Placements::of(stored_colliders_);
+            Surfaces moved = surface_;
+            if (any(is_flat)) {
+                const Rays ray = place.into_object(path_.ray);
+                moved =
+                    select(is_flat, flat_surface(collider_.shape, place, ray.origin + ray.direction * hit_.t), moved);
             }
+            move_to_world(place, collider_.flags, moved);
+            surface_ = select(placed, moved, surface_);
         }
         for_lanes(others, [&](uint32_t lane) {
             set_lane(surface_, lane,
@@ -153,7 +157,7 @@ private:
         const LightSamples light = draw_light();
         const Vec2 u = sampler_.paired_point(Draw::scatter);
         const Mattes matte{base_color(color), facing_frame(surface_.shading_normal), normal_};
-        return {light, matte.evaluate(light.direction), matte.sample(u.x, on_circle(all_lanes(), u.y))};
+        return {light, matte.evaluate(light.direction), matte.sample(u.x, on_circle(u.y))};
     }
 
     Scattered scatter_opaque() const {
@@ -164,7 +168,7 @@ private:
         const SlotLookup bumps = look_up(BLITRAY_SLOT_NORMAL);
         Scattered result{draw_light(), {}, {}};
         const Vec2 u = sampler_.paired_point(Draw::scatter);
-        const Vec2 around = on_circle(all_lanes(), u.y);
+        const Vec2 around = on_circle(u.y);
 
         Vec3 normal = surface_.shading_normal;
         if (const Mask mapped = textured(BLITRAY_SLOT_NORMAL); any(mapped))

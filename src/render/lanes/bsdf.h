@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/shading/bsdf.h"
-#include "render/lanes/vectors.h"
+#include "render/lanes/trigonometry.h"
 
 BLITRAY_BEGIN_LANES
 namespace blitray::BLITRAY_VECTORS {
@@ -67,7 +67,7 @@ public:
 
         const Floats share = 1 - gloss.metallic;
         const Vec3 tinted = head_on_ * gloss.specular_color;
-        const Vec3 f0 = Vec3(min(tinted.x, 1), min(tinted.y, 1), min(tinted.z, 1)) * gloss.specular;
+        const Vec3 f0 = min(tinted, Vec3(1.0f)) * gloss.specular;
         const Vec3 mean = blend(f0, Vec3(gloss.specular), mean_edge);
         const Vec3 gain = gain_of(mean);
         const Vec3 reflected = mean * gain * albedo;

@@ -3,6 +3,7 @@
 
 #include "kernels/lights/distant.h"
 #include "render/lanes/texture.h"
+#include "render/lanes/trigonometry.h"
 
 BLITRAY_BEGIN_LANES
 namespace blitray::BLITRAY_VECTORS {
@@ -61,6 +62,16 @@ struct Distributions {
     }
 };
 
+inline Vec2 direction_to_panorama(const Vec3& d) {
+    return {0.5f + atan2_of(d.x, -d.z) * (0.5f * kInvPi), atan2_of(sqrt(square(d.x) + square(d.z)), d.y) * kInvPi};
+}
+
+inline Vec3 panorama_to_direction(const Vec2& uv) {
+    const Vec2 polar = cosine_and_sine(kPi * uv.y);
+    const Vec2 around = on_circle(uv.x) * polar.y;
+    return unit({around.y, polar.x, -around.x});
+}
+
 inline Distributions sky_rows(const SceneView& scene) {
     return {scene.environment_cdf, Words{}, scene.environment.rows};
 }
@@ -105,8 +116,7 @@ inline LightSamples environment_towards(const SceneView& scene, Mask mask, const
     const EnvironmentLight& environment = scene.environment;
     if (environment.texture == BLITRAY_NONE)
         return LightSamples::far_away(direction, to_vec3(environment.color), floats(cone_pdf(2)));
-    Vec2 uv{};
-    for_lanes(mask, [&](uint32_t lane) { set_lane(uv, lane, direction_to_panorama(direction[lane])); });
+    Vec2 uv = direction_to_panorama(direction);
     uv.x += environment.rotation;
     return LightSamples::far_away(direction, environment_texel(scene, mask, uv), environment_pdf(scene, uv, direction));
 }
@@ -114,7 +124,7 @@ inline LightSamples environment_towards(const SceneView& scene, Mask mask, const
 inline LightSamples sample_environment(const SceneView& scene, Mask mask, const Vec2& u) {
     const EnvironmentLight& environment = scene.environment;
     if (environment.texture == BLITRAY_NONE) {
-        return LightSamples::far_away(sample_cone(u.x, on_circle(mask, u.y), floats(2)), to_vec3(environment.color),
+        return LightSamples::far_away(sample_cone(u.x, on_circle(u.y), floats(2)), to_vec3(environment.color),
                                       floats(cone_pdf(2)));
     }
     const Outcomes row = sky_rows(scene).sample(u.y);
@@ -124,16 +134,14 @@ inline LightSamples sample_environment(const SceneView& scene, Mask mask, const 
     };
     const Vec2 uv{place(column, environment.columns), 1 - abs(1 - abs(place(row, environment.rows)))};
     const Vec3 radiance = environment_texel(scene, mask, uv);
-    const Vec2 polar = cosine_and_sine(mask, kPi * uv.y);
-    const Vec2 around = on_circle(mask, uv.x - environment.rotation) * polar.y;
-    const Vec3 direction = unit({around.y, polar.x, -around.x});
+    const Vec3 direction = panorama_to_direction({uv.x - environment.rotation, uv.y});
     return LightSamples::far_away(direction, radiance, environment_pdf(scene, uv, direction));
 }
 
-inline LightSamples sample_sun(const Light& sun, Mask mask, const Vec2& u) {
+inline LightSamples sample_sun(const Light& sun, const Vec2& u) {
     const Vec3 center = -to_vec3(sun.direction);
     if (sun.outer_versine == 0) return LightSamples::far_away(center, to_vec3(sun.intensity), floats(1), true);
-    const Vec3 in_cone = sample_cone(u.x, on_circle(mask, u.y), floats(sun.outer_versine));
+    const Vec3 in_cone = sample_cone(u.x, on_circle(u.y), floats(sun.outer_versine));
     return LightSamples::far_away(frame_around(center).to_world(in_cone), sun_radiance(sun),
                                   floats(cone_pdf(sun.outer_versine)));
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <bit>
-#include <cstring>
 
 #include "kernels/math.h"
 
@@ -66,13 +65,10 @@ inline Words count_bits(Words a) {
     return (in_byte + (in_byte >> 8)) & 0xffu;
 }
 
-inline Words load(const uint32_t* from) {
-    Words a;
-    memcpy(&a, from, sizeof a);
-    return a;
-}
-
-inline void store(uint32_t* to, Words a) { memcpy(to, &a, sizeof a); }
+// Not through memcpy, after which the compiler would have to read all else again.
+using UnalignedWords __attribute__((aligned(4))) = Words;
+inline Words load(const uint32_t* from) { return *reinterpret_cast<const UnalignedWords*>(from); }
+inline void store(uint32_t* to, Words a) { *reinterpret_cast<UnalignedWords*>(to) = a; }
 
 }  // namespace blitray::BLITRAY_VECTORS
 BLITRAY_END_LANES

@@ -3,6 +3,7 @@
 
 #include "kernels/lights/lights.h"
 #include "render/lanes/distant.h"
+#include "render/lanes/spherical_rectangle.h"
 
 BLITRAY_BEGIN_LANES
 namespace blitray::BLITRAY_VECTORS {
@@ -78,8 +79,7 @@ struct Lights {
     Floats error;
 };
 
-inline LightSamples sample_flat(const Pointers<const Light>& stored, const Lights& light, Mask mask, const Vec3& viewer,
-                                const Vec2& u) {
+inline LightSamples sample_flat(const Lights& light, Mask mask, const Vec3& viewer, const Vec2& u) {
     const Floats height = dot(viewer - light.position, light.direction);
     mask &= greater(height, 0) | ~less(light.outer_versine, 2);
 
@@ -87,14 +87,13 @@ inline LightSamples sample_flat(const Pointers<const Light>& stored, const Light
         select(greater(u.y, u.x), Vec2{0.5f * u.x, u.y - 0.5f * u.x}, Vec2{u.x - 0.5f * u.y, 0.5f * u.y});
     Vec2 place = select(equal(light.type, BLITRAY_LIGHT_TRIANGLE), in_triangle, u);
     if (const Mask round = mask & equal(light.type, BLITRAY_LIGHT_ELLIPSE); any(round))
-        place = select(round, on_circle(round, u.y) * sqrt(u.x), place);
+        place = select(round, sample_disk(u), place);
     Vec3 sampled(place.x, place.y, Floats{});
     const Vec3 diagonal = light.edge_u + light.edge_v;
     const Mask is_near =
         less(length_squared(light.position + 0.5f * diagonal - viewer), 0.6f * length_squared(diagonal));
-    for_lanes(mask & is_near & equal(light.type, BLITRAY_LIGHT_RECTANGLE), [&](uint32_t lane) {
-        set_lane(sampled, lane, sample_near_rectangle(*stored[lane], viewer[lane], u[lane]));
-    });
+    if (const Mask near = mask & is_near & equal(light.type, BLITRAY_LIGHT_RECTANGLE); any(near))
+        sampled = select(near, sample_near_rectangle(light.position - viewer, light.edge_u, light.edge_v, u), sampled);
 
     const Vec3 point = light.position + (light.edge_u * sampled.x + light.edge_v * sampled.y);
     const Floats distance2 = length_squared(point - viewer);
@@ -122,7 +121,7 @@ inline LightSamples sample_local_lights(const SceneView& scene, LightSelection s
     const auto light = load_lanes<Lights>(stored);
     const Mask others = mask & below(light.type, BLITRAY_LIGHT_TRIANGLE);
     LightSamples samples =
-        none(mask & ~others) ? LightSamples::none() : sample_flat(stored, light, mask & ~others, position, u);
+        none(mask & ~others) ? LightSamples::none() : sample_flat(light, mask & ~others, position, u);
     for_lanes(others, [&](uint32_t lane) {
         const LightSample one = sample_local_light<false>(scene, *stored[lane], position[lane], u[lane]);
         set_lane(samples.direction, lane, one.direction);
@@ -152,7 +151,7 @@ inline LightSamples sample_lights(const SceneView& scene, LightSelection selecti
     for (size_t i = 0; i < scene.suns.size(); ++i) {
         const Light& sun = scene.suns[i];
         if (const Mask chosen = choose(distant, u.x, floats(sun.probability / left)); any(chosen))
-            take(chosen, sample_sun(sun, chosen, u), sun.probability);
+            take(chosen, sample_sun(sun, u), sun.probability);
         left -= sun.probability;
     }
     if (any(distant) && scene.environment.probability != 0)

@@ -8,13 +8,6 @@
 BLITRAY_BEGIN_LANES
 namespace blitray::BLITRAY_VECTORS {
 
-struct Rays {
-    Vec3 origin;
-    Floats t_max;
-    Vec3 direction;
-    Words key;
-};
-
 // Path, up to its interior.
 struct Paths {
     Rays ray;

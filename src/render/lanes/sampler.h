@@ -60,9 +60,11 @@ public:
         const Mask is_paired = below(step_, kPairedSteps);
         const Words row = only(is_paired, 2 * step_ + (draw == Draw::light ? 1 : 0));
         const Words paired = collect([&](uint32_t lane) { return paired_index(row[lane], sample_[lane], key[lane]); });
-        const Words index = select(is_paired, paired, shuffled_index(key));
-        return {scrambled(index, hash(key)), scrambled(reversed_sobol_second(index), hash(~key))};
+        return point_at(select(is_paired, paired, shuffled_index(key)), key);
     }
+
+    Vec2 filter_point() const { return point_at(sample_, dimension_key(Draw::filter)); }
+    Vec2 lens_point() const { return point_at(shuffled_index(dimension_key(Draw::lens)), dimension_key(Draw::lens)); }
 
     Words bits(Draw draw) const { return hash(dimension_key(draw) ^ reversed_sample_); }
 
@@ -73,6 +75,9 @@ private:
     Words shuffled_index(Words key) const { return reverse_bits(laine_karras_permutation(reversed_sample_, key)); }
     static Floats scrambled(Words reversed, Words key) {
         return to_unit_float(reverse_bits(laine_karras_permutation(reversed, key)));
+    }
+    static Vec2 point_at(Words index, Words key) {
+        return {scrambled(index, hash(key)), scrambled(reversed_sobol_second(index), hash(~key))};
     }
 
     Words pixel_key_, sample_, reversed_sample_, step_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "render/lanes/bounce.h"
+#include "render/lanes/camera.h"
+#include "render/lanes/film.h"
 
 namespace blitray::BLITRAY_VECTORS {
 namespace {
@@ -26,7 +28,7 @@ PathList sort_paths(const RenderView& view, const CpuPool& pool, SortedPaths& so
         others.add_if(!is_common, i);
     }
     for (uint32_t turn = 0; turn < found.count; ++turn) {
-        const uint32_t coming = pool.hits[found.paths[std::min(turn + 2 * kLanes, found.count - 1)]].primitive;
+        const uint32_t coming = pool.hits[found.paths[std::min<size_t>(turn + 2 * kLanes, found.count - 1)]].primitive;
         if (coming < scene.triangles.size()) __builtin_prefetch(&scene.triangles[coming]);
         const uint32_t i = found.paths[turn];
         const Hit& hit = pool.hits[i];
@@ -43,7 +45,7 @@ PathList sort_paths(const RenderView& view, const CpuPool& pool, SortedPaths& so
 }
 
 void prefetch_corners(const SceneView& scene, const CpuPool& pool, const PathList& list, uint32_t first) {
-    for (uint32_t turn = first; turn < std::min(first + kLanes, list.count); ++turn) {
+    for (uint32_t turn = first; turn < std::min<size_t>(first + kLanes, list.count); ++turn) {
         const uint32_t index = pool.hits[list.paths[turn]].primitive;
         if (index >= scene.triangles.size()) continue;
         for (const uint32_t vertex : scene.triangles[index].vertices) __builtin_prefetch(&scene.vertices[vertex]);
@@ -74,9 +76,28 @@ __attribute__((flatten)) void escape(const RenderView& view, CpuPool& pool, cons
     }
 }
 
-BLITRAY_END_LANES
+__attribute__((flatten)) void start_paths(const RenderView& view, CpuPool& pool) {
+    const Path model = start_path(view, 0, 0, 0);
+    const PathStarts& starts = pool.starts;
+    for (uint32_t first = 0; first < starts.count; first += kLanes) {
+        const Mask valid = first_lanes(starts.count - first);
+        const auto column = [&](const uint32_t* values) { return filled(valid, load(values + first)); };
+        const Pointers<Path> stored =
+            elements(pool.paths, select(valid, pool.count + first + kLaneNumbers, words(CpuPool::kSpare)));
+        store_lanes(stored, started_paths(view, model, column(starts.x), column(starts.y), column(starts.sample)));
+        BLITRAY_EACH
+        for (Path* path : stored) path->interior = model.interior;
+    }
+}
 
-}  // namespace
+__attribute__((flatten)) void add_to_film(const FilmView& film, const CpuPool& pool, const PathList& ended) {
+    for (uint32_t first = 0; first < ended.count; first += kLanes) {
+        const Batch batch(ended, first);
+        add_samples(film, batch.valid, load_lanes<Vec4>(elements(pool.paths, batch.paths), offsetof(Path, light)));
+    }
+}
+
+BLITRAY_END_LANES
 
 PathList shade_common_paths(const RenderView& view, CpuPool& pool) {
     SortedPaths sorted;
@@ -86,5 +107,9 @@ PathList shade_common_paths(const RenderView& view, CpuPool& pool) {
     if (view.scene.has_boundaries) std::fill_n(pool.shadow_solids, pool.shadow_count, SolidStack());
     return others;
 }
+
+}  // namespace
+
+PoolStages pool_stages() { return {start_paths, shade_common_paths, add_to_film}; }
 
 }  // namespace blitray::BLITRAY_VECTORS

@@ -1,24 +1,33 @@
-// Tracing, and the matte and basic forms of shading, with a ray in each lane of the CPU's vectors. They give the same
-// bits as Traversal and kernels/path/shade.h. Each namespace needs its Vectors.
+// The stages of a path with a ray in each lane of the CPU's vectors. They give the same bits as the kernels' own
+// source.
 #pragma once
 
 #include <span>
 
 #include "render/cpu_pool.h"
 
-namespace blitray::avx2 {
+namespace blitray {
 
-void trace_closest(const SceneView& scene, std::span<const Ray> rays, Hit* hits);
-void trace_any(const SceneView& scene, std::span<const Ray> rays, Hit* hits);
+// Of the CPU's wavefront, apart from tracing.
+struct PoolStages {
+    // Puts the paths of the pool's starts after its others.
+    void (*start_paths)(const RenderView& view, CpuPool& pool);
+    // Shades the paths that bounce from a plain surface or leave the scene, and returns the others.
+    PathList (*shade_common_paths)(const RenderView& view, CpuPool& pool);
+    void (*add_to_film)(const FilmView& film, const CpuPool& pool, const PathList& ended);
+};
 
-// Shades the paths that bounce from a plain surface or leave the scene, and returns the others.
-PathList shade_common_paths(const RenderView& view, CpuPool& pool);
+using TraceRays = void(const SceneView& scene, std::span<const Ray> rays, Hit* hits);
 
-}  // namespace blitray::avx2
+// Each needs its Vectors.
+namespace avx2 {
+TraceRays trace_closest, trace_any;
+PoolStages pool_stages();
+}  // namespace avx2
 
-namespace blitray::avx512 {
+namespace avx512 {
+TraceRays trace_closest, trace_any;
+PoolStages pool_stages();
+}  // namespace avx512
 
-decltype(avx2::trace_closest) trace_closest, trace_any;
-decltype(avx2::shade_common_paths) shade_common_paths;
-
-}  // namespace blitray::avx512
+}  // namespace blitray

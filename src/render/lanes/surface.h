@@ -1,8 +1,8 @@
-// The triangles of kernels/geometry/surface.h, for each lane.
+// The triangles and flat shapes of kernels/geometry/surface.h, for each lane.
 #pragma once
 
 #include "kernels/geometry/surface.h"
-#include "render/lanes/vectors.h"
+#include "render/lanes/shapes.h"
 
 BLITRAY_BEGIN_LANES
 namespace blitray::BLITRAY_VECTORS {
@@ -25,21 +25,15 @@ struct Vertices {
     Words tangent, color;
 };
 
-inline void move_to_world(const Pointers<const Collider>& colliders, Words flags, Surfaces& surface) {
-    struct Transforms {
-        Vec4 rows[3];
-        Frames to_object;
-        Words rest[3];
-    };
-    const auto [rows, to_object, rest] = load_lanes<Transforms>(colliders, offsetof(Collider, to_world));
-    const Frames to_world{rows[0].rgb, rows[1].rgb, rows[2].rgb};
-    // With a matrix's rows as its axes, to_local multiplies by it and to_world by its transpose.
+inline void move_to_world(const Placements& place, Words flags, Surfaces& surface) {
+    const Frames& to_object = place.to_object;
+    const Frames to_world{place.rows[0].rgb, place.rows[1].rgb, place.rows[2].rgb};
     const Vec3 normal = to_object.to_world(surface.normal);
     const Floats stretch = 1 / length(normal);
     const Vec3 reach = to_world.magnitudes().to_local(absolute(surface.position));
     const Floats way_back = dot(absolute(surface.normal), to_object.magnitudes().to_local(reach));
 
-    surface.position = to_world.to_local(surface.position) + Vec3(rows[0].w, rows[1].w, rows[2].w);
+    surface.position = to_world.to_local(surface.position) + place.translation();
     surface.normal = normal * stretch;
     surface.error = (surface.error + 10 * kEpsilon * way_back) * stretch +
                     3 * kEpsilon * dot(absolute(surface.normal), absolute(surface.position));
@@ -141,6 +135,30 @@ inline Mask set_triangle_surface(Surfaces& surface, const SceneView& scene, Word
     surface.color = {1.0f, floats(1)};
     set_triangle_frames(surface, corners, weights, needs);
     return ~equal(a.color & b.color & c.color, 0xffffffffu);
+}
+
+// Takes a point near the shape, and stays in the collider's space.
+inline Surfaces flat_surface(Words shape, const Placements& place, Vec3 point) {
+    const Vec3& half = place.half_size;
+    const Vec3 inner = max(0.9f * half, half - (64 * max_component(half) + 16.0f * place.uncertainty()) * kEpsilon);
+    point = select(equal(shape, BLITRAY_SHAPE_PLANE), point, min(inner, max(-inner, point)));
+    const Floats ring = sqrt(square(point.x) + square(point.z));
+    point = select(equal(shape, BLITRAY_SHAPE_DISK) & greater(ring, inner.x),
+                   point * Vec3(inner.x / ring, floats(1), inner.x / ring), point);
+
+    const Vec3 right = vec3(1, 0, 0), up = vec3(0, 1, 0), down = vec3(0, 0, 1);
+    const Vec2 uv{0.5f + 0.5f * (point.x / abs(half.x)), 0.5f + 0.5f * (point.z / abs(half.z))};
+    return {.uv = uv,
+            .second_uv = uv,
+            .color = {1.0f, floats(1)},
+            .position = point * (1.0f - up) + up * half,
+            .error = 4 * kEpsilon * half.y + kEpsilon * max_component(half),
+            .normal = up,
+            .shading_normal = up,
+            .tangent = 2.0f * right * half,
+            .bitangent_sign = floats(1),
+            .dp_du = 2.0f * right * half,
+            .dp_dv = 2.0f * down * half};
 }
 
 }  // namespace blitray::BLITRAY_VECTORS

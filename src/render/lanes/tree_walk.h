@@ -4,22 +4,10 @@
 #include <algorithm>
 #include <span>
 
-#include "render/lanes/node_test.h"
+#include "render/lanes/walker.h"
 
 BLITRAY_BEGIN_LANES
 namespace blitray::BLITRAY_VECTORS {
-
-// A ray on its way through one tree, in that tree's space. It starts as SlabRays does.
-struct alignas(64) Walker {
-    vec3 inverse;  // as in SlabRay
-    uint32_t root;
-    vec3 origin;
-    float reach;  // negative once it needs no more hits
-    vec3 shear;   // as in ShearedRay
-    uint32_t axis_z;
-    uint32_t ray;
-    int32_t instance;
-};
 
 // `Leaves` has prefetch(leaf), and test(walkers, leaves, count) for up to kLanes of them.
 template <Query Kind, class Leaves>

@@ -1,4 +1,4 @@
-// kernels/math.h, geometry/direction.h and geometry/warp.h, for each lane.
+// kernels/math.h and geometry/direction.h, for each lane.
 #pragma once
 
 #include "kernels/geometry/direction.h"
@@ -40,6 +40,15 @@ struct Vec4 {
     Floats w;
 };
 
+struct Rays {
+    Vec3 origin;
+    Floats t_max;
+    Vec3 direction;
+    Words key;
+};
+
+inline Words ray_keys(Words random_bits, uint32_t kind) { return (random_bits & ~uint32_t{BLITRAY_RAY_KINDS}) | kind; }
+
 inline Floats saturate(Floats x) { return min(max(x, 0), 1); }
 inline Floats square(Floats x) { return x * x; }
 inline Floats safe_sqrt(Floats x) { return sqrt(max(x, 0)); }
@@ -53,6 +62,8 @@ T blend(const T& a, const T& b, Floats t) {
 inline Vec4 blend(const Vec4& a, const Vec4& b, Floats t) { return {blend(a.rgb, b.rgb, t), blend(a.w, b.w, t)}; }
 
 inline Vec3 absolute(const Vec3& v) { return {abs(v.x), abs(v.y), abs(v.z)}; }
+inline Vec3 min(const Vec3& a, const Vec3& b) { return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)}; }
+inline Vec3 max(const Vec3& a, const Vec3& b) { return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)}; }
 inline Floats max_component(const Vec3& v) { return max(v.x, max(v.y, v.z)); }
 inline Floats average(const Vec3& v) { return (v.x + v.y + v.z) * (1.0f / 3); }
 inline Floats dot(const Vec3& a, const Vec3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
@@ -104,32 +115,6 @@ inline Vec3 unpack_direction(Words packed) {
     const Floats z = 32766 - abs(x) - abs(y);
     const Floats fold = max(-z, 0);
     return unit({x - copy_sign(fold, x), y - copy_sign(fold, y), z});
-}
-
-// By the C library, so that they are the kernels' own.
-inline Vec2 cosine_and_sine(Mask mask, Floats angle) {
-    Vec2 result{};
-    for_lanes(mask, [&](uint32_t lane) { set_lane(result, lane, vec2(cosf(angle[lane]), sinf(angle[lane]))); });
-    return result;
-}
-
-inline Vec2 on_circle(Mask mask, Floats turns) { return cosine_and_sine(mask, 2 * kPi * (turns - 0.5f)); }
-
-// These two take on_circle(u.y).
-inline Vec3 sample_cosine_hemisphere(Floats u, const Vec2& around) {
-    return {around.x * sqrt(u), around.y * sqrt(u), safe_sqrt(1 - u)};
-}
-
-inline Vec3 sample_cone(Floats u, const Vec2& around, Floats versine) {
-    const Floats drop = u * versine;
-    const Vec2 ring = around * safe_sqrt(drop * (2 - drop));
-    return {ring.x, ring.y, 1 - drop};
-}
-
-inline Floats sample_tent(Floats u) {
-    const Mask rises = less(u, 0.5f);
-    const Floats root = sqrt(select(rises, 2 * u, 2 - 2 * u));
-    return select(rises, root - 1, 1 - root);
 }
 
 // Leaves u alone outside the mask.
