@@ -43,8 +43,9 @@ public:
         std::atomic<uint64_t> total = 0;
         std::atomic<uint32_t> taken = 0;
         const auto next_tile = [&]() -> Tile {
-            if (interrupted && interrupted() != Stop::no) return {};
             const uint32_t first = taken.fetch_add(kPixelsPerTile);
+            // A caller that has said stop counts on some pixels being left out, so it is only asked while some remain.
+            if (first >= view.pixel_count() || (interrupted && interrupted() != Stop::no)) return {};
             return {first, std::min(first + kPixelsPerTile, view.pixel_count())};
         };
         const auto run_thread = [&](int /*thread*/) { total += run_paths(view, next_tile, samples, form_); };
