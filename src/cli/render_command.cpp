@@ -96,6 +96,7 @@ private:
 
     std::vector<fs::path> files_of(size_t picture) const {
         std::vector<fs::path> files;
+        files.reserve(request_.output.files.size());
         for (const fs::path& pattern : request_.output.files) files.push_back(sequence_->file_for(pattern, picture));
         return files;
     }

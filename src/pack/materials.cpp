@@ -153,6 +153,7 @@ private:
 
 std::vector<Material> pack_materials(const Scene& scene, TexturePacker& textures, Warnings& warnings) {
     std::vector<Material> materials;
+    materials.reserve(scene.materials.size());
     for (const SceneMaterial& material : scene.materials)
         materials.push_back(MaterialPacker(scene, material, textures).pack(warnings));
     materials.push_back(MaterialPacker(scene, SceneMaterial{}, textures).pack(warnings));

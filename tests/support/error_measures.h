@@ -22,6 +22,7 @@ inline double relative_mse(const Picture& picture, const Picture& reference) {
 // The 99th percentile over pixels of the mean error of the channels, in sRGB.
 inline float high_error(const Picture& picture, const Picture& reference) {
     std::vector<float> errors;
+    errors.reserve(picture.pixels.size());
     for (size_t i = 0; i < picture.pixels.size(); ++i)
         errors.push_back(average(absolute(linear_to_srgb(vec3(picture.pixels[i].color)) -
                                           linear_to_srgb(vec3(reference.pixels.at(i).color)))));

@@ -84,6 +84,7 @@ void Gizmo::draw(const Handle& handle, bool lit) const {
         lit ? IM_COL32(255, 230, 110, 255) : (handle.kind == Handle::Kind::all ? kWhite : kColors[handle.axis]);
     ImDrawList& list = *ImGui::GetWindowDrawList();
     std::vector<ImVec2> points;
+    points.reserve(handle.outline.size());
     for (const vec2 point : handle.outline) points.push_back(to_imgui(point));
     const vec2 tip = handle.outline.back();
     if (handle.kind == Handle::Kind::all) {
