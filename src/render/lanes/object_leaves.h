@@ -32,7 +32,7 @@ public:
         while (count_ - meshes_.started() >= kLanes) meshes_.step(count_);
     }
 
-    __attribute__((flatten, noinline)) void visit(Mask mask, Words index, Words object) {
+    BLITRAY_FLATTEN __attribute__((noinline)) void visit(Mask mask, Words index, Words object) {
         const Pointers<const Collider> stored = elements(search_.scene.colliders, object);
         const auto collider = load_lanes<Colliders>(stored);
         const Placements place = Placements::of(stored);

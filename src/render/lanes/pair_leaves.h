@@ -14,8 +14,8 @@ public:
 
     void prefetch(uint32_t leaf) const { __builtin_prefetch(&search_.scene.triangle_pairs[leaf]); }
 
-    __attribute__((flatten, noinline)) void test(const uint32_t* walker_indices, const uint32_t* leaves,
-                                                 size_t count) const {
+    BLITRAY_FLATTEN __attribute__((noinline)) void test(const uint32_t* walker_indices, const uint32_t* leaves,
+                                                        size_t count) const {
         const Search<Kind> search = search_;  // which no store can reach
         const Mask valid = first_lanes(count);
         const Pointers<Walker> walkers = elements(walkers_, filled(valid, load(walker_indices)));

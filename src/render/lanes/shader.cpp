@@ -54,8 +54,7 @@ void prefetch_corners(const SceneView& scene, const CpuPool& pool, const PathLis
 
 BLITRAY_BEGIN_LANES
 
-__attribute__((flatten)) void bounce(const RenderView& view, CpuPool& pool, const SortedPaths& sorted,
-                                     PathList& others) {
+BLITRAY_FLATTEN void bounce(const RenderView& view, CpuPool& pool, const SortedPaths& sorted, PathList& others) {
     for (uint32_t first = 0; first < sorted.bounces.count; first += kLanes) {
         prefetch_corners(view.scene, pool, sorted.bounces, first + kLanes);
         const Batch batch(sorted.bounces, first);
@@ -63,7 +62,7 @@ __attribute__((flatten)) void bounce(const RenderView& view, CpuPool& pool, cons
     }
 }
 
-__attribute__((flatten)) void escape(const RenderView& view, CpuPool& pool, const PathList& escapes) {
+BLITRAY_FLATTEN void escape(const RenderView& view, CpuPool& pool, const PathList& escapes) {
     for (uint32_t first = 0; first < escapes.count; first += kLanes) {
         const Batch batch(escapes, first);
         const auto path = load_lanes<Paths>(elements(pool.paths, batch.paths));
@@ -76,7 +75,7 @@ __attribute__((flatten)) void escape(const RenderView& view, CpuPool& pool, cons
     }
 }
 
-__attribute__((flatten)) void start_paths(const RenderView& view, CpuPool& pool) {
+BLITRAY_FLATTEN void start_paths(const RenderView& view, CpuPool& pool) {
     const Path model = start_path(view, 0, 0, 0);
     const PathStarts& starts = pool.starts;
     for (uint32_t first = 0; first < starts.count; first += kLanes) {
@@ -90,7 +89,7 @@ __attribute__((flatten)) void start_paths(const RenderView& view, CpuPool& pool)
     }
 }
 
-__attribute__((flatten)) void add_to_film(const FilmView& film, const CpuPool& pool, const PathList& ended) {
+BLITRAY_FLATTEN void add_to_film(const FilmView& film, const CpuPool& pool, const PathList& ended) {
     for (uint32_t first = 0; first < ended.count; first += kLanes) {
         const Batch batch(ended, first);
         add_samples(film, batch.valid, load_lanes<Vec4>(elements(pool.paths, batch.paths), offsetof(Path, light)));

@@ -26,7 +26,14 @@
 #endif
 #define BLITRAY_BEGIN_LANES BLITRAY_BEGIN_TARGET(BLITRAY_TARGET)
 
+// With a check on every access, one large function takes many minutes to compile.
+#ifdef BLITRAY_CHECKED
+#define BLITRAY_EACH
+#define BLITRAY_FLATTEN
+#else
 #define BLITRAY_EACH BLITRAY_PRAGMA(GCC unroll 16)
+#define BLITRAY_FLATTEN __attribute__((flatten))
+#endif
 
 namespace blitray::BLITRAY_VECTORS {
 
