@@ -37,13 +37,12 @@ void trace_part(const Search<Kind>& search, uint32_t count, Walker* in_instances
 
 template <Query Kind>
 void trace(const SceneView& scene, std::span<const Ray> rays, Hit* hits) {
-    struct Walkers {
-        Walker in_world[kMostWalkers + 1], in_instances[kMostWalkers + 1];
-    };
-    thread_local const auto walkers = std::make_unique<Walkers>();
+    const auto in_world = std::make_unique_for_overwrite<Walker[]>(std::min<size_t>(kMostWalkers, rays.size()) + 1);
+    const auto in_instances =
+        std::make_unique_for_overwrite<Walker[]>(scene.trees.object_root == BLITRAY_NONE ? 1 : kMostWalkers + 1);
     for (size_t first = 0; first < rays.size(); first += kMostWalkers) {
-        trace_part<Kind>({scene, &rays[first], hits + first, walkers->in_world},
-                         std::min<size_t>(kMostWalkers, rays.size() - first), walkers->in_instances);
+        trace_part<Kind>({scene, &rays[first], hits + first, in_world.get()},
+                         std::min<size_t>(kMostWalkers, rays.size() - first), in_instances.get());
     }
 }
 
