@@ -46,11 +46,8 @@ void add_one_by_one(const FilmView& film, const CpuPool& pool, const PathList& e
     for (const uint32_t i : ended) add_sample(film, pool.paths[i].light);
 }
 
-PoolStages stages_for([[maybe_unused]] CpuForm form) {
-#ifdef __x86_64__
-    if (form.has_lanes(Vectors::avx2)) return avx2::pool_stages();
-    if (form.has_lanes(Vectors::avx512)) return avx512::pool_stages();
-#endif
+PoolStages stages_for(CpuForm form) {
+    if (const std::optional<LaneStages> lanes = lane_stages(form)) return lanes->pool;
     return {start_one_by_one, shade_none, add_one_by_one};
 }
 
@@ -68,7 +65,7 @@ public:
         const glm::uvec2 pixel = view_.pixel_at(entry);
         PathStarts& starts = pool_.starts;
         for (uint32_t i = 0; i < samples.count; ++i) {
-            while (pool_.count + starts.count == CpuPool::kSize) run_round();
+            while (pool_.count + starts.count == kCpuPoolSize) run_round();
             const uint32_t place = starts.count++;
             starts.x[place] = pixel.x;
             starts.y[place] = pixel.y;
@@ -107,22 +104,10 @@ private:
         for (const uint32_t i : ended) pool_.paths[i] = pool_.paths[--pool_.count];
     }
 
-    // A triangle is asked for well before its turn, and its corners once it has come.
-    void prefetch_surfaces(const PathList& list, uint32_t turn) const {
-        const SceneView& scene = view_.scene;
-        const auto triangle_after = [&](uint32_t turns) {
-            const uint32_t index = turn + turns < list.count ? pool_.hits[list.paths[turn + turns]].primitive : kMissed;
-            return index < scene.triangles.size() ? &scene.triangles[index] : nullptr;
-        };
-        __builtin_prefetch(triangle_after(4));
-        if (const Triangle* triangle = triangle_after(2)) {
-            for (const uint32_t vertex : triangle->vertices) __builtin_prefetch(&scene.vertices[vertex]);
-        }
-    }
-
     void shade_one_by_one(const PathList& list) {
         for (uint32_t turn = 0; turn < list.count; ++turn) {
-            prefetch_surfaces(list, turn);
+            if (turn + 4 < list.count) prefetch_triangle(view_.scene, pool_.hits[list.paths[turn + 4]]);
+            if (turn + 2 < list.count) prefetch_corners(view_.scene, pool_.hits[list.paths[turn + 2]]);
             const uint32_t i = list.paths[turn];
             const ShadeResult result = needs_extended_shading(view_.scene, pool_.paths[i], pool_.hits[i])
                                            ? shade<Shading::extended>(view_, pool_.paths[i], pool_.hits[i])

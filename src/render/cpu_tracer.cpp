@@ -1,8 +1,9 @@
 #include "render/cpu_tracer.h"
 
+#include "render/lanes/stages.h"
+
 #ifdef __x86_64__
 #include "kernels/geometry/node_test_avx2.h"
-#include "render/lanes/stages.h"
 #endif
 
 namespace blitray {
@@ -74,12 +75,8 @@ CpuTracer::CpuTracer(const SceneView& scene, Query query, CpuForm form)
       trace_few_(query == Query::closest_hit ? choose_tracer<Query::closest_hit>(scene, form.vectors)
                                              : choose_tracer<Query::any_hit>(scene, form.vectors)),
       trace_many_(trace_few_) {
-#ifdef __x86_64__
-    if (form.has_lanes(Vectors::avx2))
-        trace_many_ = query == Query::closest_hit ? avx2::trace_closest : avx2::trace_any;
-    if (form.has_lanes(Vectors::avx512))
-        trace_many_ = query == Query::closest_hit ? avx512::trace_closest : avx512::trace_any;
-#endif
+    if (const std::optional<LaneStages> lanes = lane_stages(form))
+        trace_many_ = query == Query::closest_hit ? lanes->trace_closest : lanes->trace_any;
 }
 
 }  // namespace blitray

@@ -8,6 +8,8 @@
 
 namespace blitray {
 
+using TraceRays = void(const SceneView& scene, std::span<const Ray> rays, Hit* hits);
+
 class CpuTracer {
 public:
     CpuTracer(const SceneView& scene, Query query, CpuForm form);
@@ -25,10 +27,9 @@ public:
 
 private:
     static constexpr size_t kFewRays = 12;  // would leave most lanes idle
-    using Trace = void (*)(const SceneView&, std::span<const Ray>, Hit*);
 
     const SceneView& scene_;
-    Trace trace_few_, trace_many_;
+    TraceRays *trace_few_, *trace_many_;
 };
 
 }  // namespace blitray

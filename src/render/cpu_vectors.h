@@ -12,8 +12,6 @@ enum class Vectors { portable, avx2, avx512 };
 struct CpuForm {
     Vectors vectors;
     bool in_lanes;  // a ray to a lane wherever render/lanes can, and not the kernels' own source throughout
-
-    bool has_lanes(Vectors of) const { return in_lanes && vectors == of; }
 };
 
 // What this processor has, or less if BLITRAY_CPU_VECTORS says so.

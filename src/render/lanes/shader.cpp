@@ -11,7 +11,7 @@ namespace {
 
 struct SortedPaths {
     PathList bounces, escapes;
-    uint32_t colliders[CpuPool::kSize + 1];  // of the bounces
+    uint32_t colliders[kCpuPoolSize + 1];  // of the bounces
 };
 
 // Returns the paths that are neither.
@@ -28,8 +28,7 @@ PathList sort_paths(const RenderView& view, const CpuPool& pool, SortedPaths& so
         others.add_if(!is_common, i);
     }
     for (uint32_t turn = 0; turn < found.count; ++turn) {
-        const uint32_t coming = pool.hits[found.paths[std::min<size_t>(turn + 2 * kLanes, found.count - 1)]].primitive;
-        if (coming < scene.triangles.size()) __builtin_prefetch(&scene.triangles[coming]);
+        prefetch_triangle(scene, pool.hits[found.paths[std::min<size_t>(turn + 2 * kLanes, found.count - 1)]]);
         const uint32_t i = found.paths[turn];
         const Hit& hit = pool.hits[i];
         const int32_t collider = collider_of(scene, hit);
@@ -44,19 +43,16 @@ PathList sort_paths(const RenderView& view, const CpuPool& pool, SortedPaths& so
     return others;
 }
 
-void prefetch_corners(const SceneView& scene, const CpuPool& pool, const PathList& list, uint32_t first) {
-    for (uint32_t turn = first; turn < std::min<size_t>(first + kLanes, list.count); ++turn) {
-        const uint32_t index = pool.hits[list.paths[turn]].primitive;
-        if (index >= scene.triangles.size()) continue;
-        for (const uint32_t vertex : scene.triangles[index].vertices) __builtin_prefetch(&scene.vertices[vertex]);
-    }
+void prefetch_batch(const SceneView& scene, const CpuPool& pool, const PathList& list, uint32_t first) {
+    for (uint32_t turn = first; turn < std::min<size_t>(first + kLanes, list.count); ++turn)
+        prefetch_corners(scene, pool.hits[list.paths[turn]]);
 }
 
 BLITRAY_BEGIN_LANES
 
 BLITRAY_FLATTEN void bounce(const RenderView& view, CpuPool& pool, const SortedPaths& sorted, PathList& others) {
     for (uint32_t first = 0; first < sorted.bounces.count; first += kLanes) {
-        prefetch_corners(view.scene, pool, sorted.bounces, first + kLanes);
+        prefetch_batch(view.scene, pool, sorted.bounces, first + kLanes);
         const Batch batch(sorted.bounces, first);
         Bounces(view, pool, batch, batch.pick(sorted.colliders)).run(others);
     }
@@ -109,6 +105,6 @@ PathList shade_common_paths(const RenderView& view, CpuPool& pool) {
 
 }  // namespace
 
-PoolStages pool_stages() { return {start_paths, shade_common_paths, add_to_film}; }
+LaneStages stages() { return {{start_paths, shade_common_paths, add_to_film}, trace_closest, trace_any}; }
 
 }  // namespace blitray::BLITRAY_VECTORS

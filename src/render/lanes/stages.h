@@ -2,9 +2,10 @@
 // source.
 #pragma once
 
-#include <span>
+#include <optional>
 
 #include "render/cpu_pool.h"
+#include "render/cpu_tracer.h"
 
 namespace blitray {
 
@@ -17,17 +18,29 @@ struct PoolStages {
     void (*add_to_film)(const FilmView& film, const CpuPool& pool, const PathList& ended);
 };
 
-using TraceRays = void(const SceneView& scene, std::span<const Ray> rays, Hit* hits);
+struct LaneStages {
+    PoolStages pool;
+    TraceRays *trace_closest, *trace_any;
+};
 
 // Each needs its Vectors.
 namespace avx2 {
 TraceRays trace_closest, trace_any;
-PoolStages pool_stages();
+LaneStages stages();
 }  // namespace avx2
 
 namespace avx512 {
 TraceRays trace_closest, trace_any;
-PoolStages pool_stages();
+LaneStages stages();
 }  // namespace avx512
+
+// None for a form that runs the kernels' own source.
+inline std::optional<LaneStages> lane_stages([[maybe_unused]] CpuForm form) {
+#ifdef __x86_64__
+    if (form.in_lanes && form.vectors == Vectors::avx2) return avx2::stages();
+    if (form.in_lanes && form.vectors == Vectors::avx512) return avx512::stages();
+#endif
+    return std::nullopt;
+}
 
 }  // namespace blitray
