@@ -28,9 +28,15 @@ struct BatchCounters {
     FilmWord not_first_bad_ray;
 };
 
+struct BatchWorkspace {
+    DeviceSpan<BatchCounters> counters;  // one
+    DeviceSpan<uint32_t> loose_packets;
+    uint32_t* has_bad_ray;  // in pinned host memory, so that a good batch has nothing to copy back
+};
+
 // `first` is where this part lies in the whole batch.
 cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, const RayBatch& part, size_t first,
-                         DeviceSpan<BatchCounters> counters, DeviceSpan<uint32_t> loose_packets);
+                         const BatchWorkspace& workspace);
 
 cudaError_t launch_find_solids(Launcher launcher, const SceneView& scene, vec3 point, DeviceSpan<SolidStack> result);
 

@@ -151,10 +151,8 @@ cudaError_t launch_job(Launcher launcher, const SceneView& scene, const Job& job
     return (scene.has_objects() ? two_level : flat)(launcher, scene, job);
 }
 
-struct BatchJob : RayBatch {
+struct BatchJob : RayBatch, BatchWorkspace {
     size_t first;
-    DeviceSpan<BatchCounters> counters;
-    DeviceSpan<uint32_t> loose_packets;
 
     __device__ uint32_t count() const { return rays.size(); }
     __device__ uint32_t first_coherent() const { return 0; }
@@ -162,7 +160,7 @@ struct BatchJob : RayBatch {
     __device__ uint32_t& cursor() const { return cursors().rays; }
     __device__ Ray ray(uint32_t i) const {
         Ray given = stream_in(rays[i]);
-        if (!admit(given)) atomicMax(&counters[0].not_first_bad_ray, ~(first + i));
+        if (!admit(given) && atomicMax(&counters[0].not_first_bad_ray, ~(first + i)) == 0) *has_bad_ray = 1;
         return given;
     }
     __device__ void finish(const SceneView& scene, uint32_t i, const Hit& hit) const {
@@ -221,8 +219,8 @@ cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const
 }
 
 cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, const RayBatch& part, size_t first,
-                         DeviceSpan<BatchCounters> counters, DeviceSpan<uint32_t> loose_packets) {
-    const BatchJob job{part, first, counters, loose_packets};
+                         const BatchWorkspace& workspace) {
+    const BatchJob job{part, workspace, first};
     return query == Query::closest_hit ? launch_job<Query::closest_hit>(launcher, scene, job)
                                        : launch_job<Query::any_hit>(launcher, scene, job);
 }

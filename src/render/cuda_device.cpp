@@ -1,10 +1,8 @@
 // A CUDA GPU as a Device.
-#include <algorithm>
-#include <array>
-
 #include <fmt/format.h>
 
 #include "kernels/cuda/launch.h"
+#include "render/cuda_batches.h"
 #include "render/cuda_driver.h"
 #include "render/cuda_errors.h"
 #include "render/cuda_pool.h"
@@ -38,8 +36,8 @@ public:
         select();
         check(probe_kernels(), &card_);
         stream_ = make_stream();
-        for (auto& event : events_) event = make_event();
-        results_ = {*this, std::max(sizeof(BatchCounters), sizeof(SolidStack))};
+        solids_ = {*this, 1};
+        batches_.emplace(*this, card_, launcher());
         pool_.emplace(*this, card_);
     }
 
@@ -57,23 +55,8 @@ public:
     }
 
     TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) override {
-        constexpr size_t kMostPerLaunch = size_t{1} << 26;
         select();
-        const DeviceSpan<BatchCounters> counters = results_.span().as<BatchCounters>().subspan(0, 1);
-        const DeviceSpan<uint32_t> loose =
-            loose_packets_.at_least(*this, std::min(kMostPerLaunch, batch.rays.size()) / kWarpSize);
-        zero(counters);
-        check(cudaEventRecord(events_[0].get(), stream_.get()), &card_);
-        for (size_t first = 0; first < batch.rays.size(); first += kMostPerLaunch) {
-            if (first > 0) zero(counters.as<TraceCursors>().subspan(0, 1));
-            const RayBatch part = batch.part(first, std::min(kMostPerLaunch, batch.rays.size() - first));
-            check(launch_trace(launcher(), scene, query, part, first, counters, loose), &card_);
-        }
-        check(cudaEventRecord(events_[1].get(), stream_.get()), &card_);
-        const size_t first_bad_ray = ~read(counters)[0].not_first_bad_ray;
-        float milliseconds = 0;
-        check(cudaEventElapsedTime(&milliseconds, events_[0].get(), events_[1].get()), &card_);
-        return {milliseconds / 1e3, first_bad_ray};
+        return batches_->trace(scene, query, batch);
     }
 
     QuickBuild tree_builder() const override {
@@ -81,10 +64,9 @@ public:
     }
 
     SolidStack find_solids(const SceneView& scene, vec3 point) override {
-        const DeviceSpan<SolidStack> result = results_.span().as<SolidStack>().subspan(0, 1);
         select();
-        check(launch_find_solids(launcher(), scene, point, result), &card_);
-        return read(result)[0];
+        check(launch_find_solids(launcher(), scene, point, solids_.span()), &card_);
+        return solids_.download()[0];
     }
 
     void run(const PixelJob& job, glm::uvec2 size) override {
@@ -132,9 +114,8 @@ private:
     int index_;
     cudaDeviceProp card_;
     Owned<cudaStream_t, cudaStreamDestroy> stream_;
-    std::array<Owned<cudaEvent_t, cudaEventDestroy>, 2> events_;
-    DeviceArray<uint8_t> results_;
-    DeviceArray<uint32_t> loose_packets_;  // of a batch
+    DeviceArray<SolidStack> solids_;  // one
+    std::optional<CudaBatches> batches_;
     std::optional<CudaPool> pool_;
 };
 

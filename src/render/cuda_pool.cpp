@@ -46,9 +46,7 @@ CudaPool::CudaPool(DeviceMemory& memory, const cudaDeviceProp& card)
     : memory_(memory), card_(card), started_(memory, 1), arrays_(memory) {
     for (Lane& lane : lanes_) {
         lane.stream = make_stream();
-        void* pinned = nullptr;
-        check(cudaMallocHost(&pinned, kRoundsInFlight * sizeof(WavefrontCounters)), &card_);
-        lane.reports.reset(static_cast<WavefrontCounters*>(pinned));
+        lane.reports = make_pinned<WavefrontCounters>(kRoundsInFlight);
         for (auto& event : lane.reported) event = make_event();
     }
 }
