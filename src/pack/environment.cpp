@@ -1,5 +1,8 @@
 #include "pack/environment.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include <tbb/parallel_for.h>
 #include <glm/trigonometric.hpp>
 
@@ -31,26 +34,62 @@ Image studio_image() {
     return image;
 }
 
-// Each texel is weighted by its brightness and its area. Returns the mean luminance over the sphere.
-float build_distribution(const Image& image, std::vector<CdfEntry>& cdf) {
-    const size_t columns = image.width;
-    const size_t rows = image.height;
+std::shared_ptr<const Image> image_of(const Environment& environment) {
+    if (environment.type == EnvironmentType::studio) return std::make_shared<Image>(studio_image());
+    if (environment.type == EnvironmentType::sky) return std::make_shared<Image>(sky_image(environment));
+    if (environment.image == nullptr) throw Error(environment.origin, "the environment's image is not loaded");
+    return environment.image;
+}
+
+std::vector<float> texel_brightness(const Image& image) {
     std::vector<float> brightness(image.texel_count());
     tbb::parallel_for(size_t{0}, brightness.size(), [&](size_t i) {
         const vec3 texel = image.get(i);
         brightness[i] = average(image.format == BLITRAY_TEXELS_RGBA32F ? texel : srgb_to_linear(texel));
     });
+    return brightness;
+}
+
+// The share of the sphere that one texel of this row covers.
+double texel_share(const Image& image, size_t row) {
+    const auto height = [&](size_t edge) { return std::cos(M_PI * static_cast<double>(edge) / image.height); };
+    return 0.5 * (height(row) - height(row + 1)) / image.width;
+}
+
+float mean_over_sphere(const Image& image, std::span<const float> values) {
+    double mean = 0;
+    for (size_t y = 0; y < image.height; ++y) {
+        const std::span<const float> row = values.subspan(y * image.width, image.width);
+        mean += std::accumulate(row.begin(), row.end(), 0.0) * texel_share(image, y);
+    }
+    return static_cast<float>(mean);
+}
+
+// Bounce rays find what is no brighter than the mean, so light samples go to the excess (Karlik et al. 2019, "MIS
+// Compensation"). The rest keeps a little, so that an even image stays even.
+void compensate(std::span<float> brightness, float mean) {
+    constexpr float kLeastKept = 0.01f;
+    for (float& value : brightness) value = max(value - mean, kLeastKept * value);
+}
+
+// Each texel counts by its weight and its area.
+void build_distribution(const Image& image, std::span<const float> weights, std::vector<CdfEntry>& cdf) {
+    const size_t columns = image.width;
+    const size_t rows = image.height;
     cdf.resize(rows + 1 + rows * (columns + 1));
     std::vector<float> row_weights(rows);
     tbb::parallel_for(size_t{0}, rows, [&](size_t y) {
-        const auto weights = std::span(brightness).subspan(y * columns, columns);
-        const double sum = build_cdf(weights, std::span(cdf).subspan(rows + 1 + y * (columns + 1), columns + 1));
-        const auto height = [&](size_t edge) {
-            return std::cos(M_PI * static_cast<double>(edge) / static_cast<double>(rows));
-        };
-        row_weights[y] = static_cast<float>(sum / static_cast<double>(columns) * 0.5 * (height(y) - height(y + 1)));
+        const double sum = build_cdf(weights.subspan(y * columns, columns),
+                                     std::span(cdf).subspan(rows + 1 + y * (columns + 1), columns + 1));
+        row_weights[y] = static_cast<float>(sum * texel_share(image, y));
     });
-    return static_cast<float>(build_cdf(row_weights, std::span(cdf).first(rows + 1)));
+    build_cdf(row_weights, std::span(cdf).first(rows + 1));
+}
+
+// A shadow catcher has nothing but light samples.
+bool bounce_rays_share_light(const Scene& scene) {
+    return scene.render.light_sampling == LightSampling::both &&
+           std::ranges::none_of(scene.nodes, &Node::shadow_catcher);
 }
 
 bool same_image(const Environment& a, const Environment& b) {
@@ -62,8 +101,9 @@ bool same_image(const Environment& a, const Environment& b) {
 
 }  // namespace
 
-PackedEnvironment EnvironmentPacker::pack(const Environment& environment, TexturePacker& textures,
-                                          std::vector<CdfEntry>& cdf, PackChanges& changes) {
+PackedEnvironment EnvironmentPacker::pack(const Scene& scene, TexturePacker& textures, std::vector<CdfEntry>& cdf,
+                                          PackChanges& changes) {
+    const Environment& environment = scene.environment;
     PackedEnvironment packed;
     EnvironmentLight& light = packed.light;
     if (environment.type == EnvironmentType::none || environment.type == EnvironmentType::color) {
@@ -75,15 +115,18 @@ PackedEnvironment EnvironmentPacker::pack(const Environment& environment, Textur
         return packed;
     }
 
-    if (!same_image(environment, source_) || cdf.empty()) {
-        std::shared_ptr<const Image> image = environment.image;
-        if (environment.type == EnvironmentType::studio) image = std::make_shared<Image>(studio_image());
-        if (environment.type == EnvironmentType::sky) image = std::make_shared<Image>(sky_image(environment));
-        if (image == nullptr) throw Error(environment.origin, "the environment's image is not loaded");
-        changes.note_from(cdf, 0);
-        mean_luminance_ = build_distribution(*image, cdf);
+    const bool is_new = !same_image(environment, source_) || cdf.empty();
+    if (is_new) {
+        image_ = image_of(environment);
         source_ = environment;
-        image_ = image;
+    }
+    if (const bool compensates = bounce_rays_share_light(scene); is_new || compensates != is_compensated_) {
+        std::vector<float> weights = texel_brightness(*image_);
+        mean_luminance_ = mean_over_sphere(*image_, weights);
+        if (compensates) compensate(weights, mean_luminance_);
+        changes.note_from(cdf, 0);
+        build_distribution(*image_, weights, cdf);
+        is_compensated_ = compensates;
     }
     if (environment.type == EnvironmentType::sky) {
         const vec3 towards_sun = sun_direction(environment.sun_elevation, environment.sun_azimuth - environment.rotate);

@@ -14,13 +14,14 @@ struct PackedEnvironment {
 // Keeps the image and its distribution for as long as what they depend on stays the same.
 class EnvironmentPacker {
 public:
-    PackedEnvironment pack(const Environment& environment, TexturePacker& textures, std::vector<CdfEntry>& cdf,
+    PackedEnvironment pack(const Scene& scene, TexturePacker& textures, std::vector<CdfEntry>& cdf,
                            PackChanges& changes);
 
 private:
     Environment source_;
     std::shared_ptr<const Image> image_;
     float mean_luminance_ = 0;
+    bool is_compensated_ = false;
 };
 
 }  // namespace blitray

@@ -103,8 +103,7 @@ void ScenePacker::update(const Scene& scene, Warnings& warnings) {
 
     textures_.start_round(scene.render.mipmaps);
     changes_.replace(packed_.materials, pack_materials(scene, textures_, warnings));
-    const PackedEnvironment environment =
-        environment_.pack(scene.environment, textures_, packed_.environment_cdf, changes_);
+    const PackedEnvironment environment = environment_.pack(scene, textures_, packed_.environment_cdf, changes_);
     std::vector<Collider> colliders;
     tbb::parallel_invoke([&] { textures_.finish_round(scene); },
                          [&] { colliders = geometry_.pack(scene, placements, trees_, packed_, changes_); });

@@ -1,4 +1,5 @@
 #include "kernels/path/gather.h"
+#include "pack/scene_packer.h"
 #include "tests/support/chi_square.h"
 
 namespace blitray::testing {
@@ -146,6 +147,34 @@ TEST(LightSampling, EnvironmentsAndSunsFollowThePdf) {
     EXPECT_TRUE(LightsSeen(files.scene("environment.type = 'studio'")).agree({}));
     EXPECT_TRUE(LightsSeen(files.scene("environment = { file = 'assets/grid.png', rotate = 40 }")).agree({}));
     EXPECT_TRUE(LightsSeen(files.scene("light = [{ type = 'sun', angle = 0.53 }]")).agree({vec3(0.001f, 1, 0), 2e-5f}));
+}
+
+TEST(LightSampling, ASkysDimPartsAreLeftToBounceRaysWhereTheyTakePart) {
+    // Each texel is an eighth of the sphere, so the mean is 2.
+    Image sky(4, 2, BLITRAY_TEXELS_RGBA32F);
+    for (size_t i = 0; i < sky.texel_count(); ++i) sky.set(i, vec4(i == 0 ? 9 : 1));
+    Scratch files;
+    files.write_image("sky.pfm", sky);
+    const std::string text =
+        "environment.file = 'sky.pfm'\ncollider = [{ name = 'far', shape = 'sphere', radius = 0.1, position = [9, 0, "
+        "0] }]";
+    const auto bright_over_dim = [&](const std::vector<std::string>& settings) {
+        const LightsSeen lights(files.scene(text, settings));
+        return lights.find(unit(vec3(-1, sqrtf(2), -1))).pdf / lights.find(unit(vec3(1, -sqrtf(2), 1))).pdf;
+    };
+    EXPECT_NEAR(bright_over_dim({}), (9 - 2) / 0.01f, 1);
+    EXPECT_NEAR(bright_over_dim({"render.light_sampling=lights"}), 9, 0.01);
+    EXPECT_NEAR(bright_over_dim({"collider.far.shadow_catcher=true"}), 9, 0.01);
+
+    Scene scene = files.scene(text);
+    ScenePacker packer;
+    Warnings warnings;
+    for (const bool catches : {false, true, false}) {
+        scene.nodes[0].shadow_catcher = catches;
+        packer.update(scene, warnings);
+        EXPECT_TRUE(std::ranges::equal(packer.packed().environment_cdf, pack(scene).environment_cdf, {},
+                                       &CdfEntry::below, &CdfEntry::below));
+    }
 }
 
 TEST(LightSampling, TheTreesProbabilitiesSumToOneAndLeaveNoVisibleLightOut) {

@@ -253,6 +253,11 @@ TEST_P(Faults, ARealSunSurvivesTheMapLightSamplingAndExrOutput) {
     // Light samples alone find all that the filter spreads the texel to.
     const std::string text = looking_down_at(0, 1024) + "environment.file = 'sun.exr'" + kGreyFloor;
     EXPECT_TRUE(near(mean(picture(text, {"render.light_sampling=lights"})), vec3(0.5f * kInvPi * irradiance), 0.01f));
+    // In a sky that is as strong, the light samples take the sun and the bounce rays the rest.
+    Image day = float_image(256, 128, vec3(irradiance * kInvPi));
+    day.set(32 * 256 + 100, vec4(kSun));
+    files.write_image("sun.exr", day);
+    EXPECT_TRUE(near(mean(picture(text)), vec3(kInvPi * irradiance), 0.01f));
     const Picture bright = picture("render = { size = [2, 2], spp = 3 }\nenvironment.color = 2e9");
     EXPECT_TRUE(near(read_image(files.write_image("out.exr", bright.linear_image())).get(0), vec3(2e9f), 1e-6f));
     EXPECT_TRUE(
