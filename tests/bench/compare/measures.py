@@ -4,6 +4,7 @@ import json
 import subprocess
 import time
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -54,6 +55,12 @@ def repeat(render, samples, runs):
     return pictures, sorted(seconds)
 
 
+def fastest(theirs, size, samples):
+    """As `repeat`, with Mitsuba's faster way to choose lights."""
+    runs = (repeat(theirs.renderer(size, light_choice=choice), samples, 3) for choice in theirs.light_choices)
+    return min(runs, key=lambda run: median(run[1]))
+
+
 def agreement(ours, theirs, file):
     """Also writes the two side by side."""
     both = np.concatenate([ours, theirs], axis=1) * (0.3 / np.percentile(ours, 75))
@@ -80,16 +87,16 @@ def reference(render, file):
 
 
 def equal_error(ours, theirs, name, places):
-    """Mitsuba's best sampler sets the error. blitray's time is interpolated between sample counts that bracket it."""
+    """Mitsuba's best settings set the error. blitray's time is interpolated between sample counts that bracket it."""
     size = [side // 4 for side in ours.size]
-    renders = {sampler: theirs.renderer(size, sampler) for sampler in peer.SAMPLERS}
-    their_truth = reference(renders["multijitter"], places.results / f"{name}-mitsuba.npy")
-    trials = {}
-    for sampler, render in renders.items():
-        pictures, seconds = repeat(render, ERROR_SAMPLES, ERROR_SEEDS)
-        trials[sampler] = {"error": relative_error(pictures, their_truth, ERROR_SAMPLES), "seconds": seconds}
-    best = min(trials, key=lambda sampler: trials[sampler]["error"] * median(trials[sampler]["seconds"]))
-    target = trials[best]["error"]
+    their_truth = reference(theirs.renderer(size, "multijitter"), places.results / f"{name}-mitsuba.npy")
+    trials = []
+    for light_choice, sampler in product(theirs.light_choices, peer.SAMPLERS):
+        pictures, seconds = repeat(theirs.renderer(size, sampler, light_choice), ERROR_SAMPLES, ERROR_SEEDS)
+        error = relative_error(pictures, their_truth, ERROR_SAMPLES)
+        trials.append({"sampler": sampler, "light_choice": light_choice, "error": error, "seconds": seconds})
+    best = min(trials, key=lambda trial: trial["error"] * median(trial["seconds"]))
+    target = best["error"]
 
     render = ours.renderer(size)
     truth = reference(render, places.results / f"{name}-blitray.npy")
@@ -105,8 +112,9 @@ def equal_error(ours, theirs, name, places):
         "error": target,
         "blitray": sorted(seconds),
         "samples": samples,
-        "mitsuba": trials[best]["seconds"],
-        "sampler": best,
+        "mitsuba": best["seconds"],
+        "sampler": best["sampler"],
+        "light_choice": best["light_choice"],
         "trials": trials,
         "agreement": agreement(truth, their_truth, places.results / f"{name}.png"),
     }
@@ -119,7 +127,7 @@ def render(name, places):
         "size": ours.size,
         "blitray": repeat(ours.renderer(ours.size), SAMPLES["cuda"], 5)[1],
         "rays": ours.renderer_.stats.rays,
-        "mitsuba": repeat(theirs.renderer(ours.size), SAMPLES["cuda"], 3)[1],
+        "mitsuba": fastest(theirs, ours.size, SAMPLES["cuda"])[1],
         "equal_error": equal_error(ours, theirs, name, places),
     }
 
@@ -131,7 +139,7 @@ def cpu_render(name, places):
     pictures, seconds = repeat(ours.renderer(size), SAMPLES["cpu"], 3)
     report = {"size": size, "blitray": seconds, "variants": {}}
     for variant in ("llvm_ad_rgb", "scalar_rgb"):
-        theirs, report["variants"][variant] = repeat(peer.Mitsuba(file, variant).renderer(size), SAMPLES["cpu"], 3)
+        theirs, report["variants"][variant] = fastest(peer.Mitsuba(file, variant), size, SAMPLES["cpu"])
     report["variant"] = min(report["variants"], key=lambda variant: median(report["variants"][variant]))
     report["mitsuba"] = report["variants"][report["variant"]]
     report["agreement"] = agreement(np.mean(pictures, 0), np.mean(theirs, 0), places.results / f"{name}-cpu.png")

@@ -125,6 +125,7 @@ class Translation:
         if file := self.tables["environment"].get("file"):
             turned = mi.ScalarTransform4f(rotation(1, 90))
             scene["sky"] = {"type": "envmap", "bitmap": sky_at_edges(self.folder / file), "to_world": turned}
+            scene["sky"]["mis_compensation"] = True
         return mi.load_dict(scene | dict(self.shapes()))
 
     def sensor(self, size, sampler):
@@ -161,12 +162,27 @@ class Mitsuba:
         mi.set_variant(variant)
         self.translation = Translation(file)
         self.scene = self.translation.scene()
+        self.lamps = [shape for shape in self.scene.shapes() if shape.is_emitter()]
+        self.light_choices = ("even", "power") if len(self.lamps) > 1 else ("even",)
+        self.light_choice = "even"
 
-    def renderer(self, size, sampler="independent"):
+    def choose_lights(self, choice):
+        """Mitsuba chooses among lights evenly, unless each is given a weight."""
+        if choice == self.light_choice:
+            return
+        values = mi.traverse(self.scene)
+        for lamp in self.lamps:
+            power = np.mean(lamp.surface_area()) * np.mean(values[f"{lamp.id()}.emitter.radiance.value"])
+            values[f"{lamp.id()}.emitter.sampling_weight"] = float(power) if choice == "power" else 1.0
+        values.update()
+        self.light_choice = choice
+
+    def renderer(self, size, sampler="independent", light_choice="even"):
         """A function from samples and a seed to a picture and its seconds."""
         sensor = self.translation.sensor(size, sampler)
 
         def render(samples, seed):
+            self.choose_lights(light_choice)
             picture, seconds = timed(lambda: mi.render(self.scene, sensor=sensor, spp=samples, seed=seed))
             return np.array(picture), seconds
 

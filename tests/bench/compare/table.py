@@ -58,8 +58,10 @@ def render_tables(rows):
     errors = {name: row["equal_error"] for name, row in rows.items()}
     head = ["Size", "Means differ by", "Blocks differ by"]
     yield timing_table(rows, head, lambda r: ["{}×{}".format(*r["size"]), *agreement(r["equal_error"])])
-    head = ["Relative MSE", "blitray's samples", "Mitsuba's sampler"]
-    yield timing_table(errors, head, lambda r: [f"{r['error']:.2g}", f"{r['samples']:.0f}", r["sampler"]])
+    head = ["Relative MSE", "blitray's samples", "Mitsuba's sampler", "Its choice of lights"]
+    yield timing_table(
+        errors, head, lambda r: [f"{r['error']:.2g}", f"{r['samples']:.0f}", r["sampler"], r["light_choice"]]
+    )
 
 
 def cpu_render_tables(rows):
