@@ -7,7 +7,8 @@ namespace {
 constexpr int kBlockSize = 256;
 
 // Closes the last round's books, and decides how many new paths fill the queue.
-__global__ void plan_round(const __grid_constant__ Wavefront w, uint32_t pixels, uint32_t samples) {
+__global__ void plan_round(const __grid_constant__ Wavefront w, uint32_t pixels, uint32_t samples,
+                           RoundReport* report) {
     WavefrontCounters& c = w.counters[0];
     const uint32_t survivors = c.queued[kSurvivors];
     const FilmWord all = static_cast<FilmWord>(pixels) * samples;
@@ -21,6 +22,7 @@ __global__ void plan_round(const __grid_constant__ Wavefront w, uint32_t pixels,
          static_cast<uint32_t>(first % samples),
          0,
          {}};
+    *report = {c.rays, c.paths};
 }
 
 // A pixel's samples start together, so that a warp's rays are alike.
@@ -70,8 +72,8 @@ __global__ void finish_paths(const __grid_constant__ RenderView view, const __gr
 }  // namespace
 
 cudaError_t launch_camera_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront,
-                                SampleRange samples) {
-    plan_round<<<1, 1, 0, launcher.stream>>>(wavefront, view.pixel_count(), samples.count);
+                                SampleRange samples, RoundReport* report) {
+    plan_round<<<1, 1, 0, launcher.stream>>>(wavefront, view.pixel_count(), samples.count, report);
     const cudaError_t status = cudaGetLastError();
     return status != cudaSuccess ? status
                                  : launch_resident(start_paths, launcher, kBlockSize, view, wavefront, samples);

@@ -16,7 +16,7 @@ struct Launcher {
 
 // The stages of a round, in order.
 cudaError_t launch_camera_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront,
-                                SampleRange samples);
+                                SampleRange samples, RoundReport* report);
 cudaError_t launch_trace_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront);
 cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
 cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront);

@@ -17,7 +17,7 @@ struct TraceCursors {
 // The queues that the shade stage appends to. One lane of a warp counts for each.
 enum Queue : uint32_t { kSurvivors, kShadows, kEnded, kDeferred, kQueues };
 
-// What the kernels of one round tell each other. The host only ever reads it, and never waits to.
+// What the kernels of one round tell each other.
 struct WavefrontCounters {
     uint32_t queued[kQueues + 1];  // and last, how many paths the matte form has taken beyond its first
     FilmWord rays;                 // traced so far
@@ -27,6 +27,12 @@ struct WavefrontCounters {
     uint32_t first_new_sample;
     uint32_t shadow_cursor;
     TraceCursors trace;
+};
+
+// What the start of a round tells the host, in its own pinned memory.
+struct RoundReport {
+    FilmWord rays;
+    uint32_t paths;
 };
 
 constexpr uint32_t kNoRay = 0xffffffffu;

@@ -60,19 +60,17 @@ template <Shading Form>
 __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefront& w, uint32_t index, bool is_new,
                                             Path& path, ShadeResult& result) {
     constexpr bool kExtended = Form == Shading::extended;
-    const Hit hit = load_hit(view.scene, w, index);
+    Hit hit = load_hit(view.scene, w, index);
     path = load_path<kExtended>(w, w.current + index, is_new);
     const PendingLight pending = is_new ? PendingLight{vec3(0), kNoRay} : stream_in(w.pending[w.current + index]);
-    // Where it can, it looks at the last shadow ray's fate only after shading, and so does not wait for it.
-    uint32_t occluded = 1;
-    if (kExtended || view.scene.has_boundaries) {
-        path.light.radiance += arrived(view.scene, w, pending);
-    } else if (pending.shadow != kNoRay) {
-        occluded = w.occluded[pending.shadow];
-    }
+    // The last shadow ray's fate and the triangle's collider are asked for together, to wait only once.
+    const bool is_plain = !view.scene.has_boundaries;
+    const uint32_t occluded = is_plain && pending.shadow != kNoRay ? w.occluded[pending.shadow] : 1;
+    if (hit.found()) hit.collider = collider_of(view.scene, hit);
+    if (!is_plain) path.light.radiance += arrived(view.scene, w, pending);
+    if (occluded == 0) path.light.radiance += pending.radiance;
     if (!kExtended && needs_extended_shading(view.scene, path, hit)) return kDeferred;
     result = shade<Form>(view, path, hit);
-    if (occluded == 0) path.light.radiance += pending.radiance;
     return result.continues ? kSurvivors : kEnded;
 }
 

@@ -119,7 +119,8 @@ __global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Filtered
             traversal.drop_missed_objects(scene);
         }
         last = dispenser.passed(count);
-        const int least_busy = last ? 1 : kLeastBusyLanes;
+        // Without the vote, the compiler works this out again at every step.
+        const int least_busy = __any_sync(kAllLanes, last) ? 1 : kLeastBusyLanes;
         int busy;
         do {
             traversal.step(scene, stack);

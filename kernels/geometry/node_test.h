@@ -13,7 +13,9 @@ constexpr float kSlabSlack = 1 + 32 * kEpsilon;
 constexpr uint32_t kSlotBits = 0xaaaau;
 
 BLITRAY_FN vec3 node_extent(const BvhNode& node) {
-    return {bit_cast<float>(uint32_t{node.extent[0]} << 16), bit_cast<float>(uint32_t{node.extent[1]} << 16),
+    uint32_t two = 0;
+    memcpy(&two, node.extent, sizeof two);
+    return {bit_cast<float>(two << 16), bit_cast<float>(two & 0xffff0000u),
             bit_cast<float>(uint32_t{node.extent[2]} << 16)};
 }
 

@@ -29,10 +29,12 @@ struct alignas(16) Hit {
     BLITRAY_FN bool found() const { return primitive != kMissed; }
 
     // Equal distances are settled by identity, so the order of visits changes nothing.
-    BLITRAY_FN bool loses_to(float other_t, int32_t other_collider, uint32_t other_primitive) const {
+    BLITRAY_FN bool loses_tie_to(int32_t other_collider, uint32_t other_primitive) const {
         const auto identity = [](int32_t c, uint32_t p) { return uint64_t{static_cast<uint32_t>(c)} << 32 | p; };
-        const bool wins_tie = identity(other_collider, other_primitive) < identity(collider, primitive);
-        return other_t == t ? wins_tie : other_t < t;
+        return identity(other_collider, other_primitive) < identity(collider, primitive);
+    }
+    BLITRAY_FN bool loses_to(float other_t, int32_t other_collider, uint32_t other_primitive) const {
+        return other_t == t ? loses_tie_to(other_collider, other_primitive) : other_t < t;
     }
 };
 

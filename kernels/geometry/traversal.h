@@ -209,12 +209,14 @@ protected:
     BLITRAY_FN void visit_triangle(const SceneView& scene, const TrianglePair& pair, bool second,
                                    const TriangleHit& found) {
         if (!(found.t > 0 && found.t <= hit.t)) return;
+        if (Kind == Query::any_hit && !Filtered) return accept({hit.t, 0, 0, 0, BLITRAY_NONE});
         const auto [tag, first_corner] = member_of(pair, second);
         const vec2 uv = found.own_weights(first_corner);
         const uint32_t triangle = tag & ~kFilteredTag;
         const int32_t instance = TwoLevel ? instance_ : BLITRAY_NONE;
         if (!TwoLevel) hit.collider = BLITRAY_NONE;
-        if (Kind == Query::closest_hit && !hit.loses_to(found.t, instance, triangle)) return;
+        const bool wins_tie = TwoLevel ? hit.loses_tie_to(instance, triangle) : triangle < hit.primitive;
+        if (Kind == Query::closest_hit && !(wins_tie || found.t < hit.t)) return;
         if (Filtered && tag >= scene.trees.first_filtered_tag &&
             !triangle_stops_ray(scene, instance, triangle, uv.x, uv.y, key_)) {
             return;

@@ -29,7 +29,7 @@ struct alignas(8) PairMember {
 
 BLITRAY_FN PairMember member_of(const TrianglePair& pair, bool second) {
 #ifdef __CUDA_ARCH__
-    return bit_cast<PairMember>(__ldg(reinterpret_cast<const uint2*>(second ? pair.members + 2 : pair.members)));
+    return bit_cast<PairMember>(__ldg(reinterpret_cast<const uint2*>(pair.members) + uint32_t{second}));
 #else
     return {pair.members[second ? 2 : 0], pair.members[second ? 3 : 1]};
 #endif
@@ -84,7 +84,13 @@ public:
 
     BLITRAY_FN bool crosses(bool second) const {
         const vec3 e = edges(second);
+#ifdef __CUDA_ARCH__
+        // As integers, which have a three-way maximum. Unsigned, the negative floats lie above -0.
+        const glm::ivec3 bits = bit_cast<glm::ivec3>(e);
+        return (__vimax3_u32(bits.x, bits.y, bits.z) > 0x80000000u) != (__vimax3_s32(bits.x, bits.y, bits.z) > 0);
+#else
         return (min(e.x, min(e.y, e.z)) < 0) != (max_component(e) > 0);
+#endif
     }
 
     // Needs crosses(second).

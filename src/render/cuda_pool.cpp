@@ -46,7 +46,7 @@ CudaPool::CudaPool(DeviceMemory& memory, const cudaDeviceProp& card)
     : memory_(memory), card_(card), started_(memory, 1), arrays_(memory) {
     for (Lane& lane : lanes_) {
         lane.stream = make_stream();
-        lane.reports = make_pinned<WavefrontCounters>(kRoundsInFlight);
+        lane.reports = make_pinned<RoundReport>(kRoundsInFlight);
         for (auto& event : lane.reported) event = make_event();
     }
 }
@@ -90,10 +90,7 @@ void CudaPool::queue_round(Lane& lane, const RenderView& view, SampleRange sampl
     const Launcher launcher{lane.stream.get(), card_.multiProcessorCount};
     Wavefront& wavefront = lane.wavefront;
     wavefront.current = wavefront.next();
-    check(launch_camera_stage(launcher, view, wavefront, samples), &card_);
-    check(cudaMemcpyAsync(lane.reports.get() + slot, DeviceMemory::address(wavefront.counters),
-                          sizeof(WavefrontCounters), cudaMemcpyDeviceToHost, launcher.stream),
-          &card_);
+    check(launch_camera_stage(launcher, view, wavefront, samples, lane.reports.get() + slot), &card_);
     check(cudaEventRecord(lane.reported[slot].get(), launcher.stream), &card_);
     check(launch_trace_stage(launcher, view.scene, wavefront), &card_);
     check(launch_shade_stage(launcher, view, wavefront), &card_);
@@ -122,7 +119,7 @@ uint64_t CudaPool::render(const RenderView& view, SampleRange samples, const Int
             if (!lane.is_drained && lane.rounds >= kRoundsInFlight) {
                 const size_t slot = lane.rounds % kRoundsInFlight;
                 check(cudaEventSynchronize(lane.reported[slot].get()), &card_);
-                const WavefrontCounters& report = lane.reports.get()[slot];
+                const RoundReport& report = lane.reports.get()[slot];
                 lane.is_drained = report.paths == 0 || (interrupted && interrupted() == Stop::at_once);
                 rays += lane.is_drained ? report.rays : 0;
             }

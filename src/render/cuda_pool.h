@@ -40,7 +40,7 @@ private:
     struct Lane {
         Wavefront wavefront{};
         Owned<cudaStream_t, cudaStreamDestroy> stream;
-        Owned<WavefrontCounters*, cudaFreeHost> reports;
+        Owned<RoundReport*, cudaFreeHost> reports;
         std::array<Owned<cudaEvent_t, cudaEventDestroy>, kRoundsInFlight> reported;
         size_t rounds = 0;
         bool is_drained = false;

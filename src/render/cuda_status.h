@@ -25,7 +25,7 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release>>;
 Owned<cudaStream_t, cudaStreamDestroy> make_stream();
 Owned<cudaEvent_t, cudaEventDestroy> make_event();
 
-// Host memory that a copy from the device reaches without a wait or a second copy.
+// Host memory that kernels can write to.
 template <class T>
 Owned<T*, cudaFreeHost> make_pinned(size_t count) {
     void* pinned = nullptr;
