@@ -133,21 +133,22 @@ void draw_status_bar(const Editor& editor, const RenderStatus& status, const Dis
     ImGui::GetWindowDrawList()->AddRectFilled(to_imgui(corner),
                                               to_imgui(corner + vec2(done * ImGui::GetWindowWidth(), em(0.13f))),
                                               ImGui::GetColorU32(ImGuiCol_PlotHistogram));
+    // Columns stay put as the figures change, unless the font makes one too wide.
+    const auto next_column = [&](float x) { ImGui::SameLine(max(x, ImGui::GetItemRectMax().x - corner.x + em(1))); };
     put_text(progress_text(editor, status));
-    ImGui::SameLine(em(12.5f));
+    next_column(em(12.5f));
     put_dim(fmt::format("{:.4g} million rays/s", static_cast<float>(std::round(status.rays_per_second / 1e5) / 10)));
-    ImGui::SameLine(em(21));
+    next_column(em(21));
     put_dim(fmt::format("{:.1f} ms a frame", 1e3 * status.seconds_per_sample));
     tooltip("The time for one sample of every pixel.");
     if (!editor.notice.is_error && editor.notice.is_fresh()) {
-        ImGui::SameLine(em(29));
+        next_column(em(29));
         put_text(editor.notice.text);
     }
 
     const std::string path =
         status.device + (display.is_interop_live() ? ", CUDA-GL interop" : ", copying through the host");
-    ImGui::SameLine(max(ImGui::GetWindowWidth() - ImGui::CalcTextSize(path.c_str()).x - em(0.7f),
-                        ImGui::GetItemRectMax().x + em(1)));
+    next_column(ImGui::GetWindowWidth() - ImGui::CalcTextSize(path.c_str()).x - em(0.7f));
     put_dim(status.device.empty() ? "" : path);
     std::string why = status.why_not_cuda.empty() ? "" : "\nNo GPU is used, because " + status.why_not_cuda;
     if (status.device != "cpu" && display.needs_host_frames()) why = "\nNo interop: " + display.why_not_interop();
