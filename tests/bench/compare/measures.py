@@ -49,16 +49,22 @@ class Blitray:
         return render
 
 
+def in_turns(renders, samples, runs):
+    """The pictures and seconds of each. They take turns, so that a machine's drift falls on all alike."""
+    rounds = [[render(samples, seed) for render in renders] for seed in range(runs + 1)][1:]  # the first warms up
+    return [([run[0] for run in own], sorted(run[1] for run in own)) for own in zip(*rounds, strict=True)]
+
+
 def repeat(render, samples, runs):
-    render(samples, 0)  # warms up
-    pictures, seconds = zip(*(render(samples, seed + 1) for seed in range(runs)), strict=True)
-    return pictures, sorted(seconds)
+    return in_turns([render], samples, runs)[0]
 
 
-def fastest(theirs, size, samples):
-    """As `repeat`, with Mitsuba's faster way to choose lights."""
-    runs = (repeat(theirs.renderer(size, light_choice=choice), samples, 3) for choice in theirs.light_choices)
-    return min(runs, key=lambda run: median(run[1]))
+def light_choices(theirs, size):
+    return [theirs.renderer(size, light_choice=choice) for choice in theirs.light_choices]
+
+
+def fastest(results):
+    return min(results, key=lambda result: median(result[1]))
 
 
 def agreement(ours, theirs, file):
@@ -127,7 +133,7 @@ def render(name, places):
         "size": ours.size,
         "blitray": repeat(ours.renderer(ours.size), SAMPLES["cuda"], 5)[1],
         "rays": ours.renderer_.stats.rays,
-        "mitsuba": fastest(theirs, ours.size, SAMPLES["cuda"])[1],
+        "mitsuba": fastest(repeat(each, SAMPLES["cuda"], 3) for each in light_choices(theirs, ours.size))[1],
         "equal_error": equal_error(ours, theirs, name, places),
     }
 
@@ -136,10 +142,10 @@ def cpu_render(name, places):
     file = scenes.shared(name, places.scratch)
     ours = Blitray(file, "cpu")
     size = [side // 4 for side in ours.size]
-    pictures, seconds = repeat(ours.renderer(size), SAMPLES["cpu"], 3)
-    report = {"size": size, "blitray": seconds, "variants": {}}
-    for variant in ("llvm_ad_rgb", "scalar_rgb"):
-        theirs, report["variants"][variant] = fastest(peer.Mitsuba(file, variant), size, SAMPLES["cpu"])
+    renders = [ours.renderer(size), *light_choices(peer.Mitsuba(file, "llvm_ad_rgb"), size)]
+    (pictures, seconds), *llvm = in_turns(renders, SAMPLES["cpu"], 5)
+    theirs, scalar = fastest(in_turns(light_choices(peer.Mitsuba(file, "scalar_rgb"), size), SAMPLES["cpu"], 3))
+    report = {"size": size, "blitray": seconds, "variants": {"llvm_ad_rgb": fastest(llvm)[1], "scalar_rgb": scalar}}
     report["variant"] = min(report["variants"], key=lambda variant: median(report["variants"][variant]))
     report["mitsuba"] = report["variants"][report["variant"]]
     report["agreement"] = agreement(np.mean(pictures, 0), np.mean(theirs, 0), places.results / f"{name}-cpu.png")
