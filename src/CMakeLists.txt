@@ -18,7 +18,7 @@ add_library(blitray_formats STATIC ${sources})
 target_link_libraries(blitray_formats
     PUBLIC blitray_scene
     PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::openexr
-            draco_decoder PNG::PNG PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb
+            draco_decoder JPEG::JPEG PNG::PNG PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb
             tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 # Readers give an item's name and leave the rest of it at its defaults.

@@ -19,7 +19,8 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 blitray_test(blitray_tests ${sources} kernels/layout_as_c.c)
 set_target_properties(blitray_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-target_link_libraries(blitray_tests PRIVATE blitray_abi libblitray nlohmann_json::nlohmann_json PkgConfig::webp ZLIB::ZLIB)
+target_link_libraries(blitray_tests PRIVATE blitray_abi libblitray nlohmann_json::nlohmann_json PkgConfig::stb PkgConfig::webp
+                      ZLIB::ZLIB)
 add_dependencies(blitray_tests blitray)
 blitray_optimise_lightly(blitray_tests)
 if(BLITRAY_HAS_CUDA)
@@ -62,6 +63,7 @@ if(BLITRAY_EMBREE)
     target_link_libraries(bench PRIVATE embree_peer)
 endif()
 
+add_test(NAME Build.OldGpusAreLeftOut COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_architectures.cmake)
 add_test(NAME Docs.SceneKeysAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>' | diff docs/scene-keys.md -"
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME Docs.SceneSchemaIsCurrent COMMAND sh -c "'$<TARGET_FILE:scene_schema>' | diff docs/scene.schema.json -"

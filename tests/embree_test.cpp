@@ -44,7 +44,8 @@ TEST(Embree, AgreesOnRandomTriangles) {
 TEST(Embree, AgreesOnSponza) {
     SKIP_WITHOUT_DATA();
     Warnings ignored;
-    Scene scene = import_model(data_folder() / "scenes/sponza/sponza.gltf", {}, ignored);
+    Loading loading(ignored);
+    Scene scene = import_model(data_folder() / "scenes/sponza/sponza.gltf", {}, loading);
     for (SceneMaterial& material : scene.materials) material = {};
     expect_embrees_hits(scene);
 }

@@ -5,6 +5,7 @@
 
 #include "formats/files.h"
 #include "formats/images/image_file.h"
+#include "formats/output_file.h"
 #include "kernels/geometry/direction.h"
 #include "kernels/geometry/warp.h"
 #include "kernels/shading/noise.h"

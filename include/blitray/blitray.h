@@ -41,7 +41,8 @@ BLITRAY_API blitray_status blitray_create_scene(blitray_scene** scene);
 /* Any file that `blitray render` takes. */
 BLITRAY_API blitray_status blitray_load_scene(const char* file, blitray_scene** scene);
 
-/* As a .toml file, with its meshes and images in a folder beside it. */
+/* As a .toml file, with its meshes and images in a folder beside it. It may replace the file that the scene was loaded
+ * from, but no other that the scene names. One that was written by hand is kept as FILE.bak, with a warning. */
 BLITRAY_API blitray_status blitray_save_scene(const blitray_scene* scene, const char* file);
 
 /* Its renderers go on working. Null is ignored. */
@@ -180,7 +181,8 @@ BLITRAY_API blitray_status blitray_get_stats(blitray_renderer* renderer, blitray
 BLITRAY_API blitray_status blitray_read(blitray_renderer* renderer, blitray_layer layer, blitray_memory memory,
                                         void* pixels, size_t byte_count, int64_t row_stride);
 
-/* .png or .jpg (tone mapped); .exr, .pfm or .hdr (linear). */
+/* .png or .jpg (tone mapped); .exr, .pfm or .hdr (linear). A file that the scene names is refused, and a missing
+ * folder is made. If only a layer or the denoising fails, the rest is written before the failure is returned. */
 BLITRAY_API blitray_status blitray_save_image(blitray_renderer* renderer, const char* file, blitray_save_flags flags);
 
 /* ---- Tracing rays ----

@@ -42,6 +42,7 @@ blitray_status run_and_record(const char* function, const std::function<void(War
         const Error error = current_error();
         fail(status_of(error, bad_input), error);
     }
+    warnings.sum_up();
     last_warnings = std::move(heard);
     return status;
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "api/caller_data.h"
-#include "formats/files.h"
 
 namespace blitray {
 namespace {
@@ -26,6 +25,7 @@ Image host_layer(SceneFollower& follower, Renderer& renderer, blitray_layer laye
     OutputOptions options;
     if (layer != BLITRAY_LAYER_DISPLAY) options.denoiser = Denoiser::automatic;
     const FinishedPicture finished = finish_film(follower, renderer, options, warnings);
+    if (!finished.losses.empty()) throw Error(finished.losses[0]);
     if (layer == BLITRAY_LAYER_DENOISED) return finished.picture.linear_image();
     return finished.picture.display_image(finished.tonemap, finished.exposure, BLITRAY_TEXELS_RGBA8, true);
 }
@@ -115,9 +115,10 @@ void save_film(SceneFollower& follower, const std::filesystem::path& file, blitr
     if (has(BLITRAY_SAVE_DENOISED)) options.denoiser = Denoiser::automatic;
     if (output_format(file) != ImageFormat::exr && options.has_layers())
         throw BadArgument({file.string()}, "layers only go into an EXR file");
-    check_writable(file);
-    replace_file(file,
-                 encode_picture(finish_film(follower, follower.film_renderer(warnings), options, warnings), file));
+    follower.check_output(file);
+    const FinishedPicture finished = finish_film(follower, follower.film_renderer(warnings), options, warnings);
+    save_picture(finished, file);
+    if (!finished.losses.empty()) throw Error(finished.losses[0]);
 }
 
 }  // namespace blitray

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "formats/file_claims.h"
+
 namespace blitray {
 namespace {
 
@@ -106,6 +108,11 @@ PictureSource SceneFollower::picture_source() const {
     source.settings.tonemap = store_->scene().render.tonemap;
     source.settings.exposure = store_->scene().render.exposure;
     return source;
+}
+
+void SceneFollower::check_output(const std::filesystem::path& file) const {
+    const auto lock = store_->lock();
+    blitray::check_output(file, store_->scene());
 }
 
 void SceneFollower::render(uint32_t samples, const std::function<bool(uint32_t, uint32_t)>& report,

@@ -37,6 +37,9 @@ public:
     // With the tone mapping that the scene has now.
     PictureSource picture_source() const;
 
+    // Throws unless the file can be written, and is none of the scene's.
+    void check_output(const std::filesystem::path& file) const;
+
     // These need `follow`.
     const SceneView& scene_view() const { return renderer_->view().scene; }
     const PackedScene& packed() const { return packer_->packed(); }

@@ -3,8 +3,6 @@
 
 #include "api/caller_data.h"
 #include "api/scene_store.h"
-#include "formats/convert.h"
-#include "formats/files.h"
 #include "formats/load.h"
 
 namespace blitray {
@@ -73,18 +71,17 @@ blitray_status blitray_create_scene(blitray_scene** scene) {
 blitray_status blitray_load_scene(const char* file, blitray_scene** scene) {
     const auto load = [&](Warnings& warnings) {
         *non_null(scene, "scene") = nullptr;
-        *scene = scene_handles().add(std::make_shared<SceneStore>(load_scene(non_null(file, "file"), {}, warnings)));
+        *scene =
+            scene_handles().add(std::make_shared<SceneStore>(load_scene(non_null(file, "file"), {}, warnings), file));
     };
     return guarded(__func__, load, BLITRAY_BAD_FILE);
 }
 
 blitray_status blitray_save_scene(const blitray_scene* scene, const char* file) {
-    const auto save = [&](Warnings&) {
+    const auto save = [&](Warnings& warnings) {
         const std::shared_ptr<SceneStore> store = scene_handles().at(scene);
-        check_scene_file_name(non_null(file, "file"));
-        check_writable(file);
         const auto lock = store->lock();
-        convert_scene(store->scene(), file);
+        store->save(non_null(file, "file"), warnings);
     };
     return guarded(__func__, save, BLITRAY_BAD_FILE);
 }

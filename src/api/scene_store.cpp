@@ -5,7 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "formats/convert.h"
+#include "formats/file_claims.h"
 #include "formats/images/scene_images.h"
+#include "formats/output_file.h"
 #include "formats/toml/scene_editor.h"
 #include "pack/colliders.h"
 #include "scene/cameras.h"
@@ -48,7 +51,10 @@ Handles<blitray_scene, SceneStore>& scene_handles() {
     return handles;
 }
 
-SceneStore::SceneStore(Scene scene) : scene_(std::move(scene)), has_parents_(has_any_parent(scene_)) {
+SceneStore::SceneStore(Scene scene, const std::filesystem::path& file)
+    : scene_(std::move(scene)),
+      file_(file.empty() ? file : std::filesystem::absolute(file)),
+      has_parents_(has_any_parent(scene_)) {
     for (const Node& node : scene_.nodes) {
         if (node.mesh != nullptr) meshes_.add(node.mesh);
     }
@@ -124,14 +130,37 @@ void SceneStore::take_structs(Section section, Index first, Index count, const v
     check_environment();
 }
 
+AssetReceiver SceneStore::source_keeper() {
+    return [this](const std::filesystem::path& asset) {
+        const std::filesystem::path file = std::filesystem::absolute(asset);
+        if (scene_.sources->contains(file)) return;
+        const auto sources = std::make_shared<std::set<std::filesystem::path>>(*scene_.sources);
+        sources->insert(file);
+        scene_.sources = sources;
+    };
+}
+
+void SceneStore::save(const std::filesystem::path& file, Warnings& warnings) const {
+    check_scene_file_name(file);
+    check_scene_output(file, scene_, extension_of(file_) == ".toml" ? file_ : "");
+    // Its comments and imports would be lost.
+    if (is_written_by_hand(file)) {
+        const std::filesystem::path copy = FileClaims(scene_).unused_name(file.string() + ".bak");
+        replace_file(copy, as_text(read_bytes(file)));
+        warnings.add({file.string()}, fmt::format("what was written there by hand is kept as '{}'", copy.string()));
+    }
+    convert_scene(scene_, file);
+}
+
 // A file's textures are only decoded once a material uses them.
 void SceneStore::load_images_of_materials(Index first, Index count, Warnings& warnings) {
+    Loading loading(warnings, source_keeper());
     for (Index i = first; i < first + count; ++i) {
         for_each_texture(scene_.materials[i], [&](Index index) {
             SceneTexture& texture = scene_.textures[index];
             const bool has_source = !texture.file.empty() || texture.embedded != nullptr;
             if (texture.pattern == Pattern::image && texture.image == nullptr && has_source)
-                load_texture_image(texture, scene_.materials[i].name, warnings, nullptr);
+                load_texture_image(texture, scene_.materials[i].name, loading, nullptr);
         });
     }
 }
@@ -170,10 +199,13 @@ void SceneStore::set_structs(Section section, Index first, Index count, const vo
 void SceneStore::apply_setting(const std::string& setting, Warnings& warnings) {
     Scene before = scene_;
     try {
-        apply_override(parse_override(setting, setting), scene_, SceneNames(scene_));
+        const Entry entry = parse_override(setting, shortened(setting, 200));
+        apply_override(entry, scene_, SceneNames(scene_));
         active_camera(scene_, {setting});
         check_placements();
-        load_scene_images(scene_, warnings, nullptr);
+        Loading loading(warnings, source_keeper());
+        if (entry.find("file") != nullptr) note_image_files(scene_, loading);
+        load_scene_images(scene_, loading, nullptr);
     } catch (...) {
         scene_ = std::move(before);
         throw;

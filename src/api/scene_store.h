@@ -3,12 +3,14 @@
 
 #include "abi/struct_map.h"
 #include "api/boundary.h"
+#include "formats/loading.h"
 
 namespace blitray {
 
 class SceneStore {
 public:
-    explicit SceneStore(Scene scene);
+    // `file` is what it was loaded from.
+    explicit SceneStore(Scene scene, const std::filesystem::path& file = {});
 
     // To be held around every other call.
     [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
@@ -21,6 +23,8 @@ public:
 
     void get_structs(Section section, Index first, Index count, void* structs, size_t size) const;
     void set_structs(Section section, Index first, Index count, const void* structs, size_t size, Warnings& warnings);
+
+    void save(const std::filesystem::path& file, Warnings& warnings) const;
 
     void apply_setting(const std::string& setting, Warnings& warnings);
     void rename(Item item, const std::string& name);
@@ -37,6 +41,7 @@ public:
 private:
     void append_item(Section section);
     void take_structs(Section section, Index first, Index count, const void* structs, size_t size);
+    AssetReceiver source_keeper();
     void load_images_of_materials(Index first, Index count, Warnings& warnings);
     void check_node(const Node& node, Index index, const Placement& placement) const;
     void check_placements() const;
@@ -44,6 +49,7 @@ private:
 
     std::mutex mutex_;
     Scene scene_;
+    std::filesystem::path file_;
     MeshList meshes_;
     uint64_t revision_ = 1;
     uint64_t names_made_ = 0;

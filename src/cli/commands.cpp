@@ -2,23 +2,34 @@
 
 #include <fmt/format.h>
 
+#include "cli/delivery.h"
 #include "cli/layout/declarations.h"
 #include "console/console.h"
 #include "formats/convert.h"
-#include "formats/files.h"
+#include "formats/file_claims.h"
 #include "job/parts.h"
+#include "render/oidn.h"
+#include "render/room.h"
 
 namespace blitray {
 
 int run_merge(const std::vector<std::filesystem::path>& parts, const OutputRequest& output) {
-    for (const std::filesystem::path& file : output.files) check_writable(file);
-    Warnings warnings(print_warning);
-    const FinishedPicture merged = merge_parts(parts, output.options, warnings);
+    FileClaims claims;
+    for (const std::filesystem::path& part : parts) claims.add_input(part, "one of the parts");
     for (const std::filesystem::path& file : output.files) {
-        replace_file(file, encode_picture(merged, file));
-        print_line("wrote " + file.string());
+        claims.add_output(file, "a picture");
+        check_writable(file);
     }
-    return 0;
+    if (output.options.denoiser == Denoiser::oidn) require_oidn();
+    Warnings warnings(print_warning);
+    const std::unique_ptr<Device> cpu = open_cpu_device({});
+    const FinishedPicture merged = merge_parts(parts, output.options, *cpu, warnings);
+    warnings.sum_up();
+    std::vector<Delivery> outputs;
+    outputs.reserve(output.files.size());
+    for (const std::filesystem::path& file : output.files)
+        outputs.push_back({file, [&](std::ostream& out) { write_picture(out, merged, output_format(file)); }});
+    return deliver(outputs) == outputs.size() ? 0 : kExitFailure;
 }
 
 int run_check(const SceneRequest& request, bool list_names) {
@@ -26,20 +37,18 @@ int run_check(const SceneRequest& request, bool list_names) {
     size_t missing = 0;
     Warnings warnings([&](const Warning& warning) {
         print_warning(warning);
-        ++warning_count;
-        missing += warning.asset_missing ? 1 : 0;
+        warning_count += warning.count();
+        missing += warning.asset_missing ? warning.count() : 0;
     });
     const Scene scene = load_scene(request.file, request.options, warnings);
     const PackedScene packed = pack_scene(scene, warnings);
     if (missing > 0)
         throw Error({request.file.string()}, fmt::format("{} could not be loaded", counted(missing, "asset")));
-    size_t bytes = 0;
-    for (const MemoryUse& use : memory_uses(packed)) bytes += use.bytes;
     fmt::print("{}: ok, with {}\n", printable(request.file.string()), counted(warning_count, "warning"));
     fmt::print("{}, {}, {}, {}, {}, {}; {} on a device\n", counted(packed.colliders.size(), "collider"),
                counted(packed.triangle_count(), "triangle"), counted(scene.materials.size(), "material"),
                counted(scene.textures.size(), "texture"), counted(packed.lights.size() + packed.suns.size(), "light"),
-               counted(scene.cameras.size(), "camera"), format_bytes(bytes));
+               counted(scene.cameras.size(), "camera"), format_bytes(total_of(memory_uses(packed))));
     if (!list_names) return 0;
     const auto list = [](std::string_view section, const auto& items) {
         for (const Named& item : items) fmt::print("{}.{}\n", section, printable(item.name));
@@ -58,7 +67,12 @@ int run_convert(const SceneRequest& request, const std::filesystem::path& output
         throw Error({output.string()}, "converting would replace the scene itself");
     check_writable(output);
     Warnings warnings(print_warning);
-    convert_scene(load_scene(request.file, request.options, warnings), output);
+    Scene scene = load_scene(request.file, request.options, warnings);
+    check_scene_output(output, scene, {});
+    if (is_written_by_hand(output))
+        throw Error({output.string()},
+                    "this would replace a file that 'convert' did not write; remove it, or choose another name");
+    convert_scene(std::move(scene), output);
     print_line("wrote " + output.string());
     return 0;
 }

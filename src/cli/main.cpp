@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -65,9 +66,11 @@ public:
         if (request.device.threads > 0)
             thread_limit.emplace(tbb::global_control::max_allowed_parallelism, request.device.threads);
         if (render_->parsed()) return run_render(request);
-        if (layout_->parsed()) return run_layout(layout_format_);
         if (merge_->parsed()) return run_merge({parts_.begin(), parts_.end()}, request.output);
         if (convert_->parsed()) return run_convert(request.scene, converted_);
+        // The rest only print, and may end as soon as nobody reads.
+        std::signal(SIGPIPE, SIG_DFL);
+        if (layout_->parsed()) return run_layout(layout_format_);
         return check_->parsed() ? run_check(request.scene, list_names_) : run_devices();
     }
 

@@ -1,5 +1,4 @@
 // `blitray render`: the pictures of a sequence, one after another, alone or in a team.
-#include <atomic>
 #include <csignal>
 #include <future>
 #include <utility>
@@ -8,28 +7,23 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "cli/delivery.h"
+#include "cli/signals.h"
 #include "console/console.h"
 #include "job/finishing.h"
+#include "job/output_names.h"
 #include "job/picture_queue.h"
 #include "pack/scene_packer.h"
 #include "render/oidn.h"
+#include "render/room.h"
 
 namespace blitray {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::atomic<int> received_signal = 0;
-
-// A second Ctrl-C ends the program at once. Schedulers may send SIGTERM more than once.
-void catch_signals() {
-    struct sigaction action = {};
-    action.sa_handler = [](int number) { received_signal = number; };
-    action.sa_flags = SA_RESTART;
-    sigaction(SIGTERM, &action, nullptr);
-    action.sa_flags |= SA_RESETHAND;
-    sigaction(SIGINT, &action, nullptr);
-}
+// After a signal, for denoising and layers, and then again for a pipe's reader.
+constexpr double kGraceForFinishing = 0.4;
 
 class Stopwatch {
 public:
@@ -41,13 +35,7 @@ private:
 };
 
 OpenedDevice open_device_of(DeviceChoice choice, int rank_on_machine) {
-    if (rank_on_machine > 0 && choice.kind != DeviceChoice::Kind::cpu && !choice.has_index) {
-        try {
-            choice.index = rank_on_machine % static_cast<int>(list_cuda_devices().size());
-        } catch (const Error&) {
-            choice.index = 0;  // opening it will say what is wrong
-        }
-    }
+    if (!choice.has_index) choice.index = rank_on_machine;
     return open_device(choice);
 }
 
@@ -66,74 +54,118 @@ public:
         : request_(request), team_(team), warnings_(team.rank() == 0 ? print_warning : [](const Warning&) {}) {}
 
     int run() {
-        const std::optional<Denoiser>& denoiser = request_.output.options.denoiser;
-        if (denoiser == Denoiser::oidn && !request_.is_part && !why_no_oidn().empty()) throw Error(why_no_oidn());
-        if (!request_.sequence.frames && !request_.sequence.all_cameras && team_.rank() == 0)
-            check_outputs(request_.output.files);
+        if (request_.output.options.denoiser == Denoiser::oidn && !request_.is_part) require_oidn();
+        if (team_.rank() == 0) check_outputs_early();
         // Starting CUDA takes as long as loading a fair scene.
         opening_ = std::async(std::launch::async, open_device_of, request_.device, team_.rank_on_machine());
         sequence_.emplace(request_.scene.file, request_.scene.options, request_.sequence, warnings_);
         load_seconds_ += stopwatch_.lap();
-        if (team_.rank() == 0) check_outputs(files_of(0));
-        if (team_.rank() == 0 && request_.sequence.all_cameras) write_cameras();
+        if (team_.rank() == 0) name_outputs();
 
         if (team_.size() > 1 && sequence_->size() >= static_cast<size_t>(team_.size())) {
             share_pictures();
         } else {
             share_samples();
         }
+        warnings_.sum_up();
         if (team_.rank() == 0 && !request_.stats.empty()) write_stats();
-        return interrupted_ ? 128 + (received_signal != 0 ? received_signal.load() : SIGTERM) : 0;
+        if (interrupted_) return 128 + (received_signal() != 0 ? received_signal() : SIGTERM);
+        return has_failed_ ? kExitFailure : 0;
     }
 
 private:
-    void check_outputs(const std::vector<fs::path>& files) const {
-        for (const fs::path& file : files) {
-            if (file.native().find("{camera}") == std::string::npos) check_writable(file);
-        }
-        if (!request_.stats.empty()) check_writable(request_.stats);
+    // A slip in a name should not have to wait for the scene to load.
+    void check_outputs_early() const {
+        if (request_.sequence.frames || request_.sequence.all_cameras || request_.has_default_output ||
+            request_.skips_existing)
+            return;
+        for (const fs::path& file : request_.output.files) check_writable(file);
     }
 
-    std::vector<fs::path> files_of(size_t picture) const {
-        std::vector<fs::path> files;
-        files.reserve(request_.output.files.size());
-        for (const fs::path& pattern : request_.output.files) files.push_back(sequence_->file_for(pattern, picture));
-        return files;
+    void name_outputs() {
+        const std::string cameras = request_.scene.file.stem().string() + "_cameras.json";
+        names_.emplace(
+            OutputPatterns{request_.output.files, request_.has_default_output, request_.plan.checkpoint, request_.stats,
+                           request_.sequence.all_cameras ? cameras : "", request_.skips_existing},
+            *sequence_, warnings_);
+        if (!request_.sequence.all_cameras) return;
+        has_failed_ |= deliver({{names_->cameras(), [&](std::ostream& out) {
+                                     sequence_->describe_cameras(out, names_->first_pattern());
+                                 }}}) == 0;
     }
 
-    void write_cameras() {
-        const fs::path file = sequence_->file_for(request_.output.files[0], 0)
-                                  .replace_filename(request_.scene.file.stem().string() + "_cameras.json");
-        deliver({{{file, sequence_->describe_cameras(request_.output.files[0])}}});
+    void fail(const Error& error) {
+        print_error(error);
+        has_failed_ = true;
+    }
+
+    GivesUp impatience() const {
+        return after_grace(kGraceForFinishing,
+                           [interrupted = interrupted_] { return interrupted || received_signal() != 0; });
     }
 
     std::optional<size_t> take_picture() {
-        const auto exists = [](const fs::path& file) { return stamp_of(file).size > 0; };
-        for (; next_picture_ < sequence_->size() && request_.skips_existing; ++next_picture_) {
-            if (!std::ranges::all_of(files_of(next_picture_), exists)) break;
-            print_line(fmt::format("skipping {}, which is there", files_of(next_picture_)[0].string()));
-        }
-        interrupted_ |= received_signal != 0 && next_picture_ < sequence_->size();
-        if (interrupted_ || next_picture_ == sequence_->size()) return std::nullopt;
-        check_outputs(files_of(next_picture_));
+        for (; next_picture_ < sequence_->size() && names_->is_skipped(next_picture_); ++next_picture_)
+            print_line(fmt::format("skipping {}, which is there", names_->files_of(next_picture_)[0].string()));
+        interrupted_ |= received_signal() != 0 && next_picture_ < sequence_->size();
+        if (interrupted_ || has_nowhere_to_write_ || next_picture_ == sequence_->size()) return std::nullopt;
         return next_picture_++;
     }
 
-    void deliver(const PictureFiles& done) {
+    // On rank 0. `write` gets the number of an output.
+    void store(const PictureFiles& done, const std::function<void(size_t, std::ostream&)>& write) {
         rays_ += done.rays;
-        for (const auto& [name, contents] : done.files) {
-            replace_file(name, contents);
-            print_line("wrote " + name);
+        std::vector<Delivery> outputs;
+        for (const fs::path& file : names_->files_of(done.picture)) {
+            outputs.push_back({done.is_partial ? names_->partial_name(file) : file,
+                               [&write, number = outputs.size()](std::ostream& out) { write(number, out); }});
         }
+        const size_t written = deliver(outputs, impatience());
+        has_failed_ |= written < outputs.size();
+        interrupted_ |= written < outputs.size() && received_signal() != 0;
+        has_nowhere_to_write_ |= written == 0;
+        if (written == 0 && !done.is_checkpointed) rescue(outputs[0]);
+    }
+
+    void store(const PictureFiles& done, const FinishedPicture& finished) {
+        store(done, [&](size_t output, std::ostream& out) {
+            write_picture(out, finished, output_format(request_.output.files[output]));
+        });
+    }
+
+    void store_received(const PictureFiles& done) {
+        if (done.contents.empty()) return;
+        store(done, [&](size_t output, std::ostream& out) {
+            if (done.contents[output].empty()) throw Error("the rank that rendered it could not encode it");
+            out << done.contents[output];
+        });
+    }
+
+    PictureFiles encoded(PictureFiles done, const FinishedPicture& finished) {
+        for (const fs::path& file : request_.output.files) {
+            std::string& contents = done.contents.emplace_back();
+            try {
+                contents = contents_of([&](std::ostream& out) { write_picture(out, finished, output_format(file)); });
+            } catch (const std::exception&) {
+                fail(current_error_at({file.string()}));
+            }
+        }
+        return done;
     }
 
     void share_pictures() {
         PictureQueue queue(
-            team_, [this] { return take_picture(); }, [this](const PictureFiles& done) { deliver(done); });
+            team_, [this] { return take_picture(); }, [this](const PictureFiles& done) { store_received(done); });
         Team alone;
-        PictureFiles done;
-        while (const std::optional<size_t> picture = queue.next(done))
-            done = render(*picture, alone, [&] { queue.keep_in_touch(); });
+        PictureFiles to_send;
+        while (const std::optional<size_t> picture = queue.next(std::exchange(to_send, {}))) {
+            render(
+                *picture, alone, [&] { queue.keep_in_touch(); },
+                [&](const PictureFiles& done, const FinishedPicture& finished) {
+                    if (team_.rank() == 0) return store(done, finished);
+                    to_send = encoded(done, finished);
+                });
+        }
     }
 
     void share_samples() {
@@ -141,7 +173,9 @@ private:
             const std::optional<size_t> taken = team_.rank() == 0 ? take_picture() : std::nullopt;
             const double picture = team_.gather(std::array{taken ? static_cast<double>(*taken) : -1})[0];
             if (picture < 0) return;
-            deliver(render(static_cast<size_t>(picture), team_, [] {}));
+            render(
+                static_cast<size_t>(picture), team_, [] {},
+                [this](const PictureFiles& done, const FinishedPicture& finished) { store(done, finished); });
         }
     }
 
@@ -162,7 +196,7 @@ private:
         };
     }
 
-    void load_device(const Scene& scene) {
+    void load_device(const Scene& scene, const SamplingPlan& plan) {
         packer_->update_frame(scene, warnings_);
         const PackedScene& packed = packer_->packed();
         triangles_ = packed.triangle_count();
@@ -176,6 +210,10 @@ private:
             if (!opened.why_not_cuda.empty() && team_.rank_on_machine() == 0)
                 print_line("no GPU is used, because " + opened.why_not_cuda);
             stopwatch_.lap();
+            const RenderNeeds needs =
+                needs_of_render(packed, plan, request_.output.options, request_.output.files, request_.is_part);
+            require_room(*device_, needs.on_device, needs.on_host);
+            counted_bytes_ = total_of(needs.on_device) + total_of(needs.on_host);
             renderer_.emplace(*device_, packed);
         }
         packer_->forget_changes();
@@ -202,15 +240,17 @@ private:
         if (first != own) throw Error("this rank's scene differs from rank 0's in " + differing_parts(own, first));
     }
 
-    // `team` shares its samples.
-    PictureFiles render(size_t picture, Team& team, const std::function<void()>& on_progress) {
+    // `team` shares its samples, and its rank 0 gets the result.
+    void render(size_t picture, Team& team, const std::function<void()>& on_progress,
+                const std::function<void(const PictureFiles&, const FinishedPicture&)>& on_finished) {
         stopwatch_.lap();
         const Scene& scene = sequence_->scene_of(picture);
         load_seconds_ += stopwatch_.lap();
         const SamplingPlan plan = plan_for(scene.render, picture);
-        if (!plan.checkpoint.empty() && team.rank() == 0) check_writable(plan.checkpoint);
+        const bool keeps_checkpoint = !plan.checkpoint.empty() && team.rank() == 0;
+        const std::unique_ptr<FileLock> lock = keeps_checkpoint ? lock_checkpoint(plan.checkpoint) : nullptr;
         plan_trees(plan);
-        load_device(scene);
+        load_device(scene, plan);
         const bool is_shared = request_.is_part || !plan.checkpoint.empty() || team.size() > 1;
         const Fingerprint fingerprint = is_shared ? fingerprint_of(scene, plan.window) : Fingerprint();
         require_same_scene(fingerprint, team);
@@ -226,16 +266,13 @@ private:
         build_seconds_ += stopwatch_.lap();
 
         sample(accumulator, plan, picture, on_progress);
-        std::optional<Error> unsaved;
-        try {
-            accumulator.save_checkpoint();
-        } catch (const Error& error) {
-            unsaved = error;
-        }
-        PictureFiles done = team.rank() == 0 ? finish(source, plan, picture) : PictureFiles();
-        if (!unsaved) return done;
-        deliver(done);
-        throw Error(*unsaved);
+        accumulator.save_checkpoint();
+        const std::optional<Error>& unsaved = accumulator.progress().unsaved;
+        if (unsaved) fail(*unsaved);
+        source.is_hurried = progress_.interrupted && device_->uses_host_memory();
+        if (team.rank() > 0) return;
+        const FinishedPicture finished = finish(source, plan);
+        on_finished({picture, progress_.rays, progress_.interrupted, keeps_checkpoint && !unsaved, {}}, finished);
     }
 
     void sample(Accumulator& accumulator, const SamplingPlan& plan, size_t picture,
@@ -249,42 +286,43 @@ private:
         if (const uint32_t samples = accumulator.progress().resumed_at; samples > 0 && team_.rank() == 0)
             print_line(fmt::format("carrying on from {} in {}", counted(samples, "sample"), plan.checkpoint.string()));
         ProgressDisplay display(plan);
-        progress_ = accumulator.run([] { return received_signal != 0; },
+        progress_ = accumulator.run([] { return received_signal() != 0; },
                                     [&](const SamplingProgress& progress) {
                                         if (team_.rank() == 0) display.show(progress);
+                                        if (progress.unsaved)
+                                            warnings_.add(
+                                                progress.unsaved->location(),
+                                                progress.unsaved->cause() + "; the render goes on, and will try again");
                                         on_progress();
                                     });
         interrupted_ |= progress_.interrupted;
         render_seconds_ += progress_.seconds;
     }
 
-    PictureFiles finish(const PictureSource& source, const SamplingPlan& plan, size_t picture) {
+    FinishedPicture finish(const PictureSource& source, const SamplingPlan& plan) {
         print_line(
             fmt::format("loaded in {:.2f} s, built in {:.2f} s, rendered {} in {:.2f} s ({:.1f} million rays/s){}",
                         load_seconds_, build_seconds_, counted(progress_.samples, "sample"), progress_.seconds,
                         static_cast<double>(progress_.rays) / progress_.seconds / 1e6,
                         progress_.interrupted ? ", and was interrupted" : ""));
         stopwatch_.lap();
-        const FinishedPicture finished =
-            finish_picture(*renderer_, source, plan, progress_.samples, request_.output.options, warnings_);
+        FinishedPicture finished = finish_picture(*renderer_, source, plan, progress_.samples, request_.output.options,
+                                                  warnings_, impatience());
         finish_seconds_ += stopwatch_.lap();
-        const uint64_t nonfinite = finished.picture.nonfinite_samples();
-        if (nonfinite > 0)
-            warnings_.add({}, fmt::format("left out {} whose value was not finite", counted(nonfinite, "sample")));
-        nonfinite_ += nonfinite;
-        size_ = {finished.picture.width, finished.picture.height};
-        mean_samples_ = 0;
-        for (const DevelopedPixel& pixel : finished.picture.pixels) mean_samples_ += pixel.samples;
-        mean_samples_ /= static_cast<double>(finished.picture.pixels.size());
-
-        PictureFiles done{{}, progress_.rays};
-        for (fs::path file : files_of(picture)) {
-            // Or it would pass for a finished one.
-            if (progress_.interrupted && (sequence_->size() > 1 || request_.skips_existing))
-                file.replace_extension(".partial" + file.extension().string());
-            done.files.emplace_back(file, encode_picture(finished, file));
-        }
-        return done;
+        for (const Error& loss : finished.losses) fail(loss);
+        // Or it would pass for a finished picture.
+        interrupted_ |= progress_.interrupted |= !finished.losses.empty() && received_signal() != 0;
+        const PictureSummary& summary = finished.picture.summary();
+        if (summary.nonfinite_samples > 0)
+            warnings_.add({}, fmt::format("left out {} whose value was not finite",
+                                          counted(summary.nonfinite_samples, "sample")));
+        if (summary.empty_pixels > 0)
+            warnings_.add(
+                {}, fmt::format("the render was stopped with no sample in {}", counted(summary.empty_pixels, "pixel")));
+        nonfinite_ += summary.nonfinite_samples;
+        size_ = finished.picture.size();
+        mean_samples_ = static_cast<double>(summary.samples) / size_.x / size_.y;
+        return finished;
     }
 
     void write_stats() {
@@ -304,9 +342,15 @@ private:
                                               {"render_seconds", render_seconds_},
                                               {"finish_seconds", finish_seconds_},
                                               {"device_bytes", device_->peak_bytes()},
+                                              {"counted_bytes", counted_bytes_},
                                               {"uploaded_bytes", device_->uploaded_bytes()},
                                               {"nonfinite_samples", nonfinite_}};
-        replace_file(request_.stats, stats.dump(2) + "\n");
+        try {
+            replace_file(
+                request_.stats, [&](std::ostream& out) { out << stats.dump(2) + "\n"; }, impatience());
+        } catch (const Error& error) {
+            fail(error);
+        }
     }
 
     const RenderRequest& request_;
@@ -316,14 +360,18 @@ private:
     std::shared_future<OpenedDevice> opening_;
     Device* device_ = nullptr;
     std::optional<Sequence> sequence_;
+    std::optional<OutputNames> names_;  // on rank 0
     std::unique_ptr<ScenePacker> packer_ = std::make_unique<ScenePacker>();
     std::optional<Renderer> renderer_;
     size_t next_picture_ = 0;
     bool interrupted_ = false;
+    bool has_failed_ = false;  // in something that did not stop the rest
+    bool has_nowhere_to_write_ = false;
 
     SamplingProgress progress_;  // of the last picture
     glm::uvec2 size_{0};
     double mean_samples_ = 0;
+    uint64_t counted_bytes_ = 0;
     uint64_t triangles_ = 0;
     uint64_t rays_ = 0;
     uint64_t nonfinite_ = 0;

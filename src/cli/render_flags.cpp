@@ -154,7 +154,8 @@ RenderRequest RenderFlags::request() const {
     request.device = device_.choice();
     request.output = output_.request();
     request.stats = stats_;
-    if (request.output.files.empty())
+    request.has_default_output = request.output.files.empty();
+    if (request.has_default_output)
         request.output.files.push_back(
             request.scene.file.filename().replace_extension(samples_.empty() ? ".png" : ".exr"));
     read_layers(request);

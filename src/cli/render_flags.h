@@ -19,6 +19,7 @@ struct RenderRequest {
     DeviceChoice device;
     SequenceOptions sequence;
     SamplingPlan plan;  // an end or a window of zero is left to the scene
+    bool has_default_output = false;
     bool is_part = false;
     bool skips_existing = false;
     bool uses_mpi = true;

@@ -55,14 +55,6 @@ void print_error(const Location& location, std::string_view cause) {
     print_line(fmt::format("{}error: {}", location.file.empty() ? "blitray: " : location_prefix(location), cause));
 }
 
-std::string with_commas(uint64_t number) {
-    return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
-}
-
-std::string counted(uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
-}
-
 ProgressDisplay::ProgressDisplay(const SamplingPlan& plan)
     : of_total_(plan.end == kMaxSamples ? "" : fmt::format("/{}", plan.end - plan.first)),
       is_adaptive_(plan.noise > 0 && plan.seconds == 0),

@@ -13,12 +13,7 @@ std::string printable(std::string_view text);
 void print_line(std::string_view text);
 void print_warning(const Warning& warning);
 void print_error(const Location& location, std::string_view cause);
-
-// 1234567 as "1,234,567".
-std::string with_commas(uint64_t number);
-
-// "1 sample", "2,000 samples".
-std::string counted(uint64_t count, std::string_view noun);
+inline void print_error(const Error& error) { print_error(error.location(), error.cause()); }
 
 // A bar that redraws itself on a terminal; elsewhere a plain line now and then.
 class ProgressDisplay {

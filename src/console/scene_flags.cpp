@@ -1,5 +1,10 @@
 #include "console/scene_flags.h"
 
+#include <fcntl.h>
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 
@@ -57,7 +62,8 @@ SceneRequest SceneFlags::request() const {
         const bool built_in = environment_ == "none" || environment_ == "studio" || environment_ == "sky";
         overrides.push_back(text_entry(Section::environment, built_in ? "type" : "file", environment_, "--env"));
     }
-    for (const std::string& setting : settings_) overrides.push_back(parse_override(setting, "--set " + setting));
+    for (const std::string& setting : settings_)
+        overrides.push_back(parse_override(setting, "--set " + shortened(setting, 200)));
     return request;
 }
 
@@ -85,19 +91,25 @@ std::optional<int> parse_flags(CLI::App& app, int argc, char** argv, const std::
     } catch (const CLI::ParseError& error) {
         print_error({}, fmt::format("{}; see '{} --help'", error.what(), app.get_name()));
     } catch (const Error& error) {
-        print_error(error.location(), error.cause());
+        print_error(error);
     }
     return kExitUsage;
 }
 
 int run_program(const std::function<int()>& body) {
-    // A file size limit should fail the write, which cleans up, and not end the program.
+    // A file size limit or a closed pipe should fail that one write, and not end the program.
     std::signal(SIGXFSZ, SIG_IGN);
+    std::signal(SIGPIPE, SIG_IGN);
+    // Or the next file to be opened would take a closed stream's number, and its messages.
+    for (int stream = 0; stream <= STDERR_FILENO; ++stream) {
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+    }
+    // Each arena of malloc reserves 64 MB, which a limit on address space counts as used.
+    if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
     try {
         return body();
     } catch (...) {
-        const Error error = current_error();
-        print_error(error.location(), error.cause());
+        print_error(current_error());
     }
     return kExitFailure;
 }

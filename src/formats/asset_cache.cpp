@@ -6,25 +6,25 @@ namespace blitray {
 
 namespace fs = std::filesystem;
 
-Scene AssetCache::model(const fs::path& file, const ImportOptions& options, Warnings& warnings) {
+Scene AssetCache::model(const fs::path& file, const ImportOptions& options, Loading& loading) {
     const auto key = std::pair(fs::absolute(file).lexically_normal(), options);
     auto found = models_.find(key);
     if (found == models_.end() || (!moment_ && restamped(found->second.files) != found->second.files)) {
-        CachedModel model{{}, {{file, stamp_of(file)}}, {}};
-        Warnings held([&](const Warning& warning) { model.warnings.push_back(warning); },
-                      [&](const fs::path& asset) {
-                          model.files.try_emplace(asset, stamp_of(asset));
-                          warnings.note_asset(asset);
-                      });
-        model.scene = import_model(file, options, held);
+        CachedModel model{{}, {{file, stamp_of(file)}}, {}, {}};
+        Warnings held([&](const Warning& warning) { model.warnings.push_back(warning); });
+        Loading own(loading, held, [&](const fs::path& asset) { model.files.try_emplace(asset, stamp_of(asset)); });
+        model.scene = import_model(file, options, own);
+        held.sum_up();
+        model.cost = own.budget.spent();
         found = models_.insert_or_assign(key, std::move(model)).first;
     } else {
-        for (const auto& stamped : found->second.files) warnings.note_asset(stamped.first);
+        loading.budget.count(found->second.cost, {file.string()});
+        for (const auto& stamped : found->second.files) loading.note_asset(stamped.first);
     }
     found->second.last_load = load_;
-    for (const Warning& warning : found->second.warnings) warnings.pass_on(warning);
+    for (const Warning& warning : found->second.warnings) loading.warnings.pass_on(warning);
     const Scene& scene = found->second.scene;
-    return moment_ && scene.animator != nullptr ? scene.animator->at(*moment_, warnings) : scene;
+    return moment_ && scene.animator != nullptr ? scene.animator->at(*moment_, loading.warnings) : scene;
 }
 
 std::vector<std::vector<std::string>> AssetCache::animation_names() const {
@@ -35,14 +35,25 @@ std::vector<std::vector<std::string>> AssetCache::animation_names() const {
     return names;
 }
 
+AssetCache::ImageKey AssetCache::key_of(const fs::path& file, const std::shared_ptr<const Bytes>& embedded) {
+    return {embedded == nullptr ? fs::absolute(file).lexically_normal() : "", embedded};
+}
+
+bool AssetCache::holds_image(const fs::path& file, const std::shared_ptr<const Bytes>& embedded) {
+    const ImageKey key = key_of(file, embedded);
+    const std::lock_guard lock(images_mutex_);
+    const auto cached = images_.find(key);
+    return cached != images_.end() && is_current(cached->second, stamp_of(key.first));
+}
+
 std::shared_ptr<const Image> AssetCache::image(const fs::path& file, const std::shared_ptr<const Bytes>& embedded,
                                                const std::function<Image()>& decode) {
-    const auto key = std::pair(embedded == nullptr ? fs::absolute(file).lexically_normal() : "", embedded);
+    const ImageKey key = key_of(file, embedded);
     const FileStamp stamp = stamp_of(key.first);
     std::unique_lock lock(images_mutex_);
     CachedImage& cached = images_[key];
     cached.last_load = load_;
-    if (cached.image != nullptr && (moment_ || cached.stamp == stamp)) return cached.image;
+    if (is_current(cached, stamp)) return cached.image;
     lock.unlock();
     auto image = std::make_shared<const Image>(decode());
     lock.lock();

@@ -7,17 +7,19 @@
 
 #include "formats/files.h"
 #include "formats/import_options.h"
+#include "formats/loading.h"
 #include "scene/animation.h"
 
 namespace blitray {
 
 class AssetCache {
 public:
-    Scene model(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings);
+    Scene model(const std::filesystem::path& file, const ImportOptions& options, Loading& loading);
 
     // From `embedded` unless that is null. Safe to call from several threads.
     std::shared_ptr<const Image> image(const std::filesystem::path& file, const std::shared_ptr<const Bytes>& embedded,
                                        const std::function<Image()>& decode);
+    bool holds_image(const std::filesystem::path& file, const std::shared_ptr<const Bytes>& embedded);
 
     // From now on models are posed for this moment, and no file that has been read is looked at again.
     void play(const Moment& moment) { moment_ = moment; }
@@ -31,6 +33,7 @@ private:
         Scene scene;
         FileStamps files;
         std::vector<Warning> warnings;
+        Cost cost;
         int last_load = 0;
     };
     struct CachedImage {
@@ -38,9 +41,15 @@ private:
         FileStamp stamp;
         int last_load = 0;
     };
+    using ImageKey = std::pair<std::filesystem::path, std::shared_ptr<const Bytes>>;
+
+    static ImageKey key_of(const std::filesystem::path& file, const std::shared_ptr<const Bytes>& embedded);
+    bool is_current(const CachedImage& cached, const FileStamp& stamp) const {
+        return cached.image != nullptr && (moment_ || cached.stamp == stamp);
+    }
 
     std::map<std::pair<std::filesystem::path, ImportOptions>, CachedModel> models_;
-    std::map<std::pair<std::filesystem::path, std::shared_ptr<const Bytes>>, CachedImage> images_;
+    std::map<ImageKey, CachedImage> images_;
     std::mutex images_mutex_;
     std::optional<Moment> moment_;
     int load_ = 0;

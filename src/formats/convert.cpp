@@ -5,10 +5,13 @@
 
 #include <fmt/format.h>
 
-#include "formats/files.h"
+#include "formats/file_claims.h"
 #include "formats/images/image_file.h"
+#include "formats/output_file.h"
 #include "formats/ply.h"
+#include "formats/toml/entries.h"
 #include "formats/toml/scene_text.h"
+#include "scene/edit/toml_outline.h"
 #include "scene/fields.h"
 #include "scene/hierarchy.h"
 
@@ -27,46 +30,112 @@ std::string image_extension(std::string_view bytes, const fs::path& original) {
     return ".image";
 }
 
+// A scene file is UTF-8, so it could not name a folder whose name is not.
+fs::path asset_folder_name(const fs::path& scene_file) { return as_utf8(scene_file.stem().string()) + "_files"; }
+
+// The files that an earlier conversion names, from its folder. Nothing if the file is not one.
+std::optional<std::set<fs::path>> assets_of_conversion(const fs::path& file) {
+    std::set<fs::path> assets;
+    if (stamp_of(file).size == 0 || is_stream(file)) return assets;
+    const std::string text = read_text(file);
+    if (!text.starts_with("version = ") || text.find("\n[environment]\ntype = ") == std::string::npos)
+        return std::nullopt;
+    try {
+        Warnings ignored;
+        for (const Entry& entry : parse_scene_file(text, file.string(), ignored)) {
+            const Assignment* named = entry.find("file");
+            if (named == nullptr || named->value.as<std::string>() == nullptr) continue;
+            const fs::path asset = *named->value.as<std::string>();
+            if (entry.section == Section::import || !asset.parent_path().native().ends_with("_files"))
+                return std::nullopt;
+            assets.insert(asset);
+        }
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+    return TomlOutline(text).comments().empty() ? std::optional(assets) : std::nullopt;
+}
+
+// Takes the assets, and then names and writes them.
 class AssetFolder {
 public:
-    explicit AssetFolder(const fs::path& scene_file)
-        : beside_(scene_file.parent_path()), name_(scene_file.stem().string() + "_files") {}
+    AssetFolder(const fs::path& scene_file, FileClaims claims)
+        : scene_file_(scene_file),
+          claims_(std::move(claims)),
+          earlier_(assets_of_conversion(scene_file).value_or(std::set<fs::path>())) {}
 
-    // Writes each source once. Returns the path from the scene file.
-    template <class Contents>
-    fs::path add(const void* source, const std::string& wanted, Contents extension_and_contents) {
-        fs::path& path = paths_[source];
-        if (!path.empty()) return path;
-        const auto [extension, contents] = extension_and_contents();
-        // Names come from the scene, so all that a file system could read a meaning into is replaced.
-        std::string stem = lower_case(wanted.substr(0, 60));
-        std::replace_if(
-            stem.begin(), stem.end(), [](char c) { return !(c >= 'a' && c <= 'z') && !(c >= '0' && c <= '9'); }, '_');
-        path = name_ / (stems_.enter(stem, 0) + extension);
-        std::error_code error;
-        fs::create_directory(beside_ / name_, error);
-        replace_file(beside_ / path, contents);
-        return path;
+    // `file` becomes the path from the scene file. An image is kept as it was encoded, if it came from a file.
+    void add_image(const Image& image, const std::string& name, const Bytes* embedded, fs::path& file) {
+        Asset& asset = asset_of(&image, name, file);
+        if (!asset.extension.empty()) return;
+        if (embedded == nullptr && file.empty()) {
+            const bool is_float = image.format == BLITRAY_TEXELS_RGBA32F;
+            asset.extension = is_float ? ".exr" : ".png";
+            asset.contents = encode_image(image, is_float ? ImageFormat::exr : ImageFormat::png);
+        } else {
+            asset.contents = embedded != nullptr ? as_text(*embedded) : as_text(read_bytes(file));
+            asset.extension = image_extension(asset.contents, file);
+        }
     }
 
-    // As it was encoded, if it came from a file.
-    fs::path add_image(const Image& image, const std::string& name, const fs::path& file, const Bytes* embedded) {
-        return add(&image, name, [&] {
-            if (embedded == nullptr && file.empty()) {
-                const bool is_float = image.format == BLITRAY_TEXELS_RGBA32F;
-                return std::pair<std::string, std::string>(
-                    is_float ? ".exr" : ".png", encode_image(image, is_float ? ImageFormat::exr : ImageFormat::png));
-            }
-            const std::string bytes(as_text(embedded != nullptr ? *embedded : read_bytes(file)));
-            return std::pair(image_extension(bytes, file), bytes);
-        });
+    void add_mesh(const Mesh& mesh, const std::string& name, fs::path& file) {
+        Asset& asset = asset_of(&mesh, name, file);
+        asset.extension = ".ply";
+        asset.mesh = &mesh;
+    }
+
+    void write() {
+        for (Asset& asset : assets_) {
+            const std::string contents = asset.mesh != nullptr ? encode_ply(*asset.mesh) : std::move(asset.contents);
+            const fs::path path = store(asset, contents);
+            for (fs::path* user : asset.users) *user = path;
+        }
     }
 
 private:
-    fs::path beside_;
-    fs::path name_;
+    struct Asset {
+        std::string stem, extension, contents;
+        const Mesh* mesh;
+        std::vector<fs::path*> users;
+    };
+
+    Asset& asset_of(const void* source, const std::string& name, fs::path& user) {
+        const auto [entry, is_new] = indices_.try_emplace(source, assets_.size());
+        if (is_new) assets_.push_back({lower_case(name_for_file(name)), "", "", nullptr, {}});
+        assets_[entry->second].users.push_back(&user);
+        return assets_[entry->second];
+    }
+
+    // What was changed after the scene file was written is the user's work.
+    bool is_left_from_earlier(const fs::path& path) const {
+        std::error_code error;
+        const fs::path file = scene_file_.parent_path() / path;
+        return earlier_.contains(path) && fs::is_regular_file(fs::symlink_status(file, error)) &&
+               fs::last_write_time(file, error) <= fs::last_write_time(scene_file_, error);
+    }
+
+    fs::path store(const Asset& asset, const std::string& contents) {
+        while (true) {
+            fs::path path = asset_folder_name(scene_file_) / (stems_.enter(asset.stem, 0) + asset.extension);
+            const fs::path file = scene_file_.parent_path() / path;
+            const FileStamp stamp = stamp_of(file);
+            if (stamp.size == std::ssize(contents) && fs::is_regular_file(file) &&
+                as_text(read_bytes(file)) == contents)
+                return path;
+            const bool is_there = fs::exists(fs::symlink_status(file));
+            if (is_there && !is_left_from_earlier(path)) continue;
+            if (!claims_.conflict_over(file).empty()) continue;
+            replace_file(file, contents);
+            return path;
+        }
+    }
+
+    fs::path scene_file_;
+    FileClaims claims_;
+    std::set<fs::path> earlier_;
     NameIndex stems_{"file"};
-    std::map<const void*, fs::path> paths_;
+    std::map<const void*, size_t> indices_;
+    std::vector<Asset> assets_;
 };
 
 // Drops the textures that nothing uses, or whose image is missing.
@@ -121,27 +190,33 @@ void check_scene_file_name(const fs::path& file) {
     if (extension_of(file) != ".toml") throw Error({file.string()}, "a scene file's name must end in .toml");
 }
 
+bool is_written_by_hand(const fs::path& file) { return !assets_of_conversion(file); }
+
 void convert_scene(Scene scene, const fs::path& file) {
     keep_usable_textures(scene);
     spell_out_materials(scene);
     make_names_plain(scene);
 
-    AssetFolder assets(file);
+    FileClaims claims(scene);
+    claims.add_input(file, "the scene");
+    const fs::path folder = file.parent_path() / asset_folder_name(file);
+    // Or no name in it would ever be free.
+    if (!fs::is_directory(folder) && !claims.conflict_over(folder).empty()) claims.add_output(folder, "the assets");
+    AssetFolder assets(file, std::move(claims));
     for (SceneTexture& texture : scene.textures) {
-        texture.file = texture.pattern == Pattern::image
-                           ? assets.add_image(*texture.image, texture.name, texture.file, texture.embedded.get())
-                           : "";
+        if (texture.pattern != Pattern::image) texture.file.clear();
+        if (texture.pattern == Pattern::image)
+            assets.add_image(*texture.image, texture.name, texture.embedded.get(), texture.file);
     }
     Environment& environment = scene.environment;
-    environment.file = environment.type == EnvironmentType::image
-                           ? assets.add_image(*environment.image, "environment", environment.file, nullptr)
-                           : "";
+    if (environment.type != EnvironmentType::image) environment.file.clear();
+    if (environment.type == EnvironmentType::image)
+        assets.add_image(*environment.image, "environment", nullptr, environment.file);
     for (Node& node : scene.nodes) {
-        node.scene = node.variant = "";
-        node.file = node.shape == Shape::mesh ? assets.add(node.mesh.get(), node.name,
-                                                           [&] { return std::pair(".ply", encode_ply(*node.mesh)); })
-                                              : "";
+        node.file = node.scene = node.variant = "";
+        if (node.shape == Shape::mesh) assets.add_mesh(*node.mesh, node.name, node.file);
     }
+    assets.write();
     replace_file(file, scene_text(std::move(scene)));
 }
 

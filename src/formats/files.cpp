@@ -5,34 +5,17 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <cerrno>
 
 #include <fmt/format.h>
 
-#include "scene/field_text.h"
+#include "formats/budget.h"
 
 namespace blitray {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string last_error() { return lower_case(std::generic_category().message(errno)); }
-
-class Descriptor {
-public:
-    explicit Descriptor(int number) : number_(number) {}
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor() {
-        if (number_ >= 0) close(number_);
-    }
-    int number() const { return number_; }
-
-private:
-    int number_;
-};
 
 std::string from_utf16(const Bytes& bytes, size_t first, bool big_endian) {
     const auto unit = [&](size_t i) {
@@ -64,107 +47,49 @@ std::string to_utf16(std::string_view text, bool big_endian) {
     return bytes;
 }
 
-bool is_file(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_regular_file(path, ignored);
-}
-
-std::optional<fs::path> find_in_any_case(fs::path found, const fs::path& rest) {
-    for (const fs::path& part : rest) {
-        std::error_code error;
-        fs::path next = found / part;
-        if (!fs::exists(next, error)) {
-            next.clear();
-            for (const fs::directory_entry& entry : fs::directory_iterator(found.empty() ? "." : found, error)) {
-                const fs::path candidate = found / entry.path().filename();
-                const bool matches = lower_case(candidate.filename().string()) == lower_case(part.string());
-                if (matches && (next.empty() || candidate < next)) next = candidate;
-            }
-            if (next.empty()) return std::nullopt;
-        }
-        found = next;
-    }
-    return is_file(found) ? std::optional(found) : std::nullopt;
-}
-
-// Where the bytes for one output go: a temporary file that takes its place, or the output itself if that is a
-// device or a pipe, which must not be replaced.
-class PendingFile {
-public:
-    explicit PendingFile(const fs::path& file) : shown_(file.string()), target_(file) {
-        std::error_code error;
-        const fs::file_status status = fs::status(file, error);
-        if (fs::is_directory(status)) throw Error({shown_}, "cannot write: it is a folder");
-        if (fs::exists(status) && access(file.c_str(), W_OK) != 0) fail();
-        if (fs::exists(status) && !fs::is_regular_file(status)) return;
-        if (fs::exists(status)) target_ = fs::canonical(file);
-        const fs::path folder = target_.parent_path();
-        if (!folder.empty() && !fs::exists(folder, error)) {
-            throw Error({shown_}, fmt::format("cannot write: there is no folder '{}'", folder.string()));
-        }
-        static std::atomic<int> count = 0;
-        temporary_ = folder / fmt::format(".blitray-{}-{}.tmp", getpid(), count++);
-        // Without a name until it is whole, where the file system can do that, so that a kill leaves nothing behind.
-        descriptor_.emplace(open(folder.empty() ? "." : folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
-        is_nameless_ = descriptor_->number() >= 0 && access(by_descriptor().c_str(), F_OK) == 0;
-        if (!is_nameless_) descriptor_.emplace(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-        if (descriptor_->number() < 0) fail();
-        if (fs::exists(status)) fchmod(descriptor_->number(), static_cast<mode_t>(status.permissions()));
-    }
-    PendingFile(const PendingFile&) = delete;
-    PendingFile& operator=(const PendingFile&) = delete;
-    ~PendingFile() {
-        if (!temporary_.empty()) unlink(temporary_.c_str());
-    }
-
-    void commit(std::string_view contents) {
-        if (temporary_.empty()) descriptor_.emplace(open(target_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-        while (!contents.empty()) {
-            const ssize_t written = write(descriptor_->number(), contents.data(), contents.size());
-            if (written < 0 && errno != EINTR) fail();
-            contents.remove_prefix(std::max<ssize_t>(written, 0));
-        }
-        if (temporary_.empty()) return;
-        if (fsync(descriptor_->number()) != 0) fail();
-        if (is_nameless_ &&
-            linkat(AT_FDCWD, by_descriptor().c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)
-            fail();
-        if (rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-        temporary_.clear();
-    }
-
-private:
-    [[noreturn]] void fail() const { throw Error({shown_}, "cannot write: " + last_error()); }
-
-    std::string by_descriptor() const { return fmt::format("/proc/self/fd/{}", descriptor_->number()); }
-
-    std::string shown_;
-    fs::path target_;
-    fs::path temporary_;
-    std::optional<Descriptor> descriptor_;
-    bool is_nameless_ = false;
-};
-
 }  // namespace
 
-Bytes read_bytes(const fs::path& file, const Location& wanted_at) {
-    const auto refuse = [&](const std::string& cause) {
-        if (wanted_at.file.empty()) return Error({file.string()}, "cannot read: " + cause);
-        return Error(wanted_at, fmt::format("cannot read '{}': {}", file.string(), cause));
-    };
-    const Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+Descriptor::~Descriptor() {
+    if (number_ >= 0) close(number_);
+}
+
+std::string last_system_error() { return lower_case(std::generic_category().message(errno)); }
+
+InputFile::InputFile(const fs::path& file, Location wanted_at)
+    : file_(file),
+      wanted_at_(std::move(wanted_at)),
+      descriptor_(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     struct stat status = {};
-    if (descriptor.number() < 0 || fstat(descriptor.number(), &status) != 0) throw refuse(last_error());
-    if (!S_ISREG(status.st_mode))
-        throw refuse(S_ISDIR(status.st_mode) ? "it is a folder" : "it is not an ordinary file");
-    Bytes bytes(status.st_size);
-    for (size_t done = 0; done < bytes.size();) {
-        const ssize_t count = read(descriptor.number(), bytes.data() + done, bytes.size() - done);
-        if (count == 0) throw refuse("it changed while being read");
-        if (count < 0 && errno != EINTR) throw refuse(last_error());
-        done += std::max<ssize_t>(count, 0);
+    if (!descriptor_.is_open() || fstat(descriptor_.number(), &status) != 0) refuse(last_system_error());
+    if (!S_ISREG(status.st_mode)) refuse(S_ISDIR(status.st_mode) ? "it is a folder" : "it is not an ordinary file");
+    size_ = status.st_size;
+}
+
+void InputFile::refuse(const std::string& cause) const {
+    if (wanted_at_.file.empty()) throw Error({file_.string()}, "cannot read: " + cause);
+    throw Error(wanted_at_, fmt::format("cannot read '{}': {}", file_.string(), cause));
+}
+
+void InputFile::read(std::span<std::byte> bytes) {
+    while (!bytes.empty()) {
+        const ssize_t count = pread(descriptor_.number(), bytes.data(), bytes.size(), static_cast<off_t>(position_));
+        if (count == 0) refuse("it changed while being read");
+        if (count < 0 && errno != EINTR) refuse(last_system_error());
+        bytes = bytes.subspan(std::max<ssize_t>(count, 0));
+        position_ += std::max<ssize_t>(count, 0);
     }
+}
+
+Bytes InputFile::read_up_to(size_t count) {
+    Bytes bytes(std::min(count, size_ - position_));
+    read(std::as_writable_bytes(std::span(bytes)));
     return bytes;
+}
+
+Bytes read_bytes(const fs::path& file, const Location& wanted_at) {
+    InputFile input(file, wanted_at);
+    Budget().spend(Cost::of_bytes(input.size()), {file.string()});
+    return input.read_rest();
 }
 
 std::string decode_text(const Bytes& bytes) {
@@ -197,35 +122,5 @@ std::string read_text(const fs::path& file, const Location& wanted_at) {
 }
 
 std::string extension_of(const fs::path& file) { return lower_case(file.extension().string()); }
-
-Location locate(const std::string& file, std::string_view text, size_t offset) {
-    const std::string_view before = text.substr(0, offset);
-    const std::string_view line = before.substr(before.rfind('\n') + 1);
-    const auto characters = std::count_if(line.begin(), line.end(), [](char c) { return (c & 0xc0) != 0x80; });
-    return {file, static_cast<int>(std::count(before.begin(), before.end(), '\n')) + 1,
-            static_cast<int>(characters) + 1};
-}
-
-std::optional<fs::path> find_asset(const fs::path& folder, const std::string& name, const Location& wanted_at,
-                                   Warnings& warnings) {
-    warnings.note_asset(folder / name);
-    if (is_file(folder / name)) return folder / name;
-    std::string slashed = name;
-    std::replace(slashed.begin(), slashed.end(), '\\', '/');
-    std::optional<fs::path> found = find_in_any_case(folder, slashed);
-    if (!found) found = find_in_any_case(folder, fs::path(slashed).filename());
-    if (found) warnings.note_asset(*found);
-    if (found) warnings.add(wanted_at, fmt::format("using '{}' for '{}'", found->string(), name));
-    return found;
-}
-
-fs::path require_asset(const fs::path& folder, const std::string& name, const Location& wanted_at, Warnings& warnings) {
-    if (const std::optional<fs::path> found = find_asset(folder, name, wanted_at, warnings)) return *found;
-    throw Error(wanted_at, fmt::format("there is no file '{}'", (folder / name).string()));
-}
-
-void check_writable(const fs::path& file) { const PendingFile trial(file); }
-
-void replace_file(const fs::path& file, std::string_view contents) { PendingFile(file).commit(contents); }
 
 }  // namespace blitray

@@ -1,18 +1,62 @@
-// Reading, finding and safely replacing files.
+// Reading files, and telling when they change.
 #pragma once
 
 #include <filesystem>
 #include <map>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "scene/error.h"
 #include "scene/image.h"
 
 namespace blitray {
 
-// Throws at `wanted_at` if that is given, otherwise at the file.
+// Closes itself.
+class Descriptor {
+public:
+    explicit Descriptor(int number = -1) : number_(number) {}
+    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+    Descriptor& operator=(Descriptor&& other) noexcept {
+        std::swap(number_, other.number_);
+        return *this;
+    }
+    ~Descriptor();
+
+    bool is_open() const { return number_ >= 0; }
+    int number() const { return number_; }
+
+private:
+    int number_;
+};
+
+// What errno says, in lower case.
+std::string last_system_error();
+
+// An ordinary file, read in pieces. It throws at `wanted_at` if that is given, otherwise at the file.
+class InputFile {
+public:
+    explicit InputFile(const std::filesystem::path& file, Location wanted_at = {});
+
+    size_t size() const { return size_; }
+    size_t position() const { return position_; }
+    void seek(size_t position) { position_ = std::min(position, size_); }
+
+    void read(std::span<std::byte> bytes);
+    Bytes read_up_to(size_t count);
+    Bytes read_rest() { return read_up_to(size_); }
+
+private:
+    [[noreturn]] void refuse(const std::string& cause) const;
+
+    std::filesystem::path file_;
+    Location wanted_at_;
+    Descriptor descriptor_;
+    size_t size_ = 0;
+    size_t position_ = 0;
+};
+
 Bytes read_bytes(const std::filesystem::path& file, const Location& wanted_at = {});
 
 // As UTF-8 without a byte-order mark. UTF-16 is converted.
@@ -35,29 +79,11 @@ using FileStamps = std::map<std::filesystem::path, FileStamp>;
 FileStamp stamp_of(const std::filesystem::path& file);
 FileStamps restamped(FileStamps stamps);
 
-inline std::string_view as_text(const Bytes& bytes) {
+inline std::string_view as_text(std::span<const uint8_t> bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 // In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& file);
-
-// The line and column of a byte.
-Location locate(const std::string& file, std::string_view text, size_t offset);
-
-// Looks for a file that a scene in `folder` names: as given, then with \ as /, then in any letter case, then by its
-// bare name. Warns which it took if that is not the first.
-std::optional<std::filesystem::path> find_asset(const std::filesystem::path& folder, const std::string& name,
-                                                const Location& wanted_at, Warnings& warnings);
-
-// As find_asset, but throws if there is none.
-std::filesystem::path require_asset(const std::filesystem::path& folder, const std::string& name,
-                                    const Location& wanted_at, Warnings& warnings);
-
-// Throws unless replace_file could write there now.
-void check_writable(const std::filesystem::path& file);
-
-// Writes beside the file and renames, so that a failure leaves what was there.
-void replace_file(const std::filesystem::path& file, std::string_view contents);
 
 }  // namespace blitray

@@ -16,6 +16,8 @@
 namespace blitray {
 namespace {
 
+namespace fs = std::filesystem;
+
 // Formats that describe an object rather than a lit scene.
 bool is_plain_model(const std::string& extension) {
     return extension == ".gltf" || extension == ".glb" || extension == ".obj" || extension == ".ply";
@@ -38,8 +40,9 @@ bool is_stale(const Entry& entry, const Scene& scene) {
     return !entry.name.empty() && !find_item(scene, entry.section, entry.name);
 }
 
-Scene complete(Scene scene, const std::filesystem::path& file, bool has_environment_table, const LoadOptions& options,
-               Warnings& warnings) {
+Scene complete(Scene scene, const fs::path& file, bool has_environment_table, const LoadOptions& options,
+               Loading& loading) {
+    note_image_files(scene, loading);
     // The defaults follow the overridden geometry and picture size, and can be overridden themselves.
     const auto apply_overrides = [&](bool to_defaults) {
         const SceneNames names(scene);
@@ -60,38 +63,74 @@ Scene complete(Scene scene, const std::filesystem::path& file, bool has_environm
     apply_overrides(true);
     in_world(scene.cameras[active_camera(scene)],
              place_nodes(scene));  // refuses cycles, and a camera without a direction
-    load_scene_images(scene, warnings, options.cache);
+    if (!options.overrides.empty()) note_image_files(scene, loading);
+    load_scene_images(scene, loading, options.cache);
     return scene;
 }
 
-}  // namespace
-
-Scene import_model(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings) {
+Scene import_by_extension(const fs::path& file, const ImportOptions& options, Loading& loading) {
     const std::string extension = extension_of(file);
-    if (extension == ".gltf" || extension == ".glb") return import_gltf(file, options, warnings);
+    if (extension == ".gltf" || extension == ".glb") return import_gltf(file, options, loading);
     if (options != ImportOptions{})
         throw Error({file.string()}, "only glTF files have scenes and variants to choose from");
-    if (extension == ".obj") return import_obj(file, warnings);
-    if (extension == ".ply") return import_ply(file, warnings);
-    if (extension == ".pbrt") return import_pbrt(file, warnings);
-    if (extension == ".xml") return import_mitsuba(file, warnings);
+    if (extension == ".obj") return import_obj(file, loading);
+    if (extension == ".ply") return import_ply(file, loading);
+    if (extension == ".pbrt") return import_pbrt(file, loading);
+    if (extension == ".xml") return import_mitsuba(file, loading);
     throw Error({file.string()},
                 "unknown kind of scene: the name must end in .toml, .gltf, .glb, .obj, .ply, .pbrt or .xml");
 }
 
-Scene load_scene_text(const std::string& text, const std::filesystem::path& file, const LoadOptions& options,
-                      Warnings& warnings) {
-    const std::vector<Entry> entries = parse_scene_file(text, file.string(), warnings);
-    const bool has_environment = std::ranges::count(entries, Section::environment, &Entry::section) > 0;
-    return complete(build_scene(entries, options, warnings), file, has_environment, options, warnings);
+// What every load does around `read`.
+Scene load_with(const fs::path& file, const LoadOptions& options, Warnings& warnings,
+                const std::function<Scene(Loading&)>& read) {
+    const auto sources = std::make_shared<std::set<fs::path>>();
+    const fs::path working_folder = fs::current_path();
+    sources->insert(working_folder / file);
+    Loading loading(warnings, [&](const fs::path& asset) {
+        if (sources->insert(working_folder / asset).second && options.on_asset) options.on_asset(asset);
+    });
+    try {
+        Scene scene = read(loading);
+        scene.sources = sources;
+        warnings.sum_up();
+        return scene;
+    } catch (const std::bad_alloc&) {
+        throw OverBudget({file.string()}, "the scene is past the limit of the memory that is free for this process",
+                         Fault::memory);
+    }
 }
 
-Scene load_scene(const std::filesystem::path& file, const LoadOptions& options, Warnings& warnings) {
+}  // namespace
+
+Scene import_model(const fs::path& file, const ImportOptions& options, Loading& loading) {
+    Scene model = import_by_extension(file, options, loading);
+    note_image_files(model, loading);
+    return model;
+}
+
+Scene load_scene_text(const std::string& text, const fs::path& file, const LoadOptions& options, Warnings& warnings) {
+    return load_with(file, options, warnings, [&](Loading& loading) {
+        const std::vector<Entry> entries = parse_scene_file(text, file.string(), warnings);
+        const bool has_environment = std::ranges::count(entries, Section::environment, &Entry::section) > 0;
+        return complete(build_scene(entries, options, loading), file, has_environment, options, loading);
+    });
+}
+
+Scene load_scene(const fs::path& file, const LoadOptions& options, Warnings& warnings) {
     if (extension_of(file) == ".toml" && options.import == ImportOptions{})
-        return load_scene_text(read_text(file), file, options, warnings);
-    Scene model = options.cache != nullptr ? options.cache->model(file, options.import, warnings)
-                                           : import_model(file, options.import, warnings);
-    return complete(std::move(model), file, false, options, warnings);
+        return load_scene_text(read_scene_text(file, warnings), file, options, warnings);
+    return load_with(file, options, warnings, [&](Loading& loading) {
+        Scene model = options.cache != nullptr ? options.cache->model(file, options.import, loading)
+                                               : import_model(file, options.import, loading);
+        return complete(std::move(model), file, false, options, loading);
+    });
+}
+
+std::string read_scene_text(const fs::path& file, Warnings& warnings) {
+    std::string text = read_text(file);
+    if (text.find_first_not_of(" \t\r\n") == std::string::npos) warnings.add({file.string()}, "the file is empty");
+    return text;
 }
 
 }  // namespace blitray

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/import_options.h"
+#include "formats/loading.h"
 #include "formats/toml/entries.h"
 #include "scene/scene.h"
 
@@ -14,6 +15,7 @@ struct LoadOptions {
     std::vector<Entry> overrides;       // applied in order, after the file
     bool skip_stale_overrides = false;  // those of items that the scene no longer has
     AssetCache* cache = nullptr;        // with one, unused textures are decoded too, for an editor to show
+    AssetReceiver on_asset{};
 };
 
 // Decodes the images, and adds a camera and a surround where the file has none.
@@ -23,7 +25,10 @@ Scene load_scene(const std::filesystem::path& file, const LoadOptions& options, 
 Scene load_scene_text(const std::string& text, const std::filesystem::path& file, const LoadOptions& options,
                       Warnings& warnings);
 
+// Warns if there is none.
+std::string read_scene_text(const std::filesystem::path& file, Warnings& warnings);
+
 // What a file other than a scene file holds, with nothing added.
-Scene import_model(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings);
+Scene import_model(const std::filesystem::path& file, const ImportOptions& options, Loading& loading);
 
 }  // namespace blitray

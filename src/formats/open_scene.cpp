@@ -6,8 +6,9 @@
 #include <fmt/format.h>
 
 #include "formats/convert.h"
+#include "formats/file_claims.h"
+#include "formats/output_file.h"
 #include "scene/cameras.h"
-#include "scene/field_text.h"
 
 namespace blitray {
 namespace {
@@ -33,7 +34,7 @@ bool overrides_key(const Entry& entry, const Scene& scene, Item item, const std:
 
 }  // namespace
 
-OpenScene::OpenScene(const fs::path& file, LoadOptions options, Warnings::AssetReceiver on_asset)
+OpenScene::OpenScene(const fs::path& file, LoadOptions options, AssetReceiver on_asset)
     : options_(std::move(options)),
       on_asset_(std::move(on_asset)),
       source_(fs::absolute(file)),
@@ -47,8 +48,9 @@ OpenScene::OpenScene(const fs::path& file, LoadOptions options, Warnings::AssetR
         document_.emplace(saved_text_, source_, loader);
     } else {
         // So that an error names the file itself.
-        Warnings held({}, on_asset_);
-        cache_.model(source_, options_.import, held);
+        Warnings told_later;
+        Loading loading(told_later, on_asset_);
+        cache_.model(source_, options_.import, loading);
         const std::vector<Entry> overrides = std::exchange(options_.overrides, {});
         document_.emplace(import_text(source_, options_.import), source_.string() + " (edits)", loader);
         if (!overrides.empty()) fold_overrides_in(overrides);
@@ -77,13 +79,14 @@ void OpenScene::fold_overrides_in(const std::vector<Entry>& overrides) {
 Scene OpenScene::load(const std::string& text, const fs::path& file) {
     std::vector<Warning> heard;
     FileStamps stamps;
-    Warnings warnings([&](const Warning& warning) { heard.push_back(warning); },
-                      [&](const fs::path& asset) {
-                          assets_[asset] = stamps.try_emplace(asset, stamp_of(asset)).first->second;
-                          if (on_asset_) on_asset_(asset);
-                      });
-    options_.cache = &cache_;
-    Scene scene = load_scene_text(text, file, options_, warnings);
+    Warnings warnings([&](const Warning& warning) { heard.push_back(warning); });
+    LoadOptions options = options_;
+    options.cache = &cache_;
+    options.on_asset = [&](const fs::path& asset) {
+        assets_[asset] = stamps.try_emplace(asset, stamp_of(asset)).first->second;
+        if (on_asset_) on_asset_(asset);
+    };
+    Scene scene = load_scene_text(text, file, options, warnings);
     cache_.finish_load();
     warnings_ = std::move(heard);
     assets_ = std::move(stamps);
@@ -123,6 +126,7 @@ void OpenScene::save() { save_as(source_); }
 void OpenScene::save_as(const fs::path& file) {
     check_scene_file_name(file);
     const fs::path target = fs::absolute(file);
+    check_scene_output(file, document_->scene(), has_own_file_ ? source_ : fs::path());
     std::string bytes = encoded(rebase_paths(document_->text(), document_->file().parent_path(), target.parent_path()));
     replace_file(target, bytes);
     if (target != document_->file()) document_->move_to(target);

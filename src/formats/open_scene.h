@@ -17,7 +17,7 @@ public:
     // A file of another format becomes the [import] of a new scene file, so it is never written to. There the
     // overrides become part of the text; in a scene file each holds, unsaved, until its key is edited.
     // `on_asset` hears of each file that is about to be read, from any thread.
-    OpenScene(const std::filesystem::path& file, LoadOptions options, Warnings::AssetReceiver on_asset = {});
+    OpenScene(const std::filesystem::path& file, LoadOptions options, AssetReceiver on_asset = {});
 
     explicit OpenScene(const SceneText& unnamed, const LoadOptions& options = {});
 
@@ -62,7 +62,7 @@ private:
 
     AssetCache cache_;
     LoadOptions options_;
-    Warnings::AssetReceiver on_asset_;
+    AssetReceiver on_asset_;
     std::filesystem::path source_;
     bool has_own_file_ = false;
     std::string saved_bytes_;

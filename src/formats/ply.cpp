@@ -95,11 +95,12 @@ class PlyParser {
 public:
     std::string_view texture_file;
 
-    PlyParser(std::string_view data, const std::string& file, Warnings& warnings)
+    PlyParser(std::string_view data, const std::string& file, Loading& loading)
         : data_(data.substr(data.starts_with("\xef\xbb\xbf") ? 3 : 0)),
           file_(file),
           text_(file, data_),
-          warnings_(warnings) {}
+          warnings_(loading.warnings),
+          budget_(loading.budget) {}
 
     Location texture_location() const { return text_.location_of(texture_file); }
 
@@ -109,6 +110,7 @@ public:
         for (const Element& element : elements_) read_element(element);
         mesh_.positions = to_single_precision(positions_, {file_}, warnings_);
         if (corner_uvs_.size() == corners_.size() && !corners_.empty()) give_corners_own_vertices();
+        budget_.spend(Cost::of_triangles(count_triangles(polygon_sizes_)), {file_});
         size_t first = 0;
         for (const uint32_t size : polygon_sizes_) {
             triangulate(std::span(corners_).subspan(first, size), mesh_.positions, mesh_.triangles);
@@ -238,7 +240,14 @@ private:
         if (element.properties.empty()) return;
         check_fits(element);
         const bool vertices = element.name == "vertex";
-        if (vertices) positions_.reserve(element.count);
+        const Location declared_at = text_.location_of(element.declared_at);
+        if (element.name == "face") budget_.foresee(Cost::of_triangles(element.count), declared_at);
+        if (vertices) {
+            budget_.spend(
+                Cost::of_bytes(sizeof(glm::dvec3) + sizeof(float) * element.properties.size()) * element.count,
+                declared_at);
+            positions_.reserve(element.count);
+        }
         const VertexLayout layout{element.find(kNx) != nullptr,      element.find(kU) != nullptr,
                                   element.find(kU2) != nullptr,      element.find(kTw) != nullptr,
                                   element.find(kOpacity) != nullptr, element.find(kRed)};
@@ -307,6 +316,7 @@ private:
 
     // -1 starts a new strip.
     void read_strips(Scalar type, size_t count) {
+        budget_.foresee(Cost::of_triangles(count), {file_});
         std::array<uint32_t, 2> last{};
         size_t length = 0;
         for (size_t i = 0; i < count; ++i) {
@@ -344,6 +354,7 @@ private:
     std::string file_;
     TextCursor text_;
     Warnings& warnings_;
+    Budget& budget_;
     Encoding encoding_ = Encoding::ascii;
     std::vector<Element> elements_;
     size_t position_ = 0;
@@ -358,17 +369,18 @@ private:
 
 }  // namespace
 
-Mesh parse_ply(const Bytes& bytes, const std::string& file, Warnings& warnings) {
-    if (is_gzipped(bytes)) return PlyParser(as_text(inflate_bytes(bytes, {file})), file, warnings).parse();
-    return PlyParser(as_text(bytes), file, warnings).parse();
+Mesh parse_ply(const Bytes& bytes, const std::string& file, Loading& loading) {
+    if (is_gzipped(bytes))
+        return PlyParser(as_text(inflate_bytes(bytes, {file}, loading.budget)), file, loading).parse();
+    return PlyParser(as_text(bytes), file, loading).parse();
 }
 
-Scene import_ply(const std::filesystem::path& file, Warnings& warnings) {
-    Bytes bytes = read_bytes(file);
-    if (is_gzipped(bytes)) bytes = inflate_bytes(bytes, {file.string()});
+Scene import_ply(const std::filesystem::path& file, Loading& loading) {
+    Bytes bytes = loading.read_bytes(file);
+    if (is_gzipped(bytes)) bytes = inflate_bytes(bytes, {file.string()}, loading.budget);
     const bool utf16 = as_text(bytes).starts_with("\xff\xfe") || as_text(bytes).starts_with("\xfe\xff");
     const std::string converted = utf16 ? decode_text(bytes) : "";
-    PlyParser parser(utf16 ? converted : as_text(bytes), file.string(), warnings);
+    PlyParser parser(utf16 ? converted : as_text(bytes), file.string(), loading);
 
     Node node;
     node.name = file.stem().string();

@@ -1,17 +1,16 @@
 #include "formats/polygons.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
+
+#include "formats/ear_clipping.h"
 
 namespace blitray {
 namespace {
 
 using glm::dvec2;
 using glm::dvec3;
-
-double turn(dvec2 a, dvec2 b, dvec2 c) { return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x); }
 
 // Drops the axis that the polygon faces most, so that it runs counter-clockwise.
 std::vector<dvec2> flatten(std::span<const uint32_t> corners, const std::vector<vec3>& positions) {
@@ -28,40 +27,13 @@ std::vector<dvec2> flatten(std::span<const uint32_t> corners, const std::vector<
     return points;
 }
 
-// Meisters 1975. Only a corner that is not convex can lie inside an ear.
-void clip_ears(std::span<const uint32_t> corners, const std::vector<dvec2>& points,
-               std::vector<glm::uvec3>& triangles) {
-    const size_t count = corners.size();
-    std::vector<size_t> next(count);
-    std::vector<size_t> previous(count);
-    std::vector<size_t> blockers;
-    for (size_t i = 0; i < count; ++i) {
-        next[i] = (i + 1) % count;
-        previous[i] = (i + count - 1) % count;
-        if (turn(points[previous[i]], points[i], points[next[i]]) <= 0) blockers.push_back(i);
-    }
-    const auto is_ear = [&](size_t tip) {
-        const dvec2 a = points[previous[tip]];
-        const dvec2 b = points[tip];
-        const dvec2 c = points[next[tip]];
-        return turn(a, b, c) >= 0 && std::none_of(blockers.begin(), blockers.end(), [&](size_t other) {
-                   const dvec2 p = points[other];
-                   return p != a && p != b && p != c && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= 0;
-               });
-    };
-    size_t tip = 1;
-    bool tangled = false;  // a polygon that crosses itself may have no ear; then any corner will do
-    for (size_t left = count; left >= 3; --left) {
-        for (size_t tried = 0; !tangled && !is_ear(tip); tip = next[tip]) tangled = ++tried == left;
-        triangles.emplace_back(corners[previous[tip]], corners[tip], corners[next[tip]]);
-        next[previous[tip]] = next[tip];
-        previous[next[tip]] = previous[tip];
-        if (!tangled) std::erase(blockers, tip);
-        tip = next[tip];
-    }
-}
-
 }  // namespace
+
+size_t count_triangles(std::span<const uint32_t> polygon_sizes) {
+    size_t count = 0;
+    for (const uint32_t size : polygon_sizes) count += std::max(size, 2U) - 2;
+    return count;
+}
 
 void triangulate(std::span<const uint32_t> corners, const std::vector<vec3>& positions,
                  std::vector<glm::uvec3>& triangles) {
@@ -74,7 +46,8 @@ void triangulate(std::span<const uint32_t> corners, const std::vector<vec3>& pos
         triangles.emplace_back(corners[s], corners[s + 1], corners[s + 2]);
         triangles.emplace_back(corners[s], corners[s + 2], corners[(s + 3) % 4]);
     } else if (corners.size() > 4) {
-        clip_ears(corners, flatten(corners, positions), triangles);
+        for (const glm::uvec3& ear : clip_ears(flatten(corners, positions)))
+            triangles.emplace_back(corners[ear.x], corners[ear.y], corners[ear.z]);
     }
 }
 

@@ -9,8 +9,10 @@
 
 namespace blitray {
 
-// Larger polygons are refused: cutting one takes time in the square of its corners.
+// Larger polygons are refused.
 constexpr size_t kMaxPolygonCorners = 65536;
+
+size_t count_triangles(std::span<const uint32_t> polygon_sizes);
 
 // Appends triangles over `corners`, which index `positions`. A concave polygon is ear-clipped.
 void triangulate(std::span<const uint32_t> corners, const std::vector<vec3>& positions,

@@ -7,8 +7,6 @@
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
-#include "formats/files.h"
-
 namespace blitray {
 namespace {
 
@@ -18,7 +16,7 @@ bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' ' && !is_line_
 std::string not_a(std::string_view kind, std::string_view word) {
     if (word.empty()) return fmt::format("{} is missing here", kind);
     const bool comma = word.find(',') != std::string_view::npos;
-    return fmt::format("'{}' is not {}{}", word.substr(0, 40), kind,
+    return fmt::format("'{}' is not {}{}", shortened(word, 40), kind,
                        comma ? " (write decimals with a point, not a comma)" : "");
 }
 
@@ -96,19 +94,6 @@ int64_t TextCursor::integer(std::string_view word) const {
     const auto result = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, value);
     if (result.ec != std::errc() || result.ptr != end) refuse(word, not_a("a whole number", word));
     return value;
-}
-
-Location TextCursor::location_of(std::string_view word) const {
-    const size_t offset = word.data() - text_.data();
-    if (offset < counted_to_) {
-        counted_to_ = 0;
-        counted_lines_ = 0;
-    }
-    Location location = locate(file_, text_.substr(counted_to_), offset - counted_to_);
-    location.line += counted_lines_;
-    counted_lines_ = location.line - 1;
-    counted_to_ = text_.substr(0, offset).rfind('\n') + 1;
-    return location;
 }
 
 void TextCursor::refuse(std::string_view word, const std::string& cause) const {

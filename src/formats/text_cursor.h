@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "scene/error.h"
+#include "formats/line_counter.h"
 
 namespace blitray {
 
@@ -16,7 +16,7 @@ std::optional<double> parse_number(std::string_view word);
 // and a backslash at the end continues one.
 class TextCursor {
 public:
-    TextCursor(std::string file, std::string_view text) : file_(std::move(file)), text_(text) {}
+    TextCursor(std::string file, std::string_view text) : text_(text), lines_(std::move(file), text) {}
 
     bool at_end() const { return position_ >= text_.size(); }
     size_t offset() const { return position_; }
@@ -38,7 +38,7 @@ public:
     double number(std::string_view word) const;
     int64_t integer(std::string_view word) const;
 
-    Location location_of(std::string_view word) const;
+    Location location_of(std::string_view word) const { return lines_.locate(word.data() - text_.data()); }
 
     [[noreturn]] void refuse(std::string_view word, const std::string& cause) const;
 
@@ -46,12 +46,9 @@ private:
     void skip_blanks();
     size_t continuation_length() const;
 
-    std::string file_;
     std::string_view text_;
     size_t position_ = 0;
-    // Locations are mostly asked for in order, so lines are counted on from the last one.
-    mutable size_t counted_to_ = 0;
-    mutable int counted_lines_ = 0;
+    mutable LineCounter lines_;
 };
 
 }  // namespace blitray

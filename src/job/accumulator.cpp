@@ -1,7 +1,6 @@
 #include "job/accumulator.h"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <numeric>
 #include <utility>
@@ -15,6 +14,8 @@ namespace {
 constexpr double kSecondsPerRound = 0.4;
 constexpr double kFirstPathsOfGpu = 1 << 24;  // half a second even on a small one
 constexpr double kRoundGrowth = 16;
+constexpr double kGraceForPaths = 0.3;        // seconds in which those under way may end, once sampling is to stop
+constexpr double kGraceForFirstSample = 0.4;  // past a time limit
 constexpr uint32_t kFirstNoiseCheck = 32;
 
 // 32, 48, 64, 96, 128 and so on.
@@ -44,18 +45,17 @@ Accumulator::Accumulator(Renderer& renderer, Team& team, SamplingPlan plan, Fing
 
 void Accumulator::resume() {
     ahead_.assign(state_.active.size(), plan_.first);
-    std::optional<Checkpoint> checkpoint;
-    if (team_.rank() == 0) checkpoint = read_checkpoint(plan_.checkpoint, fingerprint_, renderer_.film().view());
-    if (checkpoint && checkpoint->state.first != plan_.first) {
+    std::optional<SamplingState> saved;
+    if (team_.rank() == 0) saved = read_checkpoint(plan_.checkpoint, fingerprint_, renderer_.film());
+    if (saved && saved->first != plan_.first) {
         throw Error({plan_.checkpoint.string()},
-                    fmt::format("the checkpoint's samples start at {}, not {}; it is left as it is",
-                                checkpoint->state.first, plan_.first));
+                    fmt::format("the checkpoint's samples start at {}, not {}; it is left as it is", saved->first,
+                                plan_.first));
     }
-    if (checkpoint) {
-        renderer_.film().upload(checkpoint->film);
-        count_ahead(checkpoint->film.counts);
+    if (saved) {
+        count_ahead();
         // Under another noise level, every pixel is judged anew.
-        if (checkpoint->state.noise == plan_.noise) state_.active = std::move(checkpoint->state.active);
+        if (saved->noise == plan_.noise) state_.active = std::move(saved->active);
     }
     team_.broadcast(state_.active);
     team_.broadcast(words_of<uint8_t>(ahead_));
@@ -64,12 +64,16 @@ void Accumulator::resume() {
 
 void Accumulator::carry_on() {
     ahead_.assign(state_.active.size(), plan_.first);
-    count_ahead(renderer_.device().read(renderer_.film().view().counts));
+    count_ahead();
     start_from_least();
 }
 
-void Accumulator::count_ahead(const std::vector<FilmCount>& counts) {
-    for (size_t i = 0; i < ahead_.size(); ++i) ahead_[i] += counts[i].samples + counts[i].nonfinite;
+void Accumulator::count_ahead() {
+    const auto counts = renderer_.window_of<FilmCount>(renderer_.film().view().counts, {0, 0, renderer_.size()});
+    auto ahead = ahead_.begin();
+    for (const Rows rows : bands_of(renderer_.size())) {
+        for (const FilmCount& count : counts(rows)) *ahead++ += count.samples + count.nonfinite;
+    }
 }
 
 void Accumulator::start_from_least() {
@@ -81,7 +85,7 @@ void Accumulator::start_from_least() {
 
 // Those that are active, and waiting for the next sample. Returns whether any is active at all.
 bool Accumulator::choose_pixels() {
-    if (!ahead_.empty() && std::ranges::max(ahead_) <= state_.next) ahead_.clear();
+    if (!ahead_.empty() && std::ranges::max(ahead_) <= state_.next) ahead_ = std::vector<uint32_t>();
     const glm::uvec2 size = renderer_.size();
     chosen_ = state_.active.size() - std::ranges::count(state_.active, 0);
     progress_.share_active = static_cast<double>(chosen_) / plan_.window.z / plan_.window.w;
@@ -110,14 +114,25 @@ uint32_t Accumulator::segment_end() const {
     return end;
 }
 
+// Only a pass of one sample can be cut short on a GPU, so this has to be quick even if every path is as long as it may
+// be.
+uint32_t Accumulator::first_share_of_gpu(uint32_t most) const {
+    constexpr double kBouncesAllowedFor = 64;
+    constexpr double kMostBouncesInASecond = 4096;  // each is a round of launches, however few paths are left
+    const double bounces = renderer_.view().settings.bounces;
+    const double unmeasured = bounces > kMostBouncesInASecond
+                                  ? 0
+                                  : kFirstPathsOfGpu * kBouncesAllowedFor / std::max(bounces, kBouncesAllowedFor);
+    const double paths = std::max(unmeasured, kSecondsPerRound * renderer_.paths_per_second());
+    return static_cast<uint32_t>(std::clamp<double>(paths / static_cast<double>(chosen_), 1, most));
+}
+
 // Each member gets as many samples as it can do in the same time. All members work out the same numbers.
 std::vector<uint32_t> Accumulator::shares(uint32_t most) const {
     std::vector<uint32_t> counts(speeds_.size());
     const bool watches_clock = plan_.seconds > 0 || !plan_.checkpoint.empty();
-    if (counts.size() == 1 && speeds_[0] == 0 && renderer_.device().finishes_passes() && !watches_clock) {
-        const double paths = std::max(kFirstPathsOfGpu, kSecondsPerRound * renderer_.paths_per_second());
-        return {static_cast<uint32_t>(std::clamp<double>(paths / static_cast<double>(chosen_), 1, most))};
-    }
+    if (counts.size() == 1 && speeds_[0] == 0 && renderer_.device().finishes_passes() && !watches_clock)
+        return {first_share_of_gpu(most)};
     if (std::ranges::count(speeds_, 0.0) > 0) {
         for (size_t i = 0; i < counts.size() && most > 0; ++i) most -= counts[i] = speeds_[i] == 0 ? 1 : 0;
         return counts;
@@ -142,42 +157,75 @@ std::vector<uint32_t> Accumulator::shares(uint32_t most) const {
     return counts;
 }
 
+// If one member of a team stops early, the later samples of the others would leave gaps, and have to go. That is only
+// possible if their films hold nothing else, so the films are collected before a long round.
+bool Accumulator::prepare_to_cut(const std::vector<uint32_t>& counts) {
+    constexpr double kLongRound = 1;
+    constexpr double kShareSpentCollecting = 0.05;
+    double seconds = 0;
+    for (size_t i = 0; i < counts.size(); ++i) {
+        if (counts[i] > 0) seconds = std::max(seconds, counts[i] * static_cast<double>(chosen_) / speeds_[i]);
+    }
+    if (seconds > std::max(kLongRound, seconds_to_collect_ / kShareSpentCollecting)) collect_films();
+    return is_collected_;
+}
+
+Interruption Accumulator::interruption(uint32_t samples, const GivesUp& is_interrupted) const {
+    const double limit = plan_.seconds + (progress_.samples == 0 ? kGraceForFirstSample : 0);
+    const GivesUp is_due = [=, this] {
+        return is_interrupted() || (plan_.seconds > 0 && seconds_since(started_) > limit);
+    };
+    const bool may_drop_paths = samples == 1 || team_.rank() > 0;
+    return [=, this, is_overdue = after_grace(kGraceForPaths, is_due)] {
+        if (is_overdue()) return may_drop_paths ? Stop::at_once : Stop::between_pixels;
+        return team_.size() == 1 && is_due() ? Stop::between_pixels : Stop::no;
+    };
+}
+
 // Returns whether to go on.
-bool Accumulator::run_round(const std::function<bool()>& is_interrupted) {
-    const std::vector<uint32_t> counts = shares(segment_end() - state_.next);
+bool Accumulator::run_round(const GivesUp& is_interrupted) {
+    // The pixels that are left may be the slow ones, and new ones may be slower still.
+    for (double& speed : speeds_)
+        speed = chosen_ > measured_on_ ? 0 : speed * static_cast<double>(chosen_) / static_cast<double>(measured_on_);
+    measured_on_ = chosen_;
+    std::vector<uint32_t> counts = shares(segment_end() - state_.next);
     const uint32_t own = counts[team_.rank()];
     const uint32_t first = std::accumulate(counts.begin(), counts.begin() + team_.rank(), state_.next);
-    last_round_ = std::accumulate(counts.begin(), counts.end(), 0U);
 
-    // In a team, pixels that one member skipped would have gaps among their samples.
-    std::atomic<bool> cut_short = false;
-    const auto should_stop = [&] {
-        const bool is_late = plan_.seconds > 0 && progress_.samples > 0 && seconds_since(started_) > plan_.seconds;
-        if (team_.size() == 1 && (is_late || is_interrupted())) cut_short = true;
-        return cut_short ? Stop::between_pixels : Stop::no;
-    };
+    const Interruption should_stop = prepare_to_cut(counts) ? interruption(own, is_interrupted) : Interruption();
     const Clock::time_point start = Clock::now();
-    const uint64_t rays = own == 0 ? 0 : renderer_.render_pass({first, own}, should_stop);
+    const PassResult pass = own == 0 ? PassResult() : renderer_.render_pass({first, own}, should_stop);
     const double speed = own == 0 ? speeds_[team_.rank()] : own * static_cast<double>(chosen_) / seconds_since(start);
-    renderer_.paths_per_second() = speed;
+    if (pass.is_whole) renderer_.paths_per_second() = speed;
 
-    enum : size_t { kSpeed, kRays, kInterrupted, kSeconds, kSinceSaved, kNumbers };
-    const double numbers[kNumbers] = {speed, static_cast<double>(rays), is_interrupted() ? 1.0 : 0.0,
-                                      seconds_since(started_), seconds_since(saved_)};
+    enum : size_t { kSpeed, kRays, kWhole, kInterrupted, kSeconds, kSinceSaved, kToCollect, kNumbers };
+    const double numbers[kNumbers] = {speed,
+                                      static_cast<double>(pass.rays),
+                                      pass.is_whole ? 1.0 : 0.0,
+                                      is_interrupted() ? 1.0 : 0.0,
+                                      seconds_since(started_),
+                                      seconds_since(saved_),
+                                      seconds_to_collect_here_};
     const std::vector<double> all = team_.gather(numbers);
+    bool is_whole = true;
     progress_.seconds = 0;
     for (size_t i = 0; i < counts.size(); ++i) {
         speeds_[i] = all[kNumbers * i + kSpeed];
+        is_whole &= all[kNumbers * i + kWhole] != 0;
         progress_.rays += static_cast<uint64_t>(all[kNumbers * i + kRays]);
         progress_.interrupted |= all[kNumbers * i + kInterrupted] != 0;
         progress_.seconds = std::max(progress_.seconds, all[kNumbers * i + kSeconds]);
-        progress_.samples_by_rank[i] += counts[i];
     }
+    if (!is_whole) std::fill(counts.begin() + 1, counts.end(), 0);
+    if (!is_whole && team_.rank() > 0) renderer_.film().clear();
+    for (size_t i = 0; i < counts.size(); ++i) progress_.samples_by_rank[i] += counts[i];
     checkpoint_is_due_ = all[kSinceSaved] >= plan_.checkpoint_seconds;
-    is_collected_ = team_.size() == 1;
+    seconds_to_collect_ = all[kToCollect];
+    is_collected_ = team_.size() == 1 || !is_whole;
+    last_round_ = std::accumulate(counts.begin(), counts.end(), 0U);
     progress_.samples = std::max(progress_.samples, state_.next + last_round_ - plan_.first);
-    if (cut_short && !renderer_.device().finishes_passes()) return false;
-    state_.next += last_round_;
+    if (all[kWhole] != 0) state_.next += last_round_;
+    if (!is_whole) return false;
 
     // Another sample is worth it if at least half of it fits.
     const double one_sample = static_cast<double>(chosen_) / std::ranges::max(speeds_);
@@ -187,16 +235,16 @@ bool Accumulator::run_round(const std::function<bool()>& is_interrupted) {
 
 void Accumulator::collect_films() {
     if (std::exchange(is_collected_, true)) return;
-    FilmData film = renderer_.film().download();
-    // Two counts share a word, and neither can overflow into the other.
-    for (const std::span<uint64_t> words :
-         {words_of<uint64_t>(film.sums), words_of<uint64_t>(film.counts), words_of<uint64_t>(film.catcher)})
+    const Clock::time_point start = Clock::now();
+    Device& device = renderer_.device();
+    renderer_.film().for_each_piece([&](DeviceSpan<uint8_t> piece) {
+        // Two counts share a word, and neither can overflow into the other.
+        std::vector<uint64_t> words = device.read(piece.as<uint64_t>());
         team_.add_up(words);
-    if (team_.rank() == 0) {
-        renderer_.film().upload(film);
-    } else {
-        renderer_.film().reset(renderer_.size(), !film.catcher.empty());
-    }
+        if (team_.rank() == 0) device.write<uint64_t>(piece.as<uint64_t>(), words);
+    });
+    if (team_.rank() > 0) renderer_.film().clear();
+    seconds_to_collect_here_ = seconds_since(start);
 }
 
 void Accumulator::stop_converged_pixels() {
@@ -214,11 +262,16 @@ void Accumulator::stop_converged_pixels() {
 void Accumulator::save_checkpoint() {
     if (plan_.checkpoint.empty()) return;
     collect_films();
-    if (team_.rank() == 0) write_checkpoint(plan_.checkpoint, {fingerprint_, state_, renderer_.film().download()});
+    progress_.unsaved.reset();
+    try {
+        if (team_.rank() == 0) write_checkpoint(plan_.checkpoint, fingerprint_, state_, renderer_.film());
+    } catch (const std::exception&) {
+        progress_.unsaved = current_error_at({plan_.checkpoint.string()});
+    }
     saved_ = Clock::now();
 }
 
-SamplingProgress Accumulator::run(const std::function<bool()>& is_interrupted,
+SamplingProgress Accumulator::run(const GivesUp& is_interrupted,
                                   const std::function<void(const SamplingProgress&)>& report) {
     started_ = saved_ = Clock::now();
     const uint32_t start = state_.next;
@@ -244,6 +297,12 @@ SamplingProgress Accumulator::run(const std::function<bool()>& is_interrupted,
     collect_films();
     progress_.seconds = seconds_since(started_);
     return progress_;
+}
+
+size_t sampling_bytes_per_pixel(const SamplingPlan& plan, glm::uvec2 film_size) {
+    const bool may_choose_pixels = !plan.checkpoint.empty() || plan.noise > 0 || size_of(plan.window) != film_size;
+    // A flag; the list of pixels, also on the device; and where each one stands, with its saved flag.
+    return 1 + (may_choose_pixels ? 2 * sizeof(uint32_t) : 0) + (plan.checkpoint.empty() ? 0 : sizeof(uint32_t) + 1);
 }
 
 SamplingProgress add_samples(Renderer& renderer, SampleRange samples, double seconds) {

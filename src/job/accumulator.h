@@ -8,6 +8,7 @@
 
 #include "job/checkpoint.h"
 #include "job/team.h"
+#include "render/renderer.h"
 
 namespace blitray {
 
@@ -31,6 +32,7 @@ struct SamplingProgress {
     double share_active = 1;
     bool interrupted = false;
     std::vector<uint32_t> samples_by_rank;
+    std::optional<Error> unsaved;  // why the last checkpoint could not be written
 };
 
 class Accumulator {
@@ -42,10 +44,9 @@ public:
     void carry_on();
 
     // Leaves all samples in rank 0's film. `is_interrupted` may be called from any thread.
-    SamplingProgress run(const std::function<bool()>& is_interrupted,
-                         const std::function<void(const SamplingProgress&)>& report);
+    SamplingProgress run(const GivesUp& is_interrupted, const std::function<void(const SamplingProgress&)>& report);
 
-    // After `run`, by every member.
+    // After `run`, by every member. A failure to write is left in the progress.
     void save_checkpoint();
 
     // The first sample that some pixel lacks.
@@ -57,12 +58,15 @@ private:
     using Clock = std::chrono::steady_clock;
 
     void resume();
-    void count_ahead(const std::vector<FilmCount>& counts);
+    void count_ahead();
     void start_from_least();
     bool choose_pixels();
     uint32_t segment_end() const;
     std::vector<uint32_t> shares(uint32_t most) const;
-    bool run_round(const std::function<bool()>& is_interrupted);
+    uint32_t first_share_of_gpu(uint32_t most) const;
+    bool prepare_to_cut(const std::vector<uint32_t>& counts);
+    Interruption interruption(uint32_t samples, const GivesUp& is_interrupted) const;
+    bool run_round(const GivesUp& is_interrupted);
     void stop_converged_pixels();
     void collect_films();
 
@@ -75,12 +79,18 @@ private:
         ahead_;  // for each pixel, the sample that a checkpoint has it at; empty once all have caught up
     size_t chosen_ = 0;
     std::vector<double> speeds_;  // of each member, in samples of one pixel a second
+    size_t measured_on_ = 0;      // pixels
     uint32_t last_round_ = 0;
+    double seconds_to_collect_ = 0;  // as rank 0 has measured it
+    double seconds_to_collect_here_ = 0;
     bool is_collected_ = true;
     bool checkpoint_is_due_ = false;
     Clock::time_point started_, saved_;
     SamplingProgress progress_;
 };
+
+// What an accumulator takes for each pixel of the film, on the host.
+size_t sampling_bytes_per_pixel(const SamplingPlan& plan, glm::uvec2 film_size);
 
 // Gives every pixel these samples, or as many as fit into `seconds` if that is not zero.
 SamplingProgress add_samples(Renderer& renderer, SampleRange samples, double seconds = 0);

@@ -1,10 +1,12 @@
 // The file that a render carries on from.
 //
-// Version 1 is a line that says so, a line of JSON, the arrays below as they are in memory (little-endian), and the
-// CRC-32 of all that.
+// Version 1 is a line that says so, a line of JSON, the film's sums, counts and catcher sums as they are in memory
+// (little-endian), a byte for each pixel that is 1 if it is active, and the CRC-32 of all that.
 #pragma once
 
+#include "formats/output_file.h"
 #include "job/fingerprint.h"
+#include "render/film.h"
 
 namespace blitray {
 
@@ -16,16 +18,17 @@ struct SamplingState {
     Bytes active;       // a flag for each pixel
 };
 
-struct Checkpoint {
-    Fingerprint fingerprint;
-    SamplingState state;
-    FilmData film;
-};
+// The film goes to and from the file in pieces.
+void write_checkpoint(const std::filesystem::path& file, const Fingerprint& fingerprint, const SamplingState& state,
+                      const Film& film);
 
-void write_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint);
+// Fills the film. Nothing if there is no file. Throws if it is damaged, or is of another render.
+std::optional<SamplingState> read_checkpoint(const std::filesystem::path& file, const Fingerprint& wanted, Film& film);
 
-// Nothing if there is no file. Throws if it is damaged, or is not of the render that `wanted` and `film` describe.
-std::optional<Checkpoint> read_checkpoint(const std::filesystem::path& file, const Fingerprint& wanted,
-                                          const FilmView& film);
+// Throws if something other than a checkpoint is there.
+void require_checkpoint_or_nothing(const std::filesystem::path& file);
+
+// Keeps other renders from using the checkpoint. Throws if one does.
+std::unique_ptr<FileLock> lock_checkpoint(const std::filesystem::path& file);
 
 }  // namespace blitray

@@ -1,25 +1,13 @@
 #include "job/fingerprint.h"
 
-#include <zlib.h>
-
 #include <unordered_map>
 
+#include "formats/checksum.h"
 #include "scene/cameras.h"
 #include "scene/items.h"
 
 namespace blitray {
 namespace {
-
-// For values without padding.
-template <class... T>
-void mix(uint32_t& sum, const T&... values) {
-    ((sum = checksum(sum, std::as_bytes(std::span(&values, 1)))), ...);
-}
-
-template <class... Array>
-void mix_arrays(uint32_t& sum, const Array&... arrays) {
-    ((mix(sum, uint64_t{arrays.size()}), sum = checksum(sum, std::as_bytes(std::span(arrays)))), ...);
-}
 
 void mix_fields(uint32_t& sum, const Scene& scene, Item item, const Scene& defaults) {
     mix(sum, item.section == Section::camera ? 0 : item.index);
@@ -55,8 +43,7 @@ public:
     uint32_t of(const Mesh* m) {
         const auto [sum, is_new] = sums_.try_emplace(m, 0);
         if (is_new && m != nullptr)
-            mix_arrays(sum->second, m->positions, m->normals, m->uvs, m->second_uvs, m->tangents, m->colors,
-                       m->triangles);
+            sum->second = m->checksum_in_file ? *m->checksum_in_file : mesh_checksum(vertex_checksum(*m), m->triangles);
         return sum->second;
     }
 
@@ -65,10 +52,6 @@ private:
 };
 
 }  // namespace
-
-uint32_t checksum(uint32_t so_far, std::span<const std::byte> bytes) {
-    return bytes.empty() ? so_far : crc32_z(so_far, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
 
 Fingerprint fingerprint_of(const Scene& scene, PixelWindow window) {
     Scene defaults;

@@ -3,7 +3,8 @@
 
 #include <map>
 
-#include "render/layers.h"
+#include "render/pixel_window.h"
+#include "scene/scene.h"
 
 namespace blitray {
 
@@ -15,7 +16,5 @@ Fingerprint fingerprint_of(const Scene& scene, PixelWindow window);
 
 // "camera and materials"; empty if nothing differs.
 std::string differing_parts(const Fingerprint& a, const Fingerprint& b);
-
-uint32_t checksum(uint32_t so_far, std::span<const std::byte> bytes);
 
 }  // namespace blitray

@@ -3,6 +3,7 @@
 
 #include "job/fingerprint.h"
 #include "job/picture_files.h"
+#include "render/film.h"
 
 namespace blitray {
 
@@ -12,13 +13,18 @@ struct PartHeader {
     bool transparent_backdrop = false;
 };
 
-// Adds what merging needs to a picture that is not denoised. `film` and `guides` are of its window; `guides` may be
-// empty.
-void make_part(const PartHeader& header, const FilmData& film, const std::vector<SurfacePixel>& guides,
-               FinishedPicture& finished);
+// Adds what merging needs to a picture that is not denoised.
+void make_part(const PartHeader& header, const Film& film, PixelWindow window, FinishedPicture& finished);
+
+// For denoising after the merge.
+ExrLayer guide_layer(RowReader<SurfacePixel> guides);
+
+// Beside those of the picture and its layers.
+size_t most_channels_of_part(bool has_catcher);
 
 // Throws for parts that overlap or are of different renders. Unless it is denoised, the result is a part again.
-FinishedPicture merge_parts(const std::vector<std::filesystem::path>& files, const OutputOptions& options,
+// `cpu` has to outlive it.
+FinishedPicture merge_parts(const std::vector<std::filesystem::path>& files, const OutputOptions& options, Device& cpu,
                             Warnings& warnings);
 
 }  // namespace blitray

@@ -2,43 +2,42 @@
 
 #include <utility>
 
+#include "formats/output_file.h"
+
 namespace blitray {
 
-FinishedPicture plain_picture(Picture picture, const RenderSettings& settings) {
-    uint32_t samples = 0;
-    for (const DevelopedPixel& pixel : picture.pixels) samples = std::max(samples, pixel.samples + pixel.nonfinite);
-    const glm::uvec2 size(picture.width, picture.height);
+FinishedPicture plain_picture(PictureRows picture, const RenderSettings& settings) {
+    const glm::uvec2 size = picture.size();
     const ImageNotes notes = {{"Software", "blitray " BLITRAY_VERSION},
-                              {"blitray.samples", std::to_string(samples)},
+                              {"blitray.samples", std::to_string(picture.summary().most_samples)},
                               {"blitray.seed", std::to_string(settings.seed)}};
-    return {std::move(picture), settings.tonemap, settings.exposure, false, {size, {0, 0, size}, {}, notes, {}}};
+    return {std::move(picture), settings.tonemap, settings.exposure, false, {size, {0, 0, size}, notes, {}}, {}, {}};
 }
 
-void add_layers(const Layers& layers, const OutputOptions& options, ExrFile& exr) {
-    if (options.albedo) exr.add(layers.surfaces, offsetof(SurfacePixel, albedo), {"albedo.R", "albedo.G", "albedo.B"});
-    if (options.normal) exr.add(layers.surfaces, offsetof(SurfacePixel, normal), {"normal.X", "normal.Y", "normal.Z"});
-    if (options.depth) exr.add(layers.identities, offsetof(PixelIdentity, depth), {"Z"});
-    if (!options.id) return;
-    std::vector<float>& ids = exr.channels["id"];
-    for (const PixelIdentity& identity : layers.identities) ids.push_back(static_cast<float>(identity.collider + 1));
+void take_denoised(DeviceMemory& memory, DeviceArray<DevelopedPixel> clean, FinishedPicture& finished) {
+    const glm::uvec2 size = finished.picture.size();
+    const WindowOnDevice<DevelopedPixel> window{&memory, clean.span(), size.x, {0, 0, size}};
+    const auto owner = std::make_shared<DeviceArray<DevelopedPixel>>(std::move(clean));
+    const PictureRows noisy =
+        std::exchange(finished.picture, {size, [window, owner](Rows rows) { return window(rows); }});
+    finished.layers.push_back(exr_layer({"noisy.R", "noisy.G", "noisy.B"}, noisy.reader()));
 }
 
-void take_denoised(Picture clean, FinishedPicture& finished) {
-    finished.exr.add(std::exchange(finished.picture, std::move(clean)).pixels, 0, {"noisy.R", "noisy.G", "noisy.B"});
-}
-
-std::string encode_picture(const FinishedPicture& finished, const std::filesystem::path& file) {
-    const ImageFormat format = output_format(file);
-    const Picture& picture = finished.picture;
+void write_picture(std::ostream& out, const FinishedPicture& finished, ImageFormat format) {
+    const PictureRows& picture = finished.picture;
     if (format == ImageFormat::exr) {
-        ExrFile exr = finished.exr;
-        if (!exr.channels.empty() || picture.has_transparency()) exr.add(picture.pixels, 3 * sizeof(float), {"A"});
-        exr.add(picture.pixels, 0, {"R", "G", "B"});
-        return encode_exr(exr);
+        std::vector<std::string> names = {"R", "G", "B"};
+        std::vector<ExrLayer> layers = finished.layers;
+        if (!layers.empty() || picture.summary().has_transparency) names.emplace_back("A");
+        layers.push_back(exr_layer(names, picture.reader()));
+        return write_exr(out, finished.header, layers);
     }
-    ImageNotes notes = finished.exr.notes;
+    ImageNotes notes = finished.header.notes;
     std::erase_if(notes, [](const auto& note) { return note.first == "blitray.ids" || note.first == "blitray.part"; });
-    if (is_linear(format)) return encode_image(picture.linear_image(), format, notes);
+    if (is_linear(format)) {
+        out << encode_image(picture.linear_image(), format, notes);
+        return;
+    }
     const bool is_deep = format == ImageFormat::png && finished.sixteen_bits;
     Image image = picture.display_image(finished.tonemap, finished.exposure,
                                         is_deep ? BLITRAY_TEXELS_RGBA16 : BLITRAY_TEXELS_RGBA8,
@@ -46,7 +45,26 @@ std::string encode_picture(const FinishedPicture& finished, const std::filesyste
     // JPEG has no alpha, so the picture is laid on black.
     for (size_t i = 0; format == ImageFormat::jpeg && image.has_alpha && i < image.texel_count(); ++i)
         image.set(i, image.get(i) * image.get(i).w);
-    return encode_image(image, format, notes);
+    out << encode_image(image, format, notes);
+}
+
+void save_picture(const FinishedPicture& finished, const std::filesystem::path& file) {
+    const ImageFormat format = output_format(file);
+    replace_file(file, [&](std::ostream& out) { write_picture(out, finished, format); });
+}
+
+size_t bytes_to_write(glm::uvec2 size, ImageFormat format, bool sixteen_bits, size_t channels) {
+    const size_t band = sizeof(DevelopedPixel) * size.x * std::min(rows_per_band(size.x), size.y);
+    if (format == ImageFormat::exr) return band + bytes_to_write_exr(size, channels);
+    // The others are encoded from a whole image, into a file that is no larger.
+    const size_t texel = is_linear(format) ? sizeof(vec4) : (format == ImageFormat::png && sixteen_bits ? 8 : 4);
+    return band + 2 * texel * size.x * size.y;
+}
+
+bool is_blitray_picture(const std::filesystem::path& file) {
+    constexpr size_t kLongestNotes = 1 << 16;
+    return std::filesystem::is_regular_file(file) &&
+           as_text(InputFile(file).read_up_to(kLongestNotes)).find("blitray.samples") != std::string_view::npos;
 }
 
 }  // namespace blitray

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "formats/images/exr.h"
-#include "render/layers.h"
+#include "render/denoise.h"
+#include "render/picture.h"
 
 namespace blitray {
 
@@ -17,23 +18,30 @@ struct OutputOptions {
     bool has_layers() const { return albedo || normal || depth || id; }
 };
 
+// It reads from the film and the buffers that it was made of, so it lasts only until they change.
 struct FinishedPicture {
-    Picture picture;
+    PictureRows picture;
     ToneMap tonemap = ToneMap::neutral;
     float exposure = 0;
     bool sixteen_bits = false;
-    ExrFile exr;  // all but the picture's own channels
+    ExrHeader header;
+    std::vector<ExrLayer> layers;  // all but the picture's own channels
+    std::vector<Error> losses;     // what was asked for, and could not be made
 };
 
 // A whole picture without layers.
-FinishedPicture plain_picture(Picture picture, const RenderSettings& settings);
-
-// The identities hold nodes in place of colliders.
-void add_layers(const Layers& layers, const OutputOptions& options, ExrFile& exr);
+FinishedPicture plain_picture(PictureRows picture, const RenderSettings& settings);
 
 // The noisy picture becomes a layer.
-void take_denoised(Picture clean, FinishedPicture& finished);
+void take_denoised(DeviceMemory& memory, DeviceArray<DevelopedPixel> clean, FinishedPicture& finished);
 
-std::string encode_picture(const FinishedPicture& finished, const std::filesystem::path& file);
+void write_picture(std::ostream& out, const FinishedPicture& finished, ImageFormat format);
+void save_picture(const FinishedPicture& finished, const std::filesystem::path& file);
+
+// The most that writing takes on the host, with so many `channels` if it is an EXR.
+size_t bytes_to_write(glm::uvec2 size, ImageFormat format, bool sixteen_bits, size_t channels);
+
+// Whether the file's notes say that blitray made it.
+bool is_blitray_picture(const std::filesystem::path& file);
 
 }  // namespace blitray

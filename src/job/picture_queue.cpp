@@ -2,27 +2,24 @@
 
 #include <sstream>
 
+#include <fmt/format.h>
+
 namespace blitray {
 namespace {
 
 std::string serialised(const PictureFiles& done) {
-    std::string bytes = std::to_string(done.rays) + " ";
-    for (const auto& [name, contents] : done.files) {
-        for (const std::string* field : {&name, &contents})
-            bytes.append(std::to_string(field->size()) + " ").append(*field);
-    }
+    std::string bytes = fmt::format("{} {} {:d} {:d} ", done.picture, done.rays, done.is_partial, done.is_checkpointed);
+    for (const std::string& contents : done.contents)
+        bytes.append(std::to_string(contents.size()) + " ").append(contents);
     return bytes;
 }
 
 PictureFiles parsed(const std::string& bytes) {
     std::istringstream in(bytes);
     PictureFiles done;
-    in >> done.rays;
-    for (size_t length = 0, field = 0; in >> length; ++field) {
-        std::string& text = field % 2 == 0 ? done.files.emplace_back().first : done.files.back().second;
-        text.resize(length);
-        in.ignore().read(text.data(), static_cast<std::streamsize>(length));
-    }
+    in >> done.picture >> done.rays >> done.is_partial >> done.is_checkpointed;
+    for (size_t length = 0; in >> length;)
+        in.ignore().read(done.contents.emplace_back(length, '\0').data(), static_cast<std::streamsize>(length));
     return done;
 }
 

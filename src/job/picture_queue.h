@@ -9,8 +9,11 @@
 namespace blitray {
 
 struct PictureFiles {
-    std::vector<std::pair<std::string, std::string>> files;  // names and contents
+    size_t picture = 0;
     uint64_t rays = 0;
+    bool is_partial = false;
+    bool is_checkpointed = false;
+    std::vector<std::string> contents;  // for each output, or none; one that could not be made is empty
 };
 
 class PictureQueue {

@@ -8,7 +8,6 @@
 #include "pack/packed_scene.h"
 #include "scene/cameras.h"
 #include "scene/edit/navigation.h"
-#include "scene/field_text.h"
 
 namespace blitray {
 namespace {
@@ -30,7 +29,7 @@ Sequence::Sequence(const fs::path& file, LoadOptions load_options, SequenceOptio
     : file_(file), load_options_(std::move(load_options)), options_(std::move(options)), warnings_(warnings) {
     if (options_.frames) load_options_.cache = &cache_;
     if (options_.frames && extension_of(file) == ".toml" && load_options_.import == ImportOptions{})
-        text_ = read_text(file);
+        text_ = read_scene_text(file, warnings);
     scene_ = load();
     const SceneCamera& camera = scene_.cameras[active_camera(scene_)];
     if (camera.origin.file.empty()) own_camera_ = camera;
@@ -43,10 +42,12 @@ Sequence::Sequence(const fs::path& file, LoadOptions load_options, SequenceOptio
     for (const SceneCamera& each : scene_.cameras) {
         if (!options_.all_cameras && &each != &camera) continue;
         cameras_.push_back(each.name);
-        std::string name = each.name.substr(0, 100);
-        const auto is_unsafe = [](char c) { return static_cast<uint8_t>(c) < 128 && isalnum(c) == 0 && c != '-'; };
-        std::ranges::replace_if(name, is_unsafe, '_');
-        camera_file_names_.push_back(distinct.enter(name, 0));
+        camera_file_names_.push_back(distinct.enter(name_for_file(each.name), 0));
+    }
+    if (size() > kMaxPictures) {
+        throw Error({file.string()},
+                    fmt::format("{} pictures are past the limit of {} for one command; ask for fewer --frames",
+                                with_commas(size()), with_commas(kMaxPictures)));
     }
 }
 
@@ -115,26 +116,32 @@ fs::path Sequence::file_for(const fs::path& pattern, size_t picture) const {
     return name;
 }
 
-std::string Sequence::describe_cameras(const fs::path& pattern) {
-    std::vector<std::string> entries;
+void Sequence::describe_cameras(std::ostream& out, const fs::path& pattern) {
+    if (as_utf8(pattern.native()) != pattern.native())
+        warnings_.add({pattern.string()},
+                      "this name is not UTF-8, so the list of cameras spells it as if it were Latin-1");
+    out << "{\n  \"version\": 1,\n  \"pictures\": [\n";
+    std::vector<Placement> placements;
     for (size_t picture = 0; picture < size(); ++picture) {
         const Scene& scene = scene_of(picture);
-        const SceneCamera view = in_world(scene.cameras[active_camera(scene)], place_nodes(scene));
+        if (picture % cameras_.size() == 0) placements = place_nodes(scene);
+        const SceneCamera view = in_world(scene.cameras[picture % cameras_.size()], placements);
         const Camera camera = pack_camera(view, scene.render.size);
         const glm::dmat4 to_world(vec4(camera.frame.x, 0), vec4(camera.frame.y, 0), vec4(camera.frame.z, 0),
                                   vec4(camera.position, 1));
         const vec2 centre = 0.5f * vec2(scene.render.size);
         const vec2 focal = centre / camera.half_size;
-        entries.push_back(fmt::format(
-            "    {{\"file\": {}, \"camera\": {}, \"frame\": {}, \"type\": {},\n"
-            "     \"width\": {}, \"height\": {}, \"fx\": {}, \"fy\": {}, \"cx\": {}, \"cy\": {},\n"
-            "     \"camera_to_world\": {},\n     \"world_to_camera\": {}}}",
-            quote(file_for(pattern, picture).string()), quote(view.name), frame_of(picture).value_or(0),
-            quote(find_field(fields_of<SceneCamera>(), "type")->choices[static_cast<size_t>(view.projection)]),
-            scene.render.size.x, scene.render.size.y, focal.x, focal.y, centre.x, centre.y, matrix_text(to_world),
-            matrix_text(glm::inverse(to_world))));
+        out << (picture > 0 ? ",\n" : "")
+            << fmt::format(
+                   "    {{\"file\": {}, \"camera\": {}, \"frame\": {}, \"type\": {},\n"
+                   "     \"width\": {}, \"height\": {}, \"fx\": {}, \"fy\": {}, \"cx\": {}, \"cy\": {},\n"
+                   "     \"camera_to_world\": {},\n     \"world_to_camera\": {}}}",
+                   quote(file_for(pattern, picture).string()), quote(view.name), frame_of(picture).value_or(0),
+                   quote(find_field(fields_of<SceneCamera>(), "type")->choices[static_cast<size_t>(view.projection)]),
+                   scene.render.size.x, scene.render.size.y, focal.x, focal.y, centre.x, centre.y,
+                   matrix_text(to_world), matrix_text(glm::inverse(to_world)));
     }
-    return fmt::format("{{\n  \"version\": 1,\n  \"pictures\": [\n{}\n  ]\n}}\n", fmt::join(entries, ",\n"));
+    out << "\n  ]\n}\n";
 }
 
 }  // namespace blitray

@@ -1,6 +1,8 @@
 // The pictures that one command asks for: frames times cameras, from one load of the scene.
 #pragma once
 
+#include <ostream>
+
 #include "formats/asset_cache.h"
 #include "formats/load.h"
 
@@ -14,12 +16,17 @@ struct SequenceOptions {
     bool all_cameras = false;
 };
 
+constexpr size_t kMaxPictures = 1'000'000;
+
 class Sequence {
 public:
     Sequence(const std::filesystem::path& file, LoadOptions load_options, SequenceOptions options, Warnings& warnings);
 
     size_t size() const { return frame_count() * cameras_.size(); }
     std::optional<int> frame_of(size_t picture) const;
+
+    // As it was loaded last.
+    const Scene& scene() const { return scene_; }
 
     // Lasts until the next call.
     const Scene& scene_of(size_t picture);
@@ -31,8 +38,8 @@ public:
     // apart is added if it is missing.
     std::filesystem::path file_for(const std::filesystem::path& pattern, size_t picture) const;
 
-    // JSON: each picture's file, camera matrices and focal lengths.
-    std::string describe_cameras(const std::filesystem::path& pattern);
+    // JSON: each picture's file, camera matrices and focal lengths. For all cameras.
+    void describe_cameras(std::ostream& out, const std::filesystem::path& pattern);
 
 private:
     size_t frame_count() const {

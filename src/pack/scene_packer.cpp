@@ -117,6 +117,7 @@ void ScenePacker::update(const Scene& scene, Warnings& warnings) {
     changes_.affects_picture |= !same_bytes(before.environment, packed_.constants.environment) ||
                                 !same_bytes(before.fog, packed_.constants.fog);
     validate(packed_, &changes_);
+    warnings.sum_up();
 }
 
 void ScenePacker::update_frame(const Scene& scene, Warnings& warnings) {

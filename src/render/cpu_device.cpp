@@ -1,6 +1,5 @@
 // Runs the stages on all cores, which take tiles in turn.
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
@@ -16,6 +15,7 @@
 #include "render/cpu_tracer.h"
 #include "render/device.h"
 #include "scene/error.h"
+#include "scene/host_memory.h"
 
 namespace blitray {
 namespace {
@@ -37,20 +37,28 @@ public:
         return fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", name_of(form_.vectors));
     }
 
+    bool uses_host_memory() const override { return true; }
     size_t least_working_bytes() const override { return 0; }
 
-    uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted) override {
+    PassResult render(const RenderView& view, SampleRange samples, const Interruption& interrupted) override {
         std::atomic<uint64_t> total = 0;
         std::atomic<uint32_t> taken = 0;
+        std::atomic<bool> is_whole = true;
+        const auto stops = [&](Stop least) {
+            if (!interrupted || interrupted() < least) return false;
+            is_whole = false;
+            return true;
+        };
         const auto next_tile = [&]() -> Tile {
             const uint32_t first = taken.fetch_add(kPixelsPerTile);
-            // A caller that has said stop counts on some pixels being left out, so it is only asked while some remain.
-            if (first >= view.pixel_count() || (interrupted && interrupted() != Stop::no)) return {};
+            if (first >= view.pixel_count() || stops(Stop::between_pixels)) return {};
             return {first, std::min(first + kPixelsPerTile, view.pixel_count())};
         };
-        const auto run_thread = [&](int /*thread*/) { total += run_paths(view, next_tile, samples, form_); };
+        const auto run_thread = [&](int /*thread*/) {
+            total += run_paths(view, next_tile, samples, form_, [&] { return stops(Stop::at_once); });
+        };
         arena_.execute([&] { tbb::parallel_for(0, arena_.max_concurrency(), run_thread, tbb::simple_partitioner()); });
-        return total;
+        return {total, is_whole};
     }
 
     TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) override {
@@ -83,15 +91,20 @@ public:
         return solids_around(scene, point, CpuTracer(scene, Query::closest_hit, form_));
     }
 
-    void run(const PixelJob& job, glm::uvec2 size) override {
-        std::visit([&](const auto& typed) { run_job(typed, size.x * size.y); }, job);
+private:
+    void run_job(const PixelJob& job, glm::uvec2 size, const GivesUp& gives_up) override {
+        std::visit([&](const auto& typed) { run_pixels(typed, size.x * size.y, gives_up); }, job);
     }
 
-private:
     template <class Job>
-    void run_job(const Job& job, uint32_t pixels) {
+    void run_pixels(const Job& job, uint32_t pixels, const GivesUp& gives_up) {
+        constexpr uint32_t kPixelsPerQuestion = 1024;
         const auto for_each_pixel = [&](const auto& tracer) {
-            arena_.execute([&] { tbb::parallel_for(0U, pixels, [&](uint32_t i) { run_pixel(job, i, tracer); }); });
+            const auto run_one = [&](uint32_t i) {
+                if (i % kPixelsPerQuestion == 0 && gives_up && gives_up()) throw Interrupted();
+                run_pixel(job, i, tracer);
+            };
+            arena_.execute([&] { tbb::parallel_for(0U, pixels, run_one); });
         };
         if constexpr (requires { job.view; }) {
             for_each_pixel(CpuTracer(job.view.scene, Query::closest_hit, form_));
@@ -100,11 +113,7 @@ private:
         }
     }
 
-    // The system makes room by dropping caches, so all that the machine has counts.
-    size_t query_free_bytes() const override {
-        const auto total = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-        return total - std::min(total, bytes_in_use());
-    }
+    size_t query_free_bytes() const override { return free_host_bytes(); }
     void prepare_to_borrow(const void* /*pointer*/, size_t /*bytes*/, const std::string& name) override {
         throw Error(name + " is given as device memory, but this renderer runs on the CPU");
     }

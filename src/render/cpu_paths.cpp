@@ -6,6 +6,7 @@
 #include "kernels/path/shade.h"
 #include "render/cpu_tracer.h"
 #include "render/lanes/stages.h"
+#include "scene/clock.h"
 
 #ifdef __x86_64__
 #include "kernels/geometry/node_test_avx2.h"
@@ -53,8 +54,9 @@ PoolStages stages_for(CpuForm form) {
 
 class CpuWavefront {
 public:
-    CpuWavefront(const RenderView& view, CpuForm form)
+    CpuWavefront(const RenderView& view, CpuForm form, const GivesUp& gives_up)
         : view_(view),
+          gives_up_(gives_up),
           closest_hit_(view.scene, Query::closest_hit, form),
           any_hit_(view.scene, Query::any_hit, form),
           stages_(stages_for(form)),
@@ -65,7 +67,10 @@ public:
         const glm::uvec2 pixel = view_.pixel_at(entry);
         PathStarts& starts = pool_.starts;
         for (uint32_t i = 0; i < samples.count; ++i) {
-            while (pool_.count + starts.count == kCpuPoolSize) run_round();
+            while (pool_.count + starts.count == kCpuPoolSize) {
+                if (is_given_up()) return;
+                run_round();
+            }
             const uint32_t place = starts.count++;
             starts.x[place] = pixel.x;
             starts.y[place] = pixel.y;
@@ -74,11 +79,20 @@ public:
     }
 
     uint64_t finish() {
-        while (pool_.count + pool_.starts.count > 0) run_round();
+        while (pool_.count + pool_.starts.count > 0 && !is_given_up()) run_round();
         return ray_count_;
     }
 
 private:
+    bool is_given_up() {
+        constexpr double kSecondsBetweenQuestions = 0.02;
+        if (!is_given_up_ && seconds_since(last_asked_) > kSecondsBetweenQuestions) {
+            last_asked_ = std::chrono::steady_clock::now();
+            is_given_up_ = gives_up_();
+        }
+        return is_given_up_;
+    }
+
     void run_round() {
         stages_.start_paths(view_, pool_);
         pool_.count += std::exchange(pool_.starts.count, 0);
@@ -133,6 +147,9 @@ private:
     }
 
     const RenderView& view_;
+    const GivesUp& gives_up_;
+    std::chrono::steady_clock::time_point last_asked_ = std::chrono::steady_clock::now();
+    bool is_given_up_ = false;
     CpuTracer closest_hit_, any_hit_;
     PoolStages stages_;
     Shade shade_basic_;
@@ -142,10 +159,11 @@ private:
 
 }  // namespace
 
-uint64_t run_paths(const RenderView& view, const std::function<Tile()>& next_tile, SampleRange samples, CpuForm form) {
+uint64_t run_paths(const RenderView& view, const std::function<Tile()>& next_tile, SampleRange samples, CpuForm form,
+                   const GivesUp& gives_up) {
     Tile tile = next_tile();
     if (tile.empty()) return 0;
-    const auto wavefront = std::make_unique<CpuWavefront>(view, form);
+    const auto wavefront = std::make_unique<CpuWavefront>(view, form, gives_up);
     for (; !tile.empty(); tile = next_tile()) {
         for (uint32_t entry = tile.first; entry < tile.end; ++entry) wavefront->add_pixel(entry, samples);
     }

@@ -5,6 +5,7 @@
 
 #include "kernels/path/path.h"
 #include "render/cpu_vectors.h"
+#include "scene/error.h"
 
 namespace blitray {
 
@@ -16,7 +17,9 @@ struct Tile {
     bool empty() const { return first >= end; }
 };
 
-// Gives tiles their samples, until it is handed an empty one. Returns how many rays it traced.
-uint64_t run_paths(const RenderView& view, const std::function<Tile()>& next_tile, SampleRange samples, CpuForm form);
+// Gives tiles their samples, until it is handed an empty one. If it gives up, it drops the paths under way.
+// Returns how many rays it traced.
+uint64_t run_paths(const RenderView& view, const std::function<Tile()>& next_tile, SampleRange samples, CpuForm form,
+                   const GivesUp& gives_up);
 
 }  // namespace blitray

@@ -25,16 +25,18 @@ cudaDeviceProp properties_of(int index) {
     return card;
 }
 
+bool is_too_old(const cudaDeviceProp& card) { return 10 * card.major + card.minor < kOldestComputeCapability; }
+
 std::string describe(const cudaDeviceProp& card) {
-    return fmt::format("{}, {}, compute capability {}.{}", card.name, format_bytes(card.totalGlobalMem), card.major,
-                       card.minor);
+    return fmt::format("{}, {}, compute capability {}.{}{}", card.name, format_bytes(card.totalGlobalMem), card.major,
+                       card.minor, is_too_old(card) ? " (too old to be used)" : "");
 }
 
 class CudaDevice final : public Device {
 public:
     explicit CudaDevice(int index) : index_(index), card_(properties_of(index)) {
         select();
-        check(probe_kernels(), &card_);
+        check(is_too_old(card_) ? cudaErrorNoKernelImageForDevice : probe_kernels(), &card_);
         stream_ = make_stream();
         solids_ = {*this, 1};
         batches_.emplace(*this, card_, launcher());
@@ -43,12 +45,13 @@ public:
 
     std::string id() const override { return fmt::format("cuda:{}", index_); }
     std::string description() const override { return describe(card_); }
+    bool uses_host_memory() const override { return false; }
     bool finishes_passes() const override { return true; }
     size_t least_working_bytes() const override { return pool_->least_bytes(); }
     size_t working_bytes() const override { return pool_->bytes(); }
     void release_working_memory() override { pool_->release(); }
 
-    uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted) override {
+    PassResult render(const RenderView& view, SampleRange samples, const Interruption& interrupted) override {
         select();
         finish();  // the film may still be being emptied
         return pool_->render(view, samples, interrupted);
@@ -69,13 +72,14 @@ public:
         return solids_.download()[0];
     }
 
-    void run(const PixelJob& job, glm::uvec2 size) override {
+private:
+    void run_job(const PixelJob& job, glm::uvec2 size, const GivesUp& gives_up) override {
+        if (gives_up && gives_up()) throw Interrupted();
         select();
         check(std::visit([&](const auto& typed) { return launch_pixels(launcher(), typed, size); }, job), &card_);
         finish();
     }
 
-private:
     // The current device belongs to the calling thread.
     void select() const { check(cudaSetDevice(index_), &card_); }
     void finish() const { check(cudaStreamSynchronize(stream_.get()), &card_); }
@@ -125,6 +129,16 @@ std::vector<std::string> list_cuda_devices() {
     std::vector<std::string> descriptions(count_devices());
     for (size_t i = 0; i < descriptions.size(); ++i) descriptions[i] = describe(properties_of(static_cast<int>(i)));
     return descriptions;
+}
+
+int nth_usable_gpu(int n) {
+    std::vector<int> usable;
+    for (int i = 0, count = count_devices(); i < count; ++i) {
+        int major = 0;
+        check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, i));
+        if (10 * major >= kOldestComputeCapability) usable.push_back(i);
+    }
+    return usable.empty() ? 0 : usable[n % usable.size()];
 }
 
 std::unique_ptr<Device> open_cuda_device(int index) {

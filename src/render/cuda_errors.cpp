@@ -14,6 +14,12 @@ std::string explain(CudaProblem problem, const CudaFacts& facts) {
     const std::string driver = cuda_version_text(facts.driver_version);
     const std::string runtime = cuda_version_text(facts.runtime_version);
     const std::string card = facts.card.empty() ? "the GPU" : facts.card;
+    if (facts.compute_capability > 0 && facts.compute_capability < kOldestComputeCapability) {
+        return fmt::format(
+            "{} has compute capability {}.{}, and blitray needs 7.0 or more: a V100, a GTX 16 or RTX card, or a later "
+            "one",
+            card, facts.compute_capability / 10, facts.compute_capability % 10);
+    }
     switch (problem) {
         case CudaProblem::driver_missing_or_old:
         case CudaProblem::ptx_too_new:

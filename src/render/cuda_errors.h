@@ -5,6 +5,9 @@
 
 namespace blitray {
 
+// Volta. The kernels take their parameters as __grid_constant__. cmake/GpuArchitectures.cmake has the same number.
+constexpr int kOldestComputeCapability = 70;
+
 enum class CudaProblem { driver_missing_or_old, no_device, no_code_for_device, ptx_too_new, out_of_memory, other };
 
 struct CudaFacts {

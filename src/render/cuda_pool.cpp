@@ -98,8 +98,19 @@ void CudaPool::queue_round(Lane& lane, const RenderView& view, SampleRange sampl
     check(launch_film_stage(launcher, view, wavefront), &card_);
 }
 
+// The rounds that were already queued may have finished it after all.
+PassResult CudaPool::result_of_stopped_pass(std::span<const Lane> lanes, uint64_t paths) {
+    PassResult result{0, started_.download()[0] >= paths};
+    for (const Lane& lane : lanes) {
+        const WavefrontCounters counters = memory_.read(lane.wavefront.counters)[0];
+        result.rays += counters.rays + counters.paths + counters.queued[kShadows];
+        result.is_whole &= counters.queued[kSurvivors] == 0;
+    }
+    return result;
+}
+
 // The host queues rounds ahead, and learns that a wavefront has drained from a report a few rounds old.
-uint64_t CudaPool::render(const RenderView& view, SampleRange samples, const Interruption& interrupted) {
+PassResult CudaPool::render(const RenderView& view, SampleRange samples, const Interruption& interrupted) {
     prepare(view);
     const bool fits_one = uint64_t{view.pixel_count()} * samples.count <= lanes_[0].wavefront.capacity;
     const std::span<Lane> lanes = std::span(lanes_).first(fits_one ? 1 : lane_count_);
@@ -114,20 +125,22 @@ uint64_t CudaPool::render(const RenderView& view, SampleRange samples, const Int
               &card_);
     }
     uint64_t rays = 0;
+    bool is_stopped = false;
     while (!std::ranges::all_of(lanes, &Lane::is_drained)) {
         for (Lane& lane : lanes) {
             if (!lane.is_drained && lane.rounds >= kRoundsInFlight) {
                 const size_t slot = lane.rounds % kRoundsInFlight;
                 check(cudaEventSynchronize(lane.reported[slot].get()), &card_);
                 const RoundReport& report = lane.reports.get()[slot];
-                lane.is_drained = report.paths == 0 || (interrupted && interrupted() == Stop::at_once);
+                is_stopped = is_stopped || (interrupted && interrupted() == Stop::at_once);
+                lane.is_drained = report.paths == 0 || is_stopped;
                 rays += lane.is_drained ? report.rays : 0;
             }
             if (!lane.is_drained) queue_round(lane, view, samples);
         }
     }
     std::ranges::for_each(lanes, wait_for);
-    return rays;
+    return is_stopped ? result_of_stopped_pass(lanes, uint64_t{view.pixel_count()} * samples.count) : PassResult{rays};
 }
 
 }  // namespace blitray

@@ -15,7 +15,7 @@ class CudaPool {
 public:
     CudaPool(DeviceMemory& memory, const cudaDeviceProp& card);
 
-    uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted);
+    PassResult render(const RenderView& view, SampleRange samples, const Interruption& interrupted);
 
     // As Device has them.
     size_t least_bytes() const;
@@ -48,6 +48,7 @@ private:
 
     void prepare(const RenderView& view);
     void queue_round(Lane& lane, const RenderView& view, SampleRange samples);
+    PassResult result_of_stopped_pass(std::span<const Lane> lanes, uint64_t paths);
     size_t reserve() const;
 
     DeviceMemory& memory_;

@@ -2,8 +2,6 @@
 
 #include <charconv>
 
-#include <fmt/format.h>
-
 #include "scene/error.h"
 
 namespace blitray {
@@ -24,18 +22,12 @@ std::optional<DeviceChoice> parse_device_choice(std::string_view text) {
 OpenedDevice open_device(const DeviceChoice& choice) {
     if (choice.kind == DeviceChoice::Kind::cpu) return {open_cpu_device(choice), ""};
     try {
-        return {open_cuda_device(choice.index), ""};
+        return {open_cuda_device(choice.has_index ? choice.index : nth_usable_gpu(choice.index)), ""};
     } catch (const Error& error) {
         if (choice.kind == DeviceChoice::Kind::cuda)
             throw Error(error.cause() + ", or render with --device cpu", Fault::device);
         return {open_cpu_device(choice), error.cause()};
     }
-}
-
-std::string format_bytes(size_t bytes) {
-    const auto amount = static_cast<double>(bytes);
-    if (amount >= 1e9) return fmt::format("{:.1f} GB", amount / 1e9);
-    return amount >= 1e6 ? fmt::format("{:.1f} MB", amount / 1e6) : fmt::format("{:.1f} kB", amount / 1e3);
 }
 
 }  // namespace blitray

@@ -22,12 +22,17 @@ using PixelJob =
 
 enum class Stop {
     no,
-    between_pixels,  // each pixel gets all of the samples or none.
-    at_once          // the film is of no more use
+    between_pixels,  // each pixel gets all of the samples or none
+    at_once          // the paths under way are dropped, which spoils the film unless the pass is of one sample
 };
 
 // Asked again and again during a pass, from any thread.
 using Interruption = std::function<Stop()>;
+
+struct PassResult {
+    uint64_t rays = 0;
+    bool is_whole = true;  // every pixel got its samples
+};
 
 struct TraceResult {
     double seconds;
@@ -41,6 +46,8 @@ public:
     virtual std::string id() const = 0;
     virtual std::string description() const = 0;
 
+    virtual bool uses_host_memory() const = 0;
+
     // The least that `render` needs beyond scene and film.
     virtual size_t least_working_bytes() const = 0;
 
@@ -51,8 +58,8 @@ public:
     virtual size_t working_bytes() const { return 0; }
     virtual void release_working_memory() {}
 
-    // Adds the samples to the film. Returns how many rays it traced.
-    virtual uint64_t render(const RenderView& view, SampleRange samples, const Interruption& interrupted) = 0;
+    // Adds the samples to the film.
+    virtual PassResult render(const RenderView& view, SampleRange samples, const Interruption& interrupted) = 0;
 
     // For any_hit, only Hit::found() means anything. Returns the seconds spent tracing.
     double trace(const SceneView& scene, Query query, DeviceSpan<const Ray> rays, DeviceSpan<Hit> hits) {
@@ -64,13 +71,18 @@ public:
     virtual QuickBuild tree_builder() const { return {}; }
 
     virtual SolidStack find_solids(const SceneView& scene, vec3 point) = 0;
-    virtual void run(const PixelJob& job, glm::uvec2 size) = 0;
+
+    // Throws Interrupted if it gives up.
+    void run(const PixelJob& job, glm::uvec2 size, const GivesUp& gives_up = {}) { run_job(job, size, gives_up); }
+
+private:
+    virtual void run_job(const PixelJob& job, glm::uvec2 size, const GivesUp& gives_up) = 0;
 };
 
 struct DeviceChoice {
     enum class Kind { automatic, cpu, cuda };
     Kind kind = Kind::automatic;
-    int index = 0;           // of the GPU
+    int index = 0;           // of the GPU; without `has_index`, among those that can be used
     int threads = 0;         // of the CPU; zero for all
     bool has_index = false;  // if not, the ranks on a machine take its GPUs in turn
 
@@ -96,12 +108,13 @@ std::unique_ptr<Device> open_cuda_device(int index);
 // `build_seconds` leaves out allocating and copying.
 WideBvh build_quick_tree_on_gpu(int index, std::span<const PairCorners> pairs, double* build_seconds = nullptr);
 
+// Counts round among the GPUs that are not too old. If all are, it gives one for opening to say so.
+int nth_usable_gpu(int n);
+
 // Descriptions of the GPUs, in order. Throws as open_cuda_device does if there are none.
 std::vector<std::string> list_cuda_devices();
 
 // "CUDA 13.0", or that there is none in this build.
 std::string cuda_build_description();
-
-std::string format_bytes(size_t bytes);
 
 }  // namespace blitray

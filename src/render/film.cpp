@@ -18,19 +18,22 @@ void Film::reset(glm::uvec2 size, bool with_catcher_layers) {
     view_ = {size.x, size.y, sums_.at_least(memory_, count), counts_.at_least(memory_, count),
              catcher_.at_least(memory_, with_catcher_layers ? kCatcherLayers * count : 0)};
     developed_.at_least(memory_, count);
+    clear();
+}
+
+void Film::clear() {
     memory_.zero(view_.sums);
     memory_.zero(view_.counts);
     memory_.zero(view_.catcher);
 }
 
-FilmData Film::download() const {
-    return {memory_.read(view_.sums), memory_.read(view_.counts), memory_.read(view_.catcher)};
-}
-
-void Film::upload(const FilmData& data) {
-    memory_.write(view_.sums, std::span(data.sums));
-    memory_.write(view_.counts, std::span(data.counts));
-    memory_.write(view_.catcher, std::span(data.catcher));
+void Film::for_each_piece(const std::function<void(DeviceSpan<uint8_t>)>& visit) const {
+    constexpr size_t kPiece = size_t{1} << 23;
+    for (const DeviceSpan<uint8_t> array :
+         {view_.sums.as<uint8_t>(), view_.counts.as<uint8_t>(), view_.catcher.as<uint8_t>()}) {
+        for (size_t first = 0; first < array.size(); first += kPiece)
+            visit(array.subspan(first, std::min(kPiece, array.size() - first)));
+    }
 }
 
 }  // namespace blitray

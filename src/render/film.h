@@ -5,13 +5,6 @@
 
 namespace blitray {
 
-// All that a film holds, on the host. Films of the same size add up exactly.
-struct FilmData {
-    std::vector<FilmSum> sums;
-    std::vector<FilmCount> counts;
-    std::vector<FilmSum> catcher;
-};
-
 class Film {
 public:
     explicit Film(DeviceMemory& memory) : memory_(memory) {}
@@ -21,16 +14,19 @@ public:
 
     // Empties it, and keeps its memory if that is enough.
     void reset(glm::uvec2 size, bool with_catcher_layers);
+    void clear();
     bool has_room_for(glm::uvec2 size, bool with_catcher_layers) const;
 
+    DeviceMemory& memory() const { return memory_; }
     const FilmView& view() const { return view_; }
     size_t pixel_count() const { return size_t{view_.width} * view_.height; }
     DeviceSpan<DevelopedPixel> developed() const { return developed_.span().subspan(0, pixel_count()); }
 
     size_t bytes() const { return sums_.bytes() + counts_.bytes() + catcher_.bytes() + developed_.bytes(); }
 
-    FilmData download() const;
-    void upload(const FilmData& data);
+    // Calls `visit` with each array in turn, a few megabytes at a time, as bytes on the device. Films of the same size
+    // add up exactly as 64-bit words.
+    void for_each_piece(const std::function<void(DeviceSpan<uint8_t>)>& visit) const;
 
 private:
     DeviceMemory& memory_;

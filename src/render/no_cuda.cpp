@@ -8,6 +8,8 @@ std::vector<std::string> list_cuda_devices() {
     throw Error("this blitray was built without CUDA: install the CUDA Toolkit (12 or 13) and build again");
 }
 
+int nth_usable_gpu(int /*n*/) { return 0; }
+
 std::unique_ptr<Device> open_cuda_device(int /*index*/) {
     list_cuda_devices();
     return nullptr;

@@ -1,44 +1,15 @@
 #include "render/renderer.h"
 
-#include <algorithm>
-#include <utility>
-
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+
+#include "render/room.h"
 
 namespace blitray {
 namespace {
 
-MemoryUse film_use(glm::uvec2 size, bool with_catcher_layers) {
-    return {fmt::format("the {} x {} film", size.x, size.y), Film::bytes_needed(size, with_catcher_layers)};
-}
-
-// The pool of paths gives way first.
-void require_room(Device& device, size_t bytes, std::vector<MemoryUse> uses) {
-    if (bytes + device.least_working_bytes() > device.free_bytes()) device.release_working_memory();
-    uses.push_back({"working memory", device.least_working_bytes()});
-    const size_t needed = bytes + device.least_working_bytes();
-    const size_t free = device.free_bytes();
-    if (needed <= free) return;
-
-    std::stable_sort(uses.begin(), uses.end(),
-                     [](const MemoryUse& a, const MemoryUse& b) { return a.bytes > b.bytes; });
-    std::vector<std::string> largest;
-    for (size_t i = 0; i < std::min<size_t>(3, uses.size()); ++i)
-        largest.push_back(fmt::format("{} ({})", uses[i].name, format_bytes(uses[i].bytes)));
-    throw Error(
-        fmt::format("this render needs {} on {}, and {} is free. The largest parts are {}. Lower --size, use smaller "
-                    "textures or meshes, or choose another --device",
-                    format_bytes(needed), device.id(), format_bytes(free), fmt::join(largest, ", ")),
-        Fault::memory);
-}
-
 Device& with_room_for(Device& device, const PackedScene& packed, glm::uvec2 size) {
-    std::vector<MemoryUse> uses = memory_uses(packed);
-    uses.push_back(film_use(size, packed.constants.has_shadow_catchers));
-    size_t bytes = 0;
-    for (const MemoryUse& use : uses) bytes += use.bytes;
-    require_room(device, bytes, std::move(uses));
+    const std::vector<MemoryUse> uses = renderer_uses(packed, size);
+    require_room(device, total_of(uses), uses);
     return device;
 }
 
@@ -59,6 +30,8 @@ void Renderer::update(const PackedScene& packed, const PackChanges* changes) {
     } else {
         scene_ = DeviceScene(device_, packed, &scene_);
     }
+    if (view_.settings != packed.settings || view_.scene.has_extended_shading != packed.constants.has_extended_shading)
+        paths_per_second_ = 0;
     view_.scene = scene_.view();
     view_.settings = packed.settings;
     if (changes == nullptr) guides_.forget();  // the colliders may be numbered anew
@@ -83,7 +56,7 @@ void Renderer::restrict_to(std::span<const uint32_t> pixels) {
     view_.chosen_pixels = span;
 }
 
-uint64_t Renderer::render_pass(SampleRange samples, const Interruption& interrupted) {
+PassResult Renderer::render_pass(SampleRange samples, const Interruption& interrupted) {
     if (uint64_t{samples.first} + samples.count > kMaxSamples)
         throw Error(fmt::format("a pixel can have at most {} samples", kMaxSamples));
     return device_.render(view_, samples, interrupted);

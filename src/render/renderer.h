@@ -7,6 +7,7 @@
 #include "render/film.h"
 #include "render/guides.h"
 #include "render/picture.h"
+#include "render/pixel_window.h"
 
 namespace blitray {
 
@@ -29,10 +30,11 @@ public:
     // Renders only these pixels from now on; all, if there are none.
     void restrict_to(std::span<const uint32_t> pixels);
 
-    // The film is the same however samples are divided among passes. Returns how many rays it traced.
-    uint64_t render_pass(SampleRange samples, const Interruption& interrupted = {});
+    // The film is the same however samples are divided among passes.
+    PassResult render_pass(SampleRange samples, const Interruption& interrupted = {});
 
-    // As its caller last measured it, so that the next render need not start with a short pass; at first zero.
+    // As its caller last measured it, so that the next render need not start with a short pass. Zero at first, and
+    // after a change that may make paths much longer.
     double& paths_per_second() { return paths_per_second_; }
 
     // These last until the film changes. Denoising leaves the film as it is.
@@ -42,6 +44,12 @@ public:
         return {size().x, size().y, device_.read(pixels)};
     }
     Picture picture() { return picture(develop()); }
+
+    // Of a buffer that has an element for each pixel.
+    template <class Pixel>
+    WindowOnDevice<Pixel> window_of(DeviceSpan<const Pixel> pixels, PixelWindow window) const {
+        return {&device_, pixels, size().x, window};
+    }
 
     Device& device() const { return device_; }
     Film& film() { return film_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -39,8 +40,11 @@ std::string location_prefix(const Location& location) {
     return fmt::format("{}:{}:{}: ", location.file, location.line, location.column);
 }
 
-Error::Error(Location location, const std::string& cause)
-    : std::runtime_error(location_prefix(location) + cause), location_(std::move(location)), cause_(cause) {}
+Error::Error(Location location, const std::string& cause, Fault fault)
+    : std::runtime_error(location_prefix(location) + cause),
+      location_(std::move(location)),
+      cause_(cause),
+      fault_(fault) {}
 
 Error current_error() {
     try {
@@ -54,14 +58,33 @@ Error current_error() {
     }
 }
 
-void Warnings::note_asset(const std::filesystem::path& file) {
-    const std::lock_guard lock(mutex_);
-    if (asset_receiver_) asset_receiver_(file);
+Error current_error_at(const Location& where) {
+    const Error error = current_error();
+    return {error.location().file.empty() ? where : error.location(), error.cause(), error.fault()};
 }
 
-void Warnings::pass_on(const Warning& warning) {
+void Warnings::pass_on(Warning warning, const std::function<std::string()>& hint) {
     const std::lock_guard lock(mutex_);
-    if (seen_.insert(warning.message).second && receiver_) receiver_(warning);
+    if (!receiver_ || !seen_.insert(warning.message).second) return;
+    Tally& tally = tallies_[warning.kind];
+    if (warning.left_out > 0 || tally.passed == kMostOfAKind) {
+        tally.left_out += warning.count();
+        return;
+    }
+    ++tally.passed;
+    tally.last = warning;
+    if (hint) warning.message += hint();
+    receiver_(warning);
+}
+
+void Warnings::sum_up() {
+    const std::lock_guard lock(mutex_);
+    for (auto& [kind, tally] : tallies_) {
+        if (tally.left_out == 0) continue;
+        const std::string message = fmt::format("{} more like \"{}\"", with_commas(tally.left_out), tally.last.message);
+        receiver_(
+            {{tally.last.location.file}, message, tally.last.asset_missing, kind, std::exchange(tally.left_out, 0)});
+    }
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates) {
@@ -80,14 +103,6 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
     if (nearest != nullptr) return fmt::format("; did you mean '{}'?", *nearest);
     if (candidates.empty() || candidates.size() > kMostListed) return "";
     return fmt::format("; there {} '{}'", candidates.size() == 1 ? "is only" : "are", fmt::join(candidates, "', '"));
-}
-
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& c : lower) {
-        if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-    }
-    return lower;
 }
 
 }  // namespace blitray

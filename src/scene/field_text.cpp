@@ -1,27 +1,12 @@
 #include "scene/field_text.h"
 
 #include <algorithm>
-#include <bit>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace blitray {
 namespace {
-
-// Zero unless the text starts with a well-formed character beyond ASCII.
-size_t wide_character_length(std::string_view text) {
-    const auto lead = static_cast<uint8_t>(text[0]);
-    const auto length = static_cast<size_t>(std::countl_one(lead));
-    if (length < 2 || length > 4 || length > text.size()) return 0;
-    uint32_t code = lead & 0x7fu >> length;
-    for (size_t i = 1; i < length; ++i) {
-        if ((text[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    constexpr uint32_t kLeast[] = {0, 0, 0x80, 0x800, 0x10000};
-    return code >= kLeast[length] && code <= 0x10ffff && code >> 11 != 0x1b ? length : 0;
-}
 
 template <class T>
 const T& stored(const void* storage) {
@@ -54,29 +39,6 @@ std::string input_text(const Field& field, const Input& input, Channel channel, 
 }
 
 }  // namespace
-
-void append_utf8(std::string& text, uint32_t code) {
-    const int extra = code < 0x80 ? 0 : (code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3));
-    constexpr uint32_t kLeads[] = {0, 0xc0, 0xe0, 0xf0};
-    text += static_cast<char>(kLeads[extra] | code >> 6 * extra);
-    for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
-}
-
-std::string quote(std::string_view text) {
-    std::string result = "\"";
-    for (size_t i = 0; i < text.size();) {
-        const auto byte = static_cast<uint8_t>(text[i]);
-        const size_t wide = wide_character_length(text.substr(i));
-        if (wide == 0 && (byte < 0x20 || byte >= 0x7f)) {
-            result += fmt::format("\\u{:04x}", byte);
-        } else {
-            if (byte == '"' || byte == '\\') result += '\\';
-            result += text.substr(i, std::max<size_t>(wide, 1));
-        }
-        i += std::max<size_t>(wide, 1);
-    }
-    return result + '"';
-}
 
 std::string field_text(const Field& field, const void* storage, const Scene& scene) {
     switch (field.kind) {

@@ -30,12 +30,7 @@ uint32_t duplicate_vertex(Mesh& mesh, uint32_t vertex) {
     const auto copy = [vertex](auto& attribute) {
         if (!attribute.empty()) attribute.push_back(attribute[vertex]);
     };
-    copy(mesh.positions);
-    copy(mesh.normals);
-    copy(mesh.uvs);
-    copy(mesh.second_uvs);
-    copy(mesh.tangents);
-    copy(mesh.colors);
+    for_each_attribute(copy, mesh);
     return static_cast<uint32_t>(mesh.positions.size() - 1);
 }
 

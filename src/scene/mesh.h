@@ -1,6 +1,7 @@
 // Indexed triangles.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "kernels/math.h"
@@ -19,7 +20,21 @@ struct Mesh {
     std::vector<vec4> tangents;  // w is the sign of the bitangent, as in glTF
     std::vector<vec4> colors;    // linear
     std::vector<glm::uvec3> triangles;
+
+    // If vertices that no triangle uses were left out. A render's fingerprint is of the mesh as its file has it.
+    std::optional<uint32_t> checksum_in_file{};
 };
+
+// Calls `visit` with the same attribute of each mesh.
+template <class Visit, class... Meshes>
+void for_each_attribute(Visit visit, Meshes&... meshes) {
+    visit(meshes.positions...);
+    visit(meshes.normals...);
+    visit(meshes.uvs...);
+    visit(meshes.second_uvs...);
+    visit(meshes.tangents...);
+    visit(meshes.colors...);
+}
 
 // The angle of a triangle at its corner `at`.
 float corner_angle(vec3 at, vec3 next, vec3 previous);

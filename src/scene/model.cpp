@@ -29,6 +29,7 @@ Model::Model(Scene model, const std::string& prefix, Index importer, Scene& scen
     }
     for (Node& node : nodes_) {
         if (node.imported_material != kNone) node.imported_material += first_material;
+        own_name_bytes_ += node.name.size();
     }
 }
 

@@ -13,9 +13,14 @@ public:
     // Adds the model's nodes and lights beneath `parent`, named "parent/name". Meshes are shared.
     void instantiate(Index parent, Scene& scene, SceneNames& names) const;
 
+    // Of one instance.
+    size_t item_count() const { return nodes_.size() + lights_.size(); }
+    size_t bytes_of_names(const std::string& parent) const { return own_name_bytes_ + item_count() * parent.size(); }
+
 private:
     std::vector<Node> nodes_;
     std::vector<SceneLight> lights_;
+    size_t own_name_bytes_ = 0;
 };
 
 }  // namespace blitray

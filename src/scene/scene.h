@@ -290,6 +290,8 @@ class Animator;
 
 struct Scene {
     std::shared_ptr<Animator> animator;  // of a model that has animations
+    // The absolute path of each file that it was loaded from or names, read or not. No output may replace one.
+    std::shared_ptr<const std::set<std::filesystem::path>> sources;
     SceneImport base;
     std::vector<RemovedItem> removed;
     RenderSettings render;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/file_claims.h"
 #include "job/picture_files.h"
 
 namespace blitray {
@@ -14,6 +15,15 @@ std::string name_of(const fs::path& source) { return source.empty() ? "the new s
 fs::path suggested_file(const Editor& editor, const char* extension) {
     const fs::path& source = editor.session.snapshot().source;
     return scene_folder(editor) / (source.empty() ? "scene" : source.filename()).replace_extension(extension);
+}
+
+// A model's texture often has the model's name.
+fs::path suggested_picture(const Editor& editor) {
+    const fs::path file = suggested_file(editor, ".png");
+    const FileClaims claims(editor.scene());
+    return claims.conflict_over(file).empty()
+               ? file
+               : claims.unused_name(file.parent_path() / (file.stem().string() + "_render.png"));
 }
 
 void once_saved_or_discarded(Editor& editor, const std::function<void()>& then) {
@@ -100,13 +110,15 @@ void save_image(Editor& editor) {
         editor.renderer.capture([&editor, file](const std::shared_ptr<const Picture>& picture) {
             editor.session.run(
                 [=](OpenScene& open) {
-                    replace_file(file, encode_picture(plain_picture(*picture, open.document().scene().render), file));
+                    const Scene& scene = open.document().scene();
+                    check_output(file, scene);
+                    save_picture(plain_picture(picture->rows(), scene.render), file);
                 },
                 [&editor, file] { editor.tell("Saved " + file.filename().string()); });
         });
     };
     editor.file_request = {
-        "Save image", {".png", ".jpg", ".jpeg", ".exr", ".pfm", ".hdr"}, suggested_file(editor, ".png"), true, write};
+        "Save image", {".png", ".jpg", ".jpeg", ".exr", ".pfm", ".hdr"}, suggested_picture(editor), true, write};
 }
 
 void close_viewer(Editor& editor) {

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "console/scene_flags.h"
+#include "formats/file_claims.h"
 #include "viewer/file_actions.h"
 #include "viewer/viewer.h"
 
@@ -47,6 +48,11 @@ int run_viewer(int argc, char** argv) {
     if (const std::optional<int> status = parse_flags(app, argc, argv, read)) return *status;
     // A broken file is shown with its error and watched, but a missing one is most likely a typing slip.
     if (!request.file.empty() && stamp_of(request.file) == FileStamp{}) read_bytes(request.file);
+    if (!request.file.empty() && !report.empty()) {
+        FileClaims claims;
+        claims.add_input(request.file, "the scene");
+        claims.add_output(report, "the report");
+    }
     std::optional<tbb::global_control> thread_limit;
     if (settings.device.threads > 0)
         thread_limit.emplace(tbb::global_control::max_allowed_parallelism, settings.device.threads);

@@ -209,13 +209,10 @@ private:
         const double fitting = std::min<double>(kSecondsPerViewPass / (seconds_per_pixel_ * pixels), status_.samples);
         const auto count =
             static_cast<uint32_t>(std::clamp<double>(fitting, 1, std::max(target - status_.samples, 1U)));
-        std::atomic<bool> cut_short = false;
         const Clock::time_point start = Clock::now();
-        const uint64_t rays = renderer.render_pass({status_.samples, count}, [&] {
-            if (!responds && owner_.outdated_) cut_short = true;
-            return cut_short ? Stop::at_once : Stop::no;
-        });
-        if (cut_short) {
+        const PassResult pass = renderer.render_pass(
+            {status_.samples, count}, [&] { return !responds && owner_.outdated_ ? Stop::at_once : Stop::no; });
+        if (!pass.is_whole) {
             needs_restart_ = true;
             return;
         }
@@ -224,18 +221,18 @@ private:
         status_.samples += count;
         status_.seconds_per_sample = seconds / count;
         status_.rays_per_second +=
-            (static_cast<double>(rays) / seconds - status_.rays_per_second) * std::min(4 * seconds + 0.1, 1.0);
+            (static_cast<double>(pass.rays) / seconds - status_.rays_per_second) * std::min(4 * seconds + 0.1, 1.0);
         needs_frame_ = true;
     }
 
     DeviceSpan<const DevelopedPixel> developed() {
         Renderer& renderer = *live_.renderer();
-        return request_.denoise ? renderer.denoise(guide_samples()) : renderer.develop();
+        return request_.denoise ? renderer.denoise(guide_samples(true)) : renderer.develop();
     }
 
     // Guides catch up a few samples a frame, so that asking for them late does not stall the picture.
-    uint32_t guide_samples() {
-        const uint32_t next = live_.renderer()->guides().surveyed() + (gpu_ == kNone ? 1 : 2);
+    uint32_t guide_samples(bool follow_mirrors) {
+        const uint32_t next = live_.renderer()->guides().surveyed(follow_mirrors) + (gpu_ == kNone ? 1 : 2);
         const uint32_t wanted = std::min(status_.samples, Guides::kMostGuideSamples);
         needs_frame_ |= next < wanted;
         return std::min(next, wanted);
@@ -254,7 +251,7 @@ private:
                        buffers.colors.at_least(*device_, count)};
         if (job.layer == Layer::color) job.pixels = developed();
         if (job.layer == Layer::albedo || job.layer == Layer::normal)
-            job.surfaces = renderer.guides().surfaces(renderer.view(), guide_samples(), false);
+            job.surfaces = renderer.guides().surfaces(renderer.view(), guide_samples(false), false);
         device_->run(job, renderer.size());
 
         ViewFrame frame{renderer.size(), job.layer, status_.request, status_.samples, collider_nodes_};

@@ -10,7 +10,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/files.h"
+#include "formats/output_file.h"
 
 namespace blitray {
 namespace {
@@ -37,7 +37,6 @@ std::string read_state(const fs::path& file) {
 
 void write_state(const fs::path& file, std::string_view contents) {
     try {
-        fs::create_directories(file.parent_path());
         replace_file(file, contents);
     } catch (const std::exception&) {
         return;

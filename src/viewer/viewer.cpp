@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "formats/file_claims.h"
+#include "formats/output_file.h"
 #include "scene/field_text.h"
 #include "viewer/file_actions.h"
 #include "viewer/panels/bars.h"
@@ -222,6 +224,10 @@ void Viewer::write_report(const RenderStatus& status) {
         editor_.session.has_unsaved_edits(), quote(is_single(item.section) ? "" : named(editor_.scene(), item).name),
         quote(status.error ? short_text(*status.error) : editor_.file_error), quote(editor_.notice.text),
         fmt::join(places, ", "));
+    // Which files the scene reads is only known once it has loaded.
+    if (!editor_.session.is_idle() && !has_checked_report_) return;
+    has_checked_report_ = true;
+    check_output(report_file_, editor_.scene());
     replace_file(report_file_, report + "\n");
 }
 

@@ -46,6 +46,7 @@ private:
     void write_report(const RenderStatus& status);
 
     std::filesystem::path report_file_;
+    bool has_checked_report_ = false;
     uint64_t frames_ = 0;
     Window window_;
     Display display_;

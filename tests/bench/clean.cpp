@@ -32,7 +32,7 @@ Picture reference_of(Device& device, PackedScene packed, const std::string& file
     ++packed.settings.seed;
     Renderer renderer(device, packed);
     add_samples(renderer, {0, kReferenceSamples});
-    if (!file.empty()) replace_file(file, encode_picture(plain_picture(renderer.picture(), {}), file));
+    if (!file.empty()) save_picture(plain_picture(renderer.picture().rows(), {}), file);
     return renderer.picture();
 }
 
@@ -41,20 +41,25 @@ void measure_denoisers(Renderer& renderer, const RenderSettings& settings, const
     Device& device = renderer.device();
     add_samples(renderer, {0, static_cast<uint32_t>(settings.spp)});
     const DeviceSpan<const SurfacePixel> guides = renderer.guides().surfaces(renderer.view(), settings.spp, true);
-    const Layers layers{renderer.picture(), {}, device.read(guides), {}};
+    const Picture plain = renderer.picture();
+    const DeviceSpan<const DevelopedPixel> noisy = renderer.develop();
     const auto report = [&](const std::string& name, const Picture& picture) {
         const double error = relative_mse(picture, reference);
         fmt::print("{:8} relative MSE {:.5f}, {:.1f} times lower; mean {:+.2f}%\n", name, error,
-                   relative_mse(layers.picture, reference) / error,
+                   relative_mse(plain, reference) / error,
                    100 * (mean_luminance(picture) / mean_luminance(reference) - 1));
-        if (!prefix.empty())
-            replace_file(prefix + name + ".png", encode_picture(plain_picture(picture, settings), "picture.png"));
+        if (!prefix.empty()) save_picture(plain_picture(picture.rows(), settings), prefix + name + ".png");
     };
-    Warnings warnings;
-    report("noisy", layers.picture);
-    report("wavelet", denoise(layers, Denoiser::wavelet, device, warnings));
-    if (why_no_oidn().empty()) report("oidn", denoise(layers, Denoiser::oidn, device, warnings));
-    const DeviceSpan<const DevelopedPixel> noisy = renderer.develop();
+    const auto denoised = [&](Denoiser denoiser) {
+        Warnings warnings;
+        const PixelWindow all(0, 0, renderer.size());
+        return renderer.picture(
+            denoise(device, renderer.window_of(noisy, all), renderer.window_of(guides, all), denoiser, warnings)
+                .span());
+    };
+    report("noisy", plain);
+    report("wavelet", denoised(Denoiser::wavelet));
+    if (why_no_oidn().empty()) report("oidn", denoised(Denoiser::oidn));
     std::vector<double> times(device.id() == "cpu" ? 1 : 21);
     for (double& time : times) time = seconds_of([&] { renderer.guides().filter(renderer.size(), noisy, guides); });
     std::ranges::sort(times);

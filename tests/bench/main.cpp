@@ -5,6 +5,7 @@
 
 #include "console/scene_flags.h"
 #include "formats/files.h"
+#include "formats/output_file.h"
 #include "tests/bench/bench.h"
 
 namespace blitray {

@@ -84,7 +84,8 @@ TEST_F(Cli, BadInputExitsWithOneAndKeepsTheOldPicture) {
 
 TEST_F(Cli, AnUnwritableOutputIsRefusedBeforeRendering) {
     fs::create_directory(files / "folder.png");
-    for (const char* flags : {"-o no/such/a.png", "-o folder.png", "-o a.png --stats no/s.json"}) {
+    for (const char* flags :
+         {"-o grey.toml/a.png", "-o folder.png", "-o a.png --stats /proc/no/s.json", "-o $(printf %0300d 0).png"}) {
         EXPECT_EQ(run(fmt::format("blitray render grey.toml {}", flags)), 1);
         EXPECT_TRUE(contains(err, "cannot write"));
         EXPECT_FALSE(contains(err, "rendering"));

@@ -26,14 +26,7 @@ protected:
         fs::copy_file("assets/grid.png", files / "sky.png");
     }
 
-    void succeed(const std::string& command) { ASSERT_EQ(run(command), 0) << command << "\n" << err; }
-    void expect_refusal(const std::string& command, std::string_view message, int status = 1) {
-        EXPECT_EQ(run(command), status) << command;
-        EXPECT_TRUE(contains(err, message));
-    }
     ExrFile exr(const std::string& name) { return decode_exr_channels(read_bytes(files / name), {}); }
-    nlohmann::json json(const std::string& name) { return nlohmann::json::parse(read_text(files / name)); }
-    bool same(const std::string& a, const std::string& b) { return read_bytes(files / a) == read_bytes(files / b); }
 
     float worst_relative_difference(const std::string& a, const std::string& b) {
         const Image first = read_image(files / a);
@@ -46,12 +39,7 @@ protected:
         }
         return worst;
     }
-
-    bool has_mpi() { return run("command -v mpirun && test -f $(command -v blitray)-mpi.so") == 0; }
 };
-
-const std::string kMpirun =
-    "timeout 100 mpirun --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader ";
 
 TEST_F(FinalFrames, LayersHoldClosedFormValuesUnderTheirUsualNames) {
     succeed("blitray render ball.toml --aov albedo,normal,depth,id --seed 7 -o a.exr -o a.png -o a.jpg -o a.hdr");
@@ -211,6 +199,13 @@ TEST_F(FinalFrames, OpensTheCheckpointAndPartOfVersion1) {
     succeed(
         "blitray render scene.toml --samples 4:8 -o rest.exr && blitray merge samples-0-4.exr rest.exr -o merged.pfm");
     EXPECT_LT(worst_relative_difference("merged.pfm", "resumed.pfm"), 1e-5f);
+}
+
+// Its glTF primitives share their vertices, and its OBJ has concave polygons. A fingerprint is of both.
+TEST_F(FinalFrames, MeshesKeepTheFingerprintThatVersion1GaveThem) {
+    fs::copy("tests/cli/version-1-meshes", files / "");
+    succeed("blitray render scene.toml --checkpoint 1-sample.checkpoint --spp 2");
+    EXPECT_TRUE(contains(err, "carrying on from 1 sample"));
 }
 
 TEST_F(FinalFrames, ThreePartsMergeIntoTheSingleRender) {

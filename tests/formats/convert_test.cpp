@@ -77,7 +77,7 @@ TEST(Convert, NamesStayText) {
     EXPECT_TRUE(converted.lights.empty());
     EXPECT_EQ(converted.nodes[0].name, "......\"]\n[[light]]\\ \xc3\xbf\x1b");
     EXPECT_EQ(converted.materials.back().name, scene.materials[0].name);
-    EXPECT_EQ(converted.nodes[0].file, files / "out_files/___________light______.ply");
+    EXPECT_EQ(converted.nodes[0].file, files / "out_files/___________light____\u00ff_.ply");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Denoising and adaptive sampling, against pictures with many more samples.
 #include "job/accumulator.h"
+#include "render/denoise.h"
 #include "render/oidn.h"
 #include "tests/support/error_measures.h"
 #include "tests/support/support.h"
@@ -34,15 +35,19 @@ void expect_gain(Device& device, Scratch& files, Denoiser denoiser, double gain)
     const Picture reference = render(device, scene);
     Renderer renderer(device, pack(files.load("scenes/cornell-box.toml", {"render.size=[96, 96]"})));
     add_samples(renderer, {0, 4});
-    const Layers layers{renderer.picture(), {}, device.read(renderer.guides().surfaces(renderer.view(), 4, true)), {}};
-    Warnings warnings;
-    const Picture clean = denoise(layers, denoiser, device, warnings);
-    EXPECT_GT(relative_mse(layers.picture, reference) / relative_mse(clean, reference), gain);
-    EXPECT_TRUE(near(mean(clean), mean(layers.picture), 0.05f));
+    const Picture noisy = renderer.picture();
+    const PixelWindow all(0, 0, renderer.size());
+    Warnings warnings([](const Warning& warning) { ADD_FAILURE() << warning.message; });
+    const Picture clean = renderer.picture(
+        denoise(device, renderer.window_of(renderer.develop(), all),
+                renderer.window_of(renderer.guides().surfaces(renderer.view(), 4, true), all), denoiser, warnings)
+            .span());
+    EXPECT_GT(relative_mse(noisy, reference) / relative_mse(clean, reference), gain);
+    EXPECT_TRUE(near(mean(clean), mean(noisy), 0.05f));
     if (denoiser == Denoiser::wavelet) {
         EXPECT_TRUE(identical(renderer.picture(renderer.denoise(4)), clean));
     }
-    EXPECT_TRUE(identical(renderer.picture(), layers.picture));
+    EXPECT_TRUE(identical(renderer.picture(), noisy));
 }
 
 TEST_P(Clean, TheWaveletFilterLowersTheErrorAndLeavesTheFilm) { expect_gain(device(), files, Denoiser::wavelet, 2); }
@@ -67,7 +72,7 @@ TEST_P(Clean, AdaptiveSamplingReachesTheSameErrorWithFewerRaysAndTheSameMean) {
 
     renderer.clear();
     uint64_t rays = 0;
-    for (uint32_t done = 0; rays < 3 * adaptive.rays / 2; ++done) rays += renderer.render_pass({done, 1});
+    for (uint32_t done = 0; rays < 3 * adaptive.rays / 2; ++done) rays += renderer.render_pass({done, 1}).rays;
     EXPECT_LT(high_error(picture, reference), high_error(renderer.picture(), reference));
 }
 

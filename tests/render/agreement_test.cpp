@@ -228,6 +228,8 @@ TEST(CudaProblems, SayWhatToDo) {
     EXPECT_TRUE(contains(explain(CudaProblem::no_device, facts), "CUDA_VISIBLE_DEVICES"));
     EXPECT_TRUE(contains(explain(CudaProblem::no_code_for_device, facts), "-DCMAKE_CUDA_ARCHITECTURES=75"));
     EXPECT_TRUE(contains(explain(CudaProblem::other, facts), "some error"));
+    facts.compute_capability = 61;
+    EXPECT_TRUE(contains(explain(CudaProblem::no_code_for_device, facts), "6.1, and blitray needs 7.0 or more"));
 }
 
 }  // namespace

@@ -176,8 +176,8 @@ private:
 
 ::testing::AssertionResult renders_alike(Device& device, const PackedScene& packed, SampleRange samples) {
     Renderer own(cpu(), packed), other(device, packed);
-    const uint64_t own_rays = own.render_pass(samples);
-    const uint64_t other_rays = other.render_pass(samples);
+    const uint64_t own_rays = own.render_pass(samples).rays;
+    const uint64_t other_rays = other.render_pass(samples).rays;
     if (own_rays == other_rays && identical(own.picture(), other.picture())) return ::testing::AssertionSuccess();
     return ::testing::AssertionFailure() << device.description() << ": " << own_rays << " and " << other_rays
                                          << " rays, and pictures that differ by "

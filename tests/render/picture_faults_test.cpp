@@ -134,7 +134,7 @@ collider = [{ shape = "plane", rotate = [90, 0, 0], material = "m" }])"));
     packed.materials[0].emission[1] = INFINITY;
     Renderer renderer(device(), packed);
     add_samples(renderer, {0, 64});
-    EXPECT_NEAR(static_cast<double>(renderer.picture().nonfinite_samples()), 64 * 64 / 2.0, 150);
+    EXPECT_NEAR(static_cast<double>(renderer.picture().rows().summary().nonfinite_samples), 64 * 64 / 2.0, 150);
     EXPECT_EQ(mean(renderer.picture()), vec3(1));
 }
 
@@ -259,7 +259,7 @@ TEST_P(Faults, ARealSunSurvivesTheMapLightSamplingAndExrOutput) {
     files.write_image("sun.exr", day);
     EXPECT_TRUE(near(mean(picture(text)), vec3(kInvPi * irradiance), 0.01f));
     const Picture bright = picture("render = { size = [2, 2], spp = 3 }\nenvironment.color = 2e9");
-    EXPECT_TRUE(near(read_image(files.write_image("out.exr", bright.linear_image())).get(0), vec3(2e9f), 1e-6f));
+    EXPECT_TRUE(near(read_image(files.write_image("out.exr", bright.rows().linear_image())).get(0), vec3(2e9f), 1e-6f));
     EXPECT_TRUE(
         near(mean(picture("render = { size = [2, 2], spp = 3 }\nenvironment.color = 1e-8")), vec3(1e-8f), 1e-3f));
 }

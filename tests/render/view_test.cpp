@@ -136,8 +136,8 @@ TEST_P(View, ABackdropChangesWhatIsSeenButNotTheLighting) {
     EXPECT_EQ(backdrop(clear), vec4(0));
     EXPECT_EQ(shadow(red), shadow(plain));
     EXPECT_EQ(shadow(clear), shadow(plain));
-    EXPECT_FALSE(plain.has_transparency());
-    EXPECT_TRUE(clear.display_image(ToneMap::neutral, 0).has_alpha);
+    EXPECT_FALSE(plain.rows().summary().has_transparency);
+    EXPECT_TRUE(clear.rows().display_image(ToneMap::neutral, 0).has_alpha);
 }
 
 TEST_P(View, CollidersCanBeHiddenFromTheCameraOrFromShadows) {

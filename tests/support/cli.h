@@ -3,10 +3,15 @@
 
 #include <sys/wait.h>
 
+#include <nlohmann/json.hpp>
+
 #include "formats/files.h"
 #include "tests/support/support.h"
 
 namespace blitray::testing {
+
+inline const std::string kMpirun =
+    "timeout 100 mpirun --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader ";
 
 class Cli : public ::testing::Test {
 protected:
@@ -24,6 +29,15 @@ protected:
         err = read_text(files / ".err");
         return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     }
+
+    void succeed(const std::string& command) { ASSERT_EQ(run(command), 0) << command << "\n" << err; }
+    void expect_refusal(const std::string& command, std::string_view message, int status = 1) {
+        EXPECT_EQ(run(command), status) << command;
+        EXPECT_TRUE(contains(err, message));
+    }
+    nlohmann::json json(const std::string& name) { return nlohmann::json::parse(read_text(files / name)); }
+    bool same(const std::string& a, const std::string& b) { return read_bytes(files / a) == read_bytes(files / b); }
+    bool has_mpi() { return run("command -v mpirun && test -f $(command -v blitray)-mpi.so") == 0; }
 
     Scratch files;
     std::string out, err;

@@ -6,6 +6,7 @@
 
 #include "formats/files.h"
 #include "formats/images/image_file.h"
+#include "formats/output_file.h"
 
 namespace blitray::testing {
 
@@ -93,7 +94,7 @@ Picture render(Device& device, const Scene& scene) {
     };
     const size_t samples = scene.render.spp;
     Picture picture = with_samples(device, samples);
-    EXPECT_EQ(picture.nonfinite_samples(), 0U);
+    EXPECT_EQ(picture.rows().summary().nonfinite_samples, 0U);
     if (&device != &cpu()) return picture;
     const size_t compared = std::min(samples, 1 + kComparedPaths / picture.pixels.size());
     const Picture start = compared == samples ? picture : with_samples(device, compared);

@@ -16,6 +16,8 @@
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>
 
+#include "formats/output_file.h"
+
 namespace blitray::testing {
 namespace {
 

@@ -299,6 +299,17 @@ TEST_F(Window, TurnsScalesAddsAndTakesDropsAtTwiceTheSize) {
     EXPECT_EQ(scene.lights.at(0).type, LightType::spot);
 }
 
+TEST_F(Window, SavesAPictureBesideTheTextureOfTheSameName) {
+    files.write("crate.obj", "mtllib crate.mtl\nusemtl wood\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    files.write("crate.mtl", "newmtl wood\nmap_Kd crate.png\n");
+    fs::copy_file("assets/grid.png", files / "crate.png");
+    desktop->start("crate.obj --spp 1");
+    desktop->xdotool("key F12");
+    desktop->click("button.Save");
+    desktop->wait_until("the picture is saved", [&] { return fs::exists(files / "crate_render.png"); });
+    EXPECT_EQ(read_bytes(files / "crate.png"), read_bytes("assets/grid.png"));
+}
+
 TEST_F(Window, StartsWithASceneAndSavesAnImportedOneAsToml) {
     desktop->start("--spp 1");
     desktop->click("outliner.node.ball");

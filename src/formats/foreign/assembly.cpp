@@ -1,6 +1,7 @@
 #include "formats/foreign/assembly.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
@@ -14,10 +15,6 @@
 
 namespace blitray {
 namespace {
-
-constexpr size_t kMaxNodes = size_t{1} << 24;
-constexpr size_t kMaxIncludeDepth = 64;
-constexpr size_t kMaxIncludes = 20000;
 
 vec3 linear_texel(const Image& image, size_t index) {
     const vec3 texel = image.get(index);
@@ -73,18 +70,43 @@ Index Assembly::material_for(Index surface, const ShapeExtras& extras) {
     return entry->second;
 }
 
-std::shared_ptr<const Mesh> Assembly::mesh_later(const std::string& key, std::function<Mesh(Warnings&)> read) {
+void Assembly::put_off(const Cost& cost, const Location& where) {
+    loading.budget.count(cost, where);
+    put_off_ += cost;
+}
+
+std::shared_ptr<const Mesh> Assembly::mesh_later(const std::string& key, std::function<Mesh()> read, const Cost& cost) {
     std::shared_ptr<Mesh>& mesh = meshes_[key];
-    if (mesh == nullptr) pending_.push_back({mesh = std::make_shared<Mesh>(), std::move(read)});
+    if (mesh != nullptr) return mesh;
+    put_off(cost, whole_);
+    pending_.push_back({mesh = std::make_shared<Mesh>(), std::move(read)});
     return mesh;
 }
 
-void Assembly::add_instance(const Named& named, const std::vector<Node>& parts, const glm::dmat4& matrix) {
-    if (scene.nodes.size() + parts.size() >= kMaxNodes)
-        throw Error(named.origin, fmt::format("the scene has more than {} nodes", kMaxNodes));
-    const Index parent = append(scene.nodes, {named});
-    set_transform(scene.nodes[parent], matrix);
-    for (const Node& part : parts) scene.nodes.emplace_back(part).parent = parent;
+void Assembly::add_shape(Node node, std::vector<Node>& nodes) {
+    // An object's parts count once for each instance.
+    loading.budget.count(&nodes == &scene.nodes ? Cost::of_nodes(1) : Cost::of_bytes(sizeof(Node)), node.origin);
+    nodes.push_back(std::move(node));
+}
+
+void Assembly::add_instance(const Named& named, std::shared_ptr<const std::vector<Node>> parts,
+                            const glm::dmat4& matrix) {
+    put_off(Cost::of_nodes(1 + parts->size()), named.origin);
+    instances_.push_back({scene.nodes.size(), std::move(parts)});
+    set_transform(scene.nodes.emplace_back(Node{named}), matrix);
+}
+
+// Each instance's parts follow it.
+void Assembly::expand_instances() {
+    if (instances_.empty()) return;
+    std::vector<Node> written = std::exchange(scene.nodes, {});
+    scene.nodes.reserve(written.size() + static_cast<size_t>(put_off_.nodes));
+    auto instance = instances_.begin();
+    for (size_t i = 0; i < written.size(); ++i) {
+        const Index parent = append(scene.nodes, std::move(written[i]));
+        if (instance == instances_.end() || instance->node != i) continue;
+        for (const Node& part : *instance++->parts) scene.nodes.emplace_back(part).parent = parent;
+    }
 }
 
 bool Assembly::claim_environment(const Location& where) {
@@ -101,6 +123,7 @@ void Assembly::resample_environment(uint32_t width, const std::function<vec3(vec
     constexpr uint32_t kLeastWidth = 256;
     constexpr uint32_t kProbes = 4;
     width = std::clamp<uint32_t>(width, kLeastWidth, 16384);
+    loading.budget.spend(Cost::of_bytes(sizeof(vec4) * width * (width / 2)), scene.environment.origin);
     const auto image = std::make_shared<Image>(width, width / 2, BLITRAY_TEXELS_RGBA32F);
     tbb::parallel_for(size_t{0}, image->texel_count(), [&](size_t i) {
         vec3 sum(0);
@@ -116,22 +139,13 @@ void Assembly::resample_environment(uint32_t width, const std::function<vec3(vec
     scene.environment.image = image;
 }
 
-void Assembly::enter_file(const std::filesystem::path& file, const Location& wanted_at) {
-    std::error_code ignored;
-    const std::filesystem::path real = std::filesystem::weakly_canonical(file, ignored);
-    if (std::find(open_files_.begin(), open_files_.end(), real) != open_files_.end())
-        throw Error(wanted_at, fmt::format("'{}' includes itself", file.string()));
-    if (open_files_.size() == kMaxIncludeDepth || ++files_entered_ > kMaxIncludes) {
-        throw Error(wanted_at, fmt::format("a scene may include {} files, {} deep", kMaxIncludes, kMaxIncludeDepth));
-    }
-    open_files_.push_back(real);
-}
-
 Scene Assembly::finish() {
-    tbb::parallel_invoke([&] { load_scene_images(scene, warnings); },
+    require_host_memory(put_off_, whole_);
+    expand_instances();
+    tbb::parallel_invoke([&] { load_scene_images(scene, loading); },
                          [&] {
                              tbb::parallel_for(size_t{0}, pending_.size(),
-                                               [&](size_t i) { *pending_[i].mesh = pending_[i].read(warnings); });
+                                               [&](size_t i) { *pending_[i].mesh = pending_[i].read(); });
                          });
     // Exact for a plain colour, and at a texture's mean.
     for (const Index index : nonlinear_materials_) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "formats/foreign/parameters.h"
+#include "formats/loading.h"
 
 namespace blitray {
 
@@ -19,9 +20,11 @@ struct ShapeExtras {
 class Assembly {
 public:
     Scene scene;
+    Loading& loading;
     Warnings& warnings;
 
-    explicit Assembly(Warnings& sink) : warnings(sink) {}
+    Assembly(const std::filesystem::path& file, Loading& load)
+        : loading(load), warnings(load.warnings), whole_{file.string()} {}
 
     // `nonlinear` darkens the diffuse colour as light that bounces beneath a coat does.
     Index define_material(SceneMaterial material, bool nonlinear = false);
@@ -32,19 +35,19 @@ public:
     Index material_for(Index surface, const ShapeExtras& extras);
 
     // The mesh is filled in by `finish`, which reads all of them in parallel. Equal keys share one.
-    std::shared_ptr<const Mesh> mesh_later(const std::string& key, std::function<Mesh(Warnings&)> read);
+    // `cost` is what `read` does not spend itself.
+    std::shared_ptr<const Mesh> mesh_later(const std::string& key, std::function<Mesh()> read, const Cost& cost = {});
 
-    // Copies the nodes, which have no parents, beneath a new one.
-    void add_instance(const Named& named, const std::vector<Node>& parts, const glm::dmat4& matrix);
+    // Into the scene's nodes, or into the parts of an object.
+    void add_shape(Node node, std::vector<Node>& nodes);
+
+    // `finish` copies the parts, which have no parents, beneath a new node.
+    void add_instance(const Named& named, std::shared_ptr<const std::vector<Node>> parts, const glm::dmat4& matrix);
 
     // Returns false, with a warning, if the scene has one already.
     bool claim_environment(const Location& where);
     // Takes the radiance from each direction of the world.
     void resample_environment(uint32_t width, const std::function<vec3(vec3)>& radiance);
-
-    // Guards against a file that includes itself, or too much.
-    void enter_file(const std::filesystem::path& file, const Location& wanted_at);
-    void leave_file() { open_files_.pop_back(); }
 
     Scene finish();
 
@@ -55,16 +58,24 @@ private:
     };
     struct PendingMesh {
         std::shared_ptr<Mesh> mesh;
-        std::function<Mesh(Warnings&)> read;
+        std::function<Mesh()> read;
+    };
+    struct Instance {
+        size_t node;
+        std::shared_ptr<const std::vector<Node>> parts;
     };
 
+    void put_off(const Cost& cost, const Location& where);
+    void expand_instances();
+
+    Location whole_;
     std::vector<Surface> surfaces_;
     std::map<std::vector<float>, Index> materials_;
     std::vector<Index> nonlinear_materials_;
     std::map<std::string, std::shared_ptr<Mesh>> meshes_;
     std::vector<PendingMesh> pending_;
-    std::vector<std::filesystem::path> open_files_;
-    size_t files_entered_ = 0;
+    std::vector<Instance> instances_;
+    Cost put_off_;  // counted, and not yet in memory
 };
 
 // Sets roughness and anisotropy from GGX's alphas along u and v.

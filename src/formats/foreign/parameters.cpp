@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "formats/files.h"
 #include "formats/text_cursor.h"
 #include "scene/spectrum.h"
 
@@ -10,6 +9,12 @@ namespace blitray {
 
 void Parameter::refuse(std::string_view expected) const {
     throw Error(location, fmt::format("'{}' must be {}", name, expected));
+}
+
+Cost Parameter::cost_of_copy() const {
+    Cost cost = Cost::of_bytes(sizeof(Parameter) + name.size() + sizeof(double) * numbers.size());
+    for (const std::string& text : texts) cost += Cost::of_bytes(sizeof(std::string) + text.size());
+    return cost;
 }
 
 const Parameter* Parameters::find(std::string_view name) const {
@@ -90,8 +95,8 @@ vec3 sampled_spectrum_color(const Parameter& parameter, bool is_reflectance) {
     return is_reflectance ? color / spectrum_to_rgb([](float) { return 1.0f; }) : color;
 }
 
-std::vector<double> read_spectrum_file(const std::filesystem::path& file) {
-    const std::string contents = read_text(file);
+std::vector<double> read_spectrum_file(const std::filesystem::path& file, Loading& loading) {
+    const std::string contents = loading.read_text(file);
     TextCursor text(file.string(), contents);
     std::vector<double> numbers;
     for (std::string_view word = text.next_word(); !word.empty(); word = text.next_word())

@@ -3,7 +3,7 @@
 
 #include <glm/mat4x4.hpp>
 
-#include "scene/error.h"
+#include "formats/loading.h"
 #include "scene/scene.h"
 
 namespace blitray {
@@ -17,6 +17,7 @@ struct Parameter {
     mutable bool used = false;
 
     [[noreturn]] void refuse(std::string_view expected) const;
+    Cost cost_of_copy() const;
 };
 
 // Remembers what was asked for, so that the rest can be reported.
@@ -58,6 +59,6 @@ public:
 vec3 sampled_spectrum_color(const Parameter& parameter, bool is_reflectance);
 
 // Reads such pairs from a text file.
-std::vector<double> read_spectrum_file(const std::filesystem::path& file);
+std::vector<double> read_spectrum_file(const std::filesystem::path& file, Loading& loading);
 
 }  // namespace blitray

@@ -3,6 +3,11 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 namespace blitray {
+namespace {
+
+constexpr uint32_t kAround = 96;
+
+}  // namespace
 
 glm::dmat4 around_z() { return {glm::dmat3({0, -1, 0}, {0, 0, 1}, {-1, 0, 0})}; }
 
@@ -33,7 +38,6 @@ void turn_inside_out(Mesh& mesh) {
 }
 
 Mesh revolve(const std::function<vec2(float)>& profile, int steps, float sweep_degrees) {
-    constexpr uint32_t kAround = 96;
     Mesh mesh;
     for (int row = 0; row <= steps; ++row) {
         const float v = static_cast<float>(row) / static_cast<float>(steps);
@@ -54,6 +58,10 @@ Mesh revolve(const std::function<vec2(float)>& profile, int steps, float sweep_d
         }
     }
     return mesh;
+}
+
+Cost cost_of_revolving(int steps) {
+    return (Cost::of_triangles(2) + Cost::of_bytes(2 * sizeof(vec3) + sizeof(vec2))) * kAround * steps;
 }
 
 Mesh cube_mesh() {

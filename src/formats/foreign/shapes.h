@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "formats/budget.h"
 #include "scene/scene.h"
 
 namespace blitray {
@@ -24,6 +25,7 @@ void turn_inside_out(Mesh& mesh);
 // the image's top to 1, and gives the distance from the axis and the height. Its front is to the left of that path,
 // seen with the axis on the left and Z up.
 Mesh revolve(const std::function<vec2(float v)>& profile, int steps, float sweep_degrees);
+Cost cost_of_revolving(int steps);
 
 // From -1 to 1 on each axis.
 Mesh cube_mesh();

@@ -57,7 +57,7 @@ AnimatedValues GltfAnimations::at(const Moment& moment) {
         const bool is_named =
             moment.animation == std::to_string(number++) || moment.animation == animation["name"].text();
         if (!moment.animation.empty() && !is_named) continue;
-        AnimatedValues with_it = all;
+        AnimatedValues own;
         bool contradicts = false;
         for (const Json& channel : animation["channels"].items()) {
             const Json& target = channel.required("target");
@@ -79,12 +79,13 @@ AnimatedValues GltfAnimations::at(const Moment& moment) {
             const std::span values(keys.values);
             const size_t node = target["node"].index_into(root["nodes"], "node");
             contradicts |= all.contains(node) && all[node].contains(path);
-            with_it[node][std::string(path)] =
+            own[node][std::string(path)] =
                 interpolate(values.subspan(first * stride, stride), values.subspan(second * stride, stride), keys.width,
                             holds ? 0 : static_cast<float>((moment.seconds - keys.times[first]) / seconds), seconds,
                             path == "rotation");
         }
-        if (!contradicts) all = std::move(with_it);
+        if (contradicts) continue;
+        for (auto& [node, values] : own) all[node].merge(values);
     }
     return all;
 }

@@ -124,12 +124,19 @@ std::string uri_to_path(std::string_view uri) {
     return path;
 }
 
-GltfDocument::GltfDocument(const std::filesystem::path& file, Warnings& warnings)
-    : file_(file), warnings_(warnings), contents_(read_bytes(file)) {
-    root_ = Json::parse(as_text(contents_).starts_with("glTF") ? split_glb() : decode_text(contents_), file.string());
+GltfDocument::GltfDocument(const std::filesystem::path& file, Loading& loading)
+    : file_(file), loading_(&loading), contents_(loading.read_bytes(file)) {
+    root_ = Json::parse(as_text(contents_).starts_with("glTF") ? split_glb() : decode_text(contents_), file.string(),
+                        loading.warnings);
     const Json& version = root_.required("asset").required("version");
     if (!version.text().starts_with("2"))
         version.refuse(fmt::format("this is glTF {}, and only 2.0 is read", version.text()));
+    for (const char* list : {"buffers", "images"}) {
+        for (const Json& item : root_[list].items()) {
+            if (item["uri"] && !is_data_uri(item["uri"]))
+                loading.note_asset(file.parent_path(), uri_to_path(item["uri"].text()));
+        }
+    }
 }
 
 // Returns the JSON chunk.
@@ -164,8 +171,9 @@ ByteSpan GltfDocument::buffer_range(const Json& range) {
             loaded_[&buffer] =
                 is_data_uri(uri)
                     ? decode_data_uri(uri)
-                    : read_bytes(require_asset(file_.parent_path(), uri_to_path(uri.text()), uri.location(), warnings_),
-                                 uri.location());
+                    : loading_->read_bytes(
+                          loading_->require_asset(file_.parent_path(), uri_to_path(uri.text()), uri.location()),
+                          uri.location());
         }
         bytes = loaded_[&buffer];
     }
@@ -197,6 +205,7 @@ const Bytes& GltfDocument::decompressed(const Json& meshopt) {
         (mode == "TRIANGLES" && count % 3 != 0)) {
         meshopt.refuse("the count, stride, mode and filter of this compressed view do not go together");
     }
+    budget().spend(Cost::of_bytes(count * stride), meshopt.location());
     Bytes bytes(count * stride);
     auto decode = meshopt_decodeVertexBuffer;
     if (mode == "TRIANGLES") decode = meshopt_decodeIndexBuffer;
@@ -215,6 +224,14 @@ ByteSpan GltfDocument::view_bytes(const Json& buffer_view) {
     return buffer_range(view);
 }
 
+size_t GltfDocument::element_count(const Json& index) const {
+    if (!index) return 0;
+    const Json& accessor = index.element_of(root_["accessors"], "accessor");
+    const size_t count = accessor.required("count").count();
+    const Json& view = accessor["bufferView"];
+    return view ? std::min(count, view.element_of(root_["bufferViews"], "buffer view")["byteLength"].count()) : count;
+}
+
 template <class T>
 Elements<T> GltfDocument::read_accessor(const Json& index) {
     const Json& accessor = index.element_of(root_["accessors"], "accessor");
@@ -223,13 +240,11 @@ Elements<T> GltfDocument::read_accessor(const Json& index) {
     const bool normalized = accessor["normalized"].flag(false);
     Elements<T> elements{{}, width_of(accessor.required("type"))};
     const size_t width = elements.width;
+    budget().spend(Cost::of_bytes(width * sizeof(T)) * element_count(index), accessor.location());
     if (const Json& view = accessor["bufferView"]) {
         const size_t stride = view.element_of(root_["bufferViews"], "buffer view")["byteStride"].count();
         elements.values = unpack<T>({accessor, view_bytes(view), stride, count, width, type, normalized});
     } else {
-        constexpr size_t kMostZeros = size_t{1} << 26;
-        if (count * width > kMostZeros)
-            accessor.refuse(fmt::format("the accessor claims {} elements, but has no data", count));
         elements.values.resize(count * width);
     }
     if (const Json& sparse = accessor["sparse"]) {

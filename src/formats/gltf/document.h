@@ -6,7 +6,7 @@
 #include <span>
 
 #include "formats/gltf/json.h"
-#include "scene/image.h"
+#include "formats/loading.h"
 
 namespace blitray {
 
@@ -21,16 +21,23 @@ struct Elements {
 
 class GltfDocument {
 public:
-    GltfDocument(const std::filesystem::path& file, Warnings& warnings);
+    GltfDocument(const std::filesystem::path& file, Loading& loading);
+
+    // A document outlives its load, for the frames of an animation.
+    void move_to(Loading& loading) { loading_ = &loading; }
 
     const Json& root() const { return root_; }
     const std::filesystem::path& file() const { return file_; }
-    Warnings& warnings() const { return warnings_; }
+    Warnings& warnings() const { return loading_->warnings; }
+    Budget& budget() const { return loading_->budget; }
 
     // The arguments are indices, as they stand in the file.
     std::span<const uint8_t> view_bytes(const Json& buffer_view);
     Elements<float> floats(const Json& accessor);
     Elements<uint32_t> integers(const Json& accessor);
+
+    // As the accessor claims, unless its view is plainly too short for that. Zero if it is absent.
+    size_t element_count(const Json& accessor) const;
 
 private:
     std::string split_glb();
@@ -41,7 +48,7 @@ private:
     Elements<T> read_accessor(const Json& index);
 
     std::filesystem::path file_;
-    Warnings& warnings_;
+    Loading* loading_;
     Bytes contents_;
     std::span<const uint8_t> glb_binary_;
     Json root_;

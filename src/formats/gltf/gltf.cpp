@@ -68,22 +68,20 @@ dmat4 matrix_of(const Json& node) {
     if (given.items().size() != 16) given.refuse("a matrix must be a list of 16 numbers");
     dmat4 matrix(1);
     for (int i = 0; i < 16; ++i) {
-        if (i % 4 != 3) matrix[i / 4][i % 4] = given.items()[i].exact_number(0);
+        if (i % 4 != 3) matrix[i / 4][i % 4] = given.items()[i].exact_number(matrix[i / 4][i % 4]);
     }
     return matrix;
 }
 
 class GltfImporter final : public Animator {
 public:
-    GltfImporter(const std::filesystem::path& file, ImportOptions options, Warnings& warnings)
-        : listener_(&warnings),
-          warnings_([this](const Warning& warning) { listener_->pass_on(warning); },
-                    [this](const std::filesystem::path& asset) { listener_->note_asset(asset); }),
-          document_(file, warnings_),
+    GltfImporter(const std::filesystem::path& file, ImportOptions options, Loading& loading)
+        : document_(file, loading),
           root_(document_.root()),
           nodes_(root_["nodes"].items()),
           options_(std::move(options)),
           materials_(document_, scene_),
+          primitives_(document_),
           animations_(document_) {}
 
     std::vector<std::string> animation_names() const override {
@@ -93,7 +91,8 @@ public:
     }
 
     Scene at(const Moment& moment, Warnings& warnings) override {
-        listener_ = &warnings;
+        Loading loading(warnings);
+        document_.move_to(loading);
         animated_ = animations_.at(moment);
         return import();
     }
@@ -109,6 +108,7 @@ public:
         place_in_world();
         std::vector<std::pair<size_t, Index>> pending;
         const std::vector<size_t> roots = scene_roots();
+        check_cost(roots);
         for (auto root = roots.rbegin(); root != roots.rend(); ++root) pending.emplace_back(*root, kNone);
         while (!pending.empty()) {
             const auto [index, parent] = pending.back();
@@ -118,10 +118,40 @@ public:
             for (auto child = children.rbegin(); child != children.rend(); ++child)
                 pending.emplace_back(child->count(), added);
         }
+        primitives_.drop_shared_vertices();
         return scene_;
     }
 
 private:
+    // Instances and primitives multiply, so they are counted before any is made.
+    void check_cost(std::vector<size_t> pending) {
+        Cost items;
+        Cost meshes;
+        std::set<const Json*> counted_meshes;
+        while (!pending.empty()) {
+            const Json& node = nodes_[pending.back()];
+            pending.pop_back();
+            for (const Json& child : node["children"].items()) pending.push_back(child.count());
+            items += Cost::of_nodes(1);
+            if (!node["mesh"]) continue;
+            const Json& mesh = node["mesh"].element_of(root_["meshes"], "mesh");
+            const std::vector<Json>& primitives = mesh["primitives"].items();
+            size_t instances = 0;
+            for (const Json& accessor : node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"].items())
+                instances = std::max(instances, document_.element_count(accessor));
+            const Cost named_node = Cost::of_nodes(1) + Cost::of_bytes(node["name"].text(mesh["name"].text()).size());
+            items += named_node * instances;
+            if (primitives.size() > 1) items += named_node * primitives.size() * std::max<size_t>(instances, 1);
+            require_within_limits(items, node.location());
+            if (!node["skin"] && !node["weights"] && !counted_meshes.insert(&mesh).second) continue;
+            for (const Json& primitive : primitives)
+                meshes += Cost::of_triangles(primitives_.triangle_count(primitive));
+            require_within_limits(meshes, mesh.location());
+        }
+        document_.budget().foresee(items + meshes, {document_.file().string()});
+        document_.budget().count(items, {document_.file().string()});
+    }
+
     const std::vector<float>* animated(const Json& node, std::string_view path) const {
         const auto values = animated_.find(&node - nodes_.data());
         return values != animated_.end() && values->second.contains(path) ? &values->second.find(path)->second
@@ -293,8 +323,7 @@ private:
             // A node with a pose of its own cannot share the mesh.
             auto& [posed, shared] =
                 meshes_[{&primitive, source["skin"] || source["weights"] || deforms ? &source : nullptr}];
-            if (shared == nullptr || posed != pose)
-                shared = std::make_shared<Mesh>(read_primitive(document_, primitive, pose));
+            if (shared == nullptr || posed != pose) shared = std::make_shared<Mesh>(primitives_.read(primitive, pose));
             posed = pose;
             if (shared->triangles.empty()) continue;
             const Index material = materials_.material(material_index(primitive));
@@ -354,14 +383,13 @@ private:
         scene_.lights.push_back(std::move(light));
     }
 
-    Warnings* listener_;  // of the call that is under way
-    Warnings warnings_;
     GltfDocument document_;
     const Json& root_;
     const std::vector<Json>& nodes_;
     ImportOptions options_;
     Scene scene_;
     GltfMaterials materials_;
+    GltfPrimitives primitives_;
     GltfAnimations animations_;
     AnimatedValues animated_;
     std::optional<size_t> variant_;
@@ -372,8 +400,8 @@ private:
 
 }  // namespace
 
-Scene import_gltf(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings) {
-    const auto importer = std::make_shared<GltfImporter>(file, options, warnings);
+Scene import_gltf(const std::filesystem::path& file, const ImportOptions& options, Loading& loading) {
+    const auto importer = std::make_shared<GltfImporter>(file, options, loading);
     Scene scene = importer->import();
     if (!importer->animation_names().empty()) scene.animator = importer;
     return scene;

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "formats/import_options.h"
+#include "formats/loading.h"
 #include "scene/scene.h"
 
 namespace blitray {
 
-Scene import_gltf(const std::filesystem::path& file, const ImportOptions& options, Warnings& warnings);
+Scene import_gltf(const std::filesystem::path& file, const ImportOptions& options, Loading& loading);
 
 }  // namespace blitray

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "formats/files.h"
+#include "formats/line_counter.h"
 
 namespace blitray {
 namespace {
@@ -37,12 +37,13 @@ struct WatchedIterator {
 // Receives the events of nlohmann-json's parser.
 class JsonBuilder {
 public:
-    JsonBuilder(std::string_view text, const std::string& file)
+    JsonBuilder(std::string_view text, const std::string& file, Warnings& warnings)
         : text_(text),
           file_(std::make_shared<std::string>(file)),
+          warnings_(warnings),
+          lines_("", text),
           read_to_(text.data()),
-          token_end_(text.data()),
-          counted_to_(text.data()) {}
+          token_end_(text.data()) {}
 
     Json build() {
         nlohmann::json::sax_parse(WatchedIterator{text_.data(), &read_to_},
@@ -50,7 +51,17 @@ public:
         return std::move(root_);
     }
 
-    bool null() { return add(Json::Type::absent) != nullptr; }
+    // Exporters write it for NaN.
+    bool null() {
+        const Json& value = *add(Json::Type::absent);
+        const auto is_unread = [](const Json* json) {
+            return json->key_ == "extras" || json->key_ == "min" || json->key_ == "max";
+        };
+        const std::string& key = value.key_.empty() && !open_.empty() ? open_.back()->key_ : value.key_;
+        if (!is_unread(&value) && std::ranges::none_of(open_, is_unread))
+            warnings_.add(value.location(), fmt::format("a null in '{}' is taken as its default", key));
+        return true;
+    }
     bool boolean(bool value) { return add_number(Json::Type::flag, value ? 1 : 0); }
     bool number_integer(int64_t value) { return add_number(Json::Type::number, static_cast<double>(value)); }
     bool number_unsigned(uint64_t value) { return add_number(Json::Type::number, static_cast<double>(value)); }
@@ -76,22 +87,19 @@ public:
     bool parse_error(size_t position, const std::string& /*token*/, const nlohmann::json::exception& error) {
         std::string cause = error.what();
         cause.erase(0, cause.find(" - ") == std::string::npos ? cause.find(']') + 2 : cause.find(" - ") + 3);
-        throw Error(locate(*file_, text_, position - 1), "invalid JSON: " + cause.substr(0, 160));
+        throw Error(LineCounter(*file_, text_).locate(position - 1), "invalid JSON: " + shortened(cause, 160));
     }
 
 private:
     Json* add(Json::Type type) {
         // The value starts after the last token and what separates them.
         const size_t start = text_.find_first_not_of(" \t\r\n,:", token_end_ - text_.data());
-        for (; counted_to_ < text_.data() + start; ++counted_to_) {
-            line_ += *counted_to_ == '\n' ? 1 : 0;
-            column_ = *counted_to_ == '\n' ? 1 : column_ + ((*counted_to_ & 0xc0) == 0x80 ? 0 : 1);
-        }
+        const Location place = lines_.locate(start);
         token_end_ = read_to_;
         Json& value = open_.empty() ? root_ : open_.back()->items_.emplace_back();
         value.type_ = type;
-        value.line_ = line_;
-        value.column_ = column_;
+        value.line_ = place.line;
+        value.column_ = place.column;
         value.file_ = file_;
         value.key_ = std::exchange(key_, "");
         return &value;
@@ -109,17 +117,18 @@ private:
 
     std::string_view text_;
     std::shared_ptr<const std::string> file_;
+    Warnings& warnings_;
+    LineCounter lines_;
     const char* read_to_;
     const char* token_end_;
-    const char* counted_to_;
-    int line_ = 1;
-    int column_ = 1;
     Json root_;
     std::vector<Json*> open_;
     std::string key_;
 };
 
-Json Json::parse(std::string_view text, const std::string& file) { return JsonBuilder(text, file).build(); }
+Json Json::parse(std::string_view text, const std::string& file, Warnings& warnings) {
+    return JsonBuilder(text, file, warnings).build();
+}
 
 void Json::refuse_as(const std::string& expected) const {
     refuse(key_.empty() ? "this must be " + expected : fmt::format("'{}' must be {}", key_, expected));

@@ -12,7 +12,8 @@ namespace blitray {
 
 class Json {
 public:
-    static Json parse(std::string_view text, const std::string& file);
+    // A null counts as absent, with a warning.
+    static Json parse(std::string_view text, const std::string& file, Warnings& warnings);
 
     // False for a member that is not there. Reading one gives the fallback.
     explicit operator bool() const { return type_ != Type::absent; }
@@ -40,7 +41,7 @@ public:
     glm::vec<N, T> numbers(glm::vec<N, T> fallback) const {
         if (!*this) return fallback;
         if (items().size() != N) refuse_as("a list of " + std::to_string(N) + " numbers");
-        for (int i = 0; i < N; ++i) fallback[i] = static_cast<T>(items_[i].exact_number(0));
+        for (int i = 0; i < N; ++i) fallback[i] = static_cast<T>(items_[i].exact_number(fallback[i]));
         return fallback;
     }
 

@@ -26,6 +26,7 @@ void GltfMaterials::set_source(const Json& image, SceneTexture& texture) {
     if (bytes == nullptr && uri) bytes = std::make_shared<Bytes>(decode_data_uri(uri));
     if (bytes == nullptr) {
         const std::span<const uint8_t> view = document_.view_bytes(image.required("bufferView"));
+        document_.budget().spend(Cost::of_bytes(view.size()), image.location());
         bytes = std::make_shared<Bytes>(view.begin(), view.end());
     }
     texture.embedded = bytes;

@@ -7,12 +7,18 @@
 #include <fmt/format.h>
 #include <glm/matrix.hpp>
 
+#include "formats/checksum.h"
 #include "formats/gltf/draco.h"
 
 namespace blitray {
 namespace {
 
 enum Mode : size_t { kTriangles = 4, kStrip = 5, kFan = 6 };
+
+size_t triangles_of(size_t indices, size_t mode) {
+    if (mode < kTriangles) return 0;
+    return mode == kTriangles ? indices / 3 : std::max<size_t>(indices, 2) - 2;
+}
 
 class PrimitiveReader {
 public:
@@ -22,7 +28,7 @@ public:
             draco_ = decode_draco(document, primitive, extension);
     }
 
-    Mesh read(const Pose& pose) {
+    Mesh read_vertices(const Pose& pose) {
         mesh_.positions = attribute<3>(attributes_["POSITION"]);
         mesh_.normals = attribute<3>(attributes_["NORMAL"]);
         if (!mesh_.normals.empty()) mesh_.tangents = attribute<4>(attributes_["TANGENT"]);
@@ -36,8 +42,30 @@ public:
         if (bad != mesh_.positions.end())
             attributes_["POSITION"].refuse(
                 fmt::format("the position of vertex {} is not finite", bad - mesh_.positions.begin()));
-        connect();
         return std::move(mesh_);
+    }
+
+    std::vector<glm::uvec3> read_triangles(size_t vertex_count) {
+        std::vector<uint32_t> indices = std::move(draco_.indices);
+        const size_t mode = indices.empty() ? primitive_["mode"].count(kTriangles) : kTriangles;
+        if (indices.empty() && primitive_["indices"]) {
+            indices = document_.integers(primitive_["indices"]).values;
+        } else if (indices.empty()) {
+            indices.resize(vertex_count);
+            std::iota(indices.begin(), indices.end(), 0u);
+        }
+        for (const uint32_t index : indices) {
+            if (index < vertex_count) continue;
+            (primitive_["indices"] ? primitive_["indices"] : primitive_)
+                .refuse(fmt::format("vertex index {} is out of range: there are {} vertices", index, vertex_count));
+        }
+        document_.budget().spend(Cost::of_triangles(triangles_of(indices.size(), mode)), primitive_.location());
+        std::vector<glm::uvec3> triangles;
+        for (size_t i = 2; i < indices.size(); i += mode == kTriangles ? 3 : 1) {
+            const size_t swap = mode == kStrip ? i % 2 : 0;
+            triangles.emplace_back(indices[mode == kFan ? 0 : i - 2], indices[i - 1 + swap], indices[i - swap]);
+        }
+        return triangles;
     }
 
 private:
@@ -105,27 +133,6 @@ private:
         }
     }
 
-    void connect() {
-        std::vector<uint32_t> indices = std::move(draco_.indices);
-        const size_t mode = indices.empty() ? primitive_["mode"].count(kTriangles) : kTriangles;
-        if (indices.empty() && primitive_["indices"]) {
-            indices = document_.integers(primitive_["indices"]).values;
-        } else if (indices.empty()) {
-            indices.resize(mesh_.positions.size());
-            std::iota(indices.begin(), indices.end(), 0u);
-        }
-        for (const uint32_t index : indices) {
-            if (index < mesh_.positions.size()) continue;
-            (primitive_["indices"] ? primitive_["indices"] : primitive_)
-                .refuse(fmt::format("vertex index {} is out of range: there are {} vertices", index,
-                                    mesh_.positions.size()));
-        }
-        for (size_t i = 2; i < indices.size(); i += mode == kTriangles ? 3 : 1) {
-            const size_t swap = mode == kStrip ? i % 2 : 0;
-            mesh_.triangles.emplace_back(indices[mode == kFan ? 0 : i - 2], indices[i - 1 + swap], indices[i - swap]);
-        }
-    }
-
     GltfDocument& document_;
     const Json& primitive_;
     const Json& attributes_;
@@ -134,16 +141,90 @@ private:
     Mesh mesh_;
 };
 
+// The vertices keep their order.
+Mesh with_used_vertices(const Mesh& all, std::vector<glm::uvec3> triangles) {
+    std::vector<uint32_t> used;
+    for (const glm::uvec3& t : triangles) used.insert(used.end(), {t.x, t.y, t.z});
+    std::ranges::sort(used);
+    used.erase(std::unique(used.begin(), used.end()), used.end());
+    Mesh mesh;
+    const auto pick = [&](auto& own, const auto& shared) {
+        for (size_t i = 0; !shared.empty() && i < used.size(); ++i) own.push_back(shared[used[i]]);
+    };
+    for_each_attribute(pick, mesh, all);
+    for (glm::uvec3& triangle : triangles) {
+        for (int c = 0; c < 3; ++c) triangle[c] = std::ranges::lower_bound(used, triangle[c]) - used.begin();
+    }
+    mesh.triangles = std::move(triangles);
+    return mesh;
+}
+
+bool is_compressed(const Json& primitive) {
+    return static_cast<bool>(primitive["extensions"]["KHR_draco_mesh_compression"]);
+}
+
 }  // namespace
 
-Mesh read_primitive(GltfDocument& document, const Json& primitive, const Pose& pose) {
+GltfPrimitives::GltfPrimitives(GltfDocument& document) : document_(document) {
+    for (const Json& mesh : document.root()["meshes"].items()) {
+        for (const Json& primitive : mesh["primitives"].items())
+            ++users_of_positions_[key_of_data(primitive["attributes"]["POSITION"])];
+    }
+}
+
+// Some exporters give each primitive accessors of its own for the same bytes.
+std::string GltfPrimitives::key_of_data(const Json& index) const {
+    const std::vector<Json>& accessors = document_.root()["accessors"].items();
+    if (!index || index.count() >= accessors.size()) return "";  // it is refused if it is ever read
+    const Json& accessor = accessors[index.count()];
+    if (accessor["sparse"] || !accessor["bufferView"]) return std::to_string(index.count());
+    return fmt::format("{} {} {} {} {} {}", accessor["bufferView"].count(), accessor["byteOffset"].count(),
+                       accessor["count"].count(), accessor["componentType"].count(), accessor["type"].text(),
+                       accessor["normalized"].flag(false));
+}
+
+std::string GltfPrimitives::key_of_vertices(const Json& primitive) const {
+    std::string key;
+    const auto add = [&](const Json& attributes) {
+        for (const Json& index : attributes.items())
+            key += fmt::format("{}={},", quote(index.key()), key_of_data(index));
+        key += ';';
+    };
+    add(primitive["attributes"]);
+    for (const Json& target : primitive["targets"].items()) add(target);
+    return key;
+}
+
+size_t GltfPrimitives::triangle_count(const Json& primitive) const {
+    const Json& corners = primitive["indices"] ? primitive["indices"] : primitive["attributes"]["POSITION"];
+    return triangles_of(document_.element_count(corners), primitive["mode"].count(kTriangles));
+}
+
+Mesh GltfPrimitives::read(const Json& primitive, const Pose& pose) {
     const size_t mode = primitive["mode"].count(kTriangles);
+    const Json& positions = primitive["attributes"]["POSITION"];
     if (mode > kFan) primitive["mode"].refuse(fmt::format("there is no primitive mode {}", mode));
-    if (mode < kTriangles || !primitive["attributes"]["POSITION"]) {
-        document.warnings().add(primitive.location(), "points, lines and primitives without positions are not drawn");
+    if (mode < kTriangles || !positions) {
+        document_.warnings().add(primitive.location(), "points, lines and primitives without positions are not drawn");
         return {};
     }
-    return PrimitiveReader(document, primitive).read(pose);
+    PrimitiveReader reader(document_, primitive);
+    if (is_compressed(primitive) || !primitive["indices"] || users_of_positions_[key_of_data(positions)] == 1) {
+        Mesh mesh = reader.read_vertices(pose);
+        mesh.triangles = reader.read_triangles(mesh.positions.size());
+        return mesh;
+    }
+    const auto [entry, is_new] = shared_.try_emplace(key_of_vertices(primitive));
+    SharedVertices& shared = entry->second;
+    if (is_new || shared.pose != pose) {
+        shared = {pose, reader.read_vertices(pose)};
+        shared.checksum = vertex_checksum(shared.mesh);
+    }
+    std::vector<glm::uvec3> triangles = reader.read_triangles(shared.mesh.positions.size());
+    const uint32_t checksum = mesh_checksum(shared.checksum, triangles);
+    Mesh mesh = with_used_vertices(shared.mesh, std::move(triangles));
+    mesh.checksum_in_file = checksum;
+    return mesh;
 }
 
 }  // namespace blitray

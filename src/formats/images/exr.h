@@ -1,40 +1,58 @@
-// OpenEXR, in memory.
+// OpenEXR.
 #pragma once
 
 #include <map>
 #include <optional>
+#include <ostream>
 
 #include <glm/mat4x4.hpp>
 
 #include "formats/images/image_file.h"
+#include "scene/row_reader.h"
 
 namespace blitray {
 
-Image decode_exr(const Bytes& bytes, const Location& source);
+ImageHeader read_exr_header(std::span<const uint8_t> start, size_t size, const Location& source);
+Image decode_exr(const Bytes& bytes, const ImageHeader& header, const Location& source);
 
-// Any number of channels, as 32-bit floats, because a real sun overflows half precision.
-struct ExrFile {
+struct ExrHeader {
     glm::uvec2 size{0};
     glm::uvec4 window{0};  // left, top, width and height of what the channels hold
-    std::map<std::string, std::vector<float>> channels;
     ImageNotes notes;
     std::optional<glm::mat4> world_to_camera;
-
-    // A channel for each name, from the floats at `offset` in each pixel.
-    template <class Pixel>
-    void add(const std::vector<Pixel>& pixels, size_t offset, const std::vector<std::string>& names) {
-        for (const std::string& name : names) {
-            std::vector<float>& values = channels[name];
-            values.resize(pixels.size());
-            for (size_t i = 0; i < pixels.size(); ++i)
-                memcpy(&values[i], reinterpret_cast<const char*>(&pixels[i]) + offset, sizeof(float));
-            offset += sizeof(float);
-        }
-    }
 };
 
-ExrFile exr_of(const Image& image, const ImageNotes& notes);
-std::string encode_exr(const ExrFile& contents);
+// Channels that are read together. A pixel has a float for each name.
+struct ExrLayer {
+    std::vector<std::string> names;
+    RowReader<float> read;
+};
+
+// From the floats at `offset` in each pixel.
+template <class Pixel>
+ExrLayer exr_layer(const std::vector<std::string>& names, RowReader<Pixel> read, size_t offset = 0) {
+    return {names, [=, count = names.size()](Rows rows) {
+                const std::vector<Pixel> pixels = read(rows);
+                std::vector<float> values(count * pixels.size());
+                for (size_t i = 0; i < pixels.size(); ++i)
+                    memcpy(&values[count * i], reinterpret_cast<const char*>(&pixels[i]) + offset,
+                           count * sizeof(float));
+                return values;
+            }};
+}
+
+// As 32-bit floats, because a real sun overflows half precision.
+void write_exr(std::ostream& out, const ExrHeader& header, const std::vector<ExrLayer>& layers);
+void write_exr(std::ostream& out, const Image& image, const ImageNotes& notes);
+
+// The most that write_exr holds at one time.
+size_t bytes_to_write_exr(glm::uvec2 size, size_t channels);
+
+// With all of its channels.
+struct ExrFile : ExrHeader {
+    std::map<std::string, std::vector<float>> channels;
+};
+
 ExrFile decode_exr_channels(const Bytes& bytes, const Location& source);
 
 }  // namespace blitray

@@ -2,16 +2,29 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 
-#include "scene/error.h"
-#include "scene/image.h"
+#include "formats/loading.h"
 
 namespace blitray {
 
+struct ImageHeader {
+    int64_t width;
+    int64_t height;
+    uint32_t format;  // of its texels, once they are decoded
+
+    size_t decoded_bytes() const;
+};
+
+// From the `start` of a file of `size` bytes. Throws at `source`, also for a size that the file cannot hold.
+ImageHeader read_image_header(std::span<const uint8_t> start, size_t size, const Location& source);
+
 // Tells the format by content. Float texels come out finite and not negative. Throws at `source`.
+Image decode_image(const Bytes& bytes, const Location& source, Budget& budget);
 Image decode_image(const Bytes& bytes, const Location& source);
 
+Image read_image(const std::filesystem::path& file, Loading& loading);
 Image read_image(const std::filesystem::path& file);
 
 enum class ImageFormat { png, jpeg, exr, pfm, hdr };

@@ -4,7 +4,7 @@
 #include "formats/files.h"
 #include "formats/images/exr.h"
 #include "formats/images/png_writer.h"
-#include "scene/field_text.h"
+#include "formats/output_file.h"
 
 namespace blitray {
 namespace {
@@ -17,6 +17,7 @@ void append_bytes(void* text, void* data, int size) {
 
 std::string encode_pfm(const Image& image) {
     std::string file = fmt::format("PF\n{} {}\n-1.0\n", image.width, image.height);
+    file.reserve(file.size() + image.texel_count() * sizeof(vec3));
     for (size_t row = image.height; row-- > 0;) {
         for (size_t x = 0; x < image.width; ++x) {
             file.append(as_text(image.texels).substr((row * image.width + x) * sizeof(vec4), sizeof(vec3)));
@@ -27,7 +28,8 @@ std::string encode_pfm(const Image& image) {
 
 std::string as_lines(const ImageNotes& notes, std::string_view start) {
     std::string lines;
-    for (const auto& [name, value] : notes) lines += fmt::format("{}{}={}\n", start, name, quote(value.substr(0, 200)));
+    for (const auto& [name, value] : notes)
+        lines += fmt::format("{}{}={}\n", start, name, quote(shortened(value, 200)));
     return lines;
 }
 
@@ -56,7 +58,7 @@ std::string encode_image(const Image& image, ImageFormat format, const ImageNote
     std::string file;
     int succeeded = 0;
     switch (format) {
-        case ImageFormat::exr: return encode_exr(exr_of(image, notes));
+        case ImageFormat::exr: return contents_of([&](std::ostream& out) { write_exr(out, image, notes); });
         case ImageFormat::png: return encode_png(image, notes);
         case ImageFormat::pfm: return encode_pfm(image);
         case ImageFormat::hdr:

@@ -33,9 +33,12 @@ bool write_png(png_structp png, png_infop info, const Image& image, std::vector<
 std::string encode_png(const Image& image, const ImageNotes& notes) {
     ImageNotes writable = notes;
     std::vector<png_text> texts;
-    for (auto& [key, value] : writable)
+    for (auto& [key, value] : writable) {
+        value = as_utf8(value);
         texts.push_back({PNG_ITXT_COMPRESSION_NONE, key.data(), value.data(), 0, value.size(), nullptr, nullptr});
+    }
     std::string file;
+    file.reserve(image.texels.size());  // growing would take up to three times as much
     png_structp png = png_create_write_struct(
         PNG_LIBPNG_VER_STRING, nullptr, [](png_structp p, png_const_charp) { png_longjmp(p, 1); },
         [](png_structp, png_const_charp) {});

@@ -24,31 +24,61 @@ std::pair<fs::path, std::string> as_written(const fs::path& file, const Location
 }
 
 std::shared_ptr<const Image> decoded(const fs::path& file, const std::shared_ptr<const Bytes>& embedded,
-                                     const std::string& name, AssetCache* cache) {
+                                     const std::string& name, Loading& loading, AssetCache* cache) {
     const auto decode = [&] {
-        return embedded == nullptr ? read_image(file) : decode_image(*embedded, {fmt::format("image of '{}'", name)});
+        return embedded == nullptr ? read_image(file, loading)
+                                   : decode_image(*embedded, {fmt::format("image of '{}'", name)}, loading.budget);
     };
     return cache == nullptr ? std::make_shared<const Image>(decode()) : cache->image(file, embedded, decode);
 }
 
-}  // namespace
+std::optional<fs::path> note_image_file(const fs::path& file, const Location& origin, Loading& loading) {
+    if (file.empty()) return std::nullopt;
+    const auto [folder, name] = as_written(file, origin);
+    return loading.note_asset(folder, name);
+}
 
-void load_texture_image(SceneTexture& texture, const std::string& material, Warnings& warnings, AssetCache* cache) {
+// What decoding it will take, by its header. A fault is left for the decoding to report.
+Cost foreseen_cost(const SceneTexture& texture, Loading& loading, AssetCache* cache) {
+    constexpr size_t kLongestHeader = size_t{1} << 17;
+    const std::optional<fs::path> file =
+        texture.embedded == nullptr ? note_image_file(texture.file, texture.origin, loading) : fs::path();
+    if (!file || (cache != nullptr && cache->holds_image(*file, texture.embedded))) return {};
     try {
-        if (texture.embedded == nullptr) {
-            const auto [folder, name] = as_written(texture.file, texture.origin);
-            texture.file = require_asset(folder, name, texture.origin, warnings);
-        }
-        texture.image = decoded(texture.file, texture.embedded, texture.name, cache);
-    } catch (const Error& error) {
-        const std::string cause = error.location().line > 0 ? error.cause() : error.what();
-        if (material.empty()) return warnings.add(texture.origin, cause);
-        warnings.add_missing(texture.origin,
-                             fmt::format("{}; material '{}' is rendered without this texture", cause, material));
+        if (texture.embedded != nullptr)
+            return Cost::of_bytes(read_image_header(*texture.embedded, texture.embedded->size(), {}).decoded_bytes());
+        InputFile input(*file);
+        return Cost::of_bytes(read_image_header(input.read_up_to(kLongestHeader), input.size(), {}).decoded_bytes());
+    } catch (const Error&) {
+        return {};
     }
 }
 
-void load_scene_images(Scene& scene, Warnings& warnings, AssetCache* cache) {
+}  // namespace
+
+void note_image_files(const Scene& scene, Loading& loading) {
+    for (const SceneTexture& texture : scene.textures) note_image_file(texture.file, texture.origin, loading);
+    note_image_file(scene.environment.file, scene.environment.origin, loading);
+}
+
+void load_texture_image(SceneTexture& texture, const std::string& material, Loading& loading, AssetCache* cache) {
+    try {
+        if (texture.embedded == nullptr) {
+            const auto [folder, name] = as_written(texture.file, texture.origin);
+            texture.file = loading.require_asset(folder, name, texture.origin);
+        }
+        texture.image = decoded(texture.file, texture.embedded, texture.name, loading, cache);
+    } catch (const OverBudget&) {
+        throw;
+    } catch (const Error& error) {
+        const std::string cause = error.location().line > 0 ? error.cause() : error.what();
+        if (material.empty()) return loading.warnings.add(texture.origin, cause);
+        loading.warnings.add_missing(
+            texture.origin, fmt::format("{}; material '{}' is rendered without this texture", cause, material));
+    }
+}
+
+void load_scene_images(Scene& scene, Loading& loading, AssetCache* cache) {
     struct Source {
         std::string material;
         std::vector<Index> textures;
@@ -69,12 +99,20 @@ void load_scene_images(Scene& scene, Warnings& warnings, AssetCache* cache) {
                          [&](Index index) { add_source(index, material.name.empty() ? "material" : material.name); });
     for (Index i = 0; cache != nullptr && i < std::ssize(scene.textures); ++i) add_source(i, "");
 
+    Cost all;
+    for (const Source& source : sources) {
+        const SceneTexture& texture = scene.textures[source.textures[0]];
+        const Cost cost = foreseen_cost(texture, loading, cache);
+        if (cost.bytes > 0) require_within_limits(loading.budget.spent() + (all += cost), texture.origin);
+    }
+    if (!sources.empty()) loading.budget.foresee(all, {scene.textures[sources[0].textures[0]].origin.file});
+
     const auto load_source = [&](size_t i) {
         Source& source = sources[i];
-        Warnings held([&](const Warning& warning) { source.warnings.push_back(warning); },
-                      [&](const fs::path& file) { warnings.note_asset(file); });
+        Warnings held([&](const Warning& warning) { source.warnings.push_back(warning); });
+        Loading own(loading, held);
         SceneTexture& first = scene.textures[source.textures[0]];
-        load_texture_image(first, source.material, held, cache);
+        load_texture_image(first, source.material, own, cache);
         for (const Index index : source.textures) {
             scene.textures[index].file = first.file;
             scene.textures[index].image = first.image;
@@ -86,14 +124,14 @@ void load_scene_images(Scene& scene, Warnings& warnings, AssetCache* cache) {
         if (environment.file.empty())
             throw Error(environment.origin, "an environment of type \"image\" needs a 'file'");
         const auto [folder, name] = as_written(environment.file, environment.origin);
-        environment.file = require_asset(folder, name, environment.origin, warnings);
-        environment.image = decoded(environment.file, nullptr, "", cache);
+        environment.file = loading.require_asset(folder, name, environment.origin);
+        environment.image = decoded(environment.file, nullptr, "", loading, cache);
     };
     tbb::parallel_invoke(load_environment, [&] { tbb::parallel_for(size_t{0}, sources.size(), load_source); });
 
     // Held back so that their order does not depend on the threads.
     for (const Source& source : sources) {
-        for (const Warning& warning : source.warnings) warnings.pass_on(warning);
+        for (const Warning& warning : source.warnings) loading.warnings.pass_on(warning);
     }
 }
 

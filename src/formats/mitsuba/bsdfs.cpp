@@ -19,8 +19,8 @@ vec3 blackbody_radiance(double kelvin) {
 
 }  // namespace
 
-void MitsubaBsdfs::approximated(const Plugin& plugin, std::string_view how) const {
-    assembly_.warnings.add(plugin.location, fmt::format("{} is {}", plugin.description(), how));
+void MitsubaBsdfs::approximated(const Plugin& plugin, std::string_view how, WarningKind kind) const {
+    assembly_.warnings.add(plugin.location, fmt::format("{} is {}", plugin.description(), how), kind);
 }
 
 ColorInput MitsubaBsdfs::input(const Plugin& owner, std::string_view name, float fallback, bool is_reflectance) {

@@ -35,7 +35,7 @@ private:
     void read_principled(const Plugin& bsdf, SceneMaterial& material);
     Surface read_wrapper(const Plugin& bsdf);
     Surface read_bsdf(const Plugin& bsdf);
-    void approximated(const Plugin& plugin, std::string_view how) const;
+    void approximated(const Plugin& plugin, std::string_view how, WarningKind kind = WarningKind::of_caller()) const;
 
     const MitsubaDocument& document_;
     Assembly& assembly_;

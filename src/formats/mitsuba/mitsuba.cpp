@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <glm/gtc/matrix_transform.hpp>
 
-#include "formats/files.h"
 #include "formats/foreign/shapes.h"
 #include "formats/images/image_file.h"
 #include "formats/mitsuba/bsdfs.h"
@@ -28,14 +27,15 @@ struct MeshFile {
     std::filesystem::path file;
     size_t index;
     bool face_normals, flip_normals, flip_v, mirrored;
+    std::shared_ptr<const Bytes> serialized;  // the file, which many shapes may be in
 
-    Mesh read(Warnings& warnings) const {
+    Mesh read(Loading& loading) const {
         SerializedMesh result{{}, false};
         if (type == "serialized") {
-            result = parse_serialized(read_bytes(file), index, {file.string()});
+            result = parse_serialized(*serialized, index, {file.string()}, loading.budget);
         } else {
-            result.mesh =
-                type == "obj" ? read_obj_mesh(file, warnings) : parse_ply(read_bytes(file), file.string(), warnings);
+            result.mesh = type == "obj" ? read_obj_mesh(file, loading)
+                                        : parse_ply(loading.read_bytes(file), file.string(), loading);
         }
         Mesh& mesh = result.mesh;
         mesh.colors.clear();  // only a mesh_attribute texture would read them
@@ -53,10 +53,11 @@ struct MeshFile {
 
 class MitsubaImporter {
 public:
-    MitsubaImporter(const std::filesystem::path& file, Warnings& warnings)
-        : assembly_(warnings),
+    MitsubaImporter(const std::filesystem::path& file, Loading& loading)
+        : loading_(loading),
+          assembly_(file, loading),
           scene_(assembly_.scene),
-          document_(parse_mitsuba(file, assembly_)),
+          document_(parse_mitsuba(file, loading)),
           bsdfs_(document_, assembly_) {
         scene_.render.bounces = kUnlimitedBounces;
         for (const float reflectance : {0.5f, 0.0f}) {
@@ -86,8 +87,8 @@ public:
     }
 
 private:
-    void warn(const Plugin& plugin, std::string_view what) {
-        assembly_.warnings.add(plugin.location, fmt::format("{} is {}", plugin.description(), what));
+    void warn(const Plugin& plugin, std::string_view what, WarningKind kind = WarningKind::of_caller()) {
+        assembly_.warnings.add(plugin.location, fmt::format("{} is {}", plugin.description(), what), kind);
     }
     void report_unused(const Plugin& plugin) {
         plugin.parameters.report_unused(plugin.description(), assembly_.warnings);
@@ -96,11 +97,11 @@ private:
 
     std::filesystem::path existing_file(const Plugin& plugin) {
         std::filesystem::path file = document_.locate(plugin);
-        assembly_.warnings.note_asset(file);
+        loading_.note_asset(file);
         std::error_code ignored;
         if (std::filesystem::exists(file, ignored)) return file;
-        return require_asset(document_.folders.back(), plugin.parameters.text("filename"),
-                             plugin.parameters.find("filename")->location, assembly_.warnings);
+        return loading_.require_asset(document_.folders.back(), plugin.parameters.text("filename"),
+                                      plugin.parameters.find("filename")->location);
     }
 
     void read_mesh(const Plugin& shape, bool flipped, const dmat4& to_world, Node& node) {
@@ -108,28 +109,42 @@ private:
         // Our readers take v as running up the image. So does Mitsuba for OBJ alone.
         const bool flip_v = shape.type == "obj" ? !p.flag("flip_tex_coords", true)
                                                 : (shape.type == "ply") != p.flag("flip_tex_coords", false);
-        const MeshFile mesh{shape.type,
-                            existing_file(shape),
-                            static_cast<size_t>(p.number("shape_index", 0, 0, 1e9f)),
-                            p.flag("face_normals", false),
-                            flipped,
-                            flip_v,
-                            determinant(to_world) < 0};
+        MeshFile mesh{shape.type,
+                      existing_file(shape),
+                      static_cast<size_t>(p.number("shape_index", 0, 0, 1e9f)),
+                      p.flag("face_normals", false),
+                      flipped,
+                      flip_v,
+                      determinant(to_world) < 0,
+                      nullptr};
+        if (shape.type == "serialized") {
+            std::shared_ptr<const Bytes>& bytes = serialized_files_[mesh.file];
+            if (bytes == nullptr) bytes = std::make_shared<Bytes>(loading_.read_bytes(mesh.file));
+            mesh.serialized = bytes;
+        }
         if (shape.id.empty()) node.name = mesh.file.stem().string();
         node.mesh =
             assembly_.mesh_later(fmt::format("{} {} {:d}{:d}{:d}{:d} {}", mesh.type, mesh.index, mesh.face_normals,
                                              flipped, flip_v, mesh.mirrored, mesh.file.string()),
-                                 [mesh](Warnings& warnings) { return mesh.read(warnings); });
+                                 [this, mesh] { return mesh.read(loading_); });
     }
 
     // Sets the node's shape, and returns the transform that it needs within Mitsuba's.
     dmat4 read_analytic(const Plugin& shape, bool flipped, Node& node) {
         const Parameters& p = shape.parameters;
-        const auto inward = [&](Mesh mesh) {
+        const auto inward = [&](const std::function<Mesh()>& make, const Cost& cost) {
             warn(shape, "cut into triangles, since it faces inwards");
-            turn_inside_out(mesh);
+            const auto turned = [make] {
+                Mesh mesh = make();
+                turn_inside_out(mesh);
+                return mesh;
+            };
             node.shape = Shape::mesh;
-            node.mesh = std::make_shared<Mesh>(std::move(mesh));
+            node.mesh =
+                assembly_.mesh_later(fmt::format("{} {} {}", shape.type, node.radius, node.height), turned, cost);
+        };
+        const auto inward_revolved = [&](const std::function<vec2(float)>& profile, int steps) {
+            inward([=] { return revolve(profile, steps, 360); }, cost_of_revolving(steps));
         };
         node.size = vec3(2);
         if (shape.type == "rectangle" || shape.type == "disk") {
@@ -138,7 +153,7 @@ private:
         }
         if (shape.type == "cube") {
             node.shape = Shape::box;
-            if (flipped) inward(cube_mesh());
+            if (flipped) inward(cube_mesh, Cost::of_triangles(12));
             return glm::dmat4(1);
         }
         const float radius = node.radius = p.number("radius", 1, 1e-15f, 1e15f);
@@ -146,7 +161,7 @@ private:
         if (shape.type == "sphere") {
             node.shape = Shape::sphere;
             if (flipped)
-                inward(revolve([&](float v) { return radius * vec2(max(sinf(kPi * v), 0), cosf(kPi * v)); }, 48, 360));
+                inward_revolved([=](float v) { return radius * vec2(max(sinf(kPi * v), 0), cosf(kPi * v)); }, 48);
             return glm::translate(dmat4(1), dvec3(p.point("center", vec3(0)))) * orientation;
         }
         // An image's top is at p0.
@@ -156,7 +171,8 @@ private:
         node.shape = Shape::cylinder;
         node.caps = false;
         node.height = clamp(length(bottom - top), 1e-15f, 1e15f);
-        if (flipped) inward(revolve([&](float v) { return vec2(radius, (0.5f - v) * node.height); }, 1, 360));
+        if (flipped)
+            inward_revolved([=, height = node.height](float v) { return vec2(radius, (0.5f - v) * height); }, 1);
         return dmat4({frame.x, 0}, {frame.y, 0}, {-frame.z, 0}, {0.5f * (top + bottom), 1}) * orientation;
     }
 
@@ -190,18 +206,21 @@ private:
         set_transform(node, meshed ? to_world : to_world * read_analytic(shape, flipped, node));
         node.imported_material = material_of_shape(shape);
         report_unused(shape);
-        nodes.push_back(std::move(node));
+        assembly_.add_shape(std::move(node), nodes);
     }
 
     void add_instance(const Plugin& instance) {
         const Plugin* group = instance.child("shape");
         if (group == nullptr || group->type != "shapegroup")
             throw Error(instance.location, "an instance needs a reference to a shapegroup");
-        const auto [entry, is_new] = groups_.try_emplace(group);
-        for (const PluginChild& child : group->children) {
-            if (is_new && child.plugin->tag == "shape") add_shape(*child.plugin, entry->second);
+        std::shared_ptr<std::vector<Node>>& parts = groups_[group];
+        if (parts == nullptr) {
+            parts = std::make_shared<std::vector<Node>>();
+            for (const PluginChild& child : group->children) {
+                if (child.plugin->tag == "shape") add_shape(*child.plugin, *parts);
+            }
         }
-        assembly_.add_instance({instance.id.empty() ? group->id : instance.id, instance.location}, entry->second,
+        assembly_.add_instance({instance.id.empty() ? group->id : instance.id, instance.location}, parts,
                                instance.parameters.matrix("to_world"));
         report_unused(instance);
     }
@@ -212,7 +231,7 @@ private:
         if (emitter.type == "constant") {
             environment.color = bsdfs_.constant(emitter, "radiance", 1, false);
         } else if (emitter.type == "envmap") {
-            const Image image = read_image(existing_file(emitter));
+            const Image image = read_image(existing_file(emitter), loading_);
             const glm::mat3 to_map = inverse(glm::dmat3(to_world));
             environment.strength = p.number("scale", 1, 0, 1e15f);
             // Mitsuba's left edge is towards -Z, and its first and last rows lie on the poles.
@@ -246,6 +265,7 @@ private:
             light.inner_cone = p.number("beam_width", 0.75f * light.cone, 0, 180);
             light.angle = 0;
             if (type == "spot") warn(emitter, "faded by a square at its edge, where Mitsuba's fades evenly");
+            loading_.budget.count(Cost::of_nodes(1), emitter.location);
             scene_.lights.push_back(std::move(light));
         } else if (type == "constant" || type == "envmap" || type == "sky" || type == "sun" || type == "sunsky") {
             if (!assembly_.claim_environment(emitter.location)) return;
@@ -341,18 +361,20 @@ private:
         report_unused(integrator);
     }
 
+    Loading& loading_;
     Assembly assembly_;
     Scene& scene_;
     MitsubaDocument document_;
     MitsubaBsdfs bsdfs_;
     std::vector<Index> default_surfaces_;  // of a shape, and of an emitter
-    std::map<const Plugin*, std::vector<Node>> groups_;
+    std::map<const Plugin*, std::shared_ptr<std::vector<Node>>> groups_;
+    std::map<std::filesystem::path, std::shared_ptr<const Bytes>> serialized_files_;
 };
 
 }  // namespace
 
-Scene import_mitsuba(const std::filesystem::path& file, Warnings& warnings) {
-    return MitsubaImporter(file, warnings).import();
+Scene import_mitsuba(const std::filesystem::path& file, Loading& loading) {
+    return MitsubaImporter(file, loading).import();
 }
 
 }  // namespace blitray

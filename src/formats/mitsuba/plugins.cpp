@@ -9,6 +9,7 @@
 #include <pugixml.hpp>
 
 #include "formats/files.h"
+#include "formats/foreign/includes.h"
 #include "formats/foreign/shapes.h"
 #include "formats/text_cursor.h"
 #include "kernels/shading/srgb.h"
@@ -20,9 +21,11 @@ using glm::dmat4;
 using glm::dvec3;
 
 constexpr int kMaxPluginNesting = 64;
+constexpr size_t kMaxFolders = 256;
 constexpr size_t kLongestSubstitution = size_t{1} << 20;
 
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+bool is_in_name(char c) { return is_upper(c) || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_'; }
 
 // intIOR becomes int_ior.
 std::string snake_case(std::string_view name) {
@@ -36,16 +39,21 @@ std::string snake_case(std::string_view name) {
 
 class MitsubaParser {
 public:
-    MitsubaParser(MitsubaDocument& document, Assembly& assembly) : document_(document), assembly_(assembly) {}
+    MitsubaParser(MitsubaDocument& document, Loading& loading)
+        : document_(document),
+          loading_(loading),
+          includes_([this](const std::filesystem::path& file) { return skim(file); }) {}
 
     void read_file(const std::filesystem::path& file, const Location& wanted_at, Plugin& scene, int depth) {
-        assembly_.enter_file(file, wanted_at);
-        const std::string text = read_text(file, wanted_at);
+        includes_.enter(file, wanted_at);
+        const std::string text = loading_.read_text(file, wanted_at);
         pugi::xml_document xml;
         const pugi::xml_parse_result parsed =
             xml.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
-        if (!parsed)
-            throw Error(locate(file.string(), text, parsed.offset), "invalid XML: " + lower_case(parsed.description()));
+        if (!parsed) {
+            throw Error(LineCounter(file.string(), text).locate(parsed.offset),
+                        "invalid XML: " + lower_case(parsed.description()));
+        }
         const Source source{text, TextCursor(file.string(), text)};
         const Source* outer = std::exchange(source_, &source);
         const pugi::xml_node root = xml.document_element();
@@ -54,7 +62,7 @@ public:
         if (outer == nullptr) document_.is_old = std::string_view(root.attribute("version").value()).starts_with("0");
         read_children(root, scene, depth);
         source_ = outer;
-        assembly_.leave_file();
+        includes_.leave();
     }
 
 private:
@@ -62,6 +70,24 @@ private:
         std::string_view text;
         TextCursor cursor;
     };
+
+    FileOutline skim(const std::filesystem::path& file) {
+        pugi::xml_document xml;
+        xml.load_string(read_text(file).c_str());
+        FileOutline outline;
+        const auto visit = [&](pugi::xml_node node) {
+            const std::string_view tag = node.name();
+            outline.nodes +=
+                tag == "shape" || tag == "sensor" || (tag == "emitter" && node.parent() == xml.document_element()) ? 1
+                                                                                                                   : 0;
+            if (tag != "include") return false;
+            if (const auto included = loading_.note_asset(document_.folders.back(), node.attribute("filename").value()))
+                outline.includes.push_back(*included);
+            return false;
+        };
+        xml.find_node(visit);
+        return outline;
+    }
 
     Location where(pugi::xml_node node) const {
         return source_->cursor.location_of(
@@ -76,13 +102,14 @@ private:
                 value += given[i++];
                 continue;
             }
-            const size_t end = std::min(
-                lower_case(given).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", i + 1), given.size());
+            size_t end = i + 1;
+            while (end < given.size() && is_in_name(given[end])) ++end;
             value += find_named(defaults_, std::string(given.substr(i + 1, end - i - 1)), "default", where(node));
             if (value.size() > kLongestSubstitution)
                 throw Error(where(node), "this value grows too long by substitution");
             i = end;
         }
+        if (value.size() > given.size()) loading_.budget.count(Cost::of_bytes(value.size()), where(node));
         return value;
     }
 
@@ -100,7 +127,7 @@ private:
         for (std::string_view word = words.next_word(); !word.empty(); word = words.next_word()) {
             const std::optional<double> value = parse_number(word);
             if (!value || !(std::abs(*value) < 1e30))
-                throw Error(where(node), fmt::format("'{}' is not a finite number", word.substr(0, 40)));
+                throw Error(where(node), fmt::format("'{}' is not a finite number", shortened(word, 40)));
             values.push_back(*value);
         }
         return values;
@@ -156,15 +183,20 @@ private:
         return srgb_to_linear(vec3(rgb >> 16 & 0xffu, rgb >> 8 & 0xffu, rgb & 0xffu) / 255.0f);
     }
 
+    void note_file(const std::string& name) const {
+        for (const std::filesystem::path& folder : document_.folders) loading_.note_asset(folder, name);
+    }
+
     Parameter read_parameter(pugi::xml_node node, const std::string& tag) const {
         Parameter parameter{snake_case(required(node, "name")), tag, where(node), {}, {}};
         if (tag == "float" || tag == "integer") {
             parameter.numbers = {number(node, "value")};
         } else if (tag == "string" || tag == "boolean") {
             parameter.texts = {required(node, "value")};
+            if (parameter.name == "filename") note_file(parameter.texts[0]);
         } else if (tag == "spectrum" && node.attribute("filename")) {
             parameter.numbers = read_spectrum_file(
-                require_asset(document_.folders.back(), attribute(node, "filename"), where(node), assembly_.warnings));
+                loading_.require_asset(document_.folders.back(), attribute(node, "filename"), where(node)), loading_);
         } else if (tag == "spectrum") {
             parameter.numbers = numbers(node, required(node, "value"));
             if (attribute(node, "value").find(':') == std::string::npos) parameter.type = "rgb";
@@ -175,7 +207,7 @@ private:
                 numbers(node, kelvin + " " + (node.attribute("scale") ? attribute(node, "scale") : "1"));
         } else if (tag == "transform" || tag == "animation") {
             if (tag == "animation")
-                assembly_.warnings.add(where(node), "motion is ignored: the scene is shown at its first key");
+                loading_.warnings.add(where(node), "motion is ignored: the scene is shown at its first key");
             dmat4 matrix(1);
             for (const pugi::xml_node step : (tag == "animation" ? node.child("transform") : node).children()) {
                 if (step.type() == pugi::node_element) matrix = transform_step(step) * matrix;
@@ -193,6 +225,17 @@ private:
         if (parent.height > kMaxPluginNesting)
             throw Error(where(node), fmt::format("plugins are nested more than {} deep", kMaxPluginNesting));
         parent.children.push_back({snake_case(attribute(node, "name")), std::move(child)});
+    }
+
+    // Each is searched for each file.
+    void add_folder(pugi::xml_node node) {
+        std::vector<std::filesystem::path>& folders = document_.folders;
+        const std::filesystem::path folder = folders.back() / required(node, "value");
+        folders.erase(std::remove(folders.begin(), folders.end() - 1, folder), folders.end() - 1);
+        if (folders.size() > kMaxFolders)
+            throw OverBudget(where(node),
+                             fmt::format("this takes the scene past its limit of {} search paths", kMaxFolders));
+        folders.insert(folders.begin(), folder);
     }
 
     void read_children(pugi::xml_node element, Plugin& plugin, int depth) {
@@ -227,12 +270,11 @@ private:
             } else if (tag == "default") {
                 defaults_.try_emplace(required(node, "name"), required(node, "value"));
             } else if (tag == "path") {
-                document_.folders.insert(document_.folders.begin(), document_.folders.back() / required(node, "value"));
+                add_folder(node);
             } else if (tag == "include") {
                 const Location location = where(node);
-                read_file(
-                    require_asset(document_.folders.back(), required(node, "filename"), location, assembly_.warnings),
-                    location, plugin, depth + 1);
+                read_file(loading_.require_asset(document_.folders.back(), required(node, "filename"), location),
+                          location, plugin, depth + 1);
             } else {
                 std::vector<std::string_view> known = values;
                 known.insert(known.end(), plugins.begin(), plugins.end());
@@ -242,7 +284,8 @@ private:
     }
 
     MitsubaDocument& document_;
-    Assembly& assembly_;
+    Loading& loading_;
+    IncludeStack includes_;
     const Source* source_ = nullptr;
     std::map<std::string, std::string> defaults_;
     std::map<std::string, std::shared_ptr<const Plugin>> ids_;
@@ -268,9 +311,9 @@ std::filesystem::path MitsubaDocument::locate(const Plugin& plugin, std::string_
     return folders.back() / name;
 }
 
-MitsubaDocument parse_mitsuba(const std::filesystem::path& file, Assembly& assembly) {
+MitsubaDocument parse_mitsuba(const std::filesystem::path& file, Loading& loading) {
     MitsubaDocument document{{}, {file.parent_path()}};
-    MitsubaParser(document, assembly).read_file(file, {}, document.scene, 0);
+    MitsubaParser(document, loading).read_file(file, {}, document.scene, 0);
     return document;
 }
 

@@ -37,6 +37,6 @@ struct MitsubaDocument {
 };
 
 // Defaults are substituted, includes read and references resolved. Old names such as toWorld become to_world.
-MitsubaDocument parse_mitsuba(const std::filesystem::path& file, Assembly& assembly);
+MitsubaDocument parse_mitsuba(const std::filesystem::path& file, Loading& loading);
 
 }  // namespace blitray

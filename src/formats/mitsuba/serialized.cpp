@@ -48,7 +48,7 @@ private:
 }  // namespace
 
 // Each mesh is a header and a zlib stream. The file ends with their offsets and their count.
-SerializedMesh parse_serialized(const Bytes& file, size_t index, const Location& source) {
+SerializedMesh parse_serialized(const Bytes& file, size_t index, const Location& source, Budget& budget) {
     ByteReader outer(file, source);
     const auto magic = outer.read<uint16_t>();
     const auto version = outer.read<uint16_t>();
@@ -65,7 +65,7 @@ SerializedMesh parse_serialized(const Bytes& file, size_t index, const Location&
         outer.seek(start);
         outer.need(1, 4);
     }
-    const Bytes bytes = inflate_bytes(std::span(file).subspan(start + 4), source);
+    const Bytes bytes = inflate_bytes(std::span(file).subspan(start + 4), source, budget);
     ByteReader in(bytes, source);
     const auto flags = in.read<uint32_t>();
     while (version == 4 && in.read<char>() != 0) {  // its name
@@ -79,6 +79,7 @@ SerializedMesh parse_serialized(const Bytes& file, size_t index, const Location&
     if ((flags & kHasUvs) != 0) mesh.uvs = in.vectors<2>(vertices, doubles);
     if ((flags & kHasColors) != 0) in.vectors<3>(vertices, doubles);
     in.need(triangles, sizeof(glm::uvec3));
+    budget.spend(Cost::of_triangles(triangles), source);
     mesh.triangles.resize(triangles);
     for (glm::uvec3& triangle : mesh.triangles) {
         for (int c = 0; c < 3; ++c) {

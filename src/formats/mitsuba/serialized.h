@@ -1,7 +1,7 @@
 // Mitsuba's .serialized meshes.
 #pragma once
 
-#include "scene/error.h"
+#include "formats/budget.h"
 #include "scene/image.h"
 #include "scene/mesh.h"
 
@@ -12,6 +12,6 @@ struct SerializedMesh {
     bool face_normals;
 };
 
-SerializedMesh parse_serialized(const Bytes& file, size_t index, const Location& source);
+SerializedMesh parse_serialized(const Bytes& file, size_t index, const Location& source, Budget& budget);
 
 }  // namespace blitray

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "formats/files.h"
 #include "formats/images/scene_images.h"
 #include "formats/text_cursor.h"
 
@@ -17,6 +16,12 @@ struct Map {
     Index texture = kNone;
     Channel channel = Channel::by_use;
     float bump_strength = 1;
+};
+
+struct BumpMap {
+    std::filesystem::path file;
+    std::shared_ptr<const Image> image;
+    bool holds_normals = false;
 };
 
 // One material as the file gives it. Keys are in lower case.
@@ -55,13 +60,14 @@ bool is_normal_map(const Image& image) {
 
 class MtlParser {
 public:
-    MtlParser(const std::filesystem::path& file, float model_size, Scene& scene, Warnings& warnings)
+    MtlParser(const std::filesystem::path& file, float model_size, Scene& scene, Loading& loading)
         : file_(file),
-          contents_(read_text(file)),
+          contents_(loading.read_text(file)),
           text_(file.string(), contents_),
           model_size_(model_size),
           scene_(scene),
-          warnings_(warnings) {}
+          loading_(loading),
+          warnings_(loading.warnings) {}
 
     void parse() {
         for (; !text_.at_end(); text_.next_line()) {
@@ -87,8 +93,10 @@ private:
             read_value(key);
         } else if (current_ && maps.contains(key)) {
             current_->maps[key] = read_map(key);
-        } else if (!needless.contains(key)) {
-            warnings_.add(text_.location_of(keyword), fmt::format("MTL's '{}' is ignored", keyword));
+        } else {
+            if (!needless.contains(key))
+                warnings_.add(text_.location_of(keyword), fmt::format("MTL's '{}' is ignored", keyword));
+            if (key.starts_with("map_") || key == "disp" || key == "decal" || key == "refl") note_ignored_map();
         }
     }
 
@@ -140,16 +148,32 @@ private:
         return true;
     }
 
+    // Returns the file's name.
+    std::string_view read_options(SceneTexture& texture, Map& map) {
+        while (read_option(texture, map)) {
+        }
+        const std::string_view name = text_.rest_of_line();
+        texture.origin = text_.location_of(name);
+        return name.size() >= 2 && name.starts_with('"') && name.ends_with('"') ? name.substr(1, name.size() - 2)
+                                                                                : name;
+    }
+
+    void note_ignored_map() {
+        SceneTexture texture;
+        Map map;
+        try {
+            loading_.note_asset(file_.parent_path(), std::string(read_options(texture, map)));
+        } catch (const Error&) {
+            return;  // its options do not matter
+        }
+    }
+
     Map read_map(const std::string& key) {
         SceneTexture texture;
         Map map;
-        while (read_option(texture, map)) {
-        }
+        const std::string_view name = read_options(texture, map);
         // MTL's v runs up the image.
         texture.offset.y = 1 - texture.scale.y - texture.offset.y;
-        std::string_view name = text_.rest_of_line();
-        texture.origin = text_.location_of(name);
-        if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
         if (name.empty()) return {};
         texture.name = current_->named.name + "_" + key;
         texture.file = file_.parent_path() / name;
@@ -157,13 +181,24 @@ private:
         return map;
     }
 
+    // Many materials may name one file, which is decoded and looked at once.
+    bool holds_normals(SceneTexture& texture, const std::string& material) {
+        const auto [entry, is_new] = bump_maps_.try_emplace(texture.file);
+        BumpMap& known = entry->second;
+        if (is_new) {
+            load_texture_image(texture, material, loading_);
+            known = {texture.file, texture.image, texture.image != nullptr && is_normal_map(*texture.image)};
+        }
+        texture.file = known.file;
+        texture.image = known.image;
+        return known.holds_normals;
+    }
+
     void set_bumps(const Statements& s, SceneMaterial& material) {
         Map normal = s.map(s.maps.contains("norm") ? "norm" : "map_kn");
         const Map bump = s.map(s.maps.contains("bump") ? "bump" : "map_bump");
         if (bump.texture != kNone) {
-            SceneTexture& texture = scene_.textures[bump.texture];
-            load_texture_image(texture, material.name, warnings_);
-            if (texture.image != nullptr && is_normal_map(*texture.image)) {
+            if (holds_normals(scene_.textures[bump.texture], material.name)) {
                 normal = bump;
             } else {
                 material.bump = {bump.bump_strength * model_size_ * kBumpHeightPerModelSize, bump.texture,
@@ -229,14 +264,16 @@ private:
     TextCursor text_;
     float model_size_;
     Scene& scene_;
+    Loading& loading_;
     Warnings& warnings_;
     std::optional<Statements> current_;
+    std::map<std::filesystem::path, BumpMap> bump_maps_;
 };
 
 }  // namespace
 
-void read_mtl(const std::filesystem::path& file, float model_size, Scene& scene, Warnings& warnings) {
-    MtlParser(file, model_size, scene, warnings).parse();
+void read_mtl(const std::filesystem::path& file, float model_size, Scene& scene, Loading& loading) {
+    MtlParser(file, model_size, scene, loading).parse();
 }
 
 }  // namespace blitray

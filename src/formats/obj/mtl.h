@@ -1,11 +1,12 @@
 // Wavefront material libraries, with the PBR keys.
 #pragma once
 
+#include "formats/loading.h"
 #include "scene/scene.h"
 
 namespace blitray {
 
 // Adds the library's materials and textures. MTL gives bumps no height, so theirs is a share of `model_size`.
-void read_mtl(const std::filesystem::path& file, float model_size, Scene& scene, Warnings& warnings);
+void read_mtl(const std::filesystem::path& file, float model_size, Scene& scene, Loading& loading);
 
 }  // namespace blitray

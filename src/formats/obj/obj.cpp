@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "formats/files.h"
 #include "formats/obj/mtl.h"
 #include "formats/polygons.h"
 #include "formats/text_cursor.h"
@@ -39,18 +38,22 @@ struct Part {
 
 class ObjParser {
 public:
-    ObjParser(const std::filesystem::path& file, bool one_part, Warnings& warnings)
+    ObjParser(const std::filesystem::path& file, bool one_part, Loading& loading)
         : file_(file),
-          contents_(read_text(file)),
+          contents_(loading.read_text(file)),
           text_(file.string(), contents_),
           one_part_(one_part),
-          warnings_(warnings),
+          loading_(loading),
+          warnings_(loading.warnings),
           object_(file.stem().string()) {
         for (; !text_.at_end(); text_.next_line()) read_statement(text_.word());
-        positions_ = to_single_precision(exact_positions_, {file.string()}, warnings);
+        positions_ = to_single_precision(exact_positions_, {file.string()}, warnings_);
         exact_positions_ = {};
         if (!colors_.empty()) colors_.resize(positions_.size(), vec4(1));
         if (parts_.empty()) warnings_.add({file.string()}, "the file has no faces");
+        Cost cost = Cost::of_nodes(one_part ? 0 : parts_.size());
+        for (const Part& part : parts_) cost += Cost::of_triangles(count_triangles(part.polygon_sizes));
+        loading.budget.spend(cost, {file.string()});
         sum_smooth_normals();
         newest_vertex_.assign(positions_.size(), kNone);
     }
@@ -116,7 +119,7 @@ private:
             constexpr size_t kMostKinds = 50;
             if (ignored_.size() > kMostKinds)
                 text_.refuse(keyword, "this is no OBJ file: too many of its lines are unknown");
-            warnings_.add(text_.location_of(keyword), fmt::format("OBJ's '{}' is ignored", keyword.substr(0, 40)));
+            warnings_.add(text_.location_of(keyword), fmt::format("OBJ's '{}' is ignored", shortened(keyword, 40)));
         }
     }
 
@@ -185,7 +188,10 @@ private:
         if (part_ == nullptr) {
             const auto key = one_part_ ? PartKey() : PartKey(object_, material_);
             const auto [entry, is_new] = part_index_.try_emplace(key, parts_.size());
-            if (is_new) parts_.push_back({object_, material_, {}, {}});
+            if (is_new) {
+                loading_.budget.count(Cost::of_bytes(object_.size()), text_.location_of(keyword));
+                parts_.push_back({object_, material_, {}, {}});
+            }
             part_ = &parts_[entry->second];
         }
         uint32_t size = 0;
@@ -267,11 +273,11 @@ private:
         std::string whole(line);
         for (size_t escape = 0; (escape = whole.find("\\ ", escape)) != std::string::npos;) whole.erase(escape, 1);
         std::erase(whole, '"');
-        if (const auto found = find_asset(file_.parent_path(), whole, location, warnings_)) return {*found};
+        if (const auto found = loading_.find_asset(file_.parent_path(), whole, location)) return {*found};
         std::vector<std::filesystem::path> files;
         TextCursor words("", whole);
         for (std::string_view name = words.word(); !name.empty(); name = words.word()) {
-            if (const auto found = find_asset(file_.parent_path(), std::string(name), location, warnings_))
+            if (const auto found = loading_.find_asset(file_.parent_path(), std::string(name), location))
                 files.push_back(*found);
         }
         if (files.empty()) warnings_.add_missing(location, fmt::format("there is no material library '{}'", whole));
@@ -284,7 +290,7 @@ private:
         std::set<std::filesystem::path> done;
         for (const std::string_view line : libraries_) {
             for (const std::filesystem::path& library : find_libraries(line)) {
-                if (done.insert(library).second) read_mtl(library, 2 * bounds.radius(), scene, warnings_);
+                if (done.insert(library).second) read_mtl(library, 2 * bounds.radius(), scene, loading_);
             }
         }
         for (const SceneMaterial& material : scene.materials) defined_.push_back(material.name);
@@ -292,8 +298,9 @@ private:
 
     SceneMaterial stand_in_material(std::string_view name) const {
         if (!name.empty() && !defined_.empty()) {
-            warnings_.add(text_.location_of(name), fmt::format("no material is named '{}'{}", name,
-                                                               suggestion(name, {defined_.begin(), defined_.end()})));
+            warnings_.add_with_hint(text_.location_of(name), fmt::format("no material is named '{}'", name), [&] {
+                return suggestion(name, {defined_.begin(), defined_.end()});
+            });
         }
         SceneMaterial material;
         material.name = name.empty() ? "default" : name;
@@ -307,6 +314,7 @@ private:
     std::string contents_;
     TextCursor text_;
     bool one_part_;
+    Loading& loading_;
     Warnings& warnings_;
 
     std::vector<glm::dvec3> exact_positions_;
@@ -332,12 +340,12 @@ private:
 
 }  // namespace
 
-Scene import_obj(const std::filesystem::path& file, Warnings& warnings) {
-    return ObjParser(file, false, warnings).scene();
+Scene import_obj(const std::filesystem::path& file, Loading& loading) {
+    return ObjParser(file, false, loading).scene();
 }
 
-Mesh read_obj_mesh(const std::filesystem::path& file, Warnings& warnings) {
-    return ObjParser(file, true, warnings).whole_mesh();
+Mesh read_obj_mesh(const std::filesystem::path& file, Loading& loading) {
+    return ObjParser(file, true, loading).whole_mesh();
 }
 
 }  // namespace blitray

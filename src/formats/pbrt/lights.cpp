@@ -4,7 +4,6 @@
 #include <glm/matrix.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "formats/files.h"
 #include "formats/images/image_file.h"
 
 namespace blitray {
@@ -30,7 +29,8 @@ void add_infinite_light(const PbrtLight& light, const PbrtMaterials& spectra, As
             environment.strength = min(environment.strength * p.number("illuminance", 0) * kInvPi, 1e15f);
         return;
     }
-    const Image image = read_image(require_asset(light.folder, p.text("filename"), name->location, assembly.warnings));
+    const Image image =
+        read_image(assembly.loading.require_asset(light.folder, p.text("filename"), name->location), assembly.loading);
     if (image.width != image.height) {
         throw Error(
             name->location,
@@ -78,6 +78,7 @@ void add_pbrt_light(const PbrtLight& source, const PbrtMaterials& spectra, Assem
         scale *= p.number("power", 0) / solid_angle;
     }
     light.intensity = limited({spectra.radiance(p, type == "distant" ? "L" : "I") * scale}, 1e15f).factor;
+    assembly.loading.budget.count(Cost::of_nodes(1), source.where);
     assembly.scene.lights.push_back(std::move(light));
 }
 

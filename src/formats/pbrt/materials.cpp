@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "formats/files.h"
 #include "scene/spectrum.h"
 
 namespace blitray {
@@ -47,7 +46,8 @@ vec3 PbrtMaterials::spectrum(const Parameter& parameter, bool is_reflectance) co
                                    fmt::format("the spectrum '{}' is not known, and is taken as 1", name));
             return vec3(1);
         }
-        sampled.numbers = read_spectrum_file(require_asset(folder_, name, parameter.location, assembly_.warnings));
+        sampled.numbers =
+            read_spectrum_file(assembly_.loading.require_asset(folder_, name, parameter.location), assembly_.loading);
     }
     const vec3 color = limited({sampled_spectrum_color(sampled, is_reflectance)}, 1e15f).factor;
     return is_reflectance ? color : color / max(luminance(color), 1e-20f);
@@ -84,8 +84,8 @@ Index PbrtMaterials::add_image(const Parameters& parameters, std::string_view na
 }
 
 ColorInput PbrtMaterials::read_texture(const Named& named, const std::string& type, const Parameters& p) {
-    const auto approximated = [&](std::string_view how) {
-        assembly_.warnings.add(named.origin, fmt::format("a '{}' texture is {}", type, how));
+    const auto approximated = [&](std::string_view how, WarningKind kind = WarningKind::of_caller()) {
+        assembly_.warnings.add(named.origin, fmt::format("a '{}' texture is {}", type, how), kind);
     };
     if (type == "constant") return input(p, "value", 1);
     if (type == "scale") {
@@ -199,8 +199,8 @@ void PbrtMaterials::read_subsurface(const Parameters& p, SceneMaterial& material
 }
 
 Index PbrtMaterials::define(const Named& named, const std::string& type, const Parameters& p) {
-    const auto approximated = [&](std::string_view how) {
-        assembly_.warnings.add(named.origin, fmt::format("a '{}' material is {}", type, how));
+    const auto approximated = [&](std::string_view how, WarningKind kind = WarningKind::of_caller()) {
+        assembly_.warnings.add(named.origin, fmt::format("a '{}' material is {}", type, how), kind);
     };
     if (type == "mix") {
         const Parameter* parts = p.find("materials");

@@ -4,7 +4,6 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
-#include "formats/files.h"
 #include "formats/foreign/shapes.h"
 #include "formats/pbrt/lights.h"
 #include "formats/pbrt/shapes.h"
@@ -19,6 +18,9 @@ namespace {
 using glm::dmat4;
 using glm::dvec3;
 
+// From Attribute, by what they are for and then by name.
+using Defaults = std::map<std::string, std::map<std::string, Parameter>>;
+
 // What AttributeBegin saves.
 struct State {
     dmat4 transform{1};
@@ -26,29 +28,40 @@ struct State {
     Index surface = kNone;
     ShapeExtras extras;
     SceneFog outside;
-    std::map<std::string, std::vector<Parameter>> defaults;  // from Attribute, by what they are for
+    std::shared_ptr<const Defaults> defaults = std::make_shared<Defaults>();
 };
 
 class PbrtImporter {
 public:
-    PbrtImporter(const std::filesystem::path& file, Warnings& warnings)
-        : folder_(file.parent_path()), assembly_(warnings), materials_(assembly_, folder_) {
+    PbrtImporter(const std::filesystem::path& file, Loading& loading)
+        : folder_(file.parent_path()),
+          loading_(loading),
+          assembly_(file, loading),
+          materials_(assembly_, folder_),
+          includes_([this](const std::filesystem::path& included) { return skim(included); }) {
         assembly_.scene.render.spp = 16;
         assembly_.scene.render.bounces = 5;
         state_.surface = materials_.define({"default", {file.string()}}, "diffuse", {});
         read_file(file, {});
         if (!saved_.empty()) throw Error(saved_.back().second, "this block is never closed; is the file cut short?");
-        if (assembly_.scene.nodes.empty()) warnings.add({file.string()}, "the file has no shapes");
+        if (assembly_.scene.nodes.empty()) loading.warnings.add({file.string()}, "the file has no shapes");
     }
 
     Scene finish() { return assembly_.finish(); }
 
 private:
-    void warn(const PbrtReader& in, const std::string& message) { assembly_.warnings.add(in.where(), message); }
+    void warn(const PbrtReader& in, const std::string& message, WarningKind kind = WarningKind::of_caller()) {
+        assembly_.warnings.add(in.where(), message, kind);
+    }
+
+    FileOutline skim(const std::filesystem::path& file) {
+        Loading apart(loading_.warnings);
+        return PbrtReader(file, {}, apart).skim(folder_, loading_);
+    }
 
     void read_file(const std::filesystem::path& file, const Location& wanted_at) {
-        assembly_.enter_file(file, wanted_at);
-        PbrtReader in(file, wanted_at);
+        includes_.enter(file, wanted_at);
+        PbrtReader in(file, wanted_at, loading_);
         for (std::string_view keyword = in.keyword(); !keyword.empty(); keyword = in.keyword()) {
             if (read_transform(keyword, in) || read_structure(keyword, in) || read_content(keyword, in) ||
                 read_option(keyword, in))
@@ -56,14 +69,14 @@ private:
             throw Error(
                 in.where(),
                 fmt::format(
-                    "unknown statement '{}'{}", keyword.substr(0, 40),
+                    "unknown statement '{}'{}", shortened(keyword, 40),
                     suggestion(keyword,
                                {"AreaLightSource", "AttributeBegin", "AttributeEnd", "Camera",    "Film",
                                 "Include",         "Integrator",     "LightSource",  "LookAt",    "MakeNamedMaterial",
                                 "Material",        "NamedMaterial",  "Rotate",       "Sampler",   "Scale",
                                 "Shape",           "Texture",        "Transform",    "Translate", "WorldBegin"})));
         }
-        assembly_.leave_file();
+        includes_.leave();
     }
 
     // Each of these returns whether the keyword is one of its own.
@@ -102,7 +115,7 @@ private:
     bool read_structure(std::string_view keyword, PbrtReader& in) {
         if (keyword == "AttributeBegin" || keyword == "TransformBegin" || keyword == "ObjectBegin") {
             saved_.emplace_back(state_, in.where());
-            if (keyword == "ObjectBegin") (object_ = &objects_[in.string()])->clear();
+            if (keyword == "ObjectBegin") object_ = objects_[in.string()] = std::make_shared<std::vector<Node>>();
         } else if (keyword == "AttributeEnd" || keyword == "TransformEnd" || keyword == "ObjectEnd") {
             if (saved_.empty()) throw Error(in.where(), fmt::format("{} has nothing to close", keyword));
             state_.transform = saved_.back().first.transform;
@@ -116,29 +129,46 @@ private:
             assembly_.add_instance({name, in.where()}, find_named(objects_, name, "object", in.where()),
                                    state_.transform);
         } else if (keyword == "Include" || keyword == "Import") {
-            read_file(require_asset(folder_, in.string(), in.where(), assembly_.warnings), in.where());
+            read_file(loading_.require_asset(folder_, in.string(), in.where()), in.where());
         } else if (keyword == "WorldBegin") {
             systems_["world"] = state_.transform = dmat4(1);
             at_end_time_ = false;
         } else if (keyword == "ReverseOrientation") {
             state_.reversed = !state_.reversed;
         } else if (keyword == "Attribute") {
-            std::vector<Parameter>& defaults = state_.defaults[in.string()];
-            for (Parameter& parameter : in.parameters().all) {
-                parameter.used = true;  // it need not suit all that follows
-                defaults.push_back(std::move(parameter));
-            }
+            add_defaults(in);
         } else {
             return keyword == "WorldEnd";
         }
         return true;
     }
 
-    Parameters parameters_of(const std::string& target, PbrtReader& in) const {
-        Parameters parameters = in.parameters();
-        const auto defaults = state_.defaults.find(target);
-        if (defaults != state_.defaults.end())
-            parameters.all.insert(parameters.all.begin(), defaults->second.begin(), defaults->second.end());
+    void add_defaults(PbrtReader& in) {
+        const std::string target = in.string();
+        const auto defaults = std::make_shared<Defaults>(*state_.defaults);
+        for (Parameter& parameter : in.parameters().all) {
+            parameter.used = true;  // it need not suit all that follows
+            (*defaults)[target][parameter.name] = parameter;
+        }
+        for (const auto& [any_target, parameters] : *defaults) {
+            for (const auto& entry : parameters) loading_.budget.count(entry.second.cost_of_copy(), in.where());
+        }
+        state_.defaults = defaults;
+    }
+
+    Parameters parameters_of(const std::string& target, PbrtReader& in) {
+        Parameters parameters;
+        if (const auto defaults = state_.defaults->find(target); defaults != state_.defaults->end()) {
+            for (const auto& entry : defaults->second) {
+                loading_.budget.count(entry.second.cost_of_copy(), in.where());
+                parameters.all.push_back(entry.second);
+            }
+        }
+        for (Parameter& parameter : in.parameters().all) {
+            if (parameter.name == "filename" && !parameter.texts.empty())
+                loading_.note_asset(folder_, parameter.texts[0]);
+            parameters.all.push_back(std::move(parameter));
+        }
         return parameters;
     }
 
@@ -209,7 +239,7 @@ private:
         if (node.shape == Shape::group) return;
         p.report_unused(fmt::format("a '{}' shape", type), assembly_.warnings);
         set_transform(node, state_.transform * own);
-        (object_ != nullptr ? *object_ : assembly_.scene.nodes).push_back(std::move(node));
+        assembly_.add_shape(std::move(node), object_ != nullptr ? *object_ : assembly_.scene.nodes);
     }
 
     void add_camera(const std::string& type, const Parameters& p, const PbrtReader& in) {
@@ -281,21 +311,21 @@ private:
     }
 
     std::filesystem::path folder_;
+    Loading& loading_;
     Assembly assembly_;
     PbrtMaterials materials_;
+    IncludeStack includes_;
     State state_;
     std::vector<std::pair<State, Location>> saved_;
     bool at_end_time_ = false;
     std::map<std::string, dmat4> systems_;
     std::map<std::string, SceneFog> media_;
-    std::map<std::string, std::vector<Node>> objects_;
-    std::vector<Node>* object_ = nullptr;  // that is being defined
+    std::map<std::string, std::shared_ptr<std::vector<Node>>> objects_;
+    std::shared_ptr<std::vector<Node>> object_;  // that is being defined
 };
 
 }  // namespace
 
-Scene import_pbrt(const std::filesystem::path& file, Warnings& warnings) {
-    return PbrtImporter(file, warnings).finish();
-}
+Scene import_pbrt(const std::filesystem::path& file, Loading& loading) { return PbrtImporter(file, loading).finish(); }
 
 }  // namespace blitray

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <glm/gtc/matrix_transform.hpp>
 
-#include "formats/files.h"
 #include "formats/foreign/shapes.h"
 #include "formats/ply.h"
 
@@ -56,41 +55,48 @@ glm::dmat4 read_quadric(const PbrtShape& shape, Assembly& assembly, Node& node) 
     const float radius = node.radius = p.number("radius", 1, kLeastLength, kGreatestLength);
     const float sweep = clamp(p.number("phimax", 360), 0, 360);
     const auto lifted = [](double z) { return glm::translate(glm::dmat4(1), {0, 0, z}) * around_z(); };
-    Mesh mesh;
+    // The profile of a surface of revolution, and the numbers that it depends on.
+    std::function<vec2(float)> profile;
+    vec2 extent;
+    int steps = 1;
     if (shape.type == "disk") {
         const float height = p.number("height", 0);
         const float hole = p.number("innerradius", 0);
         node.shape = Shape::disk;
         if (sweep == 360 && hole == 0 && !shape.textured)
             return glm::scale(lifted(height), {1, shape.reversed ? -1 : 1, 1});
-        mesh = revolve([&](float v) { return vec2(blend(hole, radius, v), height); }, 1, sweep);
+        profile = [=](float v) { return vec2(blend(hole, radius, v), height); };
+        extent = {hole, height};
     } else {
         const float reach = shape.type == "sphere" ? radius : 1;
         const float bottom = min(p.number("zmin", -reach), p.number("zmax", reach));
         const float top = max(p.number("zmin", -reach), p.number("zmax", reach));
+        extent = {bottom, top};
         const bool whole = sweep == 360 && !shape.reversed;
         if (shape.type == "sphere") {
             node.shape = Shape::sphere;
             if (whole && bottom <= -radius && top >= radius) return around_z();
-            const auto angle_at = [&](float z) { return acosf(clamp(z / radius, -1, 1)); };
-            mesh = revolve(
-                [&](float v) {
-                    const float angle = blend(angle_at(top), angle_at(bottom), v);
-                    return radius * vec2(max(sinf(angle), 0), cosf(angle));
-                },
-                48, sweep);
+            const auto angle_at = [=](float z) { return acosf(clamp(z / radius, -1, 1)); };
+            profile = [=](float v) {
+                const float angle = blend(angle_at(top), angle_at(bottom), v);
+                return radius * vec2(max(sinf(angle), 0), cosf(angle));
+            };
+            steps = 48;
         } else {
             node.shape = Shape::cylinder;
             node.caps = false;
             node.height = clamp(top - bottom, kLeastLength, kGreatestLength);
             if (whole) return lifted(0.5 * (bottom + top));
-            mesh = revolve([&](float v) { return vec2(radius, blend(top, bottom, v)); }, 1, sweep);
+            profile = [=](float v) { return vec2(radius, blend(top, bottom, v)); };
         }
     }
     assembly.warnings.add(
         node.origin, fmt::format("a {} that is partial, reversed or has polar UVs is cut into triangles", shape.type));
     node.shape = Shape::mesh;
-    node.mesh = std::make_shared<Mesh>(oriented(std::move(mesh), shape.reversed));
+    node.mesh = assembly.mesh_later(
+        fmt::format("{} {} {} {} {} {}", shape.type, radius, extent.x, extent.y, sweep, shape.reversed),
+        [=, reversed = shape.reversed] { return oriented(revolve(profile, steps, sweep), reversed); },
+        cost_of_revolving(steps));
     return glm::dmat4(1);
 }
 
@@ -104,14 +110,14 @@ glm::dmat4 read_pbrt_shape(const PbrtShape& shape, Assembly& assembly, Node& nod
     if (shape.type == "plymesh") {
         if (p.find("filename") == nullptr) throw Error(node.origin, "a plymesh needs a 'filename'");
         const std::filesystem::path file =
-            require_asset(shape.folder, p.text("filename"), p.find("filename")->location, assembly.warnings);
+            assembly.loading.require_asset(shape.folder, p.text("filename"), p.find("filename")->location);
         node.name = file.stem().string();
-        node.mesh =
-            assembly.mesh_later(fmt::format("{} {}", reversed, file.string()), [file, reversed](Warnings& warnings) {
-                Mesh mesh = parse_ply(read_bytes(file), file.string(), warnings);
-                mesh.colors.clear();  // pbrt does not read them
-                return oriented(std::move(mesh), reversed);
-            });
+        node.mesh = assembly.mesh_later(fmt::format("{} {}", reversed, file.string()),
+                                        [file, reversed, &loading = assembly.loading] {
+                                            Mesh mesh = parse_ply(loading.read_bytes(file), file.string(), loading);
+                                            mesh.colors.clear();  // pbrt does not read them
+                                            return oriented(std::move(mesh), reversed);
+                                        });
     } else if (shape.type == "trianglemesh" || shape.type == "bilinearmesh" || shape.type == "loopsubdiv") {
         if (shape.type == "loopsubdiv")
             assembly.warnings.add(node.origin, "a subdivision surface is its control mesh, with smooth normals");
@@ -120,6 +126,7 @@ glm::dmat4 read_pbrt_shape(const PbrtShape& shape, Assembly& assembly, Node& nod
         node.smooth = shape.type == "loopsubdiv";
         node.mesh = std::make_shared<Mesh>(
             oriented(read_inline_mesh(p, shape.type == "bilinearmesh" ? 4 : 3, node.origin), reversed));
+        assembly.loading.budget.count(Cost::of_triangles(node.mesh->triangles.size()), node.origin);
     } else {
         assembly.warnings.add(node.origin, fmt::format("the shape '{}' is not supported, and is left out", shape.type));
         return glm::dmat4(1);

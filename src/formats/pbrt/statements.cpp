@@ -10,9 +10,9 @@
 namespace blitray {
 namespace {
 
-std::string read_maybe_gzipped(const std::filesystem::path& file, const Location& wanted_at) {
-    const Bytes bytes = read_bytes(file, wanted_at);
-    return is_gzipped(bytes) ? decode_text(inflate_bytes(bytes, {file.string()})) : decode_text(bytes);
+std::string read_maybe_gzipped(const std::filesystem::path& file, const Location& wanted_at, Loading& loading) {
+    const Bytes bytes = loading.read_bytes(file, wanted_at);
+    return is_gzipped(bytes) ? decode_text(inflate_bytes(bytes, {file.string()}, loading.budget)) : decode_text(bytes);
 }
 
 bool is_space(char c) { return static_cast<unsigned char>(c) <= ' '; }
@@ -29,8 +29,8 @@ std::string unquote(std::string_view token) {
 
 }  // namespace
 
-PbrtReader::PbrtReader(const std::filesystem::path& file, const Location& wanted_at)
-    : text_(read_maybe_gzipped(file, wanted_at)), cursor_(file.string(), text_) {}
+PbrtReader::PbrtReader(const std::filesystem::path& file, const Location& wanted_at, Loading& loading)
+    : text_(read_maybe_gzipped(file, wanted_at, loading)), cursor_(file.string(), text_) {}
 
 std::string_view PbrtReader::next() {
     const std::string_view text = text_;
@@ -111,6 +111,16 @@ Parameters PbrtReader::parameters() {
         for (std::string_view value; first == "[" && (value = next()) != "]";) read_value(value, parameter);
     }
     return parameters;
+}
+
+FileOutline PbrtReader::skim(const std::filesystem::path& folder, Loading& loading) {
+    FileOutline outline;
+    for (std::string_view token = next(); !token.empty(); token = next()) {
+        outline.nodes += token == "Shape" || token == "ObjectInstance" || token == "LightSource" ? 1 : 0;
+        if (token != "Include" && token != "Import") continue;
+        if (const auto file = loading.note_asset(folder, string())) outline.includes.push_back(*file);
+    }
+    return outline;
 }
 
 }  // namespace blitray

@@ -1,6 +1,7 @@
 // The syntax of a pbrt file: keywords, each followed by numbers or strings and then by parameters.
 #pragma once
 
+#include "formats/foreign/includes.h"
 #include "formats/foreign/parameters.h"
 #include "formats/text_cursor.h"
 
@@ -9,7 +10,7 @@ namespace blitray {
 class PbrtReader {
 public:
     // The file may be gzipped.
-    PbrtReader(const std::filesystem::path& file, const Location& wanted_at);
+    PbrtReader(const std::filesystem::path& file, const Location& wanted_at, Loading& loading);
     PbrtReader(const PbrtReader&) = delete;
     PbrtReader& operator=(const PbrtReader&) = delete;
     ~PbrtReader() = default;
@@ -23,6 +24,9 @@ public:
     // With or without brackets around them.
     std::vector<double> numbers(size_t count);
     Parameters parameters();
+
+    // Reads the rest of the file, and makes no more of it than that.
+    FileOutline skim(const std::filesystem::path& folder, Loading& loading);
 
 private:
     std::string_view next();

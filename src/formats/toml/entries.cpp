@@ -72,14 +72,16 @@ std::string syntax_hint(std::string_view text, const toml::parse_error& error) {
 }
 
 // The parser recurses once for each part of a dotted key.
-void check_key_depth(std::string_view text, const std::string& file) {
+void check_key_depth(std::string_view text, const std::string& file, bool positions) {
     constexpr int kMostDots = 4096;
     int line = 1;
     int dots = 0;
     for (const char c : text) {
         line += c == '\n' ? 1 : 0;
         dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
-        if (dots > kMostDots) throw Error({file, line}, "a key is nested too deeply");
+        if (dots > kMostDots)
+            throw Error({file, positions ? line : 0},
+                        fmt::format("a key is nested too deeply, past the limit of {} parts", kMostDots));
     }
 }
 
@@ -131,6 +133,7 @@ void add_entries(Section section, Value value, std::vector<Entry>& entries) {
 }
 
 Value parse_override_value(const std::string& text, const std::string& flag) {
+    check_key_depth(text, flag, false);
     for (const std::string& form : {text, "[" + text + "]"}) {
         try {
             const toml::table parsed = toml::parse("value = " + form);
@@ -151,7 +154,7 @@ const Assignment* Entry::find(std::string_view key) const {
 }
 
 std::vector<Entry> parse_scene_file(const std::string& text, const std::string& file, Warnings& warnings) {
-    check_key_depth(text, file);
+    check_key_depth(text, file, true);
     Value root;
     try {
         root = to_value(toml::parse(text), file, true);

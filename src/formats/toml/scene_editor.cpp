@@ -57,8 +57,8 @@ void assign(const Entry& entry, const Target& target, const SceneNames& names) {
 
 class SceneBuilder {
 public:
-    SceneBuilder(const LoadOptions& options, Warnings& warnings)
-        : options_(options), warnings_(warnings), names_(scene_) {}
+    SceneBuilder(const LoadOptions& options, Loading& loading)
+        : options_(options), loading_(loading), warnings_(loading.warnings), names_(scene_) {}
 
     // Every name is known before any value is read, so entries may come in any order.
     Scene build(const std::vector<Entry>& entries) {
@@ -72,9 +72,7 @@ public:
                     indices[i] = define(entries[i]);
             }
         }
-        for (size_t i = 0; i < entries.size(); ++i) {
-            if (entries[i].section == Section::collider) expand_model(entries[i], indices[i]);
-        }
+        expand_models(entries, indices);
         for (size_t i = 0; i < entries.size(); ++i) {
             if (entries[i].section != Section::collider) indices[i] = define(entries[i]);
         }
@@ -97,8 +95,8 @@ public:
 private:
     Scene read_model(const fs::path& file, const ImportOptions& choices, const Location& wanted_at) {
         if (extension_of(file) == ".toml") throw Error(wanted_at, "'file' must be a model, not another scene file");
-        return options_.cache != nullptr ? options_.cache->model(file, choices, warnings_)
-                                         : import_model(file, choices, warnings_);
+        return options_.cache != nullptr ? options_.cache->model(file, choices, loading_)
+                                         : import_model(file, choices, loading_);
     }
 
     void start_from(const Entry& entry) {
@@ -107,7 +105,7 @@ private:
         if (base.file.empty()) throw Error(entry.location, "an import needs a 'file'");
         const Location& at = entry.find("file")->value.location;
         scene_ =
-            read_model(require_asset(folder_of(at), base.file.string(), at, warnings_), {base.scene, base.variant}, at);
+            read_model(loading_.require_asset(folder_of(at), base.file.string(), at), {base.scene, base.variant}, at);
         names_ = SceneNames(scene_);
         for_each_item(scene_, [&](Item item) {
             if (!is_single(item.section)) named(scene_, item).imported_as = named(scene_, item).name;
@@ -158,9 +156,11 @@ private:
         Index index = names.find(entry.name);
         if (index == kNone || entry.name.empty()) {
             if (entry.name.find('/') != std::string::npos && !models_.empty() && entry.section != Section::collider) {
-                warnings_.add(entry.location, fmt::format("nothing imported is named '{}'{}", entry.name,
-                                                          names.suggestion_for(entry.name)));
+                warnings_.add_with_hint(entry.location, fmt::format("nothing imported is named '{}'", entry.name),
+                                        [&] { return names.suggestion_for(entry.name); });
             }
+            if (entry.section != Section::texture && entry.section != Section::material)
+                loading_.budget.count(Cost::of_nodes(1), entry.location);
             T item;
             item.name = entry.name.empty() ? default_name : entry.name;
             item.origin = entry.location;
@@ -209,7 +209,9 @@ private:
                 const Assignment* given = source.find(key);
                 if (given == nullptr) continue;
                 assign_fields(fields_of<Node>(), &node, {*given}, {names_, ""});
-                if (key == "file") file_at = given->value.location;
+                if (key != "file") continue;
+                file_at = given->value.location;
+                loading_.note_asset(folder_of(file_at), node.file.string());
             }
         };
         read_from(entry);
@@ -219,20 +221,39 @@ private:
         return file_at;
     }
 
-    void expand_model(const Entry& entry, Index index) {
+    // Null for a collider that brings in none.
+    const Model* model_of(const Entry& entry, Index index) {
         Node node = scene_.nodes[index];
         const Location file_at = read_model_keys(entry, node);
-        if (node.shape != Shape::mesh) return;
+        if (node.shape != Shape::mesh) return nullptr;
         if (node.file.empty()) throw Error(file_at, "a mesh collider needs a 'file'");
         const fs::path file =
-            require_asset(folder_of(file_at), node.file.string(), file_at, warnings_).lexically_normal();
+            loading_.require_asset(folder_of(file_at), node.file.string(), file_at).lexically_normal();
         const auto key = std::pair(file, ImportOptions{node.scene, node.variant});
         auto model = models_.find(key);
         if (model == models_.end()) {
             Scene contents = read_model(file, key.second, file_at);
             model = models_.try_emplace(key, std::move(contents), file.stem().string(), index, scene_, names_).first;
         }
-        model->second.instantiate(index, scene_, names_);
+        return &model->second;
+    }
+
+    // All instances are counted before any is made.
+    void expand_models(const std::vector<Entry>& entries, const std::vector<Index>& indices) {
+        std::vector<std::pair<const Model*, Index>> instances;
+        std::set<const Model*> counted_by_import;
+        Cost all;
+        for (size_t i = 0; i < entries.size(); ++i) {
+            const Model* model = entries[i].section == Section::collider ? model_of(entries[i], indices[i]) : nullptr;
+            if (model == nullptr) continue;
+            instances.emplace_back(model, indices[i]);
+            Cost cost = Cost::of_bytes(model->bytes_of_names(scene_.nodes[indices[i]].name));
+            if (!counted_by_import.insert(model).second) cost += Cost::of_nodes(model->item_count());
+            loading_.budget.count(cost, entries[i].location);
+            all += cost;
+        }
+        if (!entries.empty()) require_host_memory(all, {entries[0].location.file});
+        for (const auto& [model, parent] : instances) model->instantiate(parent, scene_, names_);
     }
 
     void apply(const Entry& entry, Index index) {
@@ -256,6 +277,7 @@ private:
     }
 
     const LoadOptions& options_;
+    Loading& loading_;
     Warnings& warnings_;
     Scene scene_;
     SceneNames names_;
@@ -265,8 +287,8 @@ private:
 
 }  // namespace
 
-Scene build_scene(const std::vector<Entry>& entries, const LoadOptions& options, Warnings& warnings) {
-    return SceneBuilder(options, warnings).build(entries);
+Scene build_scene(const std::vector<Entry>& entries, const LoadOptions& options, Loading& loading) {
+    return SceneBuilder(options, loading).build(entries);
 }
 
 void apply_override(const Entry& entry, Scene& scene, const SceneNames& names) {

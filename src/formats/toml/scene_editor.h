@@ -7,7 +7,7 @@ namespace blitray {
 
 // Defines what a scene file's entries describe, importing the models that they name. Overrides are consulted for
 // which models those are, but not applied.
-Scene build_scene(const std::vector<Entry>& entries, const LoadOptions& options, Warnings& warnings);
+Scene build_scene(const std::vector<Entry>& entries, const LoadOptions& options, Loading& loading);
 
 // Changes what is there already. An unknown name or key is an error.
 void apply_override(const Entry& entry, Scene& scene, const SceneNames& names);
