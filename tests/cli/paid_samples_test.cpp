@@ -138,6 +138,12 @@ TEST_F(PaidSamples, StoppingIsPromptAtAnyNumberOfBounces) {
     EXPECT_TRUE(contains(err, "was stopped with no sample in"));
 }
 
+TEST_F(PaidSamples, OneCtrlCThatArrivesTwiceCountsOnce) {
+    files.write("room.toml", kMirrorRoom);
+    seconds_to_stop("blitray render room.toml --size 1280x720 -o cut.pfm", "INT $!; sleep 0.02; kill -INT");
+    EXPECT_TRUE(fs::exists(files / "cut.pfm"));
+}
+
 TEST_F(PaidSamples, ATeamStopsPromptlyToo) {
     if (!has_mpi()) GTEST_SKIP() << "needs mpirun and the MPI module";
     files.write("room.toml", kMirrorRoom);
