@@ -1,4 +1,4 @@
-// The tone maps of src/render/tone_map.cpp, which names their sources. A test holds the two to the same picture.
+// The tone maps of src/film/tone_map.cpp, which names their sources. A test holds the two to the same picture.
 // Matrices are written row by row, so they multiply from the right.
 
 vec3 neutral(vec3 color) {

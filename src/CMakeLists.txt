@@ -5,18 +5,22 @@ function(blitray_sources folder result)
 endfunction()
 
 # Not compiled in a batch: one is generated, one takes common words as names, and in two the inlining matters.
-set_source_files_properties(shading_tables.cpp scene/field_table.cpp render/cpu_paths.cpp render/cpu_tracer.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(shading_tables.cpp scene/field_table.cpp device/cpu/cpu_paths.cpp
+                            device/cpu/cpu_tracer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 blitray_sources(scene sources)
 add_library(blitray_scene STATIC ${sources})
 target_include_directories(blitray_scene PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(blitray_scene PUBLIC blitray_kernels fmt::fmt)
 
+blitray_sources(edit sources)
+add_library(blitray_edit STATIC ${sources})
+target_link_libraries(blitray_edit PUBLIC blitray_scene)
+
 blitray_sources(formats sources)
 add_library(blitray_formats STATIC ${sources})
 target_link_libraries(blitray_formats
-    PUBLIC blitray_scene
+    PUBLIC blitray_edit
     PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::openexr
             draco_decoder JPEG::JPEG PNG::PNG PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb
             tomlplusplus::tomlplusplus ZLIB::ZLIB)
@@ -39,22 +43,27 @@ list(FILTER sources EXCLUDE REGEX "/generate_tables.cpp$")
 add_library(blitray_pack STATIC ${sources} shading_tables.cpp)
 target_link_libraries(blitray_pack PUBLIC blitray_scene PRIVATE TBB::tbb)
 
-blitray_sources(render sources)
+blitray_sources(accel sources)
+add_library(blitray_accel STATIC ${sources})
+target_link_libraries(blitray_accel PUBLIC blitray_scene PRIVATE TBB::tbb)
+target_link_libraries(blitray_pack PUBLIC blitray_accel)
+
+blitray_sources(device sources)
 if(BLITRAY_HAS_CUDA)
     list(FILTER sources EXCLUDE REGEX "/no_cuda.cpp$")
 else()
     list(FILTER sources EXCLUDE REGEX "/cuda_(batches|device|pool|status|trees).cpp$")
 endif()
-list(FILTER sources EXCLUDE REGEX "/render/lanes/[^/]*$")
-add_library(blitray_render STATIC ${sources})
-target_link_libraries(blitray_render PUBLIC blitray_pack PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+list(FILTER sources EXCLUDE REGEX "/device/cpu/lanes/[^/]*$")
+add_library(blitray_device STATIC ${sources})
+target_link_libraries(blitray_device PUBLIC blitray_pack PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 if(BLITRAY_HAS_CUDA)
     list(JOIN CMAKE_CUDA_ARCHITECTURES ", " architectures)
-    target_compile_definitions(blitray_render PRIVATE BLITRAY_CUDA_ARCHITECTURES="${architectures}")
-    target_link_libraries(blitray_render PRIVATE blitray_cuda)
+    target_compile_definitions(blitray_device PRIVATE BLITRAY_CUDA_ARCHITECTURES="${architectures}")
+    target_link_libraries(blitray_device PRIVATE blitray_cuda)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-    blitray_sources(render/lanes sources)
+    blitray_sources(device/cpu/lanes sources)
     # Without this GCC copies structs in small pieces, which stall the loads of whole vectors that follow.
     include(CheckCXXCompilerFlag)
     check_cxx_compiler_flag("-mmove-max=512 -mstore-max=512" BLITRAY_HAS_WIDE_MOVES)
@@ -66,16 +75,22 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
         set_target_properties(blitray_lanes${lanes} PROPERTIES UNITY_BUILD OFF)
         target_compile_definitions(blitray_lanes${lanes} PRIVATE BLITRAY_LANES=${lanes})
         target_link_libraries(blitray_lanes${lanes} PRIVATE blitray_scene)
-        target_sources(blitray_render PRIVATE $<TARGET_OBJECTS:blitray_lanes${lanes}>)
+        target_sources(blitray_device PRIVATE $<TARGET_OBJECTS:blitray_lanes${lanes}>)
     endforeach()
     # GCC 12 reports its own AVX-512 intrinsics.
     target_compile_options(blitray_lanes16 PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)
 endif()
 
-blitray_sources(job sources)
-add_library(blitray_job STATIC ${sources})
-target_compile_definitions(blitray_job PUBLIC BLITRAY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(blitray_job PUBLIC blitray_formats blitray_render PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+blitray_sources(film sources)
+add_library(blitray_film STATIC ${sources})
+target_link_libraries(blitray_film PUBLIC blitray_device PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+
+blitray_sources(session sources)
+list(FILTER sources EXCLUDE REGEX "/mpi_team.cpp$")
+add_library(blitray_session STATIC ${sources})
+target_compile_definitions(blitray_session PUBLIC BLITRAY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(blitray_session PUBLIC blitray_formats blitray_film
+                      PRIVATE nlohmann_json::nlohmann_json TBB::tbb ZLIB::ZLIB)
 
 # The structs of the C header, and how they map to a scene.
 blitray_sources(abi sources)
@@ -93,12 +108,12 @@ if(NOT SKBUILD)  # a wheel cannot hold links
     set_target_properties(libblitray PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 endif()
 target_include_directories(libblitray INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(libblitray PRIVATE blitray_abi blitray_job TBB::tbb)
+target_link_libraries(libblitray PRIVATE blitray_abi blitray_session TBB::tbb)
 # Never unloaded, since TBB's threads may still be running its code.
 target_link_options(libblitray PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 
 if(MPI_C_FOUND)
-    add_library(blitray-mpi MODULE mpi/mpi_team.cpp)
+    add_library(blitray-mpi MODULE session/mpi/mpi_team.cpp)
     set_target_properties(blitray-mpi PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     target_include_directories(blitray-mpi PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_compile_definitions(blitray-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
@@ -108,7 +123,7 @@ endif()
 # What the two programs share.
 blitray_sources(console sources)
 add_library(blitray_console STATIC ${sources})
-target_link_libraries(blitray_console PUBLIC blitray_job CLI11::CLI11 TBB::tbb Threads::Threads)
+target_link_libraries(blitray_console PUBLIC blitray_session CLI11::CLI11 TBB::tbb Threads::Threads)
 
 if(BLITRAY_HAS_VIEWER)
     add_subdirectory(viewer)

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_library(test_support STATIC support/chi_square.cpp support/random_edits.cpp support/support.cpp)
-target_link_libraries(test_support PUBLIC blitray_job GTest::gtest_main TBB::tbb)
+target_link_libraries(test_support PUBLIC blitray_session GTest::gtest_main TBB::tbb)
 
 # Open Image Denoise has TBB load a plug-in in a way that AddressSanitizer refuses.
 if(BLITRAY_SANITIZE)

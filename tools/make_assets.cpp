@@ -7,7 +7,7 @@
 #include "formats/images/image_file.h"
 #include "formats/output_file.h"
 #include "kernels/geometry/direction.h"
-#include "kernels/geometry/warp.h"
+#include "kernels/sampling/warp.h"
 #include "kernels/shading/noise.h"
 #include "kernels/shading/srgb.h"
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the matrices of kernels/path/pairings.h.
+"""Prints the matrices of kernels/sampling/pairings.h.
 
 Each is found a column at a time, to minimise the expected error of a scrambled digital net (Dick and Pillichshammer
 2010, chapter 13) together with the points that a path has drawn before it.

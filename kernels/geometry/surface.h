@@ -5,7 +5,7 @@
 #include "kernels/geometry/ray.h"
 #include "kernels/geometry/shapes.h"
 #include "kernels/scene_view.h"
-#include "kernels/shading/tables.h"
+#include "kernels/tables.h"
 
 namespace blitray {
 

@@ -1,9 +1,9 @@
 // Light from beyond the scene: the environment and suns.
 #pragma once
 
-#include "kernels/geometry/warp.h"
-#include "kernels/lights/distribution.h"
 #include "kernels/lights/light_sample.h"
+#include "kernels/sampling/distribution.h"
+#include "kernels/sampling/warp.h"
 #include "kernels/shading/texture.h"
 
 namespace blitray {

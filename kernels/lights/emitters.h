@@ -2,9 +2,9 @@
 // solid angle, and the rest by area.
 #pragma once
 
-#include "kernels/geometry/warp.h"
 #include "kernels/lights/light_sample.h"
 #include "kernels/lights/spherical_rectangle.h"
+#include "kernels/sampling/warp.h"
 #include "kernels/shading/alpha.h"
 #include "kernels/shading/material_point.h"
 

@@ -1,9 +1,9 @@
 // Flat emitters that glow evenly. Their Light says all that sampling needs, so it reads no mesh and no material.
 #pragma once
 
-#include "kernels/geometry/warp.h"
 #include "kernels/lights/light_sample.h"
 #include "kernels/lights/spherical_rectangle.h"
+#include "kernels/sampling/warp.h"
 
 namespace blitray {
 

@@ -1,7 +1,7 @@
 // Choosing one of many lights by how much it may give to a point (Conty Estevez and Kulla 2018).
 #pragma once
 
-#include "kernels/geometry/warp.h"
+#include "kernels/sampling/warp.h"
 #include "kernels/scene_view.h"
 
 namespace blitray {

@@ -5,7 +5,7 @@
 #include "kernels/lights/emitters.h"
 #include "kernels/lights/flat.h"
 #include "kernels/lights/light_tree.h"
-#include "kernels/path/options.h"
+#include "kernels/options.h"
 
 namespace blitray {
 

@@ -1,7 +1,7 @@
 // Reflection and refraction at a smooth interface. `eta` is the far side's index over the near side's.
 #pragma once
 
-#include "kernels/shading/tables.h"
+#include "kernels/tables.h"
 
 namespace blitray {
 

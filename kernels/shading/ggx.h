@@ -1,7 +1,7 @@
 // The GGX microfacet distribution, in a frame where the surface faces +Z.
 #pragma once
 
-#include "kernels/geometry/warp.h"
+#include "kernels/sampling/warp.h"
 
 namespace blitray {
 

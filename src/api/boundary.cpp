@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "render/cuda_driver.h"
+#include "device/cuda/cuda_driver.h"
 
 namespace blitray {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "api/caller_rays.h"
 #include "api/film_export.h"
-#include "render/cuda_driver.h"
+#include "device/cuda/cuda_driver.h"
 
 namespace blitray {
 namespace {

@@ -4,8 +4,8 @@
 #include <atomic>
 
 #include "api/scene_store.h"
-#include "job/finishing.h"
 #include "pack/scene_packer.h"
+#include "session/finishing.h"
 
 namespace blitray {
 

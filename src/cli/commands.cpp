@@ -5,11 +5,11 @@
 #include "cli/delivery.h"
 #include "cli/layout/declarations.h"
 #include "console/console.h"
+#include "film/oidn.h"
 #include "formats/convert.h"
 #include "formats/file_claims.h"
-#include "job/parts.h"
-#include "render/oidn.h"
-#include "render/room.h"
+#include "session/parts.h"
+#include "session/room.h"
 
 namespace blitray {
 

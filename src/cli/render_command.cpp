@@ -10,12 +10,12 @@
 #include "cli/delivery.h"
 #include "cli/signals.h"
 #include "console/console.h"
-#include "job/finishing.h"
-#include "job/output_names.h"
-#include "job/picture_queue.h"
+#include "film/oidn.h"
 #include "pack/scene_packer.h"
-#include "render/oidn.h"
-#include "render/room.h"
+#include "session/finishing.h"
+#include "session/output_names.h"
+#include "session/picture_queue.h"
+#include "session/room.h"
 
 namespace blitray {
 namespace {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "console/scene_flags.h"
-#include "job/accumulator.h"
-#include "job/picture_files.h"
-#include "job/sequence.h"
+#include "session/accumulator.h"
+#include "session/picture_files.h"
+#include "session/sequence.h"
 
 namespace blitray {
 

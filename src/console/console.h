@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "job/accumulator.h"
+#include "session/accumulator.h"
 
 namespace blitray {
 

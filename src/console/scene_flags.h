@@ -1,8 +1,8 @@
 // The flags that say which scene, how it differs from its file, and on which device it is rendered.
 #pragma once
 
+#include "device/device.h"
 #include "formats/load.h"
-#include "render/device.h"
 
 namespace CLI {
 class App;

@@ -5,13 +5,13 @@
 
 #include <fmt/format.h>
 
+#include "edit/toml_outline.h"
 #include "formats/file_claims.h"
 #include "formats/images/image_file.h"
 #include "formats/output_file.h"
 #include "formats/ply.h"
 #include "formats/toml/entries.h"
 #include "formats/toml/scene_text.h"
-#include "scene/edit/toml_outline.h"
 #include "scene/fields.h"
 #include "scene/hierarchy.h"
 

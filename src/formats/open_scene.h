@@ -1,9 +1,9 @@
 // A document that is tied to a file: opening, saving, and noticing what changes on disk.
 #pragma once
 
+#include "edit/document.h"
 #include "formats/asset_cache.h"
 #include "formats/load.h"
-#include "scene/edit/document.h"
 
 namespace blitray {
 

@@ -1,7 +1,7 @@
 // From a node to its Collider struct.
 #pragma once
 
-#include "pack/bvh/box.h"
+#include "accel/box.h"
 #include "pack/packed_scene.h"
 #include "scene/hierarchy.h"
 

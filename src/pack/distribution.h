@@ -1,4 +1,4 @@
-// Building what kernels/lights/distribution.h samples.
+// Building what kernels/sampling/distribution.h samples.
 #pragma once
 
 #include <span>

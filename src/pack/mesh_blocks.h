@@ -4,8 +4,8 @@
 #include <functional>
 #include <mutex>
 
-#include "pack/bvh/tree_builder.h"
-#include "pack/outline.h"
+#include "accel/outline.h"
+#include "accel/tree_builder.h"
 #include "pack/packed_scene.h"
 
 namespace blitray {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/path/path.h"
+#include "kernels/integrator/path.h"
 #include "pack/changes.h"
 #include "scene/scene.h"
 

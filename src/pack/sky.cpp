@@ -6,7 +6,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "kernels/lights/distant.h"
-#include "kernels/shading/medium.h"
+#include "kernels/media/medium.h"
 
 namespace blitray {
 namespace {

@@ -1,7 +1,7 @@
 // Makes sure that no kernel can be led outside an array.
 #include <fmt/format.h>
 
-#include "kernels/geometry/traversal.h"
+#include "kernels/bvh/traversal.h"
 #include "pack/packed_scene.h"
 
 namespace blitray {

@@ -11,7 +11,7 @@
 
 #include <glm/mat4x4.hpp>
 
-#include "kernels/path/options.h"
+#include "kernels/options.h"
 #include "scene/error.h"
 #include "scene/image.h"
 #include "scene/mesh.h"

@@ -5,8 +5,8 @@
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
 
-#include "scene/edit/additions.h"
-#include "scene/edit/navigation.h"
+#include "edit/additions.h"
+#include "edit/navigation.h"
 #include "viewer/file_actions.h"
 
 namespace blitray {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/file_claims.h"
-#include "job/picture_files.h"
+#include "session/picture_files.h"
 
 namespace blitray {
 namespace {

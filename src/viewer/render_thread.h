@@ -5,8 +5,8 @@
 #include <condition_variable>
 #include <thread>
 
-#include "render/live_renderer.h"
 #include "scene/items.h"
+#include "session/live_renderer.h"
 
 namespace blitray {
 

@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "device/device.h"
 #include "pack/packed_scene.h"
-#include "render/device.h"
 
 namespace blitray {
 

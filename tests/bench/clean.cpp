@@ -1,10 +1,10 @@
 // Measures the denoisers, or with --noise adaptive sampling, against a reference with another seed.
 #include <fmt/format.h>
 
+#include "film/oidn.h"
 #include "formats/files.h"
-#include "job/accumulator.h"
-#include "job/picture_files.h"
-#include "render/oidn.h"
+#include "session/accumulator.h"
+#include "session/picture_files.h"
 #include "tests/bench/bench.h"
 #include "tests/support/error_measures.h"
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "job/accumulator.h"
+#include "session/accumulator.h"
 #include "tests/bench/bench.h"
 
 namespace blitray {

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
+#include "device/device_scene.h"
 #include "pack/scene_packer.h"
-#include "render/device_scene.h"
 #include "tests/bench/bench.h"
 
 #ifdef BLITRAY_HAS_EMBREE

@@ -7,8 +7,8 @@
 #include <CLI/CLI.hpp>
 
 #include "console/scene_flags.h"
-#include "scene/edit/navigation.h"
-#include "scene/edit/transform_drag.h"
+#include "edit/navigation.h"
+#include "edit/transform_drag.h"
 #include "viewer/file_actions.h"
 #include "viewer/viewer.h"
 

@@ -1,9 +1,9 @@
 // Editing a scene file: the text stays the user's, and loads as the scene that was shown.
 #include <algorithm>
 
-#include "scene/edit/additions.h"
-#include "scene/edit/navigation.h"
-#include "scene/edit/transform_drag.h"
+#include "edit/additions.h"
+#include "edit/navigation.h"
+#include "edit/transform_drag.h"
 #include "tests/support/random_edits.h"
 
 namespace blitray::testing {

@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "formats/images/image_file.h"
-#include "render/live_renderer.h"
 #include "scene/cameras.h"
+#include "session/live_renderer.h"
 #include "tests/support/random_edits.h"
 
 namespace blitray::testing {

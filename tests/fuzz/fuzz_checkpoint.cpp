@@ -1,7 +1,7 @@
 // Carries a render on from the input, and finishes its picture. The checksum is mended, so that changes get past it.
 #include "formats/checksum.h"
 #include "formats/load.h"
-#include "job/finishing.h"
+#include "session/finishing.h"
 #include "tests/fuzz/target.h"
 
 namespace blitray {

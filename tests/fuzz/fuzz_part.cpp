@@ -1,6 +1,6 @@
 // Merges the input as a part, and writes the result.
 #include "formats/output_file.h"
-#include "job/parts.h"
+#include "session/parts.h"
 #include "tests/fuzz/target.h"
 
 namespace blitray {

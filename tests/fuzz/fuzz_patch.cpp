@@ -6,9 +6,9 @@
 
 #include <toml++/toml.h>
 
+#include "edit/draft.h"
 #include "formats/checksum.h"
 #include "formats/load.h"
-#include "scene/edit/draft.h"
 #include "scene/field_text.h"
 #include "tests/fuzz/target.h"
 

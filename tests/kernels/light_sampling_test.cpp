@@ -1,4 +1,4 @@
-#include "kernels/path/gather.h"
+#include "kernels/integrator/gather.h"
 #include "pack/scene_packer.h"
 #include "tests/support/chi_square.h"
 

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "kernels/shading/medium.h"
+#include "kernels/media/medium.h"
 #include "tests/support/chi_square.h"
 
 namespace blitray::testing {

@@ -1,7 +1,7 @@
 // Renders that have to agree: across runs, batches, devices, scales and sampling strategies.
 #include <numeric>
 
-#include "render/cuda_errors.h"
+#include "device/cuda/cuda_errors.h"
 #include "tests/support/support.h"
 
 namespace blitray::testing {

@@ -7,7 +7,7 @@
 #include <embree3/rtcore.h>
 #endif
 
-#include "kernels/geometry/traversal.h"
+#include "kernels/bvh/traversal.h"
 #include "pack/packed_scene.h"
 
 namespace blitray::testing {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "film/picture.h"
 #include "kernels/shading/srgb.h"
-#include "render/picture.h"
 
 namespace blitray::testing {
 

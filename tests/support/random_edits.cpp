@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "edit/additions.h"
 #include "formats/ply.h"
-#include "scene/edit/additions.h"
 #include "scene/hierarchy.h"
 
 namespace blitray::testing {

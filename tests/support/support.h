@@ -8,7 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "formats/load.h"
-#include "job/accumulator.h"
+#include "session/accumulator.h"
 
 namespace blitray::testing {
 

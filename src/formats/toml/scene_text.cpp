@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "scene/edit/toml_outline.h"
+#include "edit/toml_outline.h"
 #include "scene/field_text.h"
 
 namespace blitray {

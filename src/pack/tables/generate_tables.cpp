@@ -133,7 +133,7 @@ int main(int argc, char** argv) {
     std::vector<uint32_t> words(sizeof *tables / sizeof(uint32_t));
     memcpy(words.data(), tables.get(), sizeof *tables);
     std::ofstream file(argv[1]);
-    file << "// Written by generate_tables.\n#include \"kernels/shading/tables.h\"\n\nnamespace blitray {\n"
+    file << "// Written by generate_tables.\n#include \"kernels/tables.h\"\n\nnamespace blitray {\n"
          << "static const uint32_t kWords[] = {\n";
     for (const uint32_t word : words) file << word << "u,\n";
     file << "};\nconst ShadingTables& shading_tables() {\nstatic ShadingTables tables;\n"

@@ -2,8 +2,8 @@
 
 #include <epoxy/gl.h>
 
+#include "film/tone_map.h"
 #include "kernels/shading/srgb.h"
-#include "render/tone_map.h"
 
 namespace blitray {
 namespace {

@@ -1,7 +1,7 @@
 // The handles that move, rotate and scale the selection.
 #pragma once
 
-#include "scene/edit/transform_drag.h"
+#include "edit/transform_drag.h"
 #include "viewer/editor.h"
 #include "viewer/panels/screen_view.h"
 

@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "edit/additions.h"
 #include "kernels/shading/srgb.h"
 #include "scene/conductors.h"
-#include "scene/edit/additions.h"
 #include "viewer/file_actions.h"
 #include "viewer/panels/landmarks.h"
 #include "viewer/panels/number_widgets.h"

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "edit/navigation.h"
 #include "kernels/shading/srgb.h"
-#include "scene/edit/navigation.h"
 #include "viewer/panels/landmarks.h"
 #include "viewer/panels/theme.h"
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernels/path/camera.h"
+#include "kernels/integrator/camera.h"
 
 namespace blitray {
 

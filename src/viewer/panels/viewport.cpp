@@ -5,8 +5,8 @@
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
 
+#include "edit/navigation.h"
 #include "scene/cameras.h"
-#include "scene/edit/navigation.h"
 #include "viewer/panels/landmarks.h"
 #include "viewer/panels/theme.h"
 

@@ -1,0 +1,268 @@
+// Two-level traversal of compressed 8-wide trees, as steps that a CPU runs in a loop and a warp runs in lockstep.
+// Boxes err towards a hit and ties are settled by identity, so a hit depends on neither the tree nor the order.
+#pragma once
+
+#include "kernels/bvh/node_test.h"
+#include "kernels/geometry/triangle.h"
+#include "kernels/shading/alpha.h"
+
+namespace blitray {
+
+// The builder keeps every tree within this many levels.
+constexpr int kMaxTreeDepth = 31;
+
+enum class Query { closest_hit, any_hit };
+
+// Children of one node that remain to be visited.
+struct alignas(8) ChildGroup {
+    uint32_t first;
+    uint32_t bits;  // the node's mask in the upper half, and those of its bits that remain in the lower
+
+    BLITRAY_FN bool pending() const { return (bits & 0xffffu) != 0; }
+
+    // Returns the index of the child that has this bit.
+    BLITRAY_FN uint32_t take(uint32_t bit) {
+        bits ^= bit;
+        return first + count_bits(bits >> 16 & (bit - 1));
+    }
+    BLITRAY_FN uint32_t take_first() { return take(bits & (0 - bits)); }
+};
+
+// A level a tree, two more for an instance's way back.
+struct TraversalStack {
+    ChildGroup groups[2 * kMaxTreeDepth + 2];
+};
+
+// Without TwoLevel it knows the flat tree alone, and without Filtered every triangle stops a ray. Either saves a GPU
+// many registers.
+template <Query Kind, bool TwoLevel, class NodeTest, bool Filtered = true>
+class Traversal {
+public:
+    Hit hit;
+
+    // A traversal that has nothing to do.
+    BLITRAY_FN void clear() {
+        nodes_ = leaves_ = {0, 0};
+        depth_ = 0;
+        mesh_floor_ = kInObjectTree;
+    }
+
+    BLITRAY_FN void start(const SceneView& scene, TraversalStack& stack, const Ray& ray) {
+        clear();
+        hit = no_hit(ray.t_max);
+        key_ = ray.key;
+        instance_ = BLITRAY_NONE;
+        aim(ray.origin, ray.direction);
+        if constexpr (TwoLevel) {
+            world_origin_ = ray.origin;
+            world_direction_ = ray.direction;
+            nodes_ = root_group(scene.trees.object_root);
+            if (scene.trees.flat_root != BLITRAY_NONE) enter_mesh(stack, scene.trees.flat_root);
+            for (size_t i = 0; i < scene.planes.size(); ++i)
+                visit_shape(scene, scene.colliders[scene.planes[i]], scene.planes[i]);
+        } else {
+            nodes_ = root_group(scene.trees.flat_root);
+        }
+    }
+
+    // May follow start(). Beside a flat tree, the objects often fill so little that most rays can forget them.
+    BLITRAY_FN void drop_missed_objects(const SceneView& scene) {
+        if (!TwoLevel || !in_mesh()) return;
+        const int32_t root = scene.trees.object_root;
+        if (root == BLITRAY_NONE ||
+            !meets_node(SlabRay(world_origin_, world_direction_), fetch(scene.nodes[root]), hit.t))
+            depth_ = mesh_floor_ = 0;
+    }
+
+    BLITRAY_FN bool has_leaf() const { return leaves_.pending(); }
+    BLITRAY_FN bool has_node() const { return nodes_.pending(); }
+    BLITRAY_FN bool busy() const { return has_leaf() || has_node() || depth_ > 0; }
+
+    BLITRAY_FN const NodeTest& node_test() const { return node_test_; }
+
+    // With nothing in hand, takes the next work from the stack.
+    BLITRAY_FN void pop(const TraversalStack& stack) {
+        if (has_leaf() || has_node() || depth_ == 0) return;
+        if (TwoLevel && depth_ == mesh_floor_) {
+            leave_mesh(stack);
+        } else {
+            nodes_ = stack.groups[--depth_];
+        }
+    }
+
+    // Needs has_node() and not has_leaf().
+    BLITRAY_FN void visit_node(const SceneView& scene, TraversalStack& stack) {
+        leaves_ = visit_children(scene, stack);
+    }
+
+    // Needs has_leaf().
+    BLITRAY_FN void visit_leaf(const SceneView& scene, TraversalStack& stack) {
+        if (in_mesh()) {
+            visit_pair(scene);
+        } else {
+            visit_object(scene, stack);
+        }
+    }
+
+#ifndef __CUDACC__
+    // Asks the CPU's cache for what comes next.
+    void prefetch(const SceneView& scene, const TraversalStack& stack) {
+        pop(stack);
+        const auto ask_for = [](const auto& first, size_t bytes) {
+            __builtin_prefetch(&first);
+            __builtin_prefetch(reinterpret_cast<const char*>(&first) + bytes - 1);
+        };
+        if (has_node()) ask_for(scene.nodes[ChildGroup(nodes_).take(next_child())], sizeof(BvhNode));
+        if (!in_mesh()) return;
+        for (ChildGroup rest = leaves_; rest.pending();)
+            ask_for(scene.triangle_pairs[rest.take_first()], sizeof(TrianglePair));
+    }
+#endif
+
+protected:
+    static constexpr int kInObjectTree = -1;
+
+    BLITRAY_FN bool in_mesh() const { return !TwoLevel || mesh_floor_ != kInObjectTree; }
+
+    BLITRAY_FN static ChildGroup root_group(int32_t root) {
+        return {static_cast<uint32_t>(root), root == BLITRAY_NONE ? 0 : 0x20002u};
+    }
+
+    // A shadow ray goes to far children first. Near its origin is the surface that it leaves, which never stops it.
+    BLITRAY_FN void aim_at_nodes(vec3 origin, vec3 direction) {
+        node_test_ = NodeTest(origin, direction);
+        const auto upper_first = [](float d) { return (bit_cast<int32_t>(d) < 0) == (Kind == Query::closest_hit); };
+        first_half_[0] = upper_first(direction.x) ? 0xccccu : 0x3333u;
+        first_half_[1] = upper_first(direction.y) ? 0xf0f0u : 0x0f0fu;
+        first_half_[2] = upper_first(direction.z) ? 0xff00u : 0x00ffu;
+    }
+
+    BLITRAY_FN void aim(vec3 origin, vec3 direction) {
+        aim_at_nodes(origin, direction);
+        sheared_ = ShearedRay(origin, direction);
+    }
+
+    // Slots are laid out by octant, so halving the candidates on each axis finds the front one without sorting.
+    BLITRAY_FN uint32_t next_child() const {
+        uint32_t candidates = nodes_.bits & 0xffffu;
+        BLITRAY_UNROLL
+        for (int axis = 2; axis >= 0; --axis) {
+            const uint32_t earlier = candidates & first_half_[axis];
+            candidates = earlier != 0 ? earlier : candidates;
+        }
+        return candidates;
+    }
+
+    // Returns the node's leaves that the ray meets.
+    BLITRAY_FN ChildGroup visit_children(const SceneView& scene, TraversalStack& stack) {
+        const BvhNode& node = scene.nodes[nodes_.take(next_child())];
+        if (nodes_.pending()) stack.groups[depth_++] = nodes_;
+        const uint32_t hits = node_test_(node, hit.t);
+        const BvhNode& links = fetch(node);
+        nodes_ = {links.first_child, uint32_t{links.inner_mask} << 16 | (links.inner_mask & hits)};
+        return {links.first_leaf, uint32_t{links.leaf_mask} << 16 | (links.leaf_mask & (hits | hits >> 1))};
+    }
+
+    BLITRAY_FN void enter_mesh(TraversalStack& stack, int32_t root) {
+        stack.groups[depth_++] = nodes_;
+        stack.groups[depth_++] = leaves_;
+        mesh_floor_ = depth_;
+        nodes_ = root_group(root);
+        leaves_ = {0, 0};
+    }
+
+    // The flat tree comes first, so no triangle is met in world space after this.
+    BLITRAY_FN void leave_mesh(const TraversalStack& stack) {
+        leaves_ = stack.groups[--depth_];
+        nodes_ = stack.groups[--depth_];
+        mesh_floor_ = kInObjectTree;
+        if (instance_ != BLITRAY_NONE) aim_at_nodes(world_origin_, world_direction_);
+    }
+
+    BLITRAY_FN void visit_object(const SceneView& scene, TraversalStack& stack) {
+        const int32_t index = scene.object_leaves[leaves_.take_first()];
+        const Collider& collider = fetch(scene.colliders[index]);
+        if (collider.shape != BLITRAY_SHAPE_MESH) {
+            visit_shape(scene, collider, index);
+        } else if (!hidden_from(collider, key_)) {
+            instance_ = index;
+            aim(point_to_object(collider, world_origin_), linear_to_object(collider) * world_direction_);
+            enter_mesh(stack, collider.bvh_root);
+        }
+    }
+
+    BLITRAY_FN void accept(const Hit& closer) {
+        hit = closer;
+        if constexpr (Kind == Query::any_hit) clear();
+    }
+
+    BLITRAY_FN void visit_pair(const SceneView& scene) {
+        const TrianglePair& pair = scene.triangle_pairs[leaves_.take_first()];
+        const ProjectedPair projected(sheared_, pair);
+        const bool first = projected.crosses(false);
+        const bool second = projected.crosses(true);
+        if (!first && !second) return;
+        visit_triangle(scene, pair, !first, projected.hit(sheared_, !first));
+        if (first && second) visit_triangle(scene, pair, true, projected.hit(sheared_, true));
+    }
+
+    BLITRAY_FN void visit_triangle(const SceneView& scene, const TrianglePair& pair, bool second,
+                                   const TriangleHit& found) {
+        if (!(found.t > 0 && found.t <= hit.t)) return;
+        if (Kind == Query::any_hit && !Filtered) return accept({hit.t, 0, 0, 0, BLITRAY_NONE});
+        const auto [tag, first_corner] = member_of(pair, second);
+        const vec2 uv = found.own_weights(first_corner);
+        const uint32_t triangle = tag & ~kFilteredTag;
+        const int32_t instance = TwoLevel ? instance_ : BLITRAY_NONE;
+        if (!TwoLevel) hit.collider = BLITRAY_NONE;
+        const bool wins_tie = TwoLevel ? hit.loses_tie_to(instance, triangle) : triangle < hit.primitive;
+        if (Kind == Query::closest_hit && !(wins_tie || found.t < hit.t)) return;
+        if (Filtered && tag >= scene.trees.first_filtered_tag &&
+            !triangle_stops_ray(scene, instance, triangle, uv.x, uv.y, key_)) {
+            return;
+        }
+        accept({found.t, uv.x, uv.y, triangle, instance});
+    }
+
+    BLITRAY_FN void visit_shape(const SceneView& scene, const Collider& collider, int32_t index) {
+        if (hidden_from(collider, key_)) return;
+        const Crossings crossings = cross_shape(collider, world_origin_, world_direction_);
+        const auto stops = [&](float t, uint32_t face, uint32_t side) {
+            if (!(t > 0 && hit.loses_to(t, index, face))) return false;
+            if (!Filtered || (collider.flags & BLITRAY_COLLIDER_CUT_OUT) == 0) return true;
+            const vec3 point = object_point_along(collider, world_origin_, world_direction_, t);
+            return shape_stops_ray(scene, index, point, face, hash(key_, side));
+        };
+        if (stops(crossings.t_in, crossings.face_in, 0)) {
+            accept({crossings.t_in, 0, 0, crossings.face_in, index});
+        } else if (stops(crossings.t_out, crossings.face_out, 1)) {
+            accept({crossings.t_out, 0, 0, crossings.face_out, index});
+        }
+    }
+
+    NodeTest node_test_;
+    ShearedRay sheared_;
+    uint32_t first_half_[3];
+    ChildGroup nodes_, leaves_;
+    int depth_;
+    uint32_t key_;
+    vec3 world_origin_, world_direction_;
+    int32_t instance_;
+    int mesh_floor_;  // the stack's depth on entering the mesh
+};
+
+// One ray from start to end.
+template <Query Kind, bool TwoLevel, class NodeTest>
+BLITRAY_FN Hit traverse(const SceneView& scene, const Ray& ray) {
+    TraversalStack stack;
+    Traversal<Kind, TwoLevel, NodeTest> traversal;
+    traversal.start(scene, stack, ray);
+    while (traversal.busy()) {
+        traversal.pop(stack);
+        if (!traversal.has_leaf() && traversal.has_node()) traversal.visit_node(scene, stack);
+        while (traversal.has_leaf()) traversal.visit_leaf(scene, stack);
+    }
+    return traversal.hit;
+}
+
+}  // namespace blitray

@@ -1,0 +1,82 @@
+// The wavefront's pool of paths, as structs of arrays.
+#pragma once
+
+#include "kernels/integrator/path.h"
+
+namespace blitray {
+
+constexpr uint32_t kWarpSize = 32;  // and a packet's
+
+// How far a queue of rays has been taken. All start at zero.
+struct TraceCursors {
+    uint32_t rays;
+    uint32_t packets;
+    uint32_t loose_packets;  // those whose rays are left to be traced alone
+};
+
+// The queues that the shade stage appends to. One lane of a warp counts for each.
+enum Queue : uint32_t { kSurvivors, kShadows, kEnded, kDeferred, kQueues };
+
+// What the kernels of one round tell each other.
+struct WavefrontCounters {
+    uint32_t queued[kQueues + 1];  // and last, how many paths the matte form has taken beyond its first
+    FilmWord rays;                 // traced so far
+    uint32_t paths;                // in this round's queue
+    uint32_t first_new_path;
+    uint32_t first_new_pixel;  // where the new paths go on from
+    uint32_t first_new_sample;
+    uint32_t shadow_cursor;
+    TraceCursors trace;
+};
+
+// What the start of a round tells the host, in its own pinned memory.
+struct RoundReport {
+    FilmWord rays;
+    uint32_t paths;
+};
+
+constexpr uint32_t kNoRay = 0xffffffffu;
+
+// What a path gains if its shadow ray gets through. It travels with the path, so that the shadow stage need not wait
+// for more than the ray.
+struct alignas(16) PendingLight {
+    vec3 radiance;
+    uint32_t shadow;  // or kNoRay
+};
+
+// A Hit without its collider, which only scenes with objects need.
+struct alignas(16) PrimitiveHit {
+    float t, u, v;
+    uint32_t primitive;
+};
+
+// The path arrays have two halves, and a round reads one. It packs the paths that go on into the front of the other,
+// and those that end into its back. Once the film has taken these, new paths fill it up.
+struct Wavefront {
+    uint32_t capacity;
+    uint32_t current;                          // the first slot of this round's half
+    DeviceSpan<FilmWord> started;              // one, which all wavefronts take their new paths from
+    DeviceSpan<WavefrontCounters> counters{};  // one
+
+    DeviceSpan<Ray> rays{};
+    DeviceSpan<PathLight> lights{};
+    DeviceSpan<PathHistory> histories{};
+    DeviceSpan<PathWeight> weights{};      // not kept for new paths
+    DeviceSpan<PendingLight> pending{};    // nor these
+    DeviceSpan<PathInterior> interiors{};  // empty without extended shading
+
+    DeviceSpan<PrimitiveHit> hits{};
+    DeviceSpan<int32_t> hit_colliders{};
+    DeviceSpan<uint32_t> loose_packets{};
+    DeviceSpan<uint32_t> deferred{};  // paths for the extended shade stage; empty without it
+
+    DeviceSpan<Ray> shadow_rays{};
+    DeviceSpan<uint8_t> occluded{};
+    DeviceSpan<SolidStack> shadow_solids{};  // empty without boundaries
+    DeviceSpan<Float4> transmittances{};     // with boundaries, in place of `occluded`
+
+    BLITRAY_FN uint32_t next() const { return capacity - current; }
+    BLITRAY_FN uint32_t ended_slot(uint32_t entry) const { return next() + capacity - 1 - entry; }
+};
+
+}  // namespace blitray

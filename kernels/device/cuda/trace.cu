@@ -1,0 +1,234 @@
+// The trace and shadow stages: persistent warps that take new rays as their lanes run dry (Aila and Laine 2009).
+#include "kernels/device/cuda/lockstep.cuh"
+#include "kernels/device/cuda/packet.cuh"
+#include "kernels/media/transmittance.h"
+
+namespace blitray {
+namespace {
+
+constexpr int kBlockSize = 128;
+// A warp stops to take new rays when fewer lanes than this are busy.
+constexpr int kLeastBusyLanes = 24;
+
+// On a multiprocessor, which sets how many registers a thread may have.
+constexpr int resident_blocks(bool two_level, bool filtered) {
+    return filtered ? (two_level ? 5 : 6) : (two_level ? 6 : 8);
+}
+
+// Hands out a queue's entries to a warp's idle lanes, reserving a run at a time.
+class RayDispenser {
+public:
+    __device__ __forceinline__ uint32_t take(uint32_t& cursor, uint32_t idle_lanes) {
+        const uint32_t wanted = __popc(idle_lanes);
+        const uint32_t rank = rank_in(idle_lanes);
+        const uint32_t left = (0 - next_) % kRun;
+        uint32_t index = next_ + rank;
+        next_ += wanted;
+        if (wanted > left) {
+            const uint32_t start = warp_add(cursor, kRun) - left;
+            if (rank >= left) index = start + rank;
+            next_ = start + wanted;
+        }
+        return index;
+    }
+
+    __device__ __forceinline__ bool passed(uint32_t count) const { return next_ >= count; }
+
+private:
+    static constexpr uint32_t kRun = 2 * kWarpSize;
+
+    uint32_t next_ = 0;
+};
+
+// A job says how many rays there are, gives each, and takes its hit. From first_coherent() on, they may form packets.
+template <class Job>
+__device__ __forceinline__ uint32_t first_packet(const Job& job) {
+    return (job.first_coherent() + kWarpSize - 1) / kWarpSize;
+}
+
+// A warp stops once packets keep failing it, so that incoherent rays cost next to nothing here.
+template <bool TwoLevel, bool Filtered, class Job>
+__global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Filtered) - (TwoLevel ? 1 : 0))
+    trace_packets(const __grid_constant__ SceneView scene, const __grid_constant__ Job job) {
+    TraceCursors& cursors = job.cursors();
+    const uint32_t first = first_packet(job);
+    const uint32_t end = job.count() / kWarpSize;
+    for (int credit = 0; credit >= 0;) {
+        const uint32_t packet = first + warp_add(cursors.packets, 1u);
+        if (packet >= end) return;
+        const uint32_t index = packet * kWarpSize + lane();
+        const Ray ray = job.ray(index);
+        if (Hit hit; is_packet(ray) && trace_packet<TwoLevel, Filtered>(scene, ray, hit)) {
+            job.finish(scene, index, hit);
+            credit = ::min(credit + 1, 16);
+        } else {
+            if (lane() == 0) job.loose_packets[atomicAdd(&cursors.loose_packets, 1)] = packet;
+            credit -= 2;
+        }
+    }
+}
+
+// What trace_packets has left: the loose packets, and then all but the run that it took.
+template <class Job>
+struct RemainingRays {
+    uint32_t loose, first_taken, taken;
+
+    __device__ __forceinline__ explicit RemainingRays(const Job& job) {
+        const uint32_t first = first_packet(job);
+        const uint32_t end = ::max(first, ::min(first + job.cursors().packets, job.count() / kWarpSize));
+        loose = job.cursors().loose_packets * kWarpSize;
+        first_taken = first * kWarpSize;
+        taken = (end - first) * kWarpSize;
+    }
+
+    __device__ __forceinline__ uint32_t count(const Job& job) const { return job.count() - taken + loose; }
+    __device__ __forceinline__ uint32_t index(const Job& job, uint32_t i) const {
+        if (i < loose) return job.loose_packets[i / kWarpSize] * kWarpSize + i % kWarpSize;
+        return i - loose + (i - loose < first_taken ? 0 : taken);
+    }
+};
+
+struct AllRays {
+    template <class Job>
+    __device__ __forceinline__ explicit AllRays(const Job& /*job*/) {}
+    template <class Job>
+    __device__ __forceinline__ uint32_t count(const Job& job) const {
+        return job.count();
+    }
+    template <class Job>
+    __device__ __forceinline__ uint32_t index(const Job& /*job*/, uint32_t i) const {
+        return i;
+    }
+};
+
+template <Query Kind, bool TwoLevel, bool Filtered, class Job>
+__global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Filtered))
+    trace_rays(const __grid_constant__ SceneView scene, const __grid_constant__ Job job) {
+    const std::conditional_t<Kind == Query::closest_hit, RemainingRays<Job>, AllRays> queue(job);
+    const uint32_t count = queue.count(job);
+    TraversalStack stack;
+    LockstepTraversal<Kind, TwoLevel, Filtered> traversal;
+    RayDispenser dispenser;
+    uint32_t index = kNoRay;
+    for (bool last = count == 0; !last;) {
+        const bool idle = !traversal.busy();
+        const uint32_t offered = dispenser.take(job.cursor(), __ballot_sync(kAllLanes, idle));
+        if (idle && offered < count) {
+            index = queue.index(job, offered);
+            traversal.start(scene, stack, job.ray(index));
+            traversal.drop_missed_objects(scene);
+        }
+        last = dispenser.passed(count);
+        // Without the vote, the compiler works this out again at every step.
+        const int least_busy = __any_sync(kAllLanes, last) ? 1 : kLeastBusyLanes;
+        int busy;
+        do {
+            traversal.step(scene, stack);
+            busy = __popc(__ballot_sync(kAllLanes, traversal.busy()));
+        } while (busy >= least_busy);
+        if (!traversal.busy() && index != kNoRay) {
+            job.finish(scene, index, traversal.hit);
+            index = kNoRay;
+        }
+    }
+}
+
+template <Query Kind, bool TwoLevel, bool Filtered, class Job>
+cudaError_t launch_kernels(Launcher launcher, const SceneView& scene, const Job& job) {
+    if constexpr (Kind == Query::closest_hit) {
+        const cudaError_t status =
+            launch_resident(trace_packets<TwoLevel, Filtered, Job>, launcher, kBlockSize, scene, job);
+        if (status != cudaSuccess) return status;
+    }
+    return launch_resident(trace_rays<Kind, TwoLevel, Filtered, Job>, launcher, kBlockSize, scene, job);
+}
+
+template <Query Kind, class Job>
+cudaError_t launch_job(Launcher launcher, const SceneView& scene, const Job& job) {
+    const auto flat =
+        scene.trees.has_filters ? launch_kernels<Kind, false, true, Job> : launch_kernels<Kind, false, false, Job>;
+    const auto two_level =
+        scene.trees.has_filters ? launch_kernels<Kind, true, true, Job> : launch_kernels<Kind, true, false, Job>;
+    return (scene.has_objects() ? two_level : flat)(launcher, scene, job);
+}
+
+struct BatchJob : RayBatch, BatchWorkspace {
+    size_t first;
+
+    __device__ uint32_t count() const { return rays.size(); }
+    __device__ uint32_t first_coherent() const { return 0; }
+    __device__ TraceCursors& cursors() const { return counters[0].trace; }
+    __device__ uint32_t& cursor() const { return cursors().rays; }
+    __device__ Ray ray(uint32_t i) const {
+        Ray given = stream_in(rays[i]);
+        if (!admit(given) && atomicMax(&counters[0].not_first_bad_ray, ~(first + i)) == 0) *has_bad_ray = 1;
+        return given;
+    }
+    __device__ void finish(const SceneView& scene, uint32_t i, const Hit& hit) const {
+        if (hits.empty()) {
+            occluded[i] = hit.found() ? 1 : 0;
+        } else {
+            stream_out(hits[i], result(scene, hit));
+        }
+    }
+};
+
+struct PathJob : Wavefront {
+    __device__ uint32_t count() const { return counters[0].paths; }
+    __device__ uint32_t first_coherent() const { return counters[0].first_new_path; }
+    __device__ TraceCursors& cursors() const { return counters[0].trace; }
+    __device__ uint32_t& cursor() const { return cursors().rays; }
+    __device__ Ray ray(uint32_t i) const { return stream_in(rays[current + i]); }
+    __device__ void finish(const SceneView& scene, uint32_t i, const Hit& hit) const {
+        stream_out(hits[i], {hit.t, hit.u, hit.v, hit.primitive});
+        if (scene.has_objects()) hit_colliders[i] = hit.collider;
+    }
+};
+
+struct ShadowJob : Wavefront {
+    __device__ uint32_t count() const { return counters[0].queued[kShadows]; }
+    __device__ uint32_t& cursor() const { return counters[0].shadow_cursor; }
+    __device__ Ray ray(uint32_t i) const { return stream_in(shadow_rays[i]); }
+    __device__ void finish(const SceneView& /*scene*/, uint32_t i, const Hit& hit) const {
+        occluded[i] = hit.found() ? 1 : 0;
+    }
+};
+
+__global__ void __launch_bounds__(kBlockSize)
+    trace_through_boundaries(const __grid_constant__ SceneView scene, const __grid_constant__ ShadowJob job) {
+    for (uint32_t i = thread_index(); i < job.count(); i += thread_count()) {
+        const vec3 share =
+            transmittance_through_boundaries(scene, job.ray(i), stream_in(job.shadow_solids[i]), LoneTracer{scene});
+        job.transmittances[i] = {share.x, share.y, share.z, 0};
+    }
+}
+
+__global__ void find_solids(const __grid_constant__ SceneView scene, vec3 point, DeviceSpan<SolidStack> result) {
+    result[0] = solids_around(scene, point, LoneTracer{scene});
+}
+
+}  // namespace
+
+cudaError_t launch_trace_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront) {
+    return launch_job<Query::closest_hit>(launcher, scene, PathJob{wavefront});
+}
+
+cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront) {
+    if (!scene.has_boundaries) return launch_job<Query::any_hit>(launcher, scene, ShadowJob{wavefront});
+    launcher.multiprocessors *= 8;  // its threads take no turns at a queue, so more blocks even out their work
+    return launch_resident(trace_through_boundaries, launcher, kBlockSize, scene, ShadowJob{wavefront});
+}
+
+cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, const RayBatch& part, size_t first,
+                         const BatchWorkspace& workspace) {
+    const BatchJob job{part, workspace, first};
+    return query == Query::closest_hit ? launch_job<Query::closest_hit>(launcher, scene, job)
+                                       : launch_job<Query::any_hit>(launcher, scene, job);
+}
+
+cudaError_t launch_find_solids(Launcher launcher, const SceneView& scene, vec3 point, DeviceSpan<SolidStack> result) {
+    find_solids<<<1, 1, 0, launcher.stream>>>(scene, point, result);
+    return cudaGetLastError();
+}
+
+}  // namespace blitray

@@ -1,0 +1,73 @@
+// What the kernels share: loops over a queue, warp votes, and memory access that spares the caches.
+#pragma once
+
+#include "kernels/device/cuda/launch.h"
+
+namespace blitray {
+
+constexpr uint32_t kAllLanes = 0xffffffffu;
+
+__device__ __forceinline__ uint32_t lane() { return threadIdx.x % kWarpSize; }
+__device__ __forceinline__ uint32_t thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
+__device__ __forceinline__ uint32_t thread_count() { return gridDim.x * blockDim.x; }
+
+// How many lanes before this one are in the mask.
+__device__ __forceinline__ uint32_t rank_in(uint32_t mask) { return __popc(mask & ((1u << lane()) - 1)); }
+
+// Adds once for the whole warp, and gives each lane what was there before.
+template <class T>
+__device__ __forceinline__ T warp_add(T& counter, T amount) {
+    return __shfl_sync(kAllLanes, lane() == 0 && amount != 0 ? atomicAdd(&counter, amount) : 0, 0);
+}
+
+// Path state is read once, and should not push the tree and textures out of the caches.
+template <class T>
+__device__ __forceinline__ std::remove_const_t<T> stream_in(T& source) {
+    static_assert(alignof(T) == 16);
+    uint4 words[sizeof(T) / 16];
+    BLITRAY_UNROLL
+    for (size_t i = 0; i < sizeof(T) / 16; ++i) words[i] = __ldcs(reinterpret_cast<const uint4*>(&source) + i);
+    std::remove_const_t<T> copy;
+    memcpy(&copy, words, sizeof copy);
+    return copy;
+}
+
+template <class T>
+__device__ __forceinline__ void stream_out(T& target, const T& value) {
+    static_assert(alignof(T) == 16);
+    uint4 words[sizeof(T) / 16];
+    memcpy(words, &value, sizeof value);
+    BLITRAY_UNROLL
+    for (size_t i = 0; i < sizeof(T) / 16; ++i) __stcs(reinterpret_cast<uint4*>(&target) + i, words[i]);
+}
+
+// As much of the light as its shadow ray has let through.
+__device__ __forceinline__ vec3 arrived(const SceneView& scene, const Wavefront& w, const PendingLight& light) {
+    if (light.shadow == kNoRay) return vec3(0);
+    if (!scene.has_boundaries) return w.occluded[light.shadow] != 0 ? vec3(0) : light.radiance;
+    const Float4 share = w.transmittances[light.shadow];
+    return share.x + share.y + share.z > 0 ? light.radiance * vec3(share.x, share.y, share.z) : vec3(0);
+}
+
+// One thread traces one ray, for kernels that need a hit in the middle of other work.
+struct LoneTracer {
+    const SceneView& scene;
+
+    __device__ __forceinline__ Hit operator()(const Ray& ray) const {
+        return traverse<Query::closest_hit, true, CudaNodeTest>(scene, ray);
+    }
+};
+
+// Launches as many blocks as run at once. The kernels loop over queues whose length only the device
+// knows.
+template <class... Parameters, class... Arguments>
+cudaError_t launch_resident(void (*kernel)(Parameters...), Launcher launcher, int block_size,
+                            const Arguments&... arguments) {
+    int blocks = 0;
+    const cudaError_t status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, block_size, 0);
+    if (status != cudaSuccess) return status;
+    kernel<<<blocks * launcher.multiprocessors, block_size, 0, launcher.stream>>>(arguments...);
+    return cudaGetLastError();
+}
+
+}  // namespace blitray

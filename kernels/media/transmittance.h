@@ -1,0 +1,97 @@
+// The medium along a ray, what it leaves of a shadow ray's light, and the solids around a point.
+#pragma once
+
+#include "kernels/geometry/shapes.h"
+#include "kernels/integrator/path.h"
+#include "kernels/media/medium.h"
+
+namespace blitray {
+
+// The stretch of a ray that runs through a medium.
+struct MediumSegment {
+    Coefficients medium;
+    float start = 0;
+    float length = 0;
+
+    BLITRAY_FN vec3 transmittance() const { return medium.transmittance(length); }
+};
+
+// Up to the distance `end`, before which the ray crosses no surface.
+BLITRAY_FN MediumSegment medium_along(const SceneView& scene, const SolidStack& solids, const Ray& ray, float end) {
+    if (!solids.empty()) return {coefficients_of(scene.materials[solids.filling(scene)].medium), 0, end};
+    if (scene.fog.radius == 0) return {};
+    const Crossings fog = cross_sphere(ray.origin - to_vec3(scene.fog.center), ray.direction, scene.fog.radius);
+    const float start = max(fog.t_in, 0);
+    return {coefficients_of(scene.fog.medium), start, max(min(fog.t_out, end) - start, 0)};
+}
+
+constexpr int kMaxBoundaryCrossings = 256;
+
+// The shadow stage of a scene with invisible boundaries: steps from one to the next. `closest_hit` traces a ray.
+template <class Trace>
+BLITRAY_FN vec3 transmittance_through_boundaries(const SceneView& scene, Ray ray, SolidStack solids,
+                                                 Trace closest_hit) {
+    const bool distant = ray.t_max == kFar;
+    const vec3 target = ray.origin + ray.direction * ray.t_max;
+    vec3 transmittance(1);
+    for (int crossing = 0; crossing < kMaxBoundaryCrossings; ++crossing) {
+        const Hit hit = closest_hit(ray);
+        transmittance *= medium_along(scene, solids, ray, hit.t).transmittance();
+        if (!hit.found()) return transmittance;
+        const Collider& collider = scene.colliders[collider_of(scene, hit)];
+        if ((scene.materials[collider.material].flags & BLITRAY_MATERIAL_BOUNDARY) == 0) break;
+
+        const Surface surface = hit_surface(scene, collider, ray, hit);
+        solids = solids.crossed(collider.material, dot(ray.direction, surface.normal) < 0);
+        ray.origin = leave_surface(surface, ray.direction);
+        if (distant) continue;
+        // Aim again, or the offset would carry the ray's end into the light.
+        if (!(dot(target - ray.origin, ray.direction) > 0)) return transmittance;
+        ray.t_max = length(target - ray.origin);
+        ray.direction = (target - ray.origin) / ray.t_max;
+    }
+    return vec3(0);
+}
+
+// The solids that a ray from `origin` leaves without having entered them, the innermost first.
+template <class Trace>
+BLITRAY_FN SolidStack solids_left(const SceneView& scene, vec3 origin, vec3 direction, Trace closest_hit) {
+    Ray ray{origin, kFar, direction, 0};
+    SolidStack entered;
+    SolidStack left;
+    int count = 0;
+    for (int crossing = 0; crossing < kMaxBoundaryCrossings && count < SolidStack::kDepth; ++crossing) {
+        const Hit hit = closest_hit(ray);
+        if (!hit.found()) break;
+        const Collider& collider = scene.colliders[collider_of(scene, hit)];
+        const Surface surface = hit_surface(scene, collider, ray, hit);
+        ray.origin = leave_surface(surface, direction);
+        if ((scene.materials[collider.material].flags & BLITRAY_MATERIAL_SOLID) == 0) continue;
+        const bool entering = dot(direction, surface.normal) < 0;
+        if (!entering && !entered.holds(collider.material)) left.materials[count++] = collider.material;
+        entered = entered.crossed(collider.material, entering);
+    }
+    return left;
+}
+
+// The solids around a point. Two opposite rays have to agree, so that the back of a lone pane does not count.
+// Behind a plane, all is inside.
+template <class Trace>
+BLITRAY_FN SolidStack solids_around(const SceneView& scene, vec3 point, Trace closest_hit) {
+    const vec3 direction = unit(vec3(0.317f, 0.871f, 0.223f));  // along no edge that a modeller would draw
+    const SolidStack one_way = solids_left(scene, point, direction, closest_hit);
+    const SolidStack other_way = solids_left(scene, point, -direction, closest_hit);
+    SolidStack solids;
+    for (size_t i = 0; i < scene.planes.size(); ++i) {
+        const Collider& plane = scene.colliders[scene.planes[i]];
+        const bool solid = (scene.materials[plane.material].flags & BLITRAY_MATERIAL_SOLID) != 0;
+        if (solid && point_to_object(plane, point).y < 0) solids = solids.crossed(plane.material, true);
+    }
+    for (int i = SolidStack::kDepth - 1; i >= 0; --i) {
+        const int32_t material = one_way.materials[i];
+        if (material != BLITRAY_NONE && other_way.holds(material)) solids = solids.crossed(material, true);
+    }
+    return solids;
+}
+
+}  // namespace blitray

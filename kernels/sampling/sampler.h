@@ -1,0 +1,91 @@
+// Owen-scrambled Sobol points, reordered for each pair of dimensions: by pairings.h early in a path, and otherwise at
+// random (Burley 2020, "Practical Hash-based Owen Scrambling"). A number depends on seed, pixel, sample and dimension
+// alone.
+#pragma once
+
+#include "kernels/sampling/pairings.h"
+
+namespace blitray {
+
+// What a path draws random numbers for at each of its steps.
+enum class Draw : uint32_t {
+    filter,
+    lens,
+    wavelength,
+    flight,
+    light,
+    light_choice,
+    scatter,
+    side,
+    survival,
+    alpha,
+    count
+};
+
+// Each bit is flipped by a hash of the bits below it: an Owen scramble of the reversed number. The constants are
+// Vegdahl's.
+BLITRAY_FN uint32_t laine_karras_permutation(uint32_t x, uint32_t seed) {
+    x ^= x * 0x3d20adeau;
+    x += seed;
+    x *= seed >> 16 | 1;
+    x ^= x * 0x05526c56u;
+    x ^= x * 0x53a22864u;
+    return x;
+}
+
+// Sobol's second dimension, bit-reversed. Its matrix is Pascal's triangle, which factors into five butterflies.
+BLITRAY_FN uint32_t reversed_sobol_second(uint32_t index) {
+    index ^= index >> 1 & 0x55555555u;
+    index ^= index >> 2 & 0x33333333u;
+    index ^= index >> 4 & 0x0f0f0f0fu;
+    index ^= index >> 8 & 0x00ff00ffu;
+    return index ^ index >> 16;
+}
+
+class Sampler {
+public:
+    BLITRAY_FN Sampler(uint32_t seed, uint32_t pixel, uint32_t sample, uint32_t step)
+        : pixel_key_(hash(hash(seed), pixel)), reversed_sample_(reverse_bits(sample)), step_(step) {}
+
+    // For what a path draws once and needs again later.
+    BLITRAY_FN Sampler at_start() const {
+        Sampler first = *this;
+        first.step_ = 0;
+        return first;
+    }
+
+    BLITRAY_FN float number(Draw draw) const {
+        const uint32_t key = dimension_key(draw);
+        return scrambled(shuffled_index(key), hash(key));
+    }
+
+    BLITRAY_FN vec2 point(Draw draw) const {
+        const uint32_t key = dimension_key(draw);
+        const uint32_t index = draw == Draw::filter ? reverse_bits(reversed_sample_) : point_index(draw, key);
+        return {scrambled(index, hash(key)), scrambled(reversed_sobol_second(index), hash(~key))};
+    }
+
+    // Not stratified.
+    BLITRAY_FN uint32_t bits(Draw draw) const { return hash(dimension_key(draw) ^ reversed_sample_); }
+
+private:
+    BLITRAY_FN uint32_t dimension_key(Draw draw) const {
+        return hash(pixel_key_, step_ * static_cast<uint32_t>(Draw::count) + static_cast<uint32_t>(draw));
+    }
+    BLITRAY_FN uint32_t shuffled_index(uint32_t key) const {
+        return reverse_bits(laine_karras_permutation(reversed_sample_, key));
+    }
+    BLITRAY_FN uint32_t point_index(Draw draw, uint32_t key) const {
+        if ((draw != Draw::scatter && draw != Draw::light) || step_ >= kPairedSteps) return shuffled_index(key);
+        return paired_index(2 * step_ + (draw == Draw::light ? 1 : 0), reverse_bits(reversed_sample_), key);
+    }
+    BLITRAY_FN static float scrambled(uint32_t reversed, uint32_t key) {
+        return to_unit_float(reverse_bits(laine_karras_permutation(reversed, key)));
+    }
+
+    uint32_t pixel_key_;
+    uint32_t reversed_sample_;
+    uint32_t step_;
+};
+
+}  // namespace blitray

@@ -1,0 +1,28 @@
+// A few boxes that hold all the corners of a mesh. They bound an instance that is turned far more tightly than one
+// does.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "accel/wide_bvh.h"
+#include "scene/hierarchy.h"
+
+namespace blitray {
+
+class Outline {
+public:
+    Outline() = default;
+    // Of the corners that lie within `bounds`.
+    Outline(std::span<const PairCorners> pairs, const Box& bounds);
+
+    Bounds placed(const glm::dmat4& to_world) const;
+
+private:
+    struct Piece {
+        Lanes center, half;
+    };
+    std::vector<Piece> pieces_;
+};
+
+}  // namespace blitray

@@ -1,0 +1,82 @@
+#include "device/cpu/cpu_tracer.h"
+
+#include "device/cpu/lanes/stages.h"
+
+#ifdef __x86_64__
+#include "kernels/bvh/node_test_avx2.h"
+#endif
+
+namespace blitray {
+namespace {
+
+// Rays take turns, a node each, so that the memory one waits for arrives while the others work.
+template <Query Kind, bool TwoLevel, class NodeTest>
+void trace_in_turns(const SceneView& scene, std::span<const Ray> rays, Hit* hits) {
+    constexpr size_t kMostInFlight = 8;
+    struct Lane {
+        Traversal<Kind, TwoLevel, NodeTest> traversal;
+        size_t index;
+        TraversalStack stack;
+    } lanes[kMostInFlight];
+    Lane* active[kMostInFlight];
+    size_t count = 0;
+    size_t next = 0;
+    const auto start = [&](Lane& lane) {
+        lane.index = next;
+        lane.traversal.start(scene, lane.stack, rays[next++]);
+        lane.traversal.drop_missed_objects(scene);
+    };
+    for (; count < kMostInFlight && next < rays.size(); ++count) start(*(active[count] = &lanes[count]));
+    while (count > 0) {
+        for (size_t i = 0; i < count; ++i) {
+            auto& [traversal, index, stack] = *active[i];
+            while (traversal.has_leaf()) traversal.visit_leaf(scene, stack);
+            traversal.pop(stack);
+            if (!traversal.has_leaf() && traversal.has_node()) traversal.visit_node(scene, stack);
+            if (traversal.busy()) {
+                traversal.prefetch(scene, stack);
+                continue;
+            }
+            hits[index] = traversal.hit;
+            if (next < rays.size()) {
+                start(*active[i]);
+            } else {
+                active[i] = active[--count];
+            }
+        }
+    }
+}
+
+template <Query Kind, bool TwoLevel>
+__attribute__((flatten)) void trace_portable(const SceneView& scene, std::span<const Ray> rays, Hit* hits) {
+    trace_in_turns<Kind, TwoLevel, PortableNodeTest>(scene, rays, hits);
+}
+
+#ifdef __x86_64__
+// Flattening compiles all of traversal for AVX2 in here, and nowhere that another CPU could reach.
+template <Query Kind, bool TwoLevel>
+BLITRAY_AVX2 __attribute__((flatten)) void trace_avx2(const SceneView& scene, std::span<const Ray> rays, Hit* hits) {
+    trace_in_turns<Kind, TwoLevel, Avx2NodeTest>(scene, rays, hits);
+}
+#endif
+
+template <Query Kind>
+auto choose_tracer(const SceneView& scene, [[maybe_unused]] Vectors vectors) {
+#ifdef __x86_64__
+    if (vectors >= Vectors::avx2) return scene.has_objects() ? trace_avx2<Kind, true> : trace_avx2<Kind, false>;
+#endif
+    return scene.has_objects() ? trace_portable<Kind, true> : trace_portable<Kind, false>;
+}
+
+}  // namespace
+
+CpuTracer::CpuTracer(const SceneView& scene, Query query, CpuForm form)
+    : scene_(scene),
+      trace_few_(query == Query::closest_hit ? choose_tracer<Query::closest_hit>(scene, form.vectors)
+                                             : choose_tracer<Query::any_hit>(scene, form.vectors)),
+      trace_many_(trace_few_) {
+    if (const std::optional<LaneStages> lanes = lane_stages(form))
+        trace_many_ = query == Query::closest_hit ? lanes->trace_closest : lanes->trace_any;
+}
+
+}  // namespace blitray

@@ -1,0 +1,33 @@
+#include "device/device.h"
+
+#include <charconv>
+
+#include "scene/error.h"
+
+namespace blitray {
+
+std::optional<DeviceChoice> parse_device_choice(std::string_view text) {
+    const std::string name = lower_case(text);
+    if (name == "auto") return DeviceChoice{};
+    if (name == "cpu") return DeviceChoice{DeviceChoice::Kind::cpu};
+    DeviceChoice choice{DeviceChoice::Kind::cuda};
+    if (name == "cuda") return choice;
+    if (!name.starts_with("cuda:")) return std::nullopt;
+    choice.has_index = true;
+    const char* end = name.data() + name.size();
+    const auto [stop, error] = std::from_chars(name.data() + 5, end, choice.index);
+    return error == std::errc() && stop == end && choice.index >= 0 ? std::optional(choice) : std::nullopt;
+}
+
+OpenedDevice open_device(const DeviceChoice& choice) {
+    if (choice.kind == DeviceChoice::Kind::cpu) return {open_cpu_device(choice), ""};
+    try {
+        return {open_cuda_device(choice.has_index ? choice.index : nth_usable_gpu(choice.index)), ""};
+    } catch (const Error& error) {
+        if (choice.kind == DeviceChoice::Kind::cuda)
+            throw Error(error.cause() + ", or render with --device cpu", Fault::device);
+        return {open_cpu_device(choice), error.cause()};
+    }
+}
+
+}  // namespace blitray

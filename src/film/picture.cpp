@@ -1,0 +1,51 @@
+#include "film/picture.h"
+
+#include <algorithm>
+
+#include <tbb/parallel_for.h>
+
+#include "film/tone_map.h"
+#include "kernels/shading/srgb.h"
+
+namespace blitray {
+
+PictureRows::PictureRows(glm::uvec2 size, RowReader<DevelopedPixel> read) : size_(size), read_(std::move(read)) {
+    for (const Rows rows : bands_of(size)) {
+        for (const DevelopedPixel& pixel : read_(rows)) {
+            summary_.most_samples = std::max(summary_.most_samples, pixel.samples + pixel.nonfinite);
+            summary_.samples += pixel.samples;
+            summary_.nonfinite_samples += pixel.nonfinite;
+            summary_.empty_pixels += pixel.samples + pixel.nonfinite == 0 ? 1 : 0;
+            summary_.has_transparency |= pixel.color.w < 1;
+        }
+    }
+}
+
+template <class Texel>
+Image PictureRows::image_of(uint32_t format, Texel texel) const {
+    Image image(size_.x, size_.y, format);
+    image.has_alpha = summary_.has_transparency;
+    for (const Rows rows : bands_of(size_)) {
+        const std::vector<DevelopedPixel> pixels = read_(rows);
+        const size_t first = size_t{rows.first} * size_.x;
+        tbb::parallel_for(size_t{0}, pixels.size(),
+                          [&](size_t i) { image.set(first + i, texel(pixels[i].color, first + i)); });
+    }
+    return image;
+}
+
+Image PictureRows::linear_image() const {
+    return image_of(BLITRAY_TEXELS_RGBA32F, [](vec4 color, size_t /*index*/) { return color; });
+}
+
+Image PictureRows::display_image(ToneMap tonemap, float exposure, uint32_t format, bool dithered) const {
+    const float scale = exp2f(exposure);
+    return image_of(format, [&](vec4 color, size_t i) {
+        const vec3 straight = color.w > 0 ? vec3(color) / color.w : vec3(0);
+        // Just under half a step either way, so that black and white stay exact.
+        const float dither = dithered ? (to_unit_float(hash(i)) - 0.5f) * (0.99f / 255) : 0;
+        return vec4(linear_to_srgb(tone_map(tonemap, straight * scale)) + dither, color.w);
+    });
+}
+
+}  // namespace blitray

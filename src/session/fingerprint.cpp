@@ -1,0 +1,94 @@
+#include "session/fingerprint.h"
+
+#include <unordered_map>
+
+#include "formats/checksum.h"
+#include "scene/cameras.h"
+#include "scene/items.h"
+
+namespace blitray {
+namespace {
+
+void mix_fields(uint32_t& sum, const Scene& scene, Item item, const Scene& defaults) {
+    mix(sum, item.section == Section::camera ? 0 : item.index);
+    for (const Field& field : fields_in(item.section)) {
+        const bool changes_no_sample =
+            item.section == Section::render && (field.key == "tree" || field.key == "spp" || field.key == "tonemap" ||
+                                                field.key == "exposure" || field.key == "seed" || field.key == "size");
+        if (!field.storage || changes_no_sample || field.kind == FieldKind::file || field.kind == FieldKind::text)
+            continue;
+        const FieldValue value = get_field(scene, item, field);
+        if (value == get_field(defaults, {item.section, 0}, field)) continue;
+        mix_arrays(sum, field.key);
+        std::visit(
+            [&]<class T>(const T& typed) {
+                if constexpr (std::is_trivially_copyable_v<T>) mix(sum, typed);
+            },
+            value);
+    }
+}
+
+// Each image and mesh is read once, however many use it.
+class AssetSums {
+public:
+    uint32_t of(const Image* image) {
+        const auto [sum, is_new] = sums_.try_emplace(image, 0);
+        if (is_new && image != nullptr) {
+            mix(sum->second, image->width, image->format);
+            mix_arrays(sum->second, image->texels);
+        }
+        return sum->second;
+    }
+
+    uint32_t of(const Mesh* m) {
+        const auto [sum, is_new] = sums_.try_emplace(m, 0);
+        if (is_new && m != nullptr)
+            sum->second = m->checksum_in_file ? *m->checksum_in_file : mesh_checksum(vertex_checksum(*m), m->triangles);
+        return sum->second;
+    }
+
+private:
+    std::unordered_map<const void*, uint32_t> sums_;
+};
+
+}  // namespace
+
+Fingerprint fingerprint_of(const Scene& scene, PixelWindow window) {
+    Scene defaults;
+    for (const Section section : kListSections) with_list(defaults, section, [](auto& list) { list.emplace_back(); });
+    Fingerprint print = {{"textures", 0}, {"materials", 0}, {"objects", 0}, {"meshes", 0}, {"lights", 0}};
+    mix(print["picture size or crop"], scene.render.size, window);
+    mix(print["seed"], scene.render.seed);
+    const Index camera = active_camera(scene);
+    for_each_item(scene, [&](Item item) {
+        const std::string name = item.section == Section::render
+                                     ? "render settings"
+                                     : (item.section == Section::node ? "object" : section_name(item.section));
+        const bool is_one = is_single(item.section) || item.section == Section::camera;
+        if (item.section != Section::camera || item.index == camera)
+            mix_fields(print[is_one ? name : name + "s"], scene, item, defaults);
+    });
+    AssetSums assets;
+    mix(print["environment"], assets.of(scene.environment.image.get()));
+    for (SceneMaterial material : scene.materials)
+        for_each_texture(material,
+                         [&](Index index) { mix(print["textures"], assets.of(scene.textures[index].image.get())); });
+    for (const Node& node : scene.nodes) {
+        mix(print["meshes"], assets.of(node.mesh.get()));
+        mix(print["objects"], node.imported_material);
+    }
+    return print;
+}
+
+std::string differing_parts(const Fingerprint& a, const Fingerprint& b) {
+    std::vector<std::string> parts;
+    for (const auto& [name, sum] : a) {
+        if (!b.contains(name) || b.at(name) != sum) parts.push_back(name);
+    }
+    std::string text;
+    for (size_t i = 0; i < parts.size(); ++i)
+        text += (i == 0 ? "" : (i + 1 == parts.size() ? " and " : ", ")) + parts[i];
+    return text;
+}
+
+}  // namespace blitray

@@ -1,0 +1,32 @@
+// From a film that has its samples to the picture, layers and notes that are written.
+#pragma once
+
+#include "session/accumulator.h"
+#include "session/picture_files.h"
+
+namespace blitray {
+
+// What has to be kept of the scene for that.
+struct PictureSource {
+    RenderSettings settings;
+    std::optional<int> frame;
+    std::vector<Index> collider_nodes;    // for ids
+    std::vector<std::string> node_names;  // likewise
+    std::optional<Fingerprint> part_of;   // with --samples
+    bool is_hurried = false;              // layers and guides get only a few samples
+};
+
+// A layer or a denoiser that fails, or is given up, is left out and put among the picture's losses.
+FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, const SamplingPlan& plan,
+                               uint32_t samples, const OutputOptions& options, Warnings& warnings,
+                               const GivesUp& gives_up = {});
+
+struct RenderNeeds {
+    std::vector<MemoryUse> on_device, on_host;
+};
+
+// All that a render takes from its first sample to its last file.
+RenderNeeds needs_of_render(const PackedScene& packed, const SamplingPlan& plan, const OutputOptions& options,
+                            const std::vector<std::filesystem::path>& files, bool is_part);
+
+}  // namespace blitray

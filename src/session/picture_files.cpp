@@ -1,0 +1,70 @@
+#include "session/picture_files.h"
+
+#include <utility>
+
+#include "formats/output_file.h"
+
+namespace blitray {
+
+FinishedPicture plain_picture(PictureRows picture, const RenderSettings& settings) {
+    const glm::uvec2 size = picture.size();
+    const ImageNotes notes = {{"Software", "blitray " BLITRAY_VERSION},
+                              {"blitray.samples", std::to_string(picture.summary().most_samples)},
+                              {"blitray.seed", std::to_string(settings.seed)}};
+    return {std::move(picture), settings.tonemap, settings.exposure, false, {size, {0, 0, size}, notes, {}}, {}, {}};
+}
+
+void take_denoised(DeviceMemory& memory, DeviceArray<DevelopedPixel> clean, FinishedPicture& finished) {
+    const glm::uvec2 size = finished.picture.size();
+    const WindowOnDevice<DevelopedPixel> window{&memory, clean.span(), size.x, {0, 0, size}};
+    const auto owner = std::make_shared<DeviceArray<DevelopedPixel>>(std::move(clean));
+    const PictureRows noisy =
+        std::exchange(finished.picture, {size, [window, owner](Rows rows) { return window(rows); }});
+    finished.layers.push_back(exr_layer({"noisy.R", "noisy.G", "noisy.B"}, noisy.reader()));
+}
+
+void write_picture(std::ostream& out, const FinishedPicture& finished, ImageFormat format) {
+    const PictureRows& picture = finished.picture;
+    if (format == ImageFormat::exr) {
+        std::vector<std::string> names = {"R", "G", "B"};
+        std::vector<ExrLayer> layers = finished.layers;
+        if (!layers.empty() || picture.summary().has_transparency) names.emplace_back("A");
+        layers.push_back(exr_layer(names, picture.reader()));
+        return write_exr(out, finished.header, layers);
+    }
+    ImageNotes notes = finished.header.notes;
+    std::erase_if(notes, [](const auto& note) { return note.first == "blitray.ids" || note.first == "blitray.part"; });
+    if (is_linear(format)) {
+        out << encode_image(picture.linear_image(), format, notes);
+        return;
+    }
+    const bool is_deep = format == ImageFormat::png && finished.sixteen_bits;
+    Image image = picture.display_image(finished.tonemap, finished.exposure,
+                                        is_deep ? BLITRAY_TEXELS_RGBA16 : BLITRAY_TEXELS_RGBA8,
+                                        format == ImageFormat::png && !is_deep);
+    // JPEG has no alpha, so the picture is laid on black.
+    for (size_t i = 0; format == ImageFormat::jpeg && image.has_alpha && i < image.texel_count(); ++i)
+        image.set(i, image.get(i) * image.get(i).w);
+    out << encode_image(image, format, notes);
+}
+
+void save_picture(const FinishedPicture& finished, const std::filesystem::path& file) {
+    const ImageFormat format = output_format(file);
+    replace_file(file, [&](std::ostream& out) { write_picture(out, finished, format); });
+}
+
+size_t bytes_to_write(glm::uvec2 size, ImageFormat format, bool sixteen_bits, size_t channels) {
+    const size_t band = sizeof(DevelopedPixel) * size.x * std::min(rows_per_band(size.x), size.y);
+    if (format == ImageFormat::exr) return band + bytes_to_write_exr(size, channels);
+    // The others are encoded from a whole image, into a file that is no larger.
+    const size_t texel = is_linear(format) ? sizeof(vec4) : (format == ImageFormat::png && sixteen_bits ? 8 : 4);
+    return band + 2 * texel * size.x * size.y;
+}
+
+bool is_blitray_picture(const std::filesystem::path& file) {
+    constexpr size_t kLongestNotes = 1 << 16;
+    return std::filesystem::is_regular_file(file) &&
+           as_text(InputFile(file).read_up_to(kLongestNotes)).find("blitray.samples") != std::string_view::npos;
+}
+
+}  // namespace blitray

@@ -1,0 +1,74 @@
+#include "session/renderer.h"
+
+#include <fmt/format.h>
+
+#include "session/room.h"
+
+namespace blitray {
+namespace {
+
+Device& with_room_for(Device& device, const PackedScene& packed, glm::uvec2 size) {
+    const std::vector<MemoryUse> uses = renderer_uses(packed, size);
+    require_room(device, total_of(uses), uses);
+    return device;
+}
+
+}  // namespace
+
+Renderer::Renderer(Device& device, const PackedScene& packed, glm::uvec2 size)
+    : device_(with_room_for(device, packed, size)), scene_(device, packed), film_(device), guides_(device) {
+    view_.scene = scene_.view();
+    view_.settings = packed.settings;
+    restart(packed.camera, size);
+}
+
+void Renderer::update(const PackedScene& packed, const PackChanges* changes) {
+    if (const size_t bytes = scene_.bytes_to_add(packed, changes); bytes > 0)
+        require_room(device_, bytes, memory_uses(packed));
+    if (changes != nullptr) {
+        scene_.update(packed, *changes);
+    } else {
+        scene_ = DeviceScene(device_, packed, &scene_);
+    }
+    if (view_.settings != packed.settings || view_.scene.has_extended_shading != packed.constants.has_extended_shading)
+        paths_per_second_ = 0;
+    view_.scene = scene_.view();
+    view_.settings = packed.settings;
+    if (changes == nullptr) guides_.forget();  // the colliders may be numbered anew
+}
+
+void Renderer::restart(const Camera& camera, glm::uvec2 size) {
+    if (!film_.has_room_for(size, view_.scene.has_shadow_catchers)) {
+        const MemoryUse use = film_use(size, view_.scene.has_shadow_catchers);
+        require_room(device_, use.bytes, {use});
+    }
+    film_.reset(size, view_.scene.has_shadow_catchers);
+    guides_.forget();
+    view_.film = film_.view();
+    view_.chosen_pixels = {};
+    view_.camera = camera;
+    view_.camera_solids = view_.scene.has_solids ? device_.find_solids(view_.scene, camera.position) : SolidStack();
+}
+
+void Renderer::restrict_to(std::span<const uint32_t> pixels) {
+    const DeviceSpan<uint32_t> span = pixels_.at_least(device_, pixels.size());
+    device_.write(span, pixels);
+    view_.chosen_pixels = span;
+}
+
+PassResult Renderer::render_pass(SampleRange samples, const Interruption& interrupted) {
+    if (uint64_t{samples.first} + samples.count > kMaxSamples)
+        throw Error(fmt::format("a pixel can have at most {} samples", kMaxSamples));
+    return device_.render(view_, samples, interrupted);
+}
+
+DeviceSpan<const DevelopedPixel> Renderer::develop() {
+    device_.run(DevelopJob{view_.film, view_.settings.backdrop == Backdrop::transparent, film_.developed()}, size());
+    return film_.developed();
+}
+
+DeviceSpan<const DevelopedPixel> Renderer::denoise(uint32_t guide_samples) {
+    return guides_.filter(size(), develop(), guides_.surfaces(view_, guide_samples, true));
+}
+
+}  // namespace blitray

@@ -1,0 +1,70 @@
+// Renders one scene on one device.
+#pragma once
+
+#include <functional>
+
+#include "device/device_scene.h"
+#include "film/film.h"
+#include "film/guides.h"
+#include "film/picture.h"
+#include "film/pixel_window.h"
+
+namespace blitray {
+
+// What needs more device memory throws if there is too little, saying what takes it, and changes nothing.
+class Renderer {
+public:
+    Renderer(Device& device, const PackedScene& packed) : Renderer(device, packed, packed.size) {}
+    Renderer(Device& device, const PackedScene& packed, glm::uvec2 size);
+
+    // Takes a later state of the same packed scene or, without `changes`, another one. Call restart() next, unless
+    // the picture is the same.
+    void update(const PackedScene& packed, const PackChanges* changes);
+
+    // Empties the film, and renders every pixel again.
+    void restart(const Camera& camera, glm::uvec2 size);
+    void clear() { restart(view_.camera, size()); }
+
+    void limit_bounces(uint32_t most) { view_.settings.bounces = most; }
+
+    // Renders only these pixels from now on; all, if there are none.
+    void restrict_to(std::span<const uint32_t> pixels);
+
+    // The film is the same however samples are divided among passes.
+    PassResult render_pass(SampleRange samples, const Interruption& interrupted = {});
+
+    // As its caller last measured it, so that the next render need not start with a short pass. Zero at first, and
+    // after a change that may make paths much longer.
+    double& paths_per_second() { return paths_per_second_; }
+
+    // These last until the film changes. Denoising leaves the film as it is.
+    DeviceSpan<const DevelopedPixel> develop();
+    DeviceSpan<const DevelopedPixel> denoise(uint32_t guide_samples);
+    Picture picture(DeviceSpan<const DevelopedPixel> pixels) const {
+        return {size().x, size().y, device_.read(pixels)};
+    }
+    Picture picture() { return picture(develop()); }
+
+    // Of a buffer that has an element for each pixel.
+    template <class Pixel>
+    WindowOnDevice<Pixel> window_of(DeviceSpan<const Pixel> pixels, PixelWindow window) const {
+        return {&device_, pixels, size().x, window};
+    }
+
+    Device& device() const { return device_; }
+    Film& film() { return film_; }
+    Guides& guides() { return guides_; }
+    const RenderView& view() const { return view_; }
+    glm::uvec2 size() const { return {view_.film.width, view_.film.height}; }
+
+private:
+    Device& device_;
+    DeviceScene scene_;
+    Film film_;
+    Guides guides_;
+    DeviceArray<uint32_t> pixels_;
+    RenderView view_{};
+    double paths_per_second_ = 0;
+};
+
+}  // namespace blitray

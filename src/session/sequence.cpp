@@ -1,0 +1,147 @@
+#include "session/sequence.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "edit/navigation.h"
+#include "pack/packed_scene.h"
+#include "scene/cameras.h"
+
+namespace blitray {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kCameraMark = "{camera}";
+
+std::string matrix_text(const glm::dmat4& m) {
+    const auto row = [&](int r) {
+        return fmt::format("[{}]", fmt::join(std::array{m[0][r], m[1][r], m[2][r], m[3][r]}, ", "));
+    };
+    return fmt::format("[{}, {}, {}, {}]", row(0), row(1), row(2), row(3));
+}
+
+}  // namespace
+
+Sequence::Sequence(const fs::path& file, LoadOptions load_options, SequenceOptions options, Warnings& warnings)
+    : file_(file), load_options_(std::move(load_options)), options_(std::move(options)), warnings_(warnings) {
+    if (options_.frames) load_options_.cache = &cache_;
+    if (options_.frames && extension_of(file) == ".toml" && load_options_.import == ImportOptions{})
+        text_ = read_scene_text(file, warnings);
+    scene_ = load();
+    const SceneCamera& camera = scene_.cameras[active_camera(scene_)];
+    if (camera.origin.file.empty()) own_camera_ = camera;
+    const bool is_placed = std::ranges::count(load_options_.overrides, Section::camera, &Entry::section) > 0;
+    if (own_camera_ && options_.turntable > 0 && !is_placed)
+        frame(*own_camera_, scene_bounds(scene_, place_nodes(scene_)), scene_.render.size);
+    if (options_.frames) check_animation();
+
+    NameIndex distinct("camera");
+    for (const SceneCamera& each : scene_.cameras) {
+        if (!options_.all_cameras && &each != &camera) continue;
+        cameras_.push_back(each.name);
+        camera_file_names_.push_back(distinct.enter(name_for_file(each.name), 0));
+    }
+    if (size() > kMaxPictures) {
+        throw Error({file.string()},
+                    fmt::format("{} pictures are past the limit of {} for one command; ask for fewer --frames",
+                                with_commas(size()), with_commas(kMaxPictures)));
+    }
+}
+
+Scene Sequence::load() {
+    return text_ ? load_scene_text(*text_, file_, load_options_, warnings_)
+                 : load_scene(file_, load_options_, warnings_);
+}
+
+void Sequence::check_animation() const {
+    const std::vector<std::vector<std::string>> models = cache_.animation_names();
+    std::vector<std::string_view> known;
+    for (const std::vector<std::string>& names : models) {
+        for (size_t i = 0; i < names.size(); ++i) {
+            if (options_.animation.empty() || options_.animation == names[i] || options_.animation == std::to_string(i))
+                return;
+            if (!names[i].empty()) known.emplace_back(names[i]);
+        }
+    }
+    if (!options_.animation.empty())
+        throw Error({file_.string()}, fmt::format("no animation is named '{}'{}", options_.animation,
+                                                  suggestion(options_.animation, known)));
+    if (options_.turntable == 0)
+        warnings_.add({file_.string()}, "nothing is animated, so all frames are alike; --turntable N turns the camera");
+}
+
+std::optional<int> Sequence::frame_of(size_t picture) const {
+    return options_.frames ? std::optional(options_.frames->first + static_cast<int>(picture / cameras_.size()))
+                           : std::nullopt;
+}
+
+const Scene& Sequence::scene_of(size_t picture) {
+    const std::optional<int> frame = frame_of(picture);
+    if (frame != posed_frame_) {
+        cache_.play({*frame / options_.frames_per_second, options_.animation});
+        scene_ = load();
+        // It would follow the animation around.
+        if (own_camera_) scene_.cameras[0] = *own_camera_;
+        const std::vector<Placement> placements =
+            options_.turntable > 0 ? place_nodes(scene_) : std::vector<Placement>();
+        for (size_t i = 0; options_.turntable > 0 && i < scene_.cameras.size(); ++i) {
+            scene_.cameras[i] = in_world(scene_.cameras[i], placements);
+            const auto turns = static_cast<float>(*frame % options_.turntable) / static_cast<float>(options_.turntable);
+            orbit(scene_.cameras[i], {2 * kPi * turns, 0});
+        }
+        posed_frame_ = frame;
+    }
+    scene_.render.camera = cameras_[picture % cameras_.size()];
+    return scene_;
+}
+
+void Sequence::release() { scene_ = {}; }
+
+fs::path Sequence::file_for(const fs::path& pattern, size_t picture) const {
+    std::string stem = pattern.stem();
+    const std::string& camera = camera_file_names_[picture % cameras_.size()];
+    if (options_.all_cameras && pattern.native().find(kCameraMark) == std::string::npos)
+        stem += fmt::format("_{}", kCameraMark);
+    if (frame_count() > 1 && stem.find('#') == std::string::npos) stem += "_####";
+    if (const size_t last = stem.rfind('#'); options_.frames && last != std::string::npos) {
+        const size_t first = stem.find_last_not_of('#', last) + 1;
+        stem.replace(first, last + 1 - first, fmt::format("{:0{}}", *frame_of(picture), last + 1 - first));
+    }
+    std::string name = pattern.parent_path() / (stem + pattern.extension().string());
+    for (size_t at = 0; (at = name.find(kCameraMark, at)) != std::string::npos;)
+        name.replace(at, kCameraMark.size(), camera);
+    return name;
+}
+
+void Sequence::describe_cameras(std::ostream& out, const fs::path& pattern) {
+    if (as_utf8(pattern.native()) != pattern.native())
+        warnings_.add({pattern.string()},
+                      "this name is not UTF-8, so the list of cameras spells it as if it were Latin-1");
+    out << "{\n  \"version\": 1,\n  \"pictures\": [\n";
+    std::vector<Placement> placements;
+    for (size_t picture = 0; picture < size(); ++picture) {
+        const Scene& scene = scene_of(picture);
+        if (picture % cameras_.size() == 0) placements = place_nodes(scene);
+        const SceneCamera view = in_world(scene.cameras[picture % cameras_.size()], placements);
+        const Camera camera = pack_camera(view, scene.render.size);
+        const glm::dmat4 to_world(vec4(camera.frame.x, 0), vec4(camera.frame.y, 0), vec4(camera.frame.z, 0),
+                                  vec4(camera.position, 1));
+        const vec2 centre = 0.5f * vec2(scene.render.size);
+        const vec2 focal = centre / camera.half_size;
+        out << (picture > 0 ? ",\n" : "")
+            << fmt::format(
+                   "    {{\"file\": {}, \"camera\": {}, \"frame\": {}, \"type\": {},\n"
+                   "     \"width\": {}, \"height\": {}, \"fx\": {}, \"fy\": {}, \"cx\": {}, \"cy\": {},\n"
+                   "     \"camera_to_world\": {},\n     \"world_to_camera\": {}}}",
+                   quote(file_for(pattern, picture).string()), quote(view.name), frame_of(picture).value_or(0),
+                   quote(find_field(fields_of<SceneCamera>(), "type")->choices[static_cast<size_t>(view.projection)]),
+                   scene.render.size.x, scene.render.size.y, focal.x, focal.y, centre.x, centre.y,
+                   matrix_text(to_world), matrix_text(glm::inverse(to_world)));
+    }
+    out << "\n  ]\n}\n";
+}
+
+}  // namespace blitray
