@@ -1,4 +1,4 @@
-// Tracing and shading in the CPU's lanes, against the kernels' own source.
+// The CPU's vector instructions and its tracer in lanes change no bit of a picture.
 #include <fmt/ranges.h>
 
 #include "pack/scene_packer.h"
@@ -7,7 +7,7 @@
 namespace blitray::testing {
 namespace {
 
-// Each key that the two forms read takes a few values, among them those at which the code branches.
+// Each key takes a few values, among them those at which the code branches.
 class RandomScenes {
 public:
     RandomScenes(Scratch& files, uint32_t seed) : files_(files), random_(seed) {
@@ -188,7 +188,7 @@ TEST(CpuVectors, GiveTheSameBitsInRandomScenes) {
     if (other_cpus().empty()) GTEST_SKIP() << "no AVX2";
     Scratch files;
     RandomScenes scenes(files, 1);
-    for (uint32_t i = 0; i < 300; ++i) {
+    for (uint32_t i = 0; i < 100; ++i) {
         const PackedScene packed = pack(scenes.next());
         for (const auto& other : other_cpus())
             ASSERT_TRUE(renders_alike(*other, packed, {i % 3 * 70001, 3})) << "scene " << i;

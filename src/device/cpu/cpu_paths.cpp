@@ -1,10 +1,8 @@
 #include "device/cpu/cpu_paths.h"
 
 #include <memory>
-#include <utility>
 
 #include "device/cpu/cpu_tracer.h"
-#include "device/cpu/lanes/stages.h"
 #include "kernels/integrator/shade.h"
 #include "scene/clock.h"
 
@@ -15,41 +13,81 @@
 namespace blitray {
 namespace {
 
-using Shade = ShadeResult (*)(const RenderView&, Path&, const Hit&);
+// Enough to keep a tracer's lanes busy, and few enough for a core's own cache.
+constexpr uint32_t kPoolSize = 1024;
+
+// What a shadow ray brings to its path if nothing is in the way.
+struct alignas(16) ShadowedLight {
+    vec3 radiance;
+    uint32_t path;
+};
+
+// Indices into the pool.
+struct PathList {
+    size_t count = 0;  // of a type that the stores to paths cannot alias
+    uint32_t paths[kPoolSize + 1];
+
+    // Without a branch, which would be mispredicted.
+    void add_if(bool condition, uint32_t path) {
+        paths[count] = path;
+        count += condition ? 1 : 0;
+    }
+    const uint32_t* begin() const { return paths; }
+    const uint32_t* end() const { return paths + count; }
+};
+
+// The paths that one thread has in flight.
+struct Pool {
+    uint32_t count = 0;
+    Path paths[kPoolSize];
+    Hit hits[kPoolSize];
+    bool continues[kPoolSize];
+
+    uint32_t shadow_count = 0;
+    Ray rays[kPoolSize];  // those of the paths, and once they have their hits the shadow rays
+    ShadowedLight shadowed[kPoolSize];
+    SolidStack shadow_solids[kPoolSize];
+};
+
+// A hit's triangle is asked for well before its turn, and its corners once the triangle has arrived.
+void prefetch_triangle(const SceneView& scene, const Hit& hit) {
+    if (hit.primitive < scene.triangles.size()) __builtin_prefetch(&scene.triangles[hit.primitive]);
+}
+
+void prefetch_corners(const SceneView& scene, const Hit& hit) {
+    if (hit.primitive >= scene.triangles.size()) return;
+    for (const uint32_t vertex : scene.triangles[hit.primitive].vertices) __builtin_prefetch(&scene.vertices[vertex]);
+}
 
 template <Shading Form>
-Shade basic_shader([[maybe_unused]] Vectors vectors) {
+void shade_list(const RenderView& view, Pool& pool, const PathList& list) {
+    for (uint32_t turn = 0; turn < list.count; ++turn) {
+        if (turn + 2 < list.count) prefetch_corners(view.scene, pool.hits[list.paths[turn + 2]]);
+        const uint32_t i = list.paths[turn];
+        const ShadeResult result = shade<Form>(view, pool.paths[i], pool.hits[i]);
+        pool.continues[i] = result.continues;
+        pool.rays[pool.shadow_count] = result.shadow.ray;
+        pool.shadow_solids[pool.shadow_count] = result.shadow.solids;
+        pool.shadowed[pool.shadow_count] = {result.shadow.radiance, i};
+        pool.shadow_count += result.casts_shadow ? 1 : 0;
+    }
+}
+
+using ShadeList = void(const RenderView&, Pool&, const PathList&);
+
+// Flattening compiles all of shading for AVX2 in here, and nowhere that another CPU could reach.
+template <Shading Form>
+ShadeList* fastest_shader([[maybe_unused]] Vectors vectors) {
 #ifdef __x86_64__
     struct Flattened {
-        BLITRAY_AVX2 __attribute__((flatten)) static ShadeResult run(const RenderView& view, Path& path,
-                                                                     const Hit& hit) {
-            return shade<Form>(view, path, hit);
+        BLITRAY_AVX2 __attribute__((flatten)) static void run(const RenderView& view, Pool& pool,
+                                                              const PathList& list) {
+            shade_list<Form>(view, pool, list);
         }
     };
     if (vectors >= Vectors::avx2) return Flattened::run;
 #endif
-    return shade<Form>;
-}
-
-void start_one_by_one(const RenderView& view, CpuPool& pool) {
-    const PathStarts& starts = pool.starts;
-    for (uint32_t i = 0; i < starts.count; ++i)
-        pool.paths[pool.count + i] = start_path(view, starts.x[i], starts.y[i], starts.sample[i]);
-}
-
-PathList shade_none(const RenderView& /*view*/, CpuPool& pool) {
-    PathList all;
-    for (uint32_t i = 0; i < pool.count; ++i) all.add_if(true, i);
-    return all;
-}
-
-void add_one_by_one(const FilmView& film, const CpuPool& pool, const PathList& ended) {
-    for (const uint32_t i : ended) add_sample(film, pool.paths[i].light);
-}
-
-PoolStages stages_for(CpuForm form) {
-    if (const std::optional<LaneStages> lanes = lane_stages(form)) return lanes->pool;
-    return {start_one_by_one, shade_none, add_one_by_one};
+    return shade_list<Form>;
 }
 
 class CpuWavefront {
@@ -59,27 +97,22 @@ public:
           gives_up_(gives_up),
           closest_hit_(view.scene, Query::closest_hit, form),
           any_hit_(view.scene, Query::any_hit, form),
-          stages_(stages_for(form)),
-          shade_basic_(view.scene.is_matte ? basic_shader<Shading::matte>(form.vectors)
-                                           : basic_shader<Shading::basic>(form.vectors)) {}
+          shade_common_(view.scene.is_matte ? fastest_shader<Shading::matte>(form.vectors)
+                                            : fastest_shader<Shading::basic>(form.vectors)) {}
 
     void add_pixel(uint32_t entry, SampleRange samples) {
         const glm::uvec2 pixel = view_.pixel_at(entry);
-        PathStarts& starts = pool_.starts;
         for (uint32_t i = 0; i < samples.count; ++i) {
-            while (pool_.count + starts.count == kCpuPoolSize) {
+            while (pool_.count == kPoolSize) {
                 if (is_given_up()) return;
                 run_round();
             }
-            const uint32_t place = starts.count++;
-            starts.x[place] = pixel.x;
-            starts.y[place] = pixel.y;
-            starts.sample[place] = samples.first + i;
+            pool_.paths[pool_.count++] = start_path(view_, pixel.x, pixel.y, samples.first + i);
         }
     }
 
     uint64_t finish() {
-        while (pool_.count + pool_.starts.count > 0 && !is_given_up()) run_round();
+        while (pool_.count > 0 && !is_given_up()) run_round();
         return ray_count_;
     }
 
@@ -94,12 +127,9 @@ private:
     }
 
     void run_round() {
-        stages_.start_paths(view_, pool_);
-        pool_.count += std::exchange(pool_.starts.count, 0);
         for (size_t i = 0; i < pool_.count; ++i) pool_.rays[i] = pool_.paths[i].ray;
         closest_hit_({pool_.rays, pool_.count}, pool_.hits);
-        pool_.shadow_count = 0;
-        shade_one_by_one(stages_.shade_common_paths(view_, pool_));
+        shade_paths();
         trace_shadows();
         ray_count_ += pool_.count + pool_.shadow_count;
         end_paths();
@@ -114,24 +144,25 @@ private:
             __builtin_prefetch(&view_.film.sums[pixel]);
             __builtin_prefetch(&view_.film.counts[pixel]);
         }
-        stages_.add_to_film(view_.film, pool_, ended);
+        for (const uint32_t i : ended) add_sample(view_.film, pool_.paths[i].light);
         for (const uint32_t i : ended) pool_.paths[i] = pool_.paths[--pool_.count];
     }
 
-    void shade_one_by_one(const PathList& list) {
-        for (uint32_t turn = 0; turn < list.count; ++turn) {
-            if (turn + 4 < list.count) prefetch_triangle(view_.scene, pool_.hits[list.paths[turn + 4]]);
-            if (turn + 2 < list.count) prefetch_corners(view_.scene, pool_.hits[list.paths[turn + 2]]);
-            const uint32_t i = list.paths[turn];
-            const ShadeResult result = needs_extended_shading(view_.scene, pool_.paths[i], pool_.hits[i])
-                                           ? shade<Shading::extended>(view_, pool_.paths[i], pool_.hits[i])
-                                           : shade_basic_(view_, pool_.paths[i], pool_.hits[i]);
-            pool_.continues[i] = result.continues;
-            if (!result.casts_shadow) continue;
-            pool_.rays[pool_.shadow_count] = result.shadow.ray;
-            pool_.shadow_solids[pool_.shadow_count] = result.shadow.solids;
-            pool_.gains[pool_.shadow_count++] = {result.shadow.radiance, i};
+    // Paths that take the same branches are shaded in a row, which the processor then predicts.
+    void shade_paths() {
+        const SceneView& scene = view_.scene;
+        for (uint32_t i = 0; i < pool_.count; ++i) prefetch_triangle(scene, pool_.hits[i]);
+        PathList misses, hits, others;
+        for (uint32_t i = 0; i < pool_.count; ++i) {
+            const bool is_common = !needs_extended_shading(scene, pool_.paths[i], pool_.hits[i]);
+            misses.add_if(is_common & !pool_.hits[i].found(), i);
+            hits.add_if(is_common & pool_.hits[i].found(), i);
+            others.add_if(!is_common, i);
         }
+        pool_.shadow_count = 0;
+        shade_common_(view_, pool_, misses);
+        shade_common_(view_, pool_, hits);
+        shade_list<Shading::extended>(view_, pool_, others);
     }
 
     void trace_shadows() {
@@ -142,7 +173,7 @@ private:
                 scene.has_boundaries
                     ? transmittance_through_boundaries(scene, pool_.rays[i], pool_.shadow_solids[i], closest_hit_)
                     : vec3(static_cast<float>(!pool_.hits[i].found()));
-            pool_.paths[pool_.gains[i].path].light.radiance += pool_.gains[i].radiance * transmittance;
+            pool_.paths[pool_.shadowed[i].path].light.radiance += pool_.shadowed[i].radiance * transmittance;
         }
     }
 
@@ -151,10 +182,9 @@ private:
     std::chrono::steady_clock::time_point last_asked_ = std::chrono::steady_clock::now();
     bool is_given_up_ = false;
     CpuTracer closest_hit_, any_hit_;
-    PoolStages stages_;
-    Shade shade_basic_;
+    ShadeList* shade_common_;
     uint64_t ray_count_ = 0;
-    CpuPool pool_;
+    Pool pool_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "device/cpu/cpu_tracer.h"
 
-#include "device/cpu/lanes/stages.h"
+#include "device/cpu/lanes/tracer.h"
 
 #ifdef __x86_64__
 #include "kernels/bvh/node_test_avx2.h"
@@ -13,20 +13,20 @@ namespace {
 template <Query Kind, bool TwoLevel, class NodeTest>
 void trace_in_turns(const SceneView& scene, std::span<const Ray> rays, Hit* hits) {
     constexpr size_t kMostInFlight = 8;
-    struct Lane {
+    struct RayInFlight {
         Traversal<Kind, TwoLevel, NodeTest> traversal;
         size_t index;
         TraversalStack stack;
-    } lanes[kMostInFlight];
-    Lane* active[kMostInFlight];
+    } in_flight[kMostInFlight];
+    RayInFlight* active[kMostInFlight];
     size_t count = 0;
     size_t next = 0;
-    const auto start = [&](Lane& lane) {
-        lane.index = next;
-        lane.traversal.start(scene, lane.stack, rays[next++]);
-        lane.traversal.drop_missed_objects(scene);
+    const auto start = [&](RayInFlight& ray) {
+        ray.index = next;
+        ray.traversal.start(scene, ray.stack, rays[next++]);
+        ray.traversal.drop_missed_objects(scene);
     };
-    for (; count < kMostInFlight && next < rays.size(); ++count) start(*(active[count] = &lanes[count]));
+    for (; count < kMostInFlight && next < rays.size(); ++count) start(*(active[count] = &in_flight[count]));
     while (count > 0) {
         for (size_t i = 0; i < count; ++i) {
             auto& [traversal, index, stack] = *active[i];
@@ -75,8 +75,13 @@ CpuTracer::CpuTracer(const SceneView& scene, Query query, CpuForm form)
       trace_few_(query == Query::closest_hit ? choose_tracer<Query::closest_hit>(scene, form.vectors)
                                              : choose_tracer<Query::any_hit>(scene, form.vectors)),
       trace_many_(trace_few_) {
-    if (const std::optional<LaneStages> lanes = lane_stages(form))
-        trace_many_ = query == Query::closest_hit ? lanes->trace_closest : lanes->trace_any;
+#ifdef __x86_64__
+    const bool is_closest = query == Query::closest_hit;
+    if (form.in_lanes && form.vectors == Vectors::avx2)
+        trace_many_ = is_closest ? avx2::trace_closest : avx2::trace_any;
+    if (form.in_lanes && form.vectors == Vectors::avx512)
+        trace_many_ = is_closest ? avx512::trace_closest : avx512::trace_any;
+#endif
 }
 
 }  // namespace blitray

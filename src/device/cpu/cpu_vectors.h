@@ -11,7 +11,7 @@ enum class Vectors { portable, avx2, avx512 };
 // What a CPU device runs.
 struct CpuForm {
     Vectors vectors;
-    bool in_lanes;  // a ray to a lane wherever render/lanes can, and not the kernels' own source throughout
+    bool in_lanes;  // traces a ray in each lane of a vector, and not one ray at a time
 };
 
 // What this processor has, or less if BLITRAY_CPU_VECTORS says so.

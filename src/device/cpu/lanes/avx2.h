@@ -66,12 +66,8 @@ inline Words ranks(Mask mask) { return words(kOrderOfMask[bits_of(mask)].ranks) 
 inline Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
 inline Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
 inline Floats fused(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
-inline Floats sqrt(Floats a) { return _mm256_sqrt_ps(a); }
-inline Floats floor(Floats a) { return _mm256_floor_ps(a); }
 
 inline Floats to_floats(Words a) { return _mm256_cvtepi32_ps(__m256i(a)); }
-inline Words truncated(Floats a) { return Words(_mm256_cvttps_epi32(a)); }
-inline Words rounded(Floats a) { return Words(_mm256_cvtps_epi32(a)); }
 
 inline Floats difference_of_products(Floats a, Floats b, Floats c, Floats d) {
     const auto half = [&](bool upper) {
@@ -83,18 +79,7 @@ inline Floats difference_of_products(Floats a, Floats b, Floats c, Floats d) {
     return _mm256_set_m128(half(true), half(false));
 }
 
-inline Words high_product(Words a, uint32_t b) {
-    const auto times_b = [&](__m256i even) { return _mm256_mul_epu32(even, __m256i(words(b))); };
-    return Words(_mm256_blend_epi32(_mm256_srli_epi64(times_b(__m256i(a)), 32),
-                                    times_b(_mm256_srli_epi64(__m256i(a), 32)), 0xaa));
-}
-
 inline Words shuffle_bytes(Words a, Words indices) { return Words(_mm256_shuffle_epi8(__m256i(a), __m256i(indices))); }
-
-inline Floats look_up(const float (&table)[256], Words indices) {
-    const auto at = [&](int lane) { return table[indices[lane] & 0xffu]; };
-    return Floats{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
-}
 
 inline void transpose_fours(const Floats* from, Floats* to) {
     const Floats low[] = {_mm256_unpacklo_ps(from[0], from[1]), _mm256_unpacklo_ps(from[2], from[3])};

@@ -55,13 +55,9 @@ inline Words ranks(Mask mask) {
 inline Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
 inline Floats max(Floats a, Floats b) { return _mm512_max_ps(a, b); }
 inline Floats fused(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
-inline Floats sqrt(Floats a) { return _mm512_sqrt_ps(a); }
-inline Floats floor(Floats a) { return _mm512_roundscale_ps(a, _MM_FROUND_FLOOR); }
 
 // Words are taken as signed by all three.
 inline Floats to_floats(Words a) { return _mm512_cvtepi32_ps(__m512i(a)); }
-inline Words truncated(Floats a) { return Words(_mm512_cvttps_epi32(a)); }
-inline Words rounded(Floats a) { return Words(_mm512_cvtps_epi32(a)); }
 
 // a * b - c * d, through doubles.
 inline Floats difference_of_products(Floats a, Floats b, Floats c, Floats d) {
@@ -74,32 +70,8 @@ inline Floats difference_of_products(Floats a, Floats b, Floats c, Floats d) {
     return _mm512_insertf32x8(_mm512_castps256_ps512(half(false)), half(true), 1);
 }
 
-// The upper half of a * b.
-inline Words high_product(Words a, uint32_t b) {
-    const auto times_b = [&](__m512i even) { return _mm512_mul_epu32(even, __m512i(words(b))); };
-    return select({0x5555}, Words(_mm512_srli_epi64(times_b(__m512i(a)), 32)),
-                  Words(times_b(_mm512_srli_epi64(__m512i(a), 32))));
-}
-
 // Within each 16 bytes. An index with its top bit set gives zero.
 inline Words shuffle_bytes(Words a, Words indices) { return Words(_mm512_shuffle_epi8(__m512i(a), __m512i(indices))); }
-
-// By the lowest byte of each index.
-inline Floats look_up(const float (&table)[256], Words indices) {
-    Floats parts[8];
-    BLITRAY_EACH
-    for (size_t i = 0; i < 8; ++i) {
-        parts[i] = _mm512_permutex2var_ps(_mm512_loadu_ps(table + 32 * i), __m512i(indices),
-                                          _mm512_loadu_ps(table + 32 * i + 16));
-    }
-    BLITRAY_EACH
-    for (uint32_t bit = 4; bit > 0; bit /= 2) {
-        BLITRAY_EACH
-        for (uint32_t i = 0; i < bit; ++i)
-            parts[i] = select(has_any(indices, words(32 * bit)), parts[i + bit], parts[i]);
-    }
-    return parts[0];
-}
 
 // Transposes the 4 x 4 words in each 16 bytes of four vectors.
 inline void transpose_fours(const Floats* from, Floats* to) {

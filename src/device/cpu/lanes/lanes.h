@@ -15,7 +15,6 @@ BLITRAY_BEGIN_LANES
 namespace blitray::BLITRAY_VECTORS {
 
 inline Mask all_if(bool condition) { return first_lanes(condition ? kLanes : 0); }
-inline Mask all_lanes() { return all_if(true); }
 inline Mask no_lanes() { return all_if(false); }
 inline Mask& operator&=(Mask& a, Mask b) { return a = a & b; }
 inline Mask& operator|=(Mask& a, Mask b) { return a = a | b; }
@@ -38,7 +37,6 @@ inline Floats spread(Floats x) { return x; }
 inline Mask less(auto a, auto b) { return compare<_CMP_LT_OQ>(spread(a), spread(b)); }
 inline Mask greater(auto a, auto b) { return less(b, a); }
 inline Mask at_most(auto a, auto b) { return compare<_CMP_LE_OQ>(spread(a), spread(b)); }
-inline Mask is_zero(Floats a) { return compare<_CMP_EQ_OQ>(a, Floats{}); }
 
 inline Floats min(Floats a, float b) { return min(a, floats(b)); }
 inline Floats max(Floats a, float b) { return max(a, floats(b)); }
@@ -51,12 +49,6 @@ inline Words filled(Mask mask, Words a) { return select(mask, a, words(a[std::co
 
 inline Floats abs(Floats a) { return Floats(Words(a) & 0x7fffffffu); }
 inline Floats copy_sign(Floats size, Floats sign) { return Floats(Words(abs(size)) | (Words(sign) & 0x80000000u)); }
-
-// The whole part of u * count, without rounding, for u in [0, 1).
-inline Words scaled_down(Floats u, uint32_t count) {
-    const Mask upper = at_most(0.5f, u);  // would overflow a signed word
-    return high_product(truncated((u - only(upper, floats(0.5f))) * 0x1p32f) | only(upper, words(1u << 31)), count);
-}
 
 // Of the lower half, a nibble at a time.
 inline Words count_bits(Words a) {

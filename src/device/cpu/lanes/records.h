@@ -85,17 +85,6 @@ void store_lanes(const Pointers<T>& structs, const Wide& wide, size_t offset = 0
     }
 }
 
-// For what is rare, and left to the kernels' own code.
-template <class Wide, class Narrow>
-void set_lane(Wide& wide, uint32_t lane, const Narrow& narrow) {
-    static_assert(sizeof(Wide) == kLanes * sizeof(Narrow));
-    BLITRAY_EACH
-    for (size_t word = 0; word < kWordsOf<Wide>; ++word) {
-        memcpy(reinterpret_cast<char*>(&wide) + 4 * (kLanes * word + lane),
-               reinterpret_cast<const char*>(&narrow) + 4 * word, 4);
-    }
-}
-
 template <class Wide>
 Wide select(Mask mask, const Wide& a, const Wide& b) {
     Words chosen[kWordsOf<Wide>], other[kWordsOf<Wide>];

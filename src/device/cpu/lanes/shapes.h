@@ -14,12 +14,12 @@ struct Colliders {
     Mask is_flat() const { return below(shape - uint32_t{BLITRAY_SHAPE_PLANE}, 3); }  // or a quad or a disk
 };
 
-// The rest of it. With a matrix's rows as its axes, to_local multiplies by it and to_world by its transpose.
+// The rest of it.
 struct Placements {
     Vec3 half_size;
     Words padding;
     Vec4 rows[3];
-    Frames to_object;
+    Matrices to_object;
     Words bvh_root, triangles[2];
 
     static Placements of(const Pointers<const Collider>& colliders) {
@@ -29,10 +29,10 @@ struct Placements {
     Vec3 translation() const { return {rows[0].w, rows[1].w, rows[2].w}; }
 
     // How far the rounding of the translation reaches in the collider's space, over kEpsilon.
-    Vec3 uncertainty() const { return to_object.magnitudes().to_local(absolute(translation())); }
+    Vec3 uncertainty() const { return to_object.magnitudes() * absolute(translation()); }
 
     Rays into_object(const Rays& ray) const {
-        return {to_object.to_local(ray.origin - translation()), ray.t_max, to_object.to_local(ray.direction), ray.key};
+        return {to_object * (ray.origin - translation()), ray.t_max, to_object * ray.direction, ray.key};
     }
 };
 static_assert(sizeof(Colliders) + sizeof(Placements) == kLanes * sizeof(Collider));

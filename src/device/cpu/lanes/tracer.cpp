@@ -1,4 +1,4 @@
-#include "device/cpu/lanes/stages.h"
+#include "device/cpu/lanes/tracer.h"
 
 #include <algorithm>
 #include <memory>
