@@ -1,6 +1,7 @@
 add_library(blitray_kernels INTERFACE)
 target_include_directories(blitray_kernels INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(blitray_kernels INTERFACE glm::glm)
+target_compile_definitions(blitray_kernels INTERFACE BLITRAY_OWN_STRUCTS)
 if(BLITRAY_CHECKED)
     target_compile_definitions(blitray_kernels INTERFACE BLITRAY_CHECKED)
 endif()

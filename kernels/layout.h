@@ -1,4 +1,5 @@
-/* The structs that a scene is made of on a device. Valid as C99, C++, CUDA and OpenCL C.
+/* The structs in which blitray_get_packed gives a scene. They are those of release 0.1, and never change. Valid as C99,
+ * C++, CUDA and OpenCL C.
  *
  * They hold fixed-width scalars and indices only, with padding spelt out, so an array of them can be copied to a
  * device byte for byte. layout_fields.h lists and asserts every size and offset. */
@@ -280,7 +281,8 @@ typedef struct BlitrayCdfEntry {
 } BlitrayCdfEntry;
 /* NOLINTEND(modernize-*) */
 
-#ifdef __cplusplus
+/* The kernels have structs of their own under these names. */
+#if defined(__cplusplus) && !defined(BLITRAY_OWN_STRUCTS)
 namespace blitray {
 using BvhNode = BlitrayBvhNode;
 using CdfEntry = BlitrayCdfEntry;

@@ -1,8 +1,9 @@
 // All that a kernel knows of a scene.
 #pragma once
 
-#include "kernels/layout.h"
+#include "kernels/bvh/nodes.h"
 #include "kernels/span.h"
+#include "kernels/structs.h"
 
 namespace blitray {
 
@@ -11,13 +12,12 @@ struct ShadingTables;
 constexpr uint32_t kFilteredTag = 0x80000000u;  // in PairMember::tag
 
 // Colliders with any of these go to the extended shade stage.
-constexpr uint32_t kExtendedColliderFlags =
-    BLITRAY_RAY_SHADOW | BLITRAY_COLLIDER_HOLDOUT | BLITRAY_COLLIDER_SHADOW_CATCHER;
+constexpr uint32_t kExtendedColliderFlags = kRayShadow | kColliderHoldout | kColliderShadowCatcher;
 
 // Where traversal starts.
 struct Trees {
-    int32_t flat_root = BLITRAY_NONE;    // over the triangles of all meshes that are used once
-    int32_t object_root = BLITRAY_NONE;  // over instances and bounded shapes
+    int32_t flat_root = kNone;    // over the triangles of all meshes that are used once
+    int32_t object_root = kNone;  // over instances and bounded shapes
     // Hits on triangles with at least this tag consult their collider. Zero makes all do so, which masks a
     // flattened collider out by its flags alone.
     uint32_t first_filtered_tag = kFilteredTag;
@@ -26,7 +26,7 @@ struct Trees {
 
 struct EnvironmentLight {
     float color[3] = {};
-    int32_t texture = BLITRAY_NONE;
+    int32_t texture = kNone;
     float rotation = 0;     // in turns about +Y
     float probability = 0;  // that a light sample goes to it
     uint32_t columns = 0;   // of the sampling distribution
@@ -78,7 +78,7 @@ struct SceneView : SceneConstants {
     DeviceSpan<const ShadingTables> tables;  // one
 
     // Whether rays need more than the flat tree.
-    BLITRAY_FN bool has_objects() const { return trees.object_root != BLITRAY_NONE || !planes.empty(); }
+    BLITRAY_FN bool has_objects() const { return trees.object_root != kNone || !planes.empty(); }
 };
 
 }  // namespace blitray

@@ -71,7 +71,7 @@ vec4 dimples(vec2 uv) {
 
 void paint(const std::filesystem::path& file, uint32_t width, uint32_t height,
            const std::function<vec4(vec2)>& color_at) {
-    Image image(width, height, BLITRAY_TEXELS_RGBA8);
+    Image image(width, height, kTexelsRgba8);
     for (size_t i = 0; i < image.texel_count(); ++i) {
         const vec4 color = color_at((vec2(i % width, i / width) + 0.5f) / vec2(width, height));
         image.has_alpha |= color.w < 1;

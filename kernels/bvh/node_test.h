@@ -4,7 +4,7 @@
 // pads boxes for rounding that grows with the node, and kSlabSlack covers rounding that grows with distance.
 #pragma once
 
-#include "kernels/layout.h"
+#include "kernels/bvh/nodes.h"
 #include "kernels/span.h"
 
 namespace blitray {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/bvh/node_test.h"
-#include "kernels/geometry/triangle.h"
+#include "kernels/bvh/triangle_test.h"
 #include "kernels/shading/alpha.h"
 
 namespace blitray {
@@ -51,13 +51,13 @@ public:
         clear();
         hit = no_hit(ray.t_max);
         key_ = ray.key;
-        instance_ = BLITRAY_NONE;
+        instance_ = kNone;
         aim(ray.origin, ray.direction);
         if constexpr (TwoLevel) {
             world_origin_ = ray.origin;
             world_direction_ = ray.direction;
             nodes_ = root_group(scene.trees.object_root);
-            if (scene.trees.flat_root != BLITRAY_NONE) enter_mesh(stack, scene.trees.flat_root);
+            if (scene.trees.flat_root != kNone) enter_mesh(stack, scene.trees.flat_root);
             for (size_t i = 0; i < scene.planes.size(); ++i)
                 visit_shape(scene, scene.colliders[scene.planes[i]], scene.planes[i]);
         } else {
@@ -69,8 +69,7 @@ public:
     BLITRAY_FN void drop_missed_objects(const SceneView& scene) {
         if (!TwoLevel || !in_mesh()) return;
         const int32_t root = scene.trees.object_root;
-        if (root == BLITRAY_NONE ||
-            !meets_node(SlabRay(world_origin_, world_direction_), fetch(scene.nodes[root]), hit.t))
+        if (root == kNone || !meets_node(SlabRay(world_origin_, world_direction_), fetch(scene.nodes[root]), hit.t))
             depth_ = mesh_floor_ = 0;
     }
 
@@ -125,7 +124,7 @@ protected:
     BLITRAY_FN bool in_mesh() const { return !TwoLevel || mesh_floor_ != kInObjectTree; }
 
     BLITRAY_FN static ChildGroup root_group(int32_t root) {
-        return {static_cast<uint32_t>(root), root == BLITRAY_NONE ? 0 : 0x20002u};
+        return {static_cast<uint32_t>(root), root == kNone ? 0 : 0x20002u};
     }
 
     // A shadow ray goes to far children first. Near its origin is the surface that it leaves, which never stops it.
@@ -176,13 +175,13 @@ protected:
         leaves_ = stack.groups[--depth_];
         nodes_ = stack.groups[--depth_];
         mesh_floor_ = kInObjectTree;
-        if (instance_ != BLITRAY_NONE) aim_at_nodes(world_origin_, world_direction_);
+        if (instance_ != kNone) aim_at_nodes(world_origin_, world_direction_);
     }
 
     BLITRAY_FN void visit_object(const SceneView& scene, TraversalStack& stack) {
         const int32_t index = scene.object_leaves[leaves_.take_first()];
         const Collider& collider = fetch(scene.colliders[index]);
-        if (collider.shape != BLITRAY_SHAPE_MESH) {
+        if (collider.shape != ShapeKind::mesh) {
             visit_shape(scene, collider, index);
         } else if (!hidden_from(collider, key_)) {
             instance_ = index;
@@ -209,12 +208,12 @@ protected:
     BLITRAY_FN void visit_triangle(const SceneView& scene, const TrianglePair& pair, bool second,
                                    const TriangleHit& found) {
         if (!(found.t > 0 && found.t <= hit.t)) return;
-        if (Kind == Query::any_hit && !Filtered) return accept({hit.t, 0, 0, 0, BLITRAY_NONE});
+        if (Kind == Query::any_hit && !Filtered) return accept({hit.t, 0, 0, 0, kNone});
         const auto [tag, first_corner] = member_of(pair, second);
         const vec2 uv = found.own_weights(first_corner);
         const uint32_t triangle = tag & ~kFilteredTag;
-        const int32_t instance = TwoLevel ? instance_ : BLITRAY_NONE;
-        if (!TwoLevel) hit.collider = BLITRAY_NONE;
+        const int32_t instance = TwoLevel ? instance_ : kNone;
+        if (!TwoLevel) hit.collider = kNone;
         const bool wins_tie = TwoLevel ? hit.loses_tie_to(instance, triangle) : triangle < hit.primitive;
         if (Kind == Query::closest_hit && !(wins_tie || found.t < hit.t)) return;
         if (Filtered && tag >= scene.trees.first_filtered_tag &&
@@ -229,7 +228,7 @@ protected:
         const Crossings crossings = cross_shape(collider, world_origin_, world_direction_);
         const auto stops = [&](float t, uint32_t face, uint32_t side) {
             if (!(t > 0 && hit.loses_to(t, index, face))) return false;
-            if (!Filtered || (collider.flags & BLITRAY_COLLIDER_CUT_OUT) == 0) return true;
+            if (!Filtered || (collider.flags & kColliderCutOut) == 0) return true;
             const vec3 point = object_point_along(collider, world_origin_, world_direction_, t);
             return shape_stops_ray(scene, index, point, face, hash(key_, side));
         };

@@ -1,8 +1,8 @@
 // Orthonormal frames, and unit vectors packed into 32 bits.
 #pragma once
 
-#include "kernels/layout.h"
 #include "kernels/math.h"
+#include "kernels/structs.h"
 
 namespace blitray {
 
@@ -30,7 +30,7 @@ BLITRAY_FN Frame frame_around(vec3 z, vec3 towards_x) {
 // Octahedral mapping (Cigolle et al. 2014). The six axis directions survive it exactly.
 BLITRAY_FN uint32_t pack_direction(vec3 v) {
     const float norm = fabsf(v.x) + fabsf(v.y) + fabsf(v.z);
-    if (!(norm > 0) || !is_finite(norm)) return BLITRAY_NO_DIRECTION;
+    if (!(norm > 0) || !is_finite(norm)) return kNoDirection;
     vec2 p(v.x / norm, v.y / norm);
     if (v.z < 0) p = vec2(copysignf(1 - fabsf(p.y), p.x), copysignf(1 - fabsf(p.x), p.y));
     const auto x = static_cast<uint32_t>(static_cast<int32_t>(rintf(p.x * 32766)));
@@ -50,7 +50,7 @@ constexpr uint32_t kFlippedBitangent = 0x10000u;  // in Vertex::tangent
 
 BLITRAY_FN uint32_t pack_tangent(vec3 tangent, bool flipped) {
     const uint32_t packed = pack_direction(tangent);
-    if (packed == BLITRAY_NO_DIRECTION) return packed;
+    if (packed == kNoDirection) return packed;
     return (packed & ~kFlippedBitangent) | (flipped ? kFlippedBitangent : 0);
 }
 

@@ -1,8 +1,8 @@
 // What goes into traversal, and what comes out.
 #pragma once
 
-#include "kernels/layout.h"
 #include "kernels/math.h"
+#include "kernels/structs.h"
 
 namespace blitray {
 
@@ -13,9 +13,7 @@ struct alignas(16) Ray {
     uint32_t key;  // the lowest bits are a BLITRAY_RAY_ kind; the rest decide partial alpha
 };
 
-BLITRAY_FN uint32_t ray_key(uint32_t random_bits, uint32_t kind) {
-    return (random_bits & ~uint32_t{BLITRAY_RAY_KINDS}) | kind;
-}
+BLITRAY_FN uint32_t ray_key(uint32_t random_bits, uint32_t kind) { return (random_bits & ~uint32_t{kRayKinds}) | kind; }
 
 constexpr uint32_t kMissed = 0xffffffffu;
 
@@ -38,6 +36,6 @@ struct alignas(16) Hit {
     }
 };
 
-BLITRAY_FN Hit no_hit(float t_max) { return {t_max, 0, 0, kMissed, BLITRAY_NONE}; }
+BLITRAY_FN Hit no_hit(float t_max) { return {t_max, 0, 0, kMissed, kNone}; }
 
 }  // namespace blitray

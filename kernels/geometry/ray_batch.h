@@ -42,7 +42,7 @@ struct RayBatch {
     BLITRAY_FN bool admit(Ray& ray) const {
         if (!is_callers) return true;
         const bool is_good = is_within_reach(ray.origin) && is_direction(ray.direction) && ray.t_max >= 0;
-        const uint32_t key = ray_key(ray.key * 0x9e3779b1u, BLITRAY_RAY_BOUNCE);
+        const uint32_t key = ray_key(ray.key * 0x9e3779b1u, kRayBounce);
         ray = is_good ? Ray{ray.origin, min(ray.t_max, kFar), ray.direction, key} : Ray{vec3(0), -1, vec3(1), key};
         return is_good;
     }

@@ -77,8 +77,8 @@ BLITRAY_FN Crossings cross_flat(const Collider& collider, vec3 origin, vec3 dire
     if (!(fabsf(t) < kFar)) return {};
     const vec3 half = to_vec3(collider.half_size);
     const vec3 point = origin + direction * t;
-    if (collider.shape == BLITRAY_SHAPE_DISK && square(point.x) + square(point.z) > square(half.x)) return {};
-    if (collider.shape == BLITRAY_SHAPE_QUAD) {
+    if (collider.shape == ShapeKind::disk && square(point.x) + square(point.z) > square(half.x)) return {};
+    if (collider.shape == ShapeKind::quad) {
         // Quads that meet at an edge overlap by their rounding error, so that a room built of them is sealed.
         const vec3 placement = linear_to_object(collider).magnitudes() * absolute(translation(collider));
         const vec3 reach =
@@ -94,12 +94,16 @@ BLITRAY_FN Crossings cross_shape(const Collider& collider, vec3 world_origin, ve
     const vec3 direction = linear_to_object(collider) * world_direction;
     const vec3 half = to_vec3(collider.half_size);
     switch (collider.shape) {
-        case BLITRAY_SHAPE_SPHERE: return cross_sphere(origin, direction, half.x);
-        case BLITRAY_SHAPE_BOX: return cross_box(origin, direction, half);
-        case BLITRAY_SHAPE_CYLINDER:
-            return cross_cylinder(origin, direction, half, (collider.flags & BLITRAY_COLLIDER_OPEN_ENDED) != 0);
-        default: return cross_flat(collider, origin, direction);
+        case ShapeKind::sphere: return cross_sphere(origin, direction, half.x);
+        case ShapeKind::box: return cross_box(origin, direction, half);
+        case ShapeKind::cylinder:
+            return cross_cylinder(origin, direction, half, (collider.flags & kColliderOpenEnded) != 0);
+        case ShapeKind::plane:
+        case ShapeKind::quad:
+        case ShapeKind::disk: return cross_flat(collider, origin, direction);
+        case ShapeKind::mesh: break;
     }
+    return {};
 }
 
 }  // namespace blitray

@@ -47,7 +47,7 @@ BLITRAY_FN void move_to_world(const Collider& collider, Surface& surface) {
     surface.tangent = to_world * surface.tangent;
     surface.dp_du = to_world * surface.dp_du;
     surface.dp_dv = to_world * surface.dp_dv;
-    if ((collider.flags & BLITRAY_COLLIDER_MIRRORED) != 0) surface.bitangent_sign = -surface.bitangent_sign;
+    if ((collider.flags & kColliderMirrored) != 0) surface.bitangent_sign = -surface.bitangent_sign;
 }
 
 // ---- Triangles ----
@@ -100,7 +100,7 @@ BLITRAY_FN vec2 keep_off_edges(vec2 weights, float margin) {
 BLITRAY_FN void set_triangle_frames(Surface& surface, const Corners& corners, vec3 edge_b, vec3 edge_c, vec2 weights) {
     const auto& [triangle, a, b, c] = corners;
     surface.shading_normal = surface.normal;
-    if (a.normal != BLITRAY_NO_DIRECTION && b.normal != BLITRAY_NO_DIRECTION && c.normal != BLITRAY_NO_DIRECTION) {
+    if (a.normal != kNoDirection && b.normal != kNoDirection && c.normal != kNoDirection) {
         const vec3 smooth =
             interpolate(unpack_direction(a.normal), unpack_direction(b.normal), unpack_direction(c.normal), weights);
         if (length_squared(smooth) > 1e-8f) surface.shading_normal = unit(smooth);
@@ -117,7 +117,7 @@ BLITRAY_FN void set_triangle_frames(Surface& surface, const Corners& corners, ve
     const bool against_winding = dot(surface.shading_normal, surface.normal) < 0;
     surface.tangent = surface.dp_du;
     surface.bitangent_sign = (uv_area > 0) != against_winding ? -1.0f : 1.0f;
-    if (a.tangent != BLITRAY_NO_DIRECTION && b.tangent != BLITRAY_NO_DIRECTION && c.tangent != BLITRAY_NO_DIRECTION) {
+    if (a.tangent != kNoDirection && b.tangent != kNoDirection && c.tangent != kNoDirection) {
         surface.tangent =
             interpolate(unpack_direction(a.tangent), unpack_direction(b.tangent), unpack_direction(c.tangent), weights);
         surface.bitangent_sign = (a.tangent & kFlippedBitangent) != 0 ? -1.0f : 1.0f;
@@ -149,7 +149,7 @@ BLITRAY_FN Surface triangle_surface(const SceneView& scene, const Collider& coll
     surface.position = origin + (edge_b * weights.x + edge_c * weights.y);
     static_cast<SurfaceAttributes&>(surface) = triangle_attributes(scene, corners, weights);
     set_triangle_frames(surface, corners, edge_b, edge_c, weights);
-    if ((collider.flags & BLITRAY_COLLIDER_FLATTENED) == 0) move_to_world(collider, surface);
+    if ((collider.flags & kColliderFlattened) == 0) move_to_world(collider, surface);
     return surface;
 }
 
@@ -195,28 +195,37 @@ BLITRAY_FN void set_face_point(Surface& surface, vec3 point, vec3 half, uint32_t
     surface.error = 4 * kEpsilon * dot(half, across) + kEpsilon * max_component(half);
 }
 
+// As keep_off_edges does for triangles.
+BLITRAY_FN vec3 keep_off_rims(const Collider& collider, vec3 point, bool is_round) {
+    const vec3 half = to_vec3(collider.half_size);
+    const vec3 placement = linear_to_object(collider).magnitudes() * absolute(translation(collider));
+    const vec3 inner = glm::max(half - (64 * max_component(half) + 16.0f * placement) * kEpsilon, 0.9f * half);
+    point = glm::clamp(point, -inner, inner);
+    const float ring = sqrtf(square(point.x) + square(point.z));
+    return is_round && ring > inner.x ? point * vec3(inner.x / ring, 1, inner.x / ring) : point;
+}
+
+// All shapes but the sphere share this, so that a warp which has met several of them stays together.
+BLITRAY_FN void set_faced_shape_point(Surface& surface, const Collider& collider, vec3 point, uint32_t face) {
+    const ShapeKind shape = collider.shape;
+    const vec3 half = to_vec3(collider.half_size);
+    if (shape != ShapeKind::plane)
+        point = keep_off_rims(collider, point, shape == ShapeKind::disk || shape == ShapeKind::cylinder);
+    if (shape == ShapeKind::cylinder && face == kCylinderSide) return set_cylinder_side_point(surface, point, half);
+    set_face_point(surface, point, half, shape == ShapeKind::box || shape == ShapeKind::cylinder ? face : kTopFace);
+}
+
 // Takes a point near the shape, in the collider's space.
 BLITRAY_FN Surface shape_surface(const Collider& collider, vec3 point, uint32_t face) {
-    const vec3 half = to_vec3(collider.half_size);
     Surface surface;
-    if (collider.shape == BLITRAY_SHAPE_SPHERE) {
-        set_sphere_point(surface, point, half.x);
-    } else {
-        if (collider.shape != BLITRAY_SHAPE_PLANE) {
-            // As keep_off_edges does for triangles.
-            const vec3 placement = linear_to_object(collider).magnitudes() * absolute(translation(collider));
-            const vec3 inner = glm::max(half - (64 * max_component(half) + 16.0f * placement) * kEpsilon, 0.9f * half);
-            point = glm::clamp(point, -inner, inner);
-            const float ring = sqrtf(square(point.x) + square(point.z));
-            const bool round = collider.shape == BLITRAY_SHAPE_DISK || collider.shape == BLITRAY_SHAPE_CYLINDER;
-            if (round && ring > inner.x) point *= vec3(inner.x / ring, 1, inner.x / ring);
-        }
-        if (collider.shape == BLITRAY_SHAPE_CYLINDER && face == kCylinderSide) {
-            set_cylinder_side_point(surface, point, half);
-        } else {
-            const bool solid = collider.shape == BLITRAY_SHAPE_BOX || collider.shape == BLITRAY_SHAPE_CYLINDER;
-            set_face_point(surface, point, half, solid ? face : kTopFace);
-        }
+    switch (collider.shape) {
+        case ShapeKind::sphere: set_sphere_point(surface, point, collider.half_size[0]); break;
+        case ShapeKind::plane:
+        case ShapeKind::quad:
+        case ShapeKind::disk:
+        case ShapeKind::box:
+        case ShapeKind::cylinder: set_faced_shape_point(surface, collider, point, face); break;
+        case ShapeKind::mesh: __builtin_unreachable();
     }
     surface.shading_normal = surface.normal;
     surface.tangent = surface.dp_du;
@@ -234,11 +243,11 @@ BLITRAY_FN vec3 object_point_along(const Collider& collider, vec3 origin, vec3 d
 // ---- Hits ----
 
 BLITRAY_FN int32_t collider_of(const SceneView& scene, const Hit& hit) {
-    return hit.collider != BLITRAY_NONE ? hit.collider : scene.triangles[hit.primitive].collider;
+    return hit.collider != kNone ? hit.collider : scene.triangles[hit.primitive].collider;
 }
 
 BLITRAY_FN Surface hit_surface(const SceneView& scene, const Collider& collider, const Ray& ray, const Hit& hit) {
-    if (collider.shape == BLITRAY_SHAPE_MESH) return triangle_surface(scene, collider, hit.primitive, {hit.u, hit.v});
+    if (collider.shape == ShapeKind::mesh) return triangle_surface(scene, collider, hit.primitive, {hit.u, hit.v});
     return shape_surface(collider, object_point_along(collider, ray.origin, ray.direction, hit.t), hit.primitive);
 }
 

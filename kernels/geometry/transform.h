@@ -1,8 +1,8 @@
 // Between a collider's own space and the world.
 #pragma once
 
-#include "kernels/layout.h"
 #include "kernels/math.h"
+#include "kernels/structs.h"
 
 namespace blitray {
 

@@ -94,7 +94,7 @@ struct Path {
     BLITRAY_FN void set(PathFlag flag, bool on) {
         history.sample_and_flags = on ? history.sample_and_flags | flag : history.sample_and_flags & ~flag;
     }
-    BLITRAY_FN bool from_camera() const { return (ray.key & BLITRAY_RAY_CAMERA) != 0; }
+    BLITRAY_FN bool from_camera() const { return (ray.key & kRayCamera) != 0; }
 
     BLITRAY_FN vec2 cone() const {
         return {bit_cast<float>(history.cone << 16), bit_cast<float>(history.cone & 0xffff0000u)};
@@ -110,7 +110,7 @@ struct Path {
     // The vertex that the ray comes from.
     BLITRAY_FN Receiver last_vertex() const {
         return {ray.origin - ray.direction * interior.passed,
-                history.lit_side == BLITRAY_NO_DIRECTION ? vec3(0) : unpack_direction(history.lit_side)};
+                history.lit_side == kNoDirection ? vec3(0) : unpack_direction(history.lit_side)};
     }
 };
 
@@ -131,7 +131,7 @@ struct SampleRange {
 BLITRAY_FN Path start_path(const RenderView& view, uint32_t x, uint32_t y, uint32_t sample) {
     Path path;
     path.light = {vec3(0), y * view.film.width + x};
-    path.history = {sample, 0, 0, BLITRAY_NO_DIRECTION, 0};
+    path.history = {sample, 0, 0, kNoDirection, 0};
     path.interior.solids = view.camera_solids;
     path.set(kHasInterior, !view.camera_solids.empty());
     // Half a pixel: the samples of a pixel do the rest of the filtering.
@@ -141,7 +141,7 @@ BLITRAY_FN Path start_path(const RenderView& view, uint32_t x, uint32_t y, uint3
     const vec2 in_pixels = vec2(x, y) + 0.5f + sample_filter(view.settings.filter, sampler.point(Draw::filter));
     const vec2 u_lens = view.camera.aperture > 0 ? sampler.point(Draw::lens) : vec2(0);
     path.ray = camera_ray(view.camera, in_pixels / vec2(view.film.width, view.film.height), u_lens,
-                          ray_key(sampler.bits(Draw::filter), BLITRAY_RAY_CAMERA));
+                          ray_key(sampler.bits(Draw::filter), kRayCamera));
     return path;
 }
 

@@ -19,7 +19,7 @@ BLITRAY_FN bool needs_extended_shading(const SceneView& scene, const Path& path,
     if (!hit.found()) return false;
     const Collider& collider = scene.colliders[collider_of(scene, hit)];
     return (collider.flags & kExtendedColliderFlags) != 0 ||
-           (scene.materials[collider.material].flags & BLITRAY_MATERIAL_EXTENDED) != 0;
+           needs_full_shading(scene.materials[collider.material].features);
 }
 
 // Where a path scatters: on a surface, or in a medium, where normal and error are zero.
@@ -90,7 +90,7 @@ private:
         MediumSegment segment = medium_along(scene_, interior.solids, path_.ray, end);
         if (path_.has(kWalking)) {
             const Material& material = scene_.materials[interior.solids.filling(scene_)];
-            segment.medium = subsurface_coefficients(interior.walk_color, to_vec3(material.subsurface_radius));
+            segment.medium = subsurface_coefficients(interior.walk_color, material.layers.subsurface_radius);
         }
         if (segment.length == 0) return false;
         if (!may_bounce()) segment.medium.scattering = vec3(0);
@@ -112,24 +112,23 @@ private:
     BLITRAY_FN void meet_surface(const Hit& hit) {
         const Collider& collider = scene_.colliders[collider_of(scene_, hit)];
         const Material& material = scene_.materials[collider.material];
-        const bool emits = (material.flags & BLITRAY_MATERIAL_EMITS) != 0;
-        const bool hides_back = path_.from_camera() && (material.flags & BLITRAY_MATERIAL_HIDDEN_BACK) != 0;
+        const bool emits = (material.flags & kMaterialEmits) != 0;
+        const bool hides_back = path_.from_camera() && (material.flags & kMaterialHiddenBack) != 0;
         if (!kExtended && !emits && !hides_back && !may_bounce()) return;
         const Surface surface = hit_surface(scene_, collider, path_.ray, hit);
         const bool front = dot(path_.ray.direction, surface.normal) < 0;
         PathVertex vertex{surface.position, front ? surface.normal : -surface.normal, surface.error,
                           path_.interior.solids};
-        const bool solid = kExtended && (material.flags & BLITRAY_MATERIAL_SOLID) != 0;
+        const bool solid = kExtended && (material.flags & kMaterialSolid) != 0;
         if (hides_back && !front) return pass_through(vertex, hit.t);
         if (kExtended && handle_visibility(collider, vertex, hit.t)) return;
         if (emits) gain_emission<kFlatLights>(view_, path_, collider, hit.primitive, surface);
 
-        int32_t surrounding = BLITRAY_NONE;
+        int32_t surrounding = kNone;
         if (solid) {
             vertex.beyond = vertex.beyond.crossed(collider.material, front);
             surrounding = (front ? path_.interior.solids : vertex.beyond).filling(scene_);
-            if ((material.flags & BLITRAY_MATERIAL_BOUNDARY) != 0 ||
-                is_submerged(scene_, collider.material, surrounding)) {
+            if ((material.flags & kMaterialBoundary) != 0 || is_submerged(scene_, collider.material, surrounding)) {
                 pass_through(vertex, hit.t);
                 return;
             }
@@ -139,8 +138,8 @@ private:
         const bool is_filtered = settings_.mipmaps && material.texture_mask != 0;
         const float footprint = is_filtered ? square(width) / length(cross(surface.dp_du, surface.dp_dv)) : 0;
         const SlotReader read{scene_, material, surface, footprint};
-        if (kExtended && (material.flags & BLITRAY_MATERIAL_UNLIT) != 0 && !path_.has(kDiffused)) {
-            gain(settings_, path_, to_vec3(material.color) * vec3(surface.color * read.rare(BLITRAY_SLOT_COLOR)));
+        if (kExtended && (material.flags & kMaterialUnlit) != 0 && !path_.has(kDiffused)) {
+            gain(settings_, path_, to_vec3(material.color) * vec3(surface.color * read.rare(kSlotColor)));
             return;
         }
         if (!may_bounce()) return;
@@ -166,10 +165,10 @@ private:
     // A path that has scattered lands at random anyway, so it gains nothing from blending four texels. Those above 1
     // are blended still, since they are clamped afterwards.
     BLITRAY_FN vec4 matte_texel(const SlotReader& read) const {
-        if (!has_texture(read.material, BLITRAY_SLOT_COLOR)) return vec4(1);
-        const TextureRef& ref = fetch(read.material.textures[BLITRAY_SLOT_COLOR]);
+        if (!has_texture(read.material, kSlotColor)) return vec4(1);
+        const TextureRef& ref = fetch(read.material.textures[kSlotColor]);
         const Texture& texture = fetch(scene_.textures[ref.texture]);
-        if (!path_.has(kDiffused) || texture.format > BLITRAY_TEXELS_RGBA16) return read.common(BLITRAY_SLOT_COLOR);
+        if (!path_.has(kDiffused) || texture.format > kTexelsRgba16) return read.common(kSlotColor);
         return pick_texel(scene_, ref, texture, read.surface, read.footprint, sampler_.bits(Draw::side));
     }
 
@@ -215,34 +214,34 @@ private:
     BLITRAY_FN float relative_ior(const Material& material, int32_t surrounding, bool entering) {
         const float band = sampler_.at_start().number(Draw::wavelength);
         const auto ior_of = [&](const Material& m) {
-            if (m.dispersion == 0) return m.ior;
+            if (m.layers.dispersion == 0) return m.ior;
             if (!path_.has(kDispersed)) {
                 path_.weight.throughput *= scene_.tables[0].wavelength_color[static_cast<int>(band * kWavelengths)];
                 path_.set(kDispersed, true);
             }
-            return dispersed_ior(m.ior, m.dispersion, wavelength_at(band));
+            return dispersed_ior(m.ior, m.layers.dispersion, wavelength_at(band));
         };
         const float inside = ior_of(material);
-        const float outside = surrounding == BLITRAY_NONE ? 1 : ior_of(scene_.materials[surrounding]);
+        const float outside = surrounding == kNone ? 1 : ior_of(scene_.materials[surrounding]);
         return entering ? inside / outside : outside / inside;
     }
 
     // Holdouts, shadow catchers and colliders that cast no shadow. Returns whether that is all for this hit.
     BLITRAY_FN bool handle_visibility(const Collider& collider, const PathVertex& vertex, float distance) {
-        if (path_.from_camera() && (collider.flags & BLITRAY_COLLIDER_HOLDOUT) != 0) {
+        if (path_.from_camera() && (collider.flags & kColliderHoldout) != 0) {
             film_add(film_count().transparent, 1u);
             return true;
         }
-        if (path_.from_camera() && (collider.flags & BLITRAY_COLLIDER_SHADOW_CATCHER) != 0) {
+        if (path_.from_camera() && (collider.flags & kColliderShadowCatcher) != 0) {
             catch_shadow(vertex);
             return true;
         }
-        if ((collider.flags & BLITRAY_RAY_SHADOW) == 0 || path_.weight.pdf == 0) return false;
+        if ((collider.flags & kRayShadow) == 0 || path_.weight.pdf == 0) return false;
         // Light samples pass this collider, so their counterpart has to as well. Half of the paths do that.
         path_.weight.throughput *= 2.0f;
         if ((sampler_.bits(Draw::side) & 1) == 0) return false;
         pass_through(vertex, distance);
-        path_.ray.key = ray_key(path_.ray.key, BLITRAY_RAY_SHADOW);
+        path_.ray.key = ray_key(path_.ray.key, kRayShadow);
         path_.set(kShadowLike, true);
         return true;
     }
@@ -287,7 +286,7 @@ private:
 
     BLITRAY_FN void cast_shadow(const PathVertex& vertex, const LightSample& light, vec3 radiance) {
         result_.shadow.ray =
-            ray_to_light(vertex.origin_towards(light.direction), light, key_for(Draw::light, BLITRAY_RAY_SHADOW));
+            ray_to_light(vertex.origin_towards(light.direction), light, key_for(Draw::light, kRayShadow));
         if constexpr (kExtended) {
             result_.shadow.solids = vertex.crosses(light.direction) ? vertex.beyond : path_.interior.solids;
             if (!scene_.has_boundaries)
@@ -308,8 +307,7 @@ private:
                           bool counts) {
         if (sample.kind == Scattering::none) return;
         path_.weight = {path_.weight.throughput * sample.weight, counts ? sample.pdf : 0};
-        path_.ray = {vertex.origin_towards(sample.direction), kFar, sample.direction,
-                     key_for(Draw::alpha, BLITRAY_RAY_BOUNCE)};
+        path_.ray = {vertex.origin_towards(sample.direction), kFar, sample.direction, key_for(Draw::alpha, kRayBounce)};
         if (scene_.light_tree.size() > 1) path_.history.lit_side = pack_direction(lit_side);
         if (counts && sample.kind != Scattering::into_subsurface) ++path_.history.bounces;
         if (sample.kind != Scattering::mirror) path_.set(kDiffused, true);

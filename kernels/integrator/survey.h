@@ -11,12 +11,11 @@ BLITRAY_FN Ray central_ray(const RenderView& view, uint32_t pixel) {
     const vec2 at = vec2(pixel % view.film.width, pixel / view.film.width) + 0.5f;
     Camera pinhole = view.camera;
     pinhole.aperture = 0;
-    return camera_ray(pinhole, at / vec2(view.film.width, view.film.height), vec2(0),
-                      ray_key(hash(pixel), BLITRAY_RAY_CAMERA));
+    return camera_ray(pinhole, at / vec2(view.film.width, view.film.height), vec2(0), ray_key(hash(pixel), kRayCamera));
 }
 
 struct Sighting {
-    int32_t collider = BLITRAY_NONE;
+    int32_t collider = kNone;
     float distance = 0;
     Surface surface;
 };
@@ -33,9 +32,9 @@ BLITRAY_FN Sighting first_visible(const SceneView& scene, Ray ray, const Tracer&
         const uint32_t flags = scene.materials[scene.colliders[index].material].flags;
         seen.surface = hit_surface(scene, scene.colliders[index], ray, hit);
         seen.distance += hit.t;
-        const bool hidden = (flags & BLITRAY_MATERIAL_HIDDEN_BACK) != 0 && (ray.key & BLITRAY_RAY_CAMERA) != 0 &&
+        const bool hidden = (flags & kMaterialHiddenBack) != 0 && (ray.key & kRayCamera) != 0 &&
                             dot(ray.direction, seen.surface.normal) >= 0;
-        if (!hidden && (flags & BLITRAY_MATERIAL_BOUNDARY) == 0) {
+        if (!hidden && (flags & kMaterialBoundary) == 0) {
             seen.collider = index;
             break;
         }
@@ -50,7 +49,7 @@ BLITRAY_FN void run_pixel(const IdentifyJob& job, uint32_t pixel, const Tracer& 
     const Ray ray = central_ray(job.view, pixel);
     const Sighting seen = first_visible(job.view.scene, ray, trace);
     const float along = camera.projection == Projection::equirectangular ? 1 : -dot(ray.direction, camera.frame.z);
-    job.identities[pixel] = {seen.collider == BLITRAY_NONE ? kBackgroundDepth : seen.distance * along, seen.collider};
+    job.identities[pixel] = {seen.collider == kNone ? kBackgroundDepth : seen.distance * along, seen.collider};
 }
 
 // Where a smooth metal or glass sends the ray, or zero if the surface is not one. `u` picks among its lobes.
@@ -59,7 +58,7 @@ BLITRAY_FN vec3 mirrored_direction(const Material& material, const MaterialPoint
     const bool metal = u.x < point.metallic;
     if (point.roughness > kRoughestMirror || !(metal || u.x < blend(point.transmission, 1.0f, point.metallic)))
         return vec3(0);
-    const bool solid = (material.flags & BLITRAY_MATERIAL_SOLID) != 0;
+    const bool solid = (material.flags & kMaterialSolid) != 0;
     const float eta = front || !solid ? material.ior : 1 / material.ior;
     if (metal || u.y < fresnel_dielectric(dot(wo, point.frame.z), eta)) return mirror(wo, point.frame.z);
     return solid ? refract_through(wo, point.frame.z, eta) : -wo;
@@ -74,9 +73,9 @@ BLITRAY_FN SurfacePixel survey_sample(const SurveyJob& job, uint32_t pixel, uint
     SurfacePixel result{vec3(1), 0, vec3(0), 0};
     for (;; ++path.history.steps) {
         const Sighting seen = first_visible(view.scene, path.ray, trace);
-        const uint32_t flags = seen.collider == BLITRAY_NONE ? 0 : view.scene.colliders[seen.collider].flags;
-        if (path.from_camera() && (flags & BLITRAY_COLLIDER_HOLDOUT) != 0) return {vec3(0), 0, vec3(0), 0};
-        if (seen.collider == BLITRAY_NONE || (path.from_camera() && (flags & BLITRAY_COLLIDER_SHADOW_CATCHER) != 0)) {
+        const uint32_t flags = seen.collider == kNone ? 0 : view.scene.colliders[seen.collider].flags;
+        if (path.from_camera() && (flags & kColliderHoldout) != 0) return {vec3(0), 0, vec3(0), 0};
+        if (seen.collider == kNone || (path.from_camera() && (flags & kColliderShadowCatcher) != 0)) {
             result.albedo *= job.follow_mirrors ? glm::min(distant_radiance(view, path), 1.0f) : vec3(0);
             return result;
         }
@@ -96,7 +95,7 @@ BLITRAY_FN SurfacePixel survey_sample(const SurveyJob& job, uint32_t pixel, uint
             return result;
         }
         result.albedo *= point.color;
-        path.ray = {leave_surface(surface, next), kFar, unit(next), ray_key(hash(path.ray.key), BLITRAY_RAY_BOUNCE)};
+        path.ray = {leave_surface(surface, next), kFar, unit(next), ray_key(hash(path.ray.key), kRayBounce)};
     }
 }
 

@@ -19,8 +19,7 @@ BLITRAY_FN vec3 panorama_to_direction(vec2 uv) {
 }
 
 BLITRAY_FN vec3 environment_texel(const SceneView& scene, vec2 uv) {
-    const TextureRef ref{scene.environment.texture, BLITRAY_SAMPLE_SRGB, 0,
-                         BLITRAY_WRAP_REPEAT,       BLITRAY_WRAP_CLAMP,  {}};
+    const TextureRef ref{scene.environment.texture, kSampleSrgb, 0, kWrapRepeat, kWrapClamp, {}};
     return to_vec3(scene.environment.color) *
            vec3(filter_texture(scene, fetch(scene.textures[ref.texture]), ref, uv, 0));
 }
@@ -37,8 +36,8 @@ BLITRAY_FN DeviceSpan<const CdfEntry> environment_columns(const SceneView& scene
 // A texel is chosen, and then a point of its tent. So the density is filtered as the image is, and follows it exactly.
 BLITRAY_FN float environment_pdf(const SceneView& scene, vec2 uv, vec3 direction) {
     const EnvironmentLight& environment = scene.environment;
-    const Taps x = filter_taps(uv.x, environment.columns, BLITRAY_WRAP_REPEAT, false);
-    const Taps y = filter_taps(uv.y, environment.rows, BLITRAY_WRAP_CLAMP, false);
+    const Taps x = filter_taps(uv.x, environment.columns, kWrapRepeat, false);
+    const Taps y = filter_taps(uv.y, environment.rows, kWrapClamp, false);
     const auto in_row = [&](uint32_t row) {
         const DeviceSpan<const CdfEntry> columns = environment_columns(scene, row);
         return outcome_probability(environment_rows(scene), row) *
@@ -52,14 +51,14 @@ BLITRAY_FN float environment_pdf(const SceneView& scene, vec2 uv, vec3 direction
 // The environment as a ray meets it, with the density of sample_environment.
 BLITRAY_FN LightSample environment_towards(const SceneView& scene, vec3 direction) {
     const EnvironmentLight& environment = scene.environment;
-    if (environment.texture == BLITRAY_NONE) return {direction, to_vec3(environment.color), cone_pdf(2)};
+    if (environment.texture == kNone) return {direction, to_vec3(environment.color), cone_pdf(2)};
     const vec2 uv = direction_to_panorama(direction) + vec2(environment.rotation, 0);
     return {direction, environment_texel(scene, uv), environment_pdf(scene, uv, direction)};
 }
 
 BLITRAY_FN LightSample sample_environment(const SceneView& scene, vec2 u) {
     const EnvironmentLight& environment = scene.environment;
-    if (environment.texture == BLITRAY_NONE) return {sample_cone(u, 2), to_vec3(environment.color), cone_pdf(2)};
+    if (environment.texture == kNone) return {sample_cone(u, 2), to_vec3(environment.color), cone_pdf(2)};
     const Outcome row = sample_outcome(environment_rows(scene), u.y);
     const Outcome column = sample_outcome(environment_columns(scene, row.index), u.x);
     vec2 uv = (vec2(column.index, row.index) + 0.5f + vec2(sample_tent(column.remainder), sample_tent(row.remainder))) /

@@ -13,8 +13,8 @@ namespace blitray {
 // The areas of a box's faces across x, y and z; or of a cylinder's side and of one cap.
 BLITRAY_FN vec3 face_areas(const Collider& collider) {
     const vec3 h = to_vec3(collider.half_size);
-    if (collider.shape == BLITRAY_SHAPE_BOX) return 4.0f * vec3(h.y * h.z, h.x * h.z, h.x * h.y);
-    return {4 * kPi * h.x * h.y, (collider.flags & BLITRAY_COLLIDER_OPEN_ENDED) != 0 ? 0 : kPi * h.x * h.x, 0};
+    if (collider.shape == ShapeKind::box) return 4.0f * vec3(h.y * h.z, h.x * h.z, h.x * h.y);
+    return {4 * kPi * h.x * h.y, (collider.flags & kColliderOpenEnded) != 0 ? 0 : kPi * h.x * h.x, 0};
 }
 
 // In the collider's own space.
@@ -22,12 +22,15 @@ BLITRAY_FN float shape_area(const Collider& collider) {
     const vec3 h = to_vec3(collider.half_size);
     const vec3 faces = face_areas(collider);
     switch (collider.shape) {
-        case BLITRAY_SHAPE_SPHERE: return 4 * kPi * h.x * h.x;
-        case BLITRAY_SHAPE_DISK: return kPi * h.x * h.x;
-        case BLITRAY_SHAPE_BOX: return 2 * (faces.x + faces.y + faces.z);
-        case BLITRAY_SHAPE_CYLINDER: return faces.x + 2 * faces.y;
-        default: return 4 * h.x * h.z;
+        case ShapeKind::sphere: return 4 * kPi * h.x * h.x;
+        case ShapeKind::disk: return kPi * h.x * h.x;
+        case ShapeKind::box: return 2 * (faces.x + faces.y + faces.z);
+        case ShapeKind::cylinder: return faces.x + 2 * faces.y;
+        case ShapeKind::quad: return 4 * h.x * h.z;
+        case ShapeKind::plane:
+        case ShapeKind::mesh: break;
     }
+    return 0;
 }
 
 struct ShapePoint {
@@ -35,44 +38,58 @@ struct ShapePoint {
     uint32_t face;
 };
 
-// Evenly by area in the collider's own space.
-BLITRAY_FN ShapePoint sample_shape_area(const Collider& collider, vec2 u) {
-    const vec3 half = to_vec3(collider.half_size);
-    const vec3 faces = face_areas(collider);
-    if (collider.shape == BLITRAY_SHAPE_SPHERE) return {sample_cone(u, 2) * half.x, 0};
-    if (collider.shape == BLITRAY_SHAPE_QUAD) return {vec3(2 * u.x - 1, 0, 2 * u.y - 1) * half, 0};
-    if (collider.shape == BLITRAY_SHAPE_BOX) {
-        uint32_t axis = 0;
-        if (!choose(u.x, faces.x / (faces.x + faces.y + faces.z)))
-            axis = choose(u.x, faces.y / (faces.y + faces.z)) ? 1 : 2;
-        const uint32_t side = choose(u.y, 0.5f) ? 1 : 0;
-        const vec2 p = 2.0f * u - 1.0f;
-        return {vec3(p.x, axis == 0 ? p.x : p.y, p.y) * half, 2 * axis + side};
-    }
-    if (collider.shape == BLITRAY_SHAPE_CYLINDER && choose(u.x, faces.x / (faces.x + 2 * faces.y))) {
-        const vec2 around = on_circle(u.y);
-        return {vec3(around.x, 2 * u.x - 1, around.y) * half, kCylinderSide};
-    }
+BLITRAY_FN ShapePoint sample_box(vec3 half, vec3 faces, vec2 u) {
+    uint32_t axis = 0;
+    if (!choose(u.x, faces.x / (faces.x + faces.y + faces.z)))
+        axis = choose(u.x, faces.y / (faces.y + faces.z)) ? 1 : 2;
+    const uint32_t side = choose(u.y, 0.5f) ? 1 : 0;
+    const vec2 p = 2.0f * u - 1.0f;
+    return {vec3(p.x, axis == 0 ? p.x : p.y, p.y) * half, 2 * axis + side};
+}
+
+// A disk, or a cylinder's two caps.
+BLITRAY_FN ShapePoint sample_caps(vec3 half, vec2 u) {
     const uint32_t face = choose(u.x, 0.5f) ? kTopFace : kBottomFace;
     const vec2 p = sample_disk(u);
     return {vec3(p.x, 0, p.y) * half, face};
 }
 
+BLITRAY_FN ShapePoint sample_cylinder(vec3 half, vec3 faces, vec2 u) {
+    if (!choose(u.x, faces.x / (faces.x + 2 * faces.y))) return sample_caps(half, u);
+    const vec2 around = on_circle(u.y);
+    return {vec3(around.x, 2 * u.x - 1, around.y) * half, kCylinderSide};
+}
+
+// Evenly by area in the collider's own space.
+BLITRAY_FN ShapePoint sample_shape_area(const Collider& collider, vec2 u) {
+    const vec3 half = to_vec3(collider.half_size);
+    switch (collider.shape) {
+        case ShapeKind::sphere: return {sample_cone(u, 2) * half.x, 0};
+        case ShapeKind::quad: return {vec3(2 * u.x - 1, 0, 2 * u.y - 1) * half, 0};
+        case ShapeKind::disk: return sample_caps(half, u);
+        case ShapeKind::box: return sample_box(half, face_areas(collider), u);
+        case ShapeKind::cylinder: return sample_cylinder(half, face_areas(collider), u);
+        case ShapeKind::plane:
+        case ShapeKind::mesh: break;
+    }
+    return {};
+}
+
 // The area that the emitter would have in the world, were all of it stretched as it is at this point.
 BLITRAY_FN float sampled_area(const SceneView& scene, const Collider& collider, uint32_t triangle, vec3 world_normal) {
     float area = shape_area(collider);
-    if (collider.shape == BLITRAY_SHAPE_MESH) {
+    if (collider.shape == ShapeKind::mesh) {
         const Corners corners = fetch_corners(scene, triangle);
         const vec3 a = to_vec3(corners.a.position);
         area = 0.5f * length(precise_cross(to_vec3(corners.b.position) - a, to_vec3(corners.c.position) - a));
-        if ((collider.flags & BLITRAY_COLLIDER_FLATTENED) != 0) return area;
+        if ((collider.flags & kColliderFlattened) != 0) return area;
     }
     const Matrix3 to_world = linear_to_world(collider);
     return area * fabsf(to_world.determinant()) / length(to_world.transposed_times(world_normal));
 }
 
-BLITRAY_FN bool is_unskewed(const Collider& collider, uint32_t shape) {
-    return collider.shape == shape && (collider.flags & BLITRAY_COLLIDER_UNSKEWED) != 0;
+BLITRAY_FN bool is_unskewed(const Collider& collider, ShapeKind shape) {
+    return collider.shape == shape && (collider.flags & kColliderUnskewed) != 0;
 }
 
 // The versine of the cone that a sphere fills; zero from on or inside it.
@@ -109,10 +126,10 @@ BLITRAY_FN float area_pdf(const SceneView& scene, const Collider& collider, uint
 // The density by solid angle with which sample_emitter gives this point.
 BLITRAY_COLD_FN float emitter_pdf(const SceneView& scene, const Collider& collider, uint32_t triangle, vec3 viewer,
                                   vec3 point, vec3 normal) {
-    if (is_unskewed(collider, BLITRAY_SHAPE_SPHERE)) {
+    if (is_unskewed(collider, ShapeKind::sphere)) {
         const float versine = sphere_versine(collider, viewer);
         if (versine > 0) return cone_pdf(versine);
-    } else if (is_unskewed(collider, BLITRAY_SHAPE_QUAD)) {
+    } else if (is_unskewed(collider, ShapeKind::quad)) {
         const SphericalRectangle rectangle = quad_seen_from(collider, viewer);
         if (rectangle.usable()) return 1 / rectangle.solid_angle();
     }
@@ -121,13 +138,13 @@ BLITRAY_COLD_FN float emitter_pdf(const SceneView& scene, const Collider& collid
 
 // Sets `pdf` if it samples by solid angle.
 BLITRAY_FN ShapePoint sample_shape(const Collider& collider, vec3 viewer, vec2 u, float& pdf) {
-    if (is_unskewed(collider, BLITRAY_SHAPE_SPHERE)) {
+    if (is_unskewed(collider, ShapeKind::sphere)) {
         const float versine = sphere_versine(collider, viewer);
         if (versine > 0) {
             pdf = cone_pdf(versine);
             return {sample_sphere_cone(collider, viewer, versine, u), 0};
         }
-    } else if (is_unskewed(collider, BLITRAY_SHAPE_QUAD)) {
+    } else if (is_unskewed(collider, ShapeKind::quad)) {
         const SphericalRectangle rectangle = quad_seen_from(collider, viewer);
         if (rectangle.usable()) {
             pdf = 1 / rectangle.solid_angle();
@@ -141,7 +158,7 @@ BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, const Light& 
     const Collider& collider = scene.colliders[light.collider];
     float pdf = 0;
     Surface surface;
-    if (collider.shape == BLITRAY_SHAPE_MESH) {
+    if (collider.shape == ShapeKind::mesh) {
         surface = triangle_surface(scene, collider, light.triangle, sample_triangle(u));
     } else {
         const ShapePoint sampled = sample_shape(collider, viewer, u, pdf);
@@ -155,7 +172,7 @@ BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, const Light& 
     const vec3 direction = to_point / distance;
     const Material& material = scene.materials[collider.material];
     vec3 radiance = emitted(scene, material, surface, -direction);
-    if ((collider.flags & BLITRAY_COLLIDER_CUT_OUT) != 0) {
+    if ((collider.flags & kColliderCutOut) != 0) {
         radiance *= rare_opacity(scene, material, surface.uv, surface.second_uv, surface.color.w);
     }
     surface.error += kAimError * distance;

@@ -7,11 +7,23 @@
 
 namespace blitray {
 
-BLITRAY_FN bool is_flat(const Light& light) { return light.type >= BLITRAY_LIGHT_TRIANGLE; }
+BLITRAY_FN bool is_flat(const Light& light) {
+    switch (light.type) {
+        case LightKind::triangle:
+        case LightKind::parallelogram:
+        case LightKind::rectangle:
+        case LightKind::ellipse: return true;
+        case LightKind::point:
+        case LightKind::spot:
+        case LightKind::sun:
+        case LightKind::surface: break;
+    }
+    return false;
+}
 
 // Sampling by solid angle costs more, and gains only from near by.
 BLITRAY_FN bool is_near_rectangle(const Light& light, vec3 viewer) {
-    if (light.type != BLITRAY_LIGHT_RECTANGLE) return false;
+    if (light.type != LightKind::rectangle) return false;
     const vec3 diagonal = to_vec3(light.edge_u) + to_vec3(light.edge_v);
     return length_squared(to_vec3(light.position) + 0.5f * diagonal - viewer) < 0.6f * length_squared(diagonal);
 }
@@ -40,8 +52,8 @@ BLITRAY_FN LightSample sample_flat(const Light& stored, vec3 viewer, vec2 u) {
     if (!(height > 0) && light.outer_versine < 2) return {};
 
     vec3 sampled(u, 0);
-    if (light.type == BLITRAY_LIGHT_TRIANGLE) sampled = vec3(sample_triangle(u), 0);
-    if (light.type == BLITRAY_LIGHT_ELLIPSE) sampled = vec3(sample_disk(u), 0);
+    if (light.type == LightKind::triangle) sampled = vec3(sample_triangle(u), 0);
+    if (light.type == LightKind::ellipse) sampled = vec3(sample_disk(u), 0);
     if (is_near_rectangle(light, viewer)) sampled = sample_near_rectangle(light, viewer, u);
     const vec3 point =
         to_vec3(light.position) + (to_vec3(light.edge_u) * sampled.x + to_vec3(light.edge_v) * sampled.y);

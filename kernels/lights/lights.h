@@ -16,7 +16,7 @@ BLITRAY_FN LightSample sample_punctual(const Light& light, vec3 viewer) {
     if (!(distance2 > 0)) return {};
     const vec3 direction = unit(to_light);
     float falloff = 1 / distance2;
-    if (light.type == BLITRAY_LIGHT_SPOT) {
+    if (light.type == LightKind::spot) {
         const float margin = light.outer_versine - versine_between(-direction, to_vec3(light.direction));
         falloff *= square(saturate(margin / max(light.outer_versine - light.inner_versine, 1e-12f)));
     }
@@ -32,12 +32,21 @@ BLITRAY_FN LightChoice choose_local_light(const SceneView& scene, LightSelection
     return {static_cast<int32_t>(outcome.index), outcome.probability};
 }
 
-// FlatLights promises that no light is a BLITRAY_LIGHT_SURFACE, and leaves their code out.
+// FlatLights promises that no light is a LightKind::surface, and leaves their code out.
 template <bool FlatLights>
 BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
     if (is_flat(light)) return sample_flat(light, viewer, u);
-    return !FlatLights && light.type == BLITRAY_LIGHT_SURFACE ? sample_emitter(scene, light, viewer, u)
-                                                              : sample_punctual(light, viewer);
+    switch (light.type) {
+        case LightKind::point:
+        case LightKind::spot: return sample_punctual(light, viewer);
+        case LightKind::surface: return FlatLights ? LightSample{} : sample_emitter(scene, light, viewer, u);
+        case LightKind::sun:
+        case LightKind::triangle:
+        case LightKind::parallelogram:
+        case LightKind::rectangle:
+        case LightKind::ellipse: break;
+    }
+    return {};
 }
 
 BLITRAY_FN LightSample chosen_with(LightSample sample, float probability) {
@@ -73,11 +82,11 @@ BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection sele
 template <bool FlatLights = false>
 BLITRAY_FN float emitter_sample_pdf(const SceneView& scene, LightSelection selection, const Receiver& receiver,
                                     const Collider& collider, uint32_t primitive, vec3 point, vec3 normal) {
-    if (collider.first_light == BLITRAY_NONE) return 0;
+    if (collider.first_light == kNone) return 0;
     const uint32_t index =
-        collider.first_light + (collider.shape == BLITRAY_SHAPE_MESH ? primitive - collider.first_triangle : 0);
+        collider.first_light + (collider.shape == ShapeKind::mesh ? primitive - collider.first_triangle : 0);
     const Light& light = scene.lights[index];
-    if (light.tree_leaf == BLITRAY_NONE) return 0;
+    if (light.tree_leaf == kNone) return 0;
     const float choice = selection == LightSelection::tree
                              ? light_tree_probability(scene, receiver, light.tree_leaf)
                              : outcome_probability(scene.light_power, ~scene.light_tree[light.tree_leaf].child);

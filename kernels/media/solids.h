@@ -8,9 +8,9 @@ namespace blitray {
 // Materials, the most recently entered first. Entering a fifth forgets the oldest.
 struct alignas(16) SolidStack {
     static constexpr int kDepth = 4;
-    int32_t materials[kDepth] = {BLITRAY_NONE, BLITRAY_NONE, BLITRAY_NONE, BLITRAY_NONE};
+    int32_t materials[kDepth] = {kNone, kNone, kNone, kNone};
 
-    BLITRAY_FN bool empty() const { return materials[0] == BLITRAY_NONE; }
+    BLITRAY_FN bool empty() const { return materials[0] == kNone; }
 
     BLITRAY_FN bool holds(int32_t material) const {
         return materials[0] == material || materials[1] == material || materials[2] == material ||
@@ -25,7 +25,7 @@ struct alignas(16) SolidStack {
         for (int i = 0; i < kDepth; ++i) {
             found = found || materials[i] == material;
             const int32_t newer = i == 0 ? material : materials[i == 0 ? 0 : i - 1];
-            const int32_t older = i + 1 == kDepth ? BLITRAY_NONE : materials[(i + 1) % kDepth];
+            const int32_t older = i + 1 == kDepth ? kNone : materials[(i + 1) % kDepth];
             next.materials[i] = entering ? newer : (found ? older : materials[i]);
         }
         return next;
@@ -36,7 +36,7 @@ struct alignas(16) SolidStack {
         int32_t best = materials[0];
         BLITRAY_UNROLL
         for (int i = 1; i < kDepth; ++i) {
-            if (materials[i] == BLITRAY_NONE) continue;
+            if (materials[i] == kNone) continue;
             if (scene.materials[materials[i]].medium.priority > scene.materials[best].medium.priority)
                 best = materials[i];
         }
@@ -46,7 +46,7 @@ struct alignas(16) SolidStack {
 
 // Whether a solid's surface lies within another solid that outranks it, or within its own material.
 BLITRAY_FN bool is_submerged(const SceneView& scene, int32_t material, int32_t surrounding) {
-    if (surrounding == BLITRAY_NONE) return false;
+    if (surrounding == kNone) return false;
     return surrounding == material ||
            scene.materials[surrounding].medium.priority > scene.materials[material].medium.priority;
 }

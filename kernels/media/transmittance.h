@@ -39,7 +39,7 @@ BLITRAY_FN vec3 transmittance_through_boundaries(const SceneView& scene, Ray ray
         transmittance *= medium_along(scene, solids, ray, hit.t).transmittance();
         if (!hit.found()) return transmittance;
         const Collider& collider = scene.colliders[collider_of(scene, hit)];
-        if ((scene.materials[collider.material].flags & BLITRAY_MATERIAL_BOUNDARY) == 0) break;
+        if ((scene.materials[collider.material].flags & kMaterialBoundary) == 0) break;
 
         const Surface surface = hit_surface(scene, collider, ray, hit);
         solids = solids.crossed(collider.material, dot(ray.direction, surface.normal) < 0);
@@ -66,7 +66,7 @@ BLITRAY_FN SolidStack solids_left(const SceneView& scene, vec3 origin, vec3 dire
         const Collider& collider = scene.colliders[collider_of(scene, hit)];
         const Surface surface = hit_surface(scene, collider, ray, hit);
         ray.origin = leave_surface(surface, direction);
-        if ((scene.materials[collider.material].flags & BLITRAY_MATERIAL_SOLID) == 0) continue;
+        if ((scene.materials[collider.material].flags & kMaterialSolid) == 0) continue;
         const bool entering = dot(direction, surface.normal) < 0;
         if (!entering && !entered.holds(collider.material)) left.materials[count++] = collider.material;
         entered = entered.crossed(collider.material, entering);
@@ -84,12 +84,12 @@ BLITRAY_FN SolidStack solids_around(const SceneView& scene, vec3 point, Trace cl
     SolidStack solids;
     for (size_t i = 0; i < scene.planes.size(); ++i) {
         const Collider& plane = scene.colliders[scene.planes[i]];
-        const bool solid = (scene.materials[plane.material].flags & BLITRAY_MATERIAL_SOLID) != 0;
+        const bool solid = (scene.materials[plane.material].flags & kMaterialSolid) != 0;
         if (solid && point_to_object(plane, point).y < 0) solids = solids.crossed(plane.material, true);
     }
     for (int i = SolidStack::kDepth - 1; i >= 0; --i) {
         const int32_t material = one_way.materials[i];
-        if (material != BLITRAY_NONE && other_way.holds(material)) solids = solids.crossed(material, true);
+        if (material != kNone && other_way.holds(material)) solids = solids.crossed(material, true);
     }
     return solids;
 }

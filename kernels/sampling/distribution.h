@@ -2,8 +2,8 @@
 // Asau 1974) shortens the search to a step or two.
 #pragma once
 
-#include "kernels/layout.h"
 #include "kernels/span.h"
+#include "kernels/structs.h"
 
 namespace blitray {
 

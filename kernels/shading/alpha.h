@@ -5,19 +5,17 @@
 
 namespace blitray {
 
-BLITRAY_FN bool hidden_from(const Collider& collider, uint32_t key) {
-    return (collider.flags & key & BLITRAY_RAY_KINDS) != 0;
-}
+BLITRAY_FN bool hidden_from(const Collider& collider, uint32_t key) { return (collider.flags & key & kRayKinds) != 0; }
 
 // The share of rays that the surface stops. It reads the finest mip level, or distant foliage would thin out.
 BLITRAY_FN float opacity(const SceneView& scene, const Material& material, const SurfaceAttributes& at) {
-    if ((material.flags & (BLITRAY_MATERIAL_ALPHA_MASK | BLITRAY_MATERIAL_ALPHA_BLEND)) == 0) return 1;
+    if ((material.flags & (kMaterialAlphaMask | kMaterialAlphaBlend)) == 0) return 1;
     float alpha = material.alpha * at.color.w;
-    if (has_texture(material, BLITRAY_SLOT_ALPHA)) {
-        const TextureRef& ref = material.textures[BLITRAY_SLOT_ALPHA];
+    if (has_texture(material, kSlotAlpha)) {
+        const TextureRef& ref = material.textures[kSlotAlpha];
         alpha *= channel_of(sample_texture(scene, ref, at, 0), ref.channel);
     }
-    if ((material.flags & BLITRAY_MATERIAL_ALPHA_MASK) != 0) return alpha >= material.alpha_cutoff ? 1.0f : 0.0f;
+    if ((material.flags & kMaterialAlphaMask) != 0) return alpha >= material.alpha_cutoff ? 1.0f : 0.0f;
     return saturate(alpha);
 }
 
@@ -30,10 +28,10 @@ BLITRAY_COLD_FN float rare_opacity(const SceneView& scene, const Material& mater
 BLITRAY_COLD_FN bool triangle_stops_ray(const SceneView& scene, int32_t instance, uint32_t triangle, float u, float v,
                                         uint32_t key) {
     const Corners corners = fetch_corners(scene, triangle);
-    const int32_t index = instance != BLITRAY_NONE ? instance : corners.triangle.collider;
+    const int32_t index = instance != kNone ? instance : corners.triangle.collider;
     const Collider& collider = scene.colliders[index];
     // A triangle of the flat tree is masked out once its collider has left that tree.
-    if (instance == BLITRAY_NONE && (collider.flags & BLITRAY_COLLIDER_FLATTENED) == 0) return false;
+    if (instance == kNone && (collider.flags & kColliderFlattened) == 0) return false;
     if (hidden_from(collider, key)) return false;
     const float share = opacity(scene, scene.materials[collider.material], triangle_attributes(scene, corners, {u, v}));
     return to_unit_float(hash(hash(key, index), triangle - collider.first_triangle)) < share;

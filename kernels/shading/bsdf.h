@@ -1,7 +1,7 @@
 // The material model: a coat, over sheen, over a mix of metal, glass and a glossy opaque base.
 //
 // Each layer passes on the light that it does not reflect from the viewer's direction, read from the tables, so a
-// white material neither loses nor gains energy. The basic form has the metal and the opaque base alone.
+// white material neither loses nor gains energy. Without `Layered` it has the metal and the opaque base alone.
 #pragma once
 
 #include "kernels/shading/material_point.h"
@@ -19,7 +19,7 @@ struct ScatterSample {
     float pdf = 0;          // zero unless rough
 };
 
-// What the basic form comes to without metal or gloss, in far fewer instructions.
+// What Bsdf comes to without metal or gloss, in far fewer instructions.
 struct Matte {
     vec3 color;
     Frame frame;
@@ -40,7 +40,7 @@ struct Matte {
     }
 };
 
-template <bool Extended>
+template <bool Layered>
 class Bsdf {
 public:
     // Directions are in world space and point away from the surface. `glass_eta` is the index beyond a solid's
@@ -49,7 +49,7 @@ public:
                     float glass_eta)
         : true_normal_(point.true_normal), frame_(point.frame), wo_(above(point.frame.to_local(wo))) {
         float remaining = 1;
-        if constexpr (Extended) {
+        if constexpr (Layered) {
             remaining = add_coat(tables, material, point, wo);
             remaining *= add_sheen(tables, point, remaining);
         }
@@ -65,13 +65,13 @@ public:
 
     BLITRAY_FN bool can_be_evaluated() const {
         return choice_[kDiffuse] > 0 || (choice_[kGloss] > 0 && !gloss_.ggx.smooth()) ||
-               (Extended &&
+               (Layered &&
                 (choice_[kTranslucent] + choice_[kSheen] > 0 || (choice_[kCoat] > 0 && !coat_.ggx.smooth())));
     }
 
     // The side that light can arrive from; zero if both.
     BLITRAY_FN vec3 lit_side() const {
-        return Extended && (choice_[kTranslucent] > 0 || gloss_.glass > 0) ? vec3(0) : true_normal_;
+        return Layered && (choice_[kTranslucent] > 0 || gloss_.glass > 0) ? vec3(0) : true_normal_;
     }
 
     // The value includes the cosine. The true normal decides between reflection and transmission, so no light leaks.
@@ -83,19 +83,19 @@ public:
             sum.value += value;
             sum.pdf += choice_[lobe] * pdf;
         };
-        if (reflects ? wi.z > 0 : Extended && wi.z < 0) {
+        if (reflects ? wi.z > 0 : Layered && wi.z < 0) {
             const float cosine = fabsf(wi.z) * kInvPi;
             if (reflects) add(kDiffuse, diffuse_ * cosine, cosine);
-            if (Extended && !reflects) add(kTranslucent, translucent_ * cosine, cosine);
+            if (Layered && !reflects) add(kTranslucent, translucent_ * cosine, cosine);
             if (choice_[kGloss] > 0) {
                 const LobeValue gloss = gloss_.evaluate(wo_, wi);
                 add(kGloss, gloss.value, gloss.pdf);
             }
-            if (Extended && reflects && choice_[kSheen] > 0) {
+            if (Layered && reflects && choice_[kSheen] > 0) {
                 add(kSheen, sheen_ * sheen_lobe(sheen_roughness_, wo_, wi), cone_pdf(1));
             }
         }
-        if (Extended && reflects && choice_[kCoat] > 0) {
+        if (Layered && reflects && choice_[kCoat] > 0) {
             const LobeValue coat = coat_.evaluate(coat_wo_, coat_frame_.to_local(direction));
             add(kCoat, coat.value, coat.pdf);
         }
@@ -110,17 +110,17 @@ public:
             local = gloss_.sample(wo_, u, u_side);
             if (gloss_.ggx.smooth()) mirror_choice = choice_[kGloss];
         }
-        if constexpr (Extended) {
+        if constexpr (Layered) {
             if (lobe == kTranslucent || lobe == kSubsurface) local.direction.z = -local.direction.z;
             if (lobe == kSheen) local.direction = sample_cone(u, 1);
             if (lobe == kCoat) local = coat_.sample(coat_wo_, u, u_side);
             if (lobe == kCoat && coat_.ggx.smooth()) mirror_choice = choice_[kCoat];
         }
         const vec3 direction =
-            unit(Extended && lobe == kCoat ? coat_frame_.to_world(local.direction) : frame_.to_world(local.direction));
+            unit(Layered && lobe == kCoat ? coat_frame_.to_world(local.direction) : frame_.to_world(local.direction));
         if (!local.valid || !(dot(direction, true_normal_) * local.direction.z > 0)) return {};
         if (mirror_choice > 0) return {Scattering::mirror, direction, local.mirror_weight / mirror_choice, 0};
-        if (Extended && lobe == kSubsurface) {
+        if (Layered && lobe == kSubsurface) {
             return {Scattering::into_subsurface, direction, vec3(subsurface_ / choice_[kSubsurface]), 0};
         }
         const LobeValue all = evaluate(direction);
@@ -130,7 +130,7 @@ public:
 
 private:
     enum { kDiffuse, kGloss, kTranslucent, kSubsurface, kSheen, kCoat };
-    static constexpr int kLobes = Extended ? 6 : 2;
+    static constexpr int kLobes = Layered ? 6 : 2;
 
     BLITRAY_FN static vec3 above(vec3 w) { return {w.x, w.y, max(w.z, 1e-6f)}; }
 
@@ -140,13 +140,13 @@ private:
         coat_frame_ = point.coat_frame;
         if (point.coat == 0) return 1;
         coat_wo_ = above(coat_frame_.to_local(wo));
-        const float f0 = normal_reflectance(material.coat_ior);
+        const float f0 = normal_reflectance(material.layers.coat_ior);
         const float single = look_up(tables.ggx, point.coat_roughness, coat_wo_.z).x;
         const float mean =
-            blend(f0, 1.0f, look_up(tables.dielectric, material.coat_ior, point.coat_roughness, coat_wo_.z));
+            blend(f0, 1.0f, look_up(tables.dielectric, material.layers.coat_ior, point.coat_roughness, coat_wo_.z));
         const vec3 scale = point.coat * multiple_scattering_gain(vec3(mean), single);
         coat_.ggx = make_ggx(point.coat_roughness);
-        coat_.opaque_eta = material.coat_ior;
+        coat_.opaque_eta = material.layers.coat_ior;
         coat_.constant = scale * f0;
         coat_.by_opaque_edge = scale * (1 - f0);
         choice_[kCoat] = scale.x * mean * single;
@@ -175,9 +175,9 @@ private:
         Facets facets{isotropic.x, isotropic.y, look_up(tables.dielectric, material.ior, point.roughness, wo_.z), 0};
         gloss_.ggx = make_ggx(point.roughness);
         gloss_.opaque_eta = material.ior;
-        if constexpr (Extended) {
+        if constexpr (Layered) {
             facets.film = point.iridescence_thickness > 0 ? point.iridescence : 0;
-            gloss_.refracts = (material.flags & BLITRAY_MATERIAL_SOLID) != 0;
+            gloss_.refracts = (material.flags & kMaterialSolid) != 0;
             // The glass tables are isotropic, so refraction is too.
             if (point.anisotropy > 0 && !(gloss_.refracts && point.transmission * (1 - point.metallic) > 0)) {
                 gloss_.ggx = make_ggx(point.roughness, point.anisotropy);
@@ -194,15 +194,15 @@ private:
 
     BLITRAY_FN vec3 film_on(const ShadingTables& tables, const Material& material, const MaterialPoint& point,
                             vec3 f0) const {
-        return fresnel_thin_film(tables, wo_.z, material.iridescence_ior, point.iridescence_thickness, f0);
+        return fresnel_thin_film(tables, wo_.z, material.layers.iridescence_ior, point.iridescence_thickness, f0);
     }
 
     BLITRAY_FN void add_metal(const ShadingTables& tables, const Material& material, const MaterialPoint& point,
                               const Facets& facets, float share) {
-        const bool measured = Extended && (material.flags & BLITRAY_MATERIAL_CONDUCTOR) != 0;
+        const bool measured = Layered && (material.flags & kMaterialConductor) != 0;
         vec3 f0 = point.color;
-        if (measured) f0 *= fresnel_conductor(1, to_vec3(material.conductor_eta), to_vec3(material.conductor_k));
-        const vec3 film = Extended && facets.film > 0 ? film_on(tables, material, point, f0) * facets.film : vec3(0);
+        if (measured) f0 *= fresnel_conductor(1, material.layers.conductor_eta, material.layers.conductor_k);
+        const vec3 film = Layered && facets.film > 0 ? film_on(tables, material, point, f0) * facets.film : vec3(0);
         const float bare = 1 - facets.film;
         const vec3 mean = blend(f0, vec3(1), facets.mean_schlick) * bare + film;
         const vec3 scale = share * multiple_scattering_gain(mean, facets.albedo);
@@ -259,7 +259,7 @@ private:
         choice_[kGloss] += share * average(reflected);
 
         float diffuse = share * saturate(1 - max_component(reflected));
-        if constexpr (Extended) {
+        if constexpr (Layered) {
             translucent_ = point.diffuse_transmission_color * (diffuse * point.diffuse_transmission);
             diffuse *= 1 - point.diffuse_transmission;
             subsurface_ = diffuse * point.subsurface;
@@ -277,7 +277,7 @@ private:
         if (point.metallic > 0) add_metal(tables, material, point, facets, share * point.metallic);
         share *= 1 - point.metallic;
         vec3 film(0);
-        if constexpr (Extended) {
+        if constexpr (Layered) {
             if (facets.film > 0 && share > 0) {
                 film = film_on(tables, material, point, normal_reflectance(material.ior) * point.specular_color);
             }
@@ -300,7 +300,7 @@ private:
         };
         const float least = 0.125f * total();
         if (choice_[kGloss] > 0) choice_[kGloss] = max(choice_[kGloss], least);
-        if (Extended && choice_[kCoat] > 0) choice_[kCoat] = max(choice_[kCoat], least);
+        if (Layered && choice_[kCoat] > 0) choice_[kCoat] = max(choice_[kCoat], least);
         const float scale = 1 / max(total(), 1e-20f);
         BLITRAY_UNROLL
         for (int i = 0; i < kLobes; ++i) choice_[i] *= scale;
@@ -330,7 +330,7 @@ private:
     vec3 wo_;
     float choice_[6] = {};  // the probability of sampling each lobe
     vec3 diffuse_ = vec3(0);
-    MicrofacetLobe<Extended> gloss_{};
+    MicrofacetLobe<Layered> gloss_{};
 
     vec3 translucent_ = vec3(0);
     float subsurface_ = 0;

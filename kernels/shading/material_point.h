@@ -14,19 +14,12 @@ struct MaterialPoint {
     float specular;
     vec3 specular_color;
 
-    // Only set, and only read, by the extended stage.
-    float transmission;
-    float coat;
-    float coat_roughness;
-    Frame coat_frame;
-    vec3 sheen;
-    float sheen_roughness;
-    float anisotropy;
-    float iridescence;
+    // Only with kLayers.
+#define BLITRAY_FIELD(type, name, ...) type name;
+    BLITRAY_LAYER_PARAMETERS(BLITRAY_FIELD, BLITRAY_SKIP, BLITRAY_SKIP)
+#undef BLITRAY_FIELD
     float iridescence_thickness;
-    float diffuse_transmission;
-    vec3 diffuse_transmission_color;
-    float subsurface;
+    Frame coat_frame;
 };
 
 // Tilts a shading normal just enough that the mirror direction leaves the true surface, which prevents black rims
@@ -50,7 +43,7 @@ BLITRAY_FN vec3 mapped_normal(const Surface& surface, vec4 texel, float scale) {
     return unit_or(tangent_frame(surface).to_world(local), surface.shading_normal);
 }
 
-// Looks up the slots of one material at one point.
+// Looks up the slots of one material at one point. A `common` lookup is inlined, and a `rare` one is a call.
 struct SlotReader {
     const SceneView& scene;
     const Material& material;
@@ -69,21 +62,21 @@ struct SlotReader {
     BLITRAY_FN float channel(int slot, vec4 texel) const {
         return has_texture(material, slot) ? saturate(channel_of(texel, material.textures[slot].channel)) : 1;
     }
-    BLITRAY_FN float rare_scalar(int slot) const { return channel(slot, rare(slot)); }
-    BLITRAY_FN vec3 rare_color(int slot) const { return glm::clamp(vec3(rare(slot)), 0.0f, 1.0f); }
+    BLITRAY_FN float times(float factor, int slot) const { return factor * channel(slot, rare(slot)); }
+    BLITRAY_FN vec3 times(vec3 factor, int slot) const { return factor * glm::clamp(vec3(rare(slot)), 0.0f, 1.0f); }
 };
 
 // Blinn 1978, by central differences over a texel or the footprint.
 BLITRAY_FN vec3 bumped_normal(const SlotReader& read, vec3 normal) {
-    const TextureRef& ref = read.material.textures[BLITRAY_SLOT_BUMP];
+    const TextureRef& ref = read.material.textures[kSlotBump];
     const Texture& texture = read.scene.textures[ref.texture];
-    const float texels = texture.format == BLITRAY_TEXELS_NOISE
+    const float texels = texture.format == kTexelsNoise
                              ? square(static_cast<float>(texture.noise_cells << (texture.noise_octaves + 3)))
                              : static_cast<float>(texture.width * texture.height);
     const float density = texels * fabsf(ref.transform[0] * ref.transform[4] - ref.transform[1] * ref.transform[3]);
     const float step = 0.5f * sqrtf(max(1 / density, read.footprint));
     const auto slope = [&](vec2 shift) {
-        const vec4 rise = read.rare(BLITRAY_SLOT_BUMP, shift) - read.rare(BLITRAY_SLOT_BUMP, -shift);
+        const vec4 rise = read.rare(kSlotBump, shift) - read.rare(kSlotBump, -shift);
         return channel_of(rise, ref.channel) * read.material.bump_height / (2 * step);
     };
     const Surface& surface = read.surface;
@@ -95,31 +88,23 @@ BLITRAY_FN vec3 bumped_normal(const SlotReader& read, vec3 normal) {
 
 // The direction in which an anisotropic highlight stretches.
 BLITRAY_FN vec3 anisotropy_direction(const SlotReader& read) {
-    const vec2 mapped = has_texture(read.material, BLITRAY_SLOT_ANISOTROPY_DIRECTION)
-                            ? vec2(read.rare(BLITRAY_SLOT_ANISOTROPY_DIRECTION)) * 2.0f - 1.0f
+    const vec2 mapped = has_texture(read.material, kSlotAnisotropyDirection)
+                            ? vec2(read.rare(kSlotAnisotropyDirection)) * 2.0f - 1.0f
                             : vec2(1, 0);
-    const float c = cosf(read.material.anisotropy_rotation);
-    const float s = sinf(read.material.anisotropy_rotation);
+    const float c = cosf(read.material.layers.anisotropy_rotation);
+    const float s = sinf(read.material.layers.anisotropy_rotation);
     return tangent_frame(read.surface).to_world({c * mapped.x - s * mapped.y, s * mapped.x + c * mapped.y, 0});
 }
 
-BLITRAY_FN void read_extended_factors(const SlotReader& read, MaterialPoint& point) {
-    const Material& m = read.material;
-    point.specular *= read.rare_scalar(BLITRAY_SLOT_SPECULAR);
-    point.specular_color *= read.rare_color(BLITRAY_SLOT_SPECULAR_COLOR);
-    point.transmission = m.transmission * read.rare_scalar(BLITRAY_SLOT_TRANSMISSION);
-    point.coat = m.coat * read.rare_scalar(BLITRAY_SLOT_COAT);
-    point.coat_roughness = m.coat_roughness * read.rare_scalar(BLITRAY_SLOT_COAT_ROUGHNESS);
-    point.sheen = to_vec3(m.sheen) * read.rare_color(BLITRAY_SLOT_SHEEN);
-    point.sheen_roughness = m.sheen_roughness * read.rare_scalar(BLITRAY_SLOT_SHEEN_ROUGHNESS);
-    point.anisotropy = m.anisotropy * read.rare_scalar(BLITRAY_SLOT_ANISOTROPY);
-    point.iridescence = m.iridescence * read.rare_scalar(BLITRAY_SLOT_IRIDESCENCE);
+BLITRAY_FN void read_layers(const SlotReader& read, MaterialPoint& point) {
+    const LayerParameters& layers = read.material.layers;
+    point.specular = read.times(point.specular, kSlotSpecular);
+    point.specular_color = read.times(point.specular_color, kSlotSpecularColor);
+#define BLITRAY_READ(type, name, slot, adds_lobe) point.name = read.times(layers.name, slot);
+    BLITRAY_LAYER_PARAMETERS(BLITRAY_READ, BLITRAY_SKIP, BLITRAY_SKIP)
+#undef BLITRAY_READ
     point.iridescence_thickness =
-        blend(m.iridescence_thinnest, m.iridescence_thickness, read.rare_scalar(BLITRAY_SLOT_IRIDESCENCE_THICKNESS));
-    point.diffuse_transmission = m.diffuse_transmission * read.rare_scalar(BLITRAY_SLOT_DIFFUSE_TRANSMISSION);
-    point.diffuse_transmission_color =
-        to_vec3(m.diffuse_transmission_color) * read.rare_color(BLITRAY_SLOT_DIFFUSE_TRANSMISSION_COLOR);
-    point.subsurface = m.subsurface * read.rare_scalar(BLITRAY_SLOT_SUBSURFACE);
+        blend(layers.iridescence_thinnest, layers.iridescence_thickness, read.times(1.0f, kSlotIridescenceThickness));
 }
 
 BLITRAY_FN vec3 base_color(const SlotReader& read, vec4 texel) {
@@ -133,33 +118,33 @@ BLITRAY_FN Frame facing_frame(const Surface& surface, vec3 normal, vec3 wo) {
 }
 
 // wo points from the surface to the viewer.
-template <bool Extended>
+template <bool Layered>
 BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
     const Material& material = read.material;
     const Surface& surface = read.surface;
     MaterialPoint point;
-    point.color = base_color(read, read.common(BLITRAY_SLOT_COLOR));
-    vec4 texel = read.common(BLITRAY_SLOT_ROUGHNESS);
-    point.roughness = material.roughness * read.channel(BLITRAY_SLOT_ROUGHNESS, texel);
-    if ((material.flags & BLITRAY_MATERIAL_SHARED_ROUGHNESS_METALLIC) == 0) texel = read.rare(BLITRAY_SLOT_METALLIC);
-    point.metallic = material.metallic * read.channel(BLITRAY_SLOT_METALLIC, texel);
+    point.color = base_color(read, read.common(kSlotColor));
+    vec4 texel = read.common(kSlotRoughness);
+    point.roughness = material.roughness * read.channel(kSlotRoughness, texel);
+    if ((material.flags & kMaterialSharedRoughnessMetallic) == 0) texel = read.rare(kSlotMetallic);
+    point.metallic = material.metallic * read.channel(kSlotMetallic, texel);
     point.specular = material.specular;
     point.specular_color = to_vec3(material.specular_color);
 
     vec3 normal = surface.shading_normal;
-    if (has_texture(material, BLITRAY_SLOT_NORMAL)) {
-        normal = mapped_normal(surface, read.common(BLITRAY_SLOT_NORMAL), material.normal_scale);
+    if (has_texture(material, kSlotNormal)) {
+        normal = mapped_normal(surface, read.common(kSlotNormal), material.normal_scale);
     }
-    if (Extended && has_texture(material, BLITRAY_SLOT_BUMP)) normal = bumped_normal(read, normal);
+    if (Layered && has_texture(material, kSlotBump)) normal = bumped_normal(read, normal);
     point.true_normal = surface.normal * copysignf(1, dot(wo, surface.normal));
     point.frame = facing_frame(surface, normal, wo);
 
-    if constexpr (Extended) {
-        read_extended_factors(read, point);
+    if constexpr (Layered) {
+        read_layers(read, point);
         if (point.anisotropy > 0) point.frame = frame_around(point.frame.z, anisotropy_direction(read));
         const vec3 coat_normal =
-            has_texture(material, BLITRAY_SLOT_COAT_NORMAL)
-                ? mapped_normal(surface, read.rare(BLITRAY_SLOT_COAT_NORMAL), material.coat_normal_scale)
+            has_texture(material, kSlotCoatNormal)
+                ? mapped_normal(surface, read.rare(kSlotCoatNormal), material.layers.coat_normal_scale)
                 : surface.shading_normal;
         point.coat_frame = facing_frame(surface, coat_normal, wo);
     }
@@ -168,14 +153,13 @@ BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
 
 // Radiance towards wo, without the texture.
 BLITRAY_FN vec3 even_emission(const Material& material, const Surface& surface, vec3 wo) {
-    const bool shines = (material.flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES) != 0 || dot(wo, surface.normal) > 0;
+    const bool shines = (material.flags & kMaterialEmitsBothSides) != 0 || dot(wo, surface.normal) > 0;
     return shines ? to_vec3(material.emission) : vec3(0);
 }
 
 // It reads the finest mip level, so that light samples and hits agree.
 BLITRAY_FN vec3 emitted(const SceneView& scene, const Material& material, const Surface& surface, vec3 wo) {
-    return even_emission(material, surface, wo) *
-           vec3(SlotReader{scene, material, surface, 0}.rare(BLITRAY_SLOT_EMISSION));
+    return even_emission(material, surface, wo) * vec3(SlotReader{scene, material, surface, 0}.rare(kSlotEmission));
 }
 
 }  // namespace blitray

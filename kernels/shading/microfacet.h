@@ -30,7 +30,7 @@ struct FacetResponse {
 
 // Every Fresnel curve of the material model is linear in a few basis curves, so parts that share a roughness are
 // summed into one lobe.
-template <bool Extended>
+template <bool Layered>
 struct MicrofacetLobe {
     Ggx ggx;
     float opaque_eta = 1;
@@ -52,11 +52,11 @@ struct MicrofacetLobe {
         FacetResponse response{constant + by_schlick * schlick_weight(cosine) +
                                    by_opaque_edge * dielectric_edge_weight(cosine, opaque_eta),
                                vec3(0)};
-        if (Extended && conductor != nullptr) {
-            response.reflected += by_conductor * fresnel_conductor(cosine, to_vec3(conductor->conductor_eta),
-                                                                   to_vec3(conductor->conductor_k));
+        if (Layered && conductor != nullptr) {
+            response.reflected += by_conductor * fresnel_conductor(cosine, conductor->layers.conductor_eta,
+                                                                   conductor->layers.conductor_k);
         }
-        if (Extended && glass > 0) {
+        if (Layered && glass > 0) {
             const float edge = dielectric_edge_weight(cosine, glass_eta);
             const bool trapped = refracted_cosine(cosine, glass_eta) == 0;
             response.reflected += glass * (trapped ? vec3(1) : blend(glass_f0, glass_f90, edge));
@@ -70,8 +70,8 @@ struct MicrofacetLobe {
 
     BLITRAY_FN LobeValue evaluate(vec3 wo, vec3 wi) const {
         const bool through = wi.z < 0;
-        if (ggx.smooth() || (through && !(Extended && glass > 0))) return {};
-        const bool bent = Extended && through && refracts;
+        if (ggx.smooth() || (through && !(Layered && glass > 0))) return {};
+        const bool bent = Layered && through && refracts;
         vec3 h = unit(bent ? wo + wi * glass_eta : wo + vec3(wi.x, wi.y, fabsf(wi.z)));
         h *= copysignf(1, h.z);
         const float cos_o = dot(wo, h);
@@ -91,7 +91,7 @@ struct MicrofacetLobe {
     BLITRAY_FN LobeSample sample(vec3 wo, vec2 u, float u_side) const {
         const vec3 h = ggx.smooth() ? vec3(0, 0, 1) : ggx.sample_visible(wo, u);
         const vec3 reflected = mirror(wo, h);
-        if (!ggx.smooth() && !(Extended && glass > 0)) return {reflected, vec3(0), reflected.z > 0};
+        if (!ggx.smooth() && !(Layered && glass > 0)) return {reflected, vec3(0), reflected.z > 0};
         const FacetResponse response = respond(dot(wo, h));
         const float reflects = response.reflect_probability();
         if (u_side < reflects) return {reflected, response.reflected / reflects, reflected.z > 0};

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "pack/layout_table.h"
+#include "abi/layout_table.h"
 
 namespace blitray {
 

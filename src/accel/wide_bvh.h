@@ -2,7 +2,7 @@
 #pragma once
 
 #include "accel/binary_bvh.h"
-#include "kernels/layout.h"
+#include "kernels/bvh/nodes.h"
 
 namespace blitray {
 

@@ -83,8 +83,8 @@ std::shared_ptr<const Image> copy_image(const CallerPixels& pixels) {
                          pixels.row_stride);
 
     const bool is_grey = pixels.type == BLITRAY_UINT8 && pixels.channels == 1;
-    const auto image = std::make_shared<Image>(pixels.width, pixels.height,
-                                               is_grey ? BLITRAY_TEXELS_GREY8 : BLITRAY_TEXELS_RGBA8 + pixels.type);
+    const auto image =
+        std::make_shared<Image>(pixels.width, pixels.height, is_grey ? kTexelsGrey8 : kTexelsRgba8 + pixels.type);
     image->has_alpha = pixels.channels % 2 == 0;
     if (pixels.type == BLITRAY_UINT16) {
         expand_to_rgba<uint16_t>(pixels, rows, *image);

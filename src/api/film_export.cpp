@@ -27,7 +27,7 @@ Image host_layer(SceneFollower& follower, Renderer& renderer, blitray_layer laye
     const FinishedPicture finished = finish_film(follower, renderer, options, warnings);
     if (!finished.losses.empty()) throw Error(finished.losses[0]);
     if (layer == BLITRAY_LAYER_DENOISED) return finished.picture.linear_image();
-    return finished.picture.display_image(finished.tonemap, finished.exposure, BLITRAY_TEXELS_RGBA8, true);
+    return finished.picture.display_image(finished.tonemap, finished.exposure, kTexelsRgba8, true);
 }
 
 template <class T>

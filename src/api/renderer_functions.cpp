@@ -1,5 +1,4 @@
 // The C functions that take a renderer.
-#include <map>
 
 #include <fmt/format.h>
 
@@ -30,27 +29,6 @@ blitray_status with_renderer(const char* function, blitray_renderer* renderer,
 
 void require_exact_size(size_t size, size_t expected, const char* name) {
     if (size != expected) throw Error(fmt::format("{} is {}, and must be {}", name, size, expected));
-}
-
-std::span<const std::byte> packed_array(const PackedScene& packed, const std::string& name, int32_t index) {
-    const auto bytes = [](const auto& array) { return std::as_bytes(std::span(array)); };
-    if (name == "texel_buffers") {
-        require_index(index, std::ssize(packed.texel_buffers), "texel_buffers");
-        const TexelBuffer& buffer = packed.texel_buffers[index];
-        return buffer.size() == 0 ? std::span<const std::byte>() : bytes(*buffer.bytes);
-    }
-    const std::map<std::string_view, std::span<const std::byte>> arrays = {
-        {"colliders", bytes(packed.colliders)}, {"collider_indices", bytes(packed.collider_nodes)},
-        {"materials", bytes(packed.materials)}, {"textures", bytes(packed.textures)},
-        {"vertices", bytes(packed.vertices)},   {"triangles", bytes(packed.triangles)},
-        {"lights", bytes(packed.lights)},       {"suns", bytes(packed.suns)}};
-    if (!arrays.contains(name)) {
-        std::vector<std::string_view> names = {"texel_buffers"};
-        for (const auto& entry : arrays) names.push_back(entry.first);
-        throw Error(fmt::format("no array is named '{}'{}", name, suggestion(name, names)));
-    }
-    if (index != 0) throw Error(fmt::format("index is {}, but there is one array of {}", index, name));
-    return arrays.at(name);
 }
 
 }  // namespace
@@ -138,7 +116,7 @@ blitray_status blitray_get_packed(blitray_renderer* renderer, const char* array,
                                   size_t* byte_count) {
     return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
         follower.follow(warnings);
-        const std::span<const std::byte> found = packed_array(follower.packed(), non_null(array, "array"), index);
+        const std::span<const std::byte> found = follower.packed_array(non_null(array, "array"), index);
         put_if_wanted<const void*>(bytes, found.data());
         put_if_wanted(byte_count, found.size());
     });

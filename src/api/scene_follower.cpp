@@ -37,6 +37,7 @@ void SceneFollower::follow(Warnings& warnings, uint32_t samples) {
     if (is_rendering_) return;
     const auto lock = store_->lock();
     if (revision_ == store_->revision()) return;
+    export_.forget();
     const Scene& scene = store_->scene();
     bool afresh = is_worth_packing_afresh(scene);
     TreeBuilder trees{device_->tree_builder(), samples == kForTracing && packer_ == nullptr ? INFINITY : 0};
@@ -72,7 +73,7 @@ void SceneFollower::remember(const Scene& scene) {
     for (size_t i = 0; i < packed().colliders.size(); ++i) {
         const Collider& collider = packed().colliders[i];
         names_.push_back({packed().collider_nodes[i], collider.first_triangle,
-                          collider.shape == BLITRAY_SHAPE_MESH ? 1U : 0U, packed().rewound[i]});
+                          collider.shape == ShapeKind::mesh ? 1U : 0U, packed().rewound[i]});
     }
     names_are_uploaded_ = false;
 }

@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "api/packed_export.h"
 #include "api/scene_store.h"
 #include "pack/scene_packer.h"
 #include "session/finishing.h"
@@ -44,6 +45,9 @@ public:
     const SceneView& scene_view() const { return renderer_->view().scene; }
     const PackedScene& packed() const { return packer_->packed(); }
     DeviceSpan<const ColliderName> collider_names();
+    std::span<const std::byte> packed_array(const std::string& name, int32_t index) {
+        return export_.array(packed(), name, index);
+    }
 
     Device& device() { return *device_; }
     uint32_t samples() const { return samples_; }
@@ -63,6 +67,7 @@ private:
     std::optional<Renderer> renderer_;
     uint64_t revision_ = 0;
     PictureSource source_;
+    PackedExport export_;
     std::vector<ColliderName> names_;
     DeviceArray<ColliderName> names_on_device_;
     bool names_are_uploaded_ = false;

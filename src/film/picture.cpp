@@ -35,7 +35,7 @@ Image PictureRows::image_of(uint32_t format, Texel texel) const {
 }
 
 Image PictureRows::linear_image() const {
-    return image_of(BLITRAY_TEXELS_RGBA32F, [](vec4 color, size_t /*index*/) { return color; });
+    return image_of(kTexelsRgba32f, [](vec4 color, size_t /*index*/) { return color; });
 }
 
 Image PictureRows::display_image(ToneMap tonemap, float exposure, uint32_t format, bool dithered) const {

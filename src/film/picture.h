@@ -28,8 +28,7 @@ public:
     Image linear_image() const;
 
     // RGBA8 or RGBA16 in sRGB, with straight alpha. Dither keeps a smooth gradient from showing bands.
-    Image display_image(ToneMap tonemap, float exposure, uint32_t format = BLITRAY_TEXELS_RGBA8,
-                        bool dithered = false) const;
+    Image display_image(ToneMap tonemap, float exposure, uint32_t format = kTexelsRgba8, bool dithered = false) const;
 
 private:
     template <class Texel>

@@ -69,7 +69,7 @@ public:
         Asset& asset = asset_of(&image, name, file);
         if (!asset.extension.empty()) return;
         if (embedded == nullptr && file.empty()) {
-            const bool is_float = image.format == BLITRAY_TEXELS_RGBA32F;
+            const bool is_float = image.format == kTexelsRgba32f;
             asset.extension = is_float ? ".exr" : ".png";
             asset.contents = encode_image(image, is_float ? ImageFormat::exr : ImageFormat::png);
         } else {

@@ -11,6 +11,20 @@ namespace {
 using glm::dmat3;
 using glm::dmat4;
 
+ShapeKind kind_of(Shape shape) {
+    switch (shape) {
+        case Shape::sphere: return ShapeKind::sphere;
+        case Shape::plane: return ShapeKind::plane;
+        case Shape::quad: return ShapeKind::quad;
+        case Shape::disk: return ShapeKind::disk;
+        case Shape::box: return ShapeKind::box;
+        case Shape::cylinder: return ShapeKind::cylinder;
+        case Shape::mesh: return ShapeKind::mesh;
+        case Shape::group: break;
+    }
+    throw std::logic_error("a group has no collider");
+}
+
 bool is_unskewed(Shape shape, const dmat3& m) {
     const auto square_to = [&](int a, int b) {
         return std::abs(dot(m[a], m[b])) <= 1e-6 * length(m[a]) * length(m[b]);
@@ -22,10 +36,9 @@ bool is_unskewed(Shape shape, const dmat3& m) {
 }
 
 bool may_let_rays_through(const Material& material, const Mesh* mesh) {
-    if ((material.flags & (BLITRAY_MATERIAL_ALPHA_MASK | BLITRAY_MATERIAL_ALPHA_BLEND)) == 0) return false;
-    const float needed = (material.flags & BLITRAY_MATERIAL_ALPHA_MASK) != 0 ? material.alpha_cutoff : 1;
-    return material.alpha < needed || has_texture(material, BLITRAY_SLOT_ALPHA) ||
-           (mesh != nullptr && !mesh->colors.empty());
+    if ((material.flags & (kMaterialAlphaMask | kMaterialAlphaBlend)) == 0) return false;
+    const float needed = (material.flags & kMaterialAlphaMask) != 0 ? material.alpha_cutoff : 1;
+    return material.alpha < needed || has_texture(material, kSlotAlpha) || (mesh != nullptr && !mesh->colors.empty());
 }
 
 }  // namespace
@@ -48,9 +61,9 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
         throw Error(node.origin, fmt::format("the transform of '{}' squashes it flat", node.name));
 
     Collider collider{};
-    collider.shape = static_cast<uint32_t>(node.shape);
+    collider.shape = kind_of(node.shape);
     collider.material = material_index;
-    collider.first_light = collider.bvh_root = BLITRAY_NONE;
+    collider.first_light = collider.bvh_root = kNone;
     const dmat3 inverse = invertible ? glm::inverse(linear) : dmat3(0);
     for (int row = 0; row < 3; ++row) {
         for (int column = 0; column < 4; ++column)
@@ -60,22 +73,21 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
     }
     if (!std::all_of(collider.to_world, collider.to_world + 12, [](float x) { return fabsf(x) <= kLargestCoordinate; }))
         refuse_size(node);
-    const std::pair<bool, uint32_t> flags[] = {
-        {!placement.camera_visible, BLITRAY_RAY_CAMERA},
-        {!placement.casts_shadow, BLITRAY_RAY_SHADOW},
-        {placement.holdout, BLITRAY_COLLIDER_HOLDOUT},
-        {placement.shadow_catcher, BLITRAY_COLLIDER_SHADOW_CATCHER},
-        {determinant(linear) < 0, BLITRAY_COLLIDER_MIRRORED},
-        {is_unskewed(node.shape, linear), BLITRAY_COLLIDER_UNSKEWED},
-        {!node.caps, BLITRAY_COLLIDER_OPEN_ENDED},
-        {may_let_rays_through(material, node.mesh.get()), BLITRAY_COLLIDER_CUT_OUT}};
+    const std::pair<bool, uint32_t> flags[] = {{!placement.camera_visible, kRayCamera},
+                                               {!placement.casts_shadow, kRayShadow},
+                                               {placement.holdout, kColliderHoldout},
+                                               {placement.shadow_catcher, kColliderShadowCatcher},
+                                               {determinant(linear) < 0, kColliderMirrored},
+                                               {is_unskewed(node.shape, linear), kColliderUnskewed},
+                                               {!node.caps, kColliderOpenEnded},
+                                               {may_let_rays_through(material, node.mesh.get()), kColliderCutOut}};
     for (const auto& [on, flag] : flags) collider.flags |= on ? flag : 0;
     if (node.shape != Shape::mesh) store(collider.half_size, half_size(node));
     return collider;
 }
 
 Box world_box(const Node& node, const Collider& collider, Bounds bounds) {
-    if (collider.shape == BLITRAY_SHAPE_SPHERE) {
+    if (collider.shape == ShapeKind::sphere) {
         const Matrix3 m = linear_to_world(collider);
         const vec3 reach = vec3(length(m.row_x), length(m.row_y), length(m.row_z)) * collider.half_size[0];
         bounds = {bounds.center() - reach, bounds.center() + reach};

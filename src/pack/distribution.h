@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "kernels/layout.h"
+#include "kernels/structs.h"
 
 namespace blitray {
 

@@ -22,7 +22,7 @@ Image studio_image() {
     const Lamp lamps[] = {{unit(vec3(-0.55f, 0.75f, 0.6f)), 13},
                           {unit(vec3(0.9f, 0.25f, 0.35f)), 3},
                           {unit(vec3(0.2f, 0.65f, -0.8f)), 5}};
-    Image image(256, 128, BLITRAY_TEXELS_RGBA32F);
+    Image image(256, 128, kTexelsRgba32f);
     for (size_t i = 0; i < image.texel_count(); ++i) {
         const vec3 direction =
             panorama_to_direction((vec2(i % image.width, i / image.width) + 0.5f) / vec2(image.width, image.height));
@@ -45,7 +45,7 @@ std::vector<float> texel_brightness(const Image& image) {
     std::vector<float> brightness(image.texel_count());
     tbb::parallel_for(size_t{0}, brightness.size(), [&](size_t i) {
         const vec3 texel = image.get(i);
-        brightness[i] = average(image.format == BLITRAY_TEXELS_RGBA32F ? texel : srgb_to_linear(texel));
+        brightness[i] = average(image.format == kTexelsRgba32f ? texel : srgb_to_linear(texel));
     });
     return brightness;
 }

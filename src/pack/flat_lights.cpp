@@ -7,13 +7,13 @@ namespace blitray {
 namespace {
 
 // `error` is that of the true surface. Placing a point by the edges adds as much again.
-Light spanned(uint32_t type, vec3 origin, vec3 u, vec3 v, float error) {
+Light spanned(LightKind type, vec3 origin, vec3 u, vec3 v, float error) {
     const vec3 across = precise_cross(u, v);
     const vec3 normal = unit_or(across, vec3(0));
     const bool is_square = fabsf(dot(unit_or(u, vec3(0)), unit_or(v, vec3(0)))) < 1e-5f;
-    const float share = type == BLITRAY_LIGHT_TRIANGLE ? 0.5f : (type == BLITRAY_LIGHT_ELLIPSE ? kPi : 1);
+    const float share = type == LightKind::triangle ? 0.5f : (type == LightKind::ellipse ? kPi : 1);
     Light light{};
-    light.type = type == BLITRAY_LIGHT_PARALLELOGRAM && is_square ? uint32_t{BLITRAY_LIGHT_RECTANGLE} : type;
+    light.type = type == LightKind::parallelogram && is_square ? LightKind::rectangle : type;
     store(light.position, origin);
     store(light.direction, normal);
     store(light.edge_u, u);
@@ -36,7 +36,7 @@ Light triangle_light(const PackedScene& packed, const Collider& mesh, uint32_t t
     own.normal = own.shading_normal = unit_or(precise_cross(p[1] - p[0], p[2] - p[0]), vec3(0, 1, 0));
     own.error = triangle_error(own.normal, p[0], max_component(absolute(p[1] - p[0]) + absolute(p[2] - p[0])));
     float error = own.error;
-    if ((mesh.flags & BLITRAY_COLLIDER_FLATTENED) == 0) {
+    if ((mesh.flags & kColliderFlattened) == 0) {
         error = 0;
         for (vec3& corner : p) {
             Surface placed = own;
@@ -45,23 +45,23 @@ Light triangle_light(const PackedScene& packed, const Collider& mesh, uint32_t t
             corner = placed.position;
             error = max(error, placed.error);
         }
-        if ((mesh.flags & BLITRAY_COLLIDER_MIRRORED) != 0) std::swap(p[1], p[2]);
+        if ((mesh.flags & kColliderMirrored) != 0) std::swap(p[1], p[2]);
     }
-    return spanned(BLITRAY_LIGHT_TRIANGLE, p[0], p[1] - p[0], p[2] - p[0], error);
+    return spanned(LightKind::triangle, p[0], p[1] - p[0], p[2] - p[0], error);
 }
 
 Light flat_shape_light(const Collider& shape) {
     const vec3 half = to_vec3(shape.half_size);
     Collider square = shape;
-    square.shape = BLITRAY_SHAPE_QUAD;
+    square.shape = ShapeKind::quad;
     float error = 0;
     for (const vec3 corner : {vec3(1, 0, 1), vec3(1, 0, -1), vec3(-1, 0, 1), vec3(-1, 0, -1)})
         error = max(error, shape_surface(square, corner * half, kTopFace).error);
     vec3 u = linear_to_world(shape) * vec3(0, 0, half.z);
     vec3 v = linear_to_world(shape) * vec3(half.x, 0, 0);
-    if ((shape.flags & BLITRAY_COLLIDER_MIRRORED) != 0) std::swap(u, v);
-    if (shape.shape == BLITRAY_SHAPE_DISK) return spanned(BLITRAY_LIGHT_ELLIPSE, translation(shape), u, v, error);
-    return spanned(BLITRAY_LIGHT_PARALLELOGRAM, translation(shape) - u - v, 2.0f * u, 2.0f * v, error);
+    if ((shape.flags & kColliderMirrored) != 0) std::swap(u, v);
+    if (shape.shape == ShapeKind::disk) return spanned(LightKind::ellipse, translation(shape), u, v, error);
+    return spanned(LightKind::parallelogram, translation(shape) - u - v, 2.0f * u, 2.0f * v, error);
 }
 
 // The second half is the first, turned about the middle of an edge. Files hold about six digits.
@@ -79,7 +79,7 @@ std::optional<Light> joined(const Light& first, const Light& second) {
                 continue;
             float error = max(first.error, second.error);
             for (const vec3 gap : gaps) error += fabsf(dot(gap, to_vec3(first.direction)));
-            return spanned(BLITRAY_LIGHT_PARALLELOGRAM, a[i], u, v, error);
+            return spanned(LightKind::parallelogram, a[i], u, v, error);
         }
     }
     return std::nullopt;

@@ -18,16 +18,16 @@ using glm::dmat4;
 
 // In the flat tree a triangle's tag also stands for the collider's visibility, which an instance checks on entry.
 bool needs_filter(const Collider& collider) {
-    const bool flat = (collider.flags & BLITRAY_COLLIDER_FLATTENED) != 0;
-    return (collider.flags & (BLITRAY_COLLIDER_CUT_OUT | (flat ? BLITRAY_RAY_KINDS : 0))) != 0;
+    const bool flat = (collider.flags & kColliderFlattened) != 0;
+    return (collider.flags & (kColliderCutOut | (flat ? kRayKinds : 0U))) != 0;
 }
 
 // Keeps a place that the flat tree names. No ray stops at it.
 Collider vacant_collider(Index material) {
     Collider collider{};
-    collider.shape = BLITRAY_SHAPE_MESH;
+    collider.shape = ShapeKind::mesh;
     collider.material = material;
-    collider.first_light = collider.bvh_root = BLITRAY_NONE;
+    collider.first_light = collider.bvh_root = kNone;
     return collider;
 }
 
@@ -202,7 +202,7 @@ void GeometryPacker::review(const std::vector<const Use*>& slots, const std::vec
     }
     for (const MeshBlock& block : blocks_) {
         if (block.flat_collider != kNone)
-            filter_all |= (colliders[block.flat_collider].flags & BLITRAY_COLLIDER_FLATTENED) == 0;
+            filter_all |= (colliders[block.flat_collider].flags & kColliderFlattened) == 0;
     }
     packed.constants.trees.first_filtered_tag = filter_all ? 0 : kFilteredTag;
     packed.constants.trees.has_filters = filter_all || std::ranges::any_of(colliders, needs_filter);
@@ -247,10 +247,10 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         packed.rewound[i] = determinant(glm::dmat3(blocks_[use.block].baked)) < 0 ? 1 : 0;
         colliders[i].first_triangle = blocks_[use.block].first_triangle;
         colliders[i].triangle_count = node.mesh->triangles.size();
-        if (use.flat) colliders[i].flags |= BLITRAY_COLLIDER_FLATTENED;
+        if (use.flat) colliders[i].flags |= kColliderFlattened;
     });
     for (Index i = 0; i < std::ssize(colliders); ++i) {
-        if (colliders[i].shape == BLITRAY_SHAPE_PLANE) planes.push_back(i);
+        if (colliders[i].shape == ShapeKind::plane) planes.push_back(i);
     }
     changes.replace(packed.planes, std::move(planes));
     add_trees(slots, colliders, builder, packed, changes);
@@ -258,10 +258,10 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
 
     std::vector<Box> boxes(slots.size());
     for_range(slots.size(), [&](size_t i) {
-        if (slots[i] == nullptr || slots[i]->flat || colliders[i].shape == BLITRAY_SHAPE_PLANE) return;
+        if (slots[i] == nullptr || slots[i]->flat || colliders[i].shape == ShapeKind::plane) return;
         const Use& use = *slots[i];
         const MeshBlock* block = use.block == kNone ? nullptr : &blocks_[use.block];
-        if (block != nullptr && block->root == BLITRAY_NONE) return;
+        if (block != nullptr && block->root == kNone) return;
         if (block != nullptr) colliders[i].bvh_root = block->root;
         const vec3 half = to_vec3(colliders[i].half_size);
         boxes[i] = world_box(

@@ -120,7 +120,7 @@ std::vector<LightNode> build_light_tree(std::vector<LightBounds> bounds, std::ve
     std::erase_if(bounds, [](const LightBounds& light) { return !(light.intensity > 0); });
     if (bounds.empty()) return {};
     LightTreeBuilder builder{std::vector<LightNode>(2 * bounds.size() - 1), lights};
-    builder.build(bounds, 0, BLITRAY_NONE, 1, 0);
+    builder.build(bounds, 0, kNone, 1, 0);
     return std::move(builder.nodes);
 }
 

@@ -23,8 +23,8 @@ float versine_of(float degrees) { return 2 * square(sinf(0.5f * glm::radians(deg
 class EmissionMap {
 public:
     EmissionMap(const Scene& scene, const PackedScene& packed, Index material) {
-        if (!has_texture(packed.materials[material], BLITRAY_SLOT_EMISSION)) return;
-        ref_ = packed.materials[material].textures[BLITRAY_SLOT_EMISSION];
+        if (!has_texture(packed.materials[material], kSlotEmission)) return;
+        ref_ = packed.materials[material].textures[kSlotEmission];
         const SceneTexture& texture = scene.textures[scene.materials[material].emission.texture];
         if (texture.pattern != Pattern::image) {
             mean_ = 0.5f * average(texture.color1 + texture.color2);
@@ -41,7 +41,7 @@ public:
     float mean() const { return mean_; }
 
     float over_triangle(vec2 a, vec2 b, vec2 c) const {
-        if (image_ == nullptr || (ref_.flags & BLITRAY_SAMPLE_SECOND_UV) != 0) return mean_;
+        if (image_ == nullptr || (ref_.flags & kSampleSecondUv) != 0) return mean_;
         constexpr int kProbes = 8;
         float sum = 0;
         for (uint32_t i = 0; i < kProbes; ++i) {
@@ -59,9 +59,8 @@ public:
 private:
     float brightness(size_t texel) const {
         const vec3 value = image_->get(texel);
-        return average((ref_.flags & BLITRAY_SAMPLE_SRGB) != 0 && image_->format != BLITRAY_TEXELS_RGBA32F
-                           ? srgb_to_linear(value)
-                           : value);
+        return average((ref_.flags & kSampleSrgb) != 0 && image_->format != kTexelsRgba32f ? srgb_to_linear(value)
+                                                                                           : value);
     }
 
     const Image* image_ = nullptr;
@@ -73,11 +72,13 @@ Light punctual_light(const SceneLight& source, const std::vector<Placement>& pla
     const glm::dmat4 to_world = parent_matrix(placements, source.parent);
     const vec3 direction = unit_or(glm::dmat3(to_world) * glm::dvec3(source.direction), vec3(0, -1, 0));
     const vec3 intensity = source.intensity * blackbody_color(source.temperature);
-    if (source.type == LightType::sun) return make_sun(direction, intensity, source.angle);
-
     Light light{};
-    light.type = static_cast<uint32_t>(source.type);
-    light.collider = BLITRAY_NONE;
+    switch (source.type) {
+        case LightType::sun: return make_sun(direction, intensity, source.angle);
+        case LightType::point: light.type = LightKind::point; break;
+        case LightType::spot: light.type = LightKind::spot; break;
+    }
+    light.collider = kNone;
     store(light.position, to_world * glm::dvec4(source.position, 1));
     store(light.direction, direction);
     store(light.intensity, intensity);
@@ -109,7 +110,7 @@ public:
 
 private:
     void add(Light light, LightBounds bounds, float power) {
-        light.tree_leaf = BLITRAY_NONE;
+        light.tree_leaf = kNone;
         bounds.light = append(lights_, light);
         bounds.intensity = bounds.intensity > 0 ? min(bounds.intensity, 1e28f) : 0;
         bounds_.push_back(bounds);
@@ -127,11 +128,11 @@ private:
     // area to each. `brightness` is the mean of its emission texture.
     void add_surface(Light light, Index index, const Bounds& box, float brightness) {
         const Material& material = packed_.materials[colliders_[index].material];
-        const bool both_sides = (material.flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES) != 0;
+        const bool both_sides = (material.flags & kMaterialEmitsBothSides) != 0;
         const vec3 normal = to_vec3(light.direction);
         const bool flat = normal != vec3(0);
         const float area_radiance = light.area * average(to_vec3(material.emission)) * brightness;
-        if (!flat || !glows_evenly(colliders_[index])) light.type = BLITRAY_LIGHT_SURFACE;
+        if (!flat || !glows_evenly(colliders_[index])) light.type = LightKind::surface;
         light.collider = index;
         light.outer_versine = both_sides ? 2 : 1;
         store(light.intensity, to_vec3(material.emission));
@@ -142,14 +143,14 @@ private:
     }
 
     bool glows_evenly(const Collider& collider) const {
-        return (collider.flags & BLITRAY_COLLIDER_CUT_OUT) == 0 &&
-               !has_texture(packed_.materials[collider.material], BLITRAY_SLOT_EMISSION);
+        return (collider.flags & kColliderCutOut) == 0 &&
+               !has_texture(packed_.materials[collider.material], kSlotEmission);
     }
 
     void add_emitter(Index index) {
         const Collider& collider = colliders_[index];
         const EmissionMap& map = maps_.try_emplace(collider.material, scene_, packed_, collider.material).first->second;
-        if (collider.shape != BLITRAY_SHAPE_MESH) return add_shape(index, map.mean());
+        if (collider.shape != ShapeKind::mesh) return add_shape(index, map.mean());
 
         const uint32_t end = collider.first_triangle + collider.triangle_count;
         for (uint32_t t = collider.first_triangle; t < end; ++t) {
@@ -171,7 +172,7 @@ private:
         const vec3 u = to_vec3(light.edge_u);
         const vec3 v = to_vec3(light.edge_v);
         Bounds box;
-        for (const vec3 offset : {vec3(0), u, v, light.type == BLITRAY_LIGHT_TRIANGLE ? v : u + v})
+        for (const vec3 offset : {vec3(0), u, v, light.type == LightKind::triangle ? v : u + v})
             box.grow(to_vec3(light.position) + offset);
         return box;
     }
@@ -181,8 +182,7 @@ private:
         const vec3 half = to_vec3(collider.half_size);
         Light light{};
         light.area = shape_area(collider) * square(cbrtf(linear_to_world(collider).determinant()));
-        if (collider.shape == BLITRAY_SHAPE_QUAD || collider.shape == BLITRAY_SHAPE_DISK)
-            light = flat_shape_light(collider);
+        if (collider.shape == ShapeKind::quad || collider.shape == ShapeKind::disk) light = flat_shape_light(collider);
         add_surface(light, index, transformed({-half, half}, placements_[packed_.collider_nodes[index]].to_world),
                     brightness);
     }
@@ -218,8 +218,8 @@ Light make_sun(vec3 direction, vec3 irradiance, float diameter_degrees) {
     // A narrower disc is beyond the precision of a direction.
     constexpr float kLeastDiameter = 0.01f;
     Light sun{};
-    sun.type = BLITRAY_LIGHT_SUN;
-    sun.collider = sun.tree_leaf = BLITRAY_NONE;
+    sun.type = LightKind::sun;
+    sun.collider = sun.tree_leaf = kNone;
     store(sun.direction, direction);
     store(sun.intensity, irradiance);
     sun.outer_versine = diameter_degrees < kLeastDiameter ? 0 : versine_of(0.5f * diameter_degrees);
@@ -248,20 +248,20 @@ void LightPacker::pack(const Scene& scene, const std::vector<Placement>& placeme
     for (Index i = 0; i < std::ssize(colliders); ++i) {
         Collider& collider = colliders[i];
         const Material& material = packed.materials[collider.material];
-        const bool glows = (material.flags & BLITRAY_MATERIAL_EMITS) != 0 && packed.collider_nodes[i] != kNone;
-        if (!glows || collider.shape == BLITRAY_SHAPE_PLANE) continue;
+        const bool glows = (material.flags & kMaterialEmits) != 0 && packed.collider_nodes[i] != kNone;
+        if (!glows || collider.shape == ShapeKind::plane) continue;
         collider.first_light = static_cast<int32_t>(count);
-        count += collider.shape == BLITRAY_SHAPE_MESH ? collider.triangle_count : 1;
+        count += collider.shape == ShapeKind::mesh ? collider.triangle_count : 1;
         if (count > kMaxLights)
             throw Error(fmt::format("the scene has more than {} lights and glowing triangles", kMaxLights));
         emitters.push_back(i);
         depend_on(std::bit_cast<uintptr_t>(assets.emplace_back(scene.nodes[packed.collider_nodes[i]].mesh).get()));
-        depend_on(i, collider, material.flags & BLITRAY_MATERIAL_EMITS_BOTH_SIDES, material.emission);
-        if (!has_texture(material, BLITRAY_SLOT_EMISSION)) continue;
+        depend_on(i, collider, material.flags & kMaterialEmitsBothSides, material.emission);
+        if (!has_texture(material, kSlotEmission)) continue;
         const SceneTexture& texture = scene.textures[scene.materials[collider.material].emission.texture];
         assets.push_back(texture.image);
-        depend_on(material.textures[BLITRAY_SLOT_EMISSION], std::bit_cast<uintptr_t>(texture.image.get()),
-                  texture.pattern, texture.color1, texture.color2);
+        depend_on(material.textures[kSlotEmission], std::bit_cast<uintptr_t>(texture.image.get()), texture.pattern,
+                  texture.color1, texture.color2);
     }
     if (inputs != built_from_)
         LocalLights(scene, placements, colliders, packed).pack(punctual, emitters, packed, changes);

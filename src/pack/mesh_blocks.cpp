@@ -22,12 +22,12 @@ uint32_t pack_color(vec4 linear) {
 
 int tangent_uv_set(const Mesh& mesh, const Material& material, bool smoothed) {
     if (!mesh.tangents.empty() || (mesh.normals.empty() && !smoothed)) return -1;
-    for (const int slot : {BLITRAY_SLOT_NORMAL, BLITRAY_SLOT_COAT_NORMAL}) {
+    for (const int slot : {kSlotNormal, kSlotCoatNormal}) {
         if (!has_texture(material, slot)) continue;
-        if ((material.textures[slot].flags & BLITRAY_SAMPLE_SECOND_UV) != 0 && !mesh.second_uvs.empty()) return 1;
+        if ((material.textures[slot].flags & kSampleSecondUv) != 0 && !mesh.second_uvs.empty()) return 1;
         return mesh.uvs.empty() ? -1 : 0;
     }
-    return material.anisotropy > 0 && !mesh.uvs.empty() ? 0 : -1;
+    return material.layers.anisotropy > 0 && !mesh.uvs.empty() ? 0 : -1;
 }
 
 // The mesh with the normals and tangents that the recipe adds.
@@ -63,11 +63,7 @@ void write_block(const MeshBlock& block, const Mesh& mesh, uint32_t first_vertex
         const vec3 position = block.baked * glm::dvec4(mesh.positions[i], 1);
         if (!is_finite(position) || max_component(absolute(position)) > kLargestCoordinate) refuse_size(node);
         const vec2 uv = mesh.uvs.empty() ? vec2(0) : finite(mesh.uvs[i]);
-        Vertex vertex{{position.x, position.y, position.z},
-                      BLITRAY_NO_DIRECTION,
-                      {uv.x, uv.y},
-                      BLITRAY_NO_DIRECTION,
-                      0xffffffffu};
+        Vertex vertex{{position.x, position.y, position.z}, kNoDirection, {uv.x, uv.y}, kNoDirection, 0xffffffffu};
         if (!mesh.normals.empty()) vertex.normal = pack_direction(normal_matrix * glm::dvec3(mesh.normals[i]));
         if (!mesh.tangents.empty())
             vertex.tangent = pack_tangent(linear * glm::dvec3(mesh.tangents[i]), (mesh.tangents[i].w < 0) != mirrored);
@@ -163,7 +159,7 @@ TriangleTree build_flat_tree(const PackedScene& packed, size_t count, const Tree
 }
 
 int32_t add_nodes(const WideBvh& bvh, size_t first_leaf, PackedScene& packed) {
-    if (bvh.nodes.empty()) return BLITRAY_NONE;
+    if (bvh.nodes.empty()) return kNone;
     const size_t root = packed.nodes.size();
     for (BvhNode node : bvh.nodes) {
         node.first_child += root;

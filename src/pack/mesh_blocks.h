@@ -52,7 +52,7 @@ struct MeshBlock {
     bool flat_filtered = false;  // its hits in the flat tree consult the collider
 
     std::shared_ptr<LazyTree> tree{};  // null once it is in the packed arrays
-    int32_t root = BLITRAY_NONE;
+    int32_t root = kNone;
     Outline outline{};
     bool tree_filtered = false;
 };

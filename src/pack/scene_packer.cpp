@@ -43,25 +43,23 @@ PathSettings pack_settings(const RenderSettings& r) {
 }
 
 bool suits_matte_shading(const Material& material) {
-    constexpr uint32_t kSlots = 1u << BLITRAY_SLOT_COLOR | 1u << BLITRAY_SLOT_ALPHA;
-    return (material.flags & BLITRAY_MATERIAL_EXTENDED) != 0 ||
-           (material.specular == 0 && material.metallic == 0 && (material.texture_mask & ~kSlots) == 0);
+    return needs_full_shading(material.features) || !has_any(material.features, kGloss);
 }
 
 void note_features(PackedScene& packed) {
     SceneConstants& constants = packed.constants;
     constants.has_extended_shading = constants.fog.radius > 0;
     constants.has_boundaries = constants.has_solids = constants.has_shadow_catchers = false;
-    constants.is_matte = std::ranges::count(packed.lights, BLITRAY_LIGHT_SURFACE, &Light::type) == 0;
+    constants.is_matte = std::ranges::count(packed.lights, LightKind::surface, &Light::type) == 0;
     for (const Collider& collider : packed.colliders) {
         const uint32_t flags = packed.materials[collider.material].flags;
         const bool is_vacant = packed.collider_nodes[&collider - packed.colliders.data()] == kNone;
         constants.is_matte &= is_vacant || suits_matte_shading(packed.materials[collider.material]);
-        constants.has_boundaries |= (flags & BLITRAY_MATERIAL_BOUNDARY) != 0;
-        constants.has_extended_shading |=
-            (flags & BLITRAY_MATERIAL_EXTENDED) != 0 || (collider.flags & kExtendedColliderFlags) != 0;
-        constants.has_solids |= (flags & BLITRAY_MATERIAL_SOLID) != 0;
-        constants.has_shadow_catchers |= (collider.flags & BLITRAY_COLLIDER_SHADOW_CATCHER) != 0;
+        constants.has_boundaries |= (flags & kMaterialBoundary) != 0;
+        constants.has_extended_shading |= needs_full_shading(packed.materials[collider.material].features) ||
+                                          (collider.flags & kExtendedColliderFlags) != 0;
+        constants.has_solids |= (flags & kMaterialSolid) != 0;
+        constants.has_shadow_catchers |= (collider.flags & kColliderShadowCatcher) != 0;
     }
 }
 

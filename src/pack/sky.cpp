@@ -86,7 +86,7 @@ vec3 sun_irradiance(const Environment& environment) {
 }
 
 Image sky_image(const Environment& environment) {
-    Image image(384, 192, BLITRAY_TEXELS_RGBA32F);
+    Image image(384, 192, kTexelsRgba32f);
     const vec3 sun = sun_direction(environment.sun_elevation, environment.sun_azimuth);
     const auto direction_of = [&](size_t i) {
         return panorama_to_direction((vec2(i % image.width, i / image.width) + 0.5f) / vec2(image.width, image.height));

@@ -86,7 +86,7 @@ std::shared_ptr<const Image> TexturePacker::pattern_image(const SceneTexture& t)
     const vec3 b = t.color2;
     std::weak_ptr<const Image>& known = patterns_[{t.pattern, {a.x, a.y, a.z, b.x, b.y, b.z}, t.cells, t.octaves}];
     if (!known.expired()) return known.lock();
-    const auto image = std::make_shared<Image>(2, t.pattern == Pattern::checker ? 2 : 1, BLITRAY_TEXELS_RGBA32F);
+    const auto image = std::make_shared<Image>(2, t.pattern == Pattern::checker ? 2 : 1, kTexelsRgba32f);
     for (size_t i = 0; i < image->texel_count(); ++i) image->set(i, vec4(i == 0 || i == 3 ? a : b, 1));
     known = image;
     return image;
@@ -122,11 +122,11 @@ int32_t TexturePacker::add(const std::shared_ptr<const Image>& image, const std:
 }
 
 TextureRef TexturePacker::refer_to(const SceneTexture& texture, TextureUse use) {
-    TextureRef ref{BLITRAY_NONE, 0, 0, static_cast<uint8_t>(texture.wrap_u), static_cast<uint8_t>(texture.wrap_v), {}};
+    TextureRef ref{kNone, 0, 0, static_cast<uint8_t>(texture.wrap_u), static_cast<uint8_t>(texture.wrap_v), {}};
     std::shared_ptr<const Image> image = texture.image;
     if (texture.pattern != Pattern::image) {
         image = pattern_image(texture);
-        ref.wrap_u = ref.wrap_v = BLITRAY_WRAP_REPEAT;
+        ref.wrap_u = ref.wrap_v = kWrapRepeat;
     }
     if (image == nullptr) return ref;
 
@@ -135,15 +135,15 @@ TextureRef TexturePacker::refer_to(const SceneTexture& texture, TextureUse use) 
     ref.texture = add(image, texture.name, srgb, use.is_filtered && texture.pattern != Pattern::noise);
     if (texture.pattern == Pattern::noise) {
         Texture& noise = entries_[ref.texture].texture;
-        noise.format = BLITRAY_TEXELS_NOISE;
+        noise.format = kTexelsNoise;
         noise.noise_cells = texture.cells;
         noise.noise_octaves = texture.octaves;
     }
     const bool checker = texture.pattern == Pattern::checker;
-    if (srgb) ref.flags |= BLITRAY_SAMPLE_SRGB;
+    if (srgb) ref.flags |= kSampleSrgb;
     if (checker || (texture.filter == TextureFilter::nearest && texture.pattern == Pattern::image))
-        ref.flags |= BLITRAY_SAMPLE_NEAREST;
-    if (texture.uv_set == 1) ref.flags |= BLITRAY_SAMPLE_SECOND_UV;
+        ref.flags |= kSampleNearest;
+    if (texture.uv_set == 1) ref.flags |= kSampleSecondUv;
     ref.channel = use.channel == Channel::by_use ? 0 : static_cast<uint8_t>(use.channel);
 
     const float c = cosf(glm::radians(texture.rotate));

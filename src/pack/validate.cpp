@@ -19,7 +19,7 @@ struct Element {
         require(value >= 0 && static_cast<size_t>(value) < count, field, value);
     }
     void below_or_none(std::string_view field, int64_t value, size_t count) const {
-        if (value != BLITRAY_NONE) below(field, value, count);
+        if (value != kNone) below(field, value, count);
     }
 };
 
@@ -39,19 +39,19 @@ void check_textures(const PackedScene& p) {
         if (texture.width == 0) return;  // vacant
         e.require(texture.width >= 1 && texture.width <= kMaxImageSide, "width", texture.width);
         e.require(texture.height >= 1 && texture.height <= kMaxImageSide, "height", texture.height);
-        e.below("format", texture.format, BLITRAY_TEXELS_NOISE + 1);
+        e.below("format", texture.format, kTexelsNoise + 1);
         e.require(texture.mip_count >= 1 && texture.mip_count <= 16, "mip_count", texture.mip_count);
         e.below("buffer", texture.buffer, p.texel_buffers.size());
         const size_t size = size_t{mip_level(texture, texture.mip_count).first_texel} * texel_bytes(texture.format);
         e.require(texture.offset % 16 == 0 && texture.offset + size <= p.texel_buffers[texture.buffer].size(), "offset",
                   texture.offset);
-        if (texture.format != BLITRAY_TEXELS_NOISE) return;
+        if (texture.format != kTexelsNoise) return;
         e.require(texture.width == 2 && texture.mip_count == 1, "width", texture.width);
         e.require(texture.noise_cells >= 1 && texture.noise_cells <= 1024, "noise_cells", texture.noise_cells);
         e.below("noise_octaves", texture.noise_octaves, 11);
     });
     check_each("materials", p.materials, [&](Element e, const Material& material) {
-        for (int slot = 0; slot < BLITRAY_SLOT_COUNT; ++slot) {
+        for (int slot = 0; slot < kSlotCount; ++slot) {
             if (has_texture(material, slot))
                 check_texture_index(p, e, "textures[].texture", material.textures[slot].texture);
         }
@@ -61,7 +61,7 @@ void check_textures(const PackedScene& p) {
 // Children follow their parents, so a walk ends. Visited nodes are marked, so that a shared tree is checked once.
 void check_tree(const PackedScene& p, int32_t root, size_t leaf_count, std::vector<bool>& visited) {
     std::vector<std::pair<size_t, int>> pending;
-    if (root != BLITRAY_NONE && !visited[root]) pending.emplace_back(root, 1);
+    if (root != kNone && !visited[root]) pending.emplace_back(root, 1);
     while (!pending.empty()) {
         const auto [index, depth] = pending.back();
         pending.pop_back();
@@ -89,12 +89,11 @@ void check_geometry(const PackedScene& p, const PackChanges* changes) {
     check_tree(p, trees.flat_root, p.triangle_pairs.size(), visited);
     check_tree(p, trees.object_root, p.object_leaves.size(), visited);
     check_each("colliders", p.colliders, [&](Element e, const Collider& collider) {
-        e.below("shape", collider.shape, BLITRAY_SHAPE_MESH + 1);
         e.below("material", collider.material, p.materials.size());
         e.require(size_t{collider.first_triangle} + collider.triangle_count <= p.triangles.size(), "first_triangle",
                   collider.first_triangle);
         e.below_or_none("first_light", collider.first_light, p.lights.size());
-        if (collider.first_light != BLITRAY_NONE) {
+        if (collider.first_light != kNone) {
             e.require(static_cast<size_t>(collider.first_light) + collider.triangle_count <= p.lights.size(),
                       "first_light", collider.first_light);
         }
@@ -124,9 +123,9 @@ void check_geometry(const PackedScene& p, const PackChanges* changes) {
 void check_lights(const PackedScene& p, const PackChanges* changes) {
     check_each("lights", p.lights, [&](Element e, const Light& light) {
         e.below_or_none("tree_leaf", light.tree_leaf, p.light_tree.size());
-        if (light.type != BLITRAY_LIGHT_SURFACE) return;
+        if (light.type != LightKind::surface) return;
         e.below("collider", light.collider, p.colliders.size());
-        if (p.colliders[light.collider].shape == BLITRAY_SHAPE_MESH)
+        if (p.colliders[light.collider].shape == ShapeKind::mesh)
             e.below("triangle", light.triangle, p.triangles.size());
     });
     check_each("light_tree", p.light_tree, [&](Element e, const LightNode& node) {
@@ -144,7 +143,7 @@ void check_lights(const PackedScene& p, const PackChanges* changes) {
     scene.require(p.constants.local_light_probability == 0 ||
                       (!p.light_tree.empty() && p.light_power.size() == p.lights.size() + 1),
                   "light_power", static_cast<int64_t>(p.light_power.size()));
-    if (environment.texture == BLITRAY_NONE) return;
+    if (environment.texture == kNone) return;
     check_texture_index(p, scene, "environment.texture", environment.texture);
     scene.require(
         p.environment_cdf.size() == environment.rows + 1 + size_t{environment.rows} * (environment.columns + 1),

@@ -105,8 +105,12 @@ vec3 half_size(const Node& node) {
         case Shape::disk: return {node.radius, 0, node.radius};
         case Shape::cylinder: return {node.radius, 0.5f * node.height, node.radius};
         case Shape::box: return 0.5f * node.size;
-        default: return {0.5f * node.size.x, 0, 0.5f * node.size.z};
+        case Shape::plane:
+        case Shape::quad: return {0.5f * node.size.x, 0, 0.5f * node.size.z};
+        case Shape::mesh:
+        case Shape::group: break;
     }
+    return vec3(0);
 }
 
 Bounds mesh_bounds(const Mesh& mesh) {

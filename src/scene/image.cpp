@@ -26,9 +26,9 @@ Image::Image(uint32_t columns, uint32_t rows, uint32_t texel_format)
 
 vec4 Image::get(size_t index) const {
     switch (format) {
-        case BLITRAY_TEXELS_GREY8: return {vec3(static_cast<float>(texels[index]) / 255), 1};
-        case BLITRAY_TEXELS_RGBA8: return vec4(load_texel<uint8_t>(texels, index)) / 255.0f;
-        case BLITRAY_TEXELS_RGBA16: return vec4(load_texel<uint16_t>(texels, index)) / 65535.0f;
+        case kTexelsGrey8: return {vec3(static_cast<float>(texels[index]) / 255), 1};
+        case kTexelsRgba8: return vec4(load_texel<uint8_t>(texels, index)) / 255.0f;
+        case kTexelsRgba16: return vec4(load_texel<uint16_t>(texels, index)) / 65535.0f;
         default: return load_texel<float>(texels, index);
     }
 }
@@ -36,9 +36,9 @@ vec4 Image::get(size_t index) const {
 void Image::set(size_t index, vec4 value) {
     const vec4 bounded = glm::clamp(value, 0.0f, 1.0f);
     switch (format) {
-        case BLITRAY_TEXELS_GREY8: texels[index] = static_cast<uint8_t>(lrintf(bounded.x * 255)); break;
-        case BLITRAY_TEXELS_RGBA8: store_texel<uint8_t>(texels, index, bounded * 255.0f + 0.5f); break;
-        case BLITRAY_TEXELS_RGBA16: store_texel<uint16_t>(texels, index, bounded * 65535.0f + 0.5f); break;
+        case kTexelsGrey8: texels[index] = static_cast<uint8_t>(lrintf(bounded.x * 255)); break;
+        case kTexelsRgba8: store_texel<uint8_t>(texels, index, bounded * 255.0f + 0.5f); break;
+        case kTexelsRgba16: store_texel<uint16_t>(texels, index, bounded * 65535.0f + 0.5f); break;
         default: store_texel<float>(texels, index, value);
     }
 }

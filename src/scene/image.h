@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/layout.h"
 #include "kernels/math.h"
+#include "kernels/structs.h"
 
 namespace blitray {
 
@@ -17,7 +17,7 @@ constexpr int64_t kMaxImageTexels = int64_t{1} << 29;
 struct Image {
     uint32_t width = 0;
     uint32_t height = 0;
-    uint32_t format = BLITRAY_TEXELS_RGBA8;
+    uint32_t format = kTexelsRgba8;
     bool has_alpha = false;
     Bytes texels;  // rows from the top
 

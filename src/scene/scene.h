@@ -21,7 +21,6 @@ namespace blitray {
 constexpr int kSceneFormatVersion = 1;
 
 using Index = int32_t;
-constexpr Index kNone = BLITRAY_NONE;
 
 // Colliders and nodes are the same thing. A collider's table makes a new one; a node's may change an imported one.
 enum class Section { render, environment, fog, texture, material, collider, node, camera, light, import };
@@ -41,7 +40,7 @@ struct Named {
 
 enum class Pattern : int32_t { image, checker, noise };
 enum class ColorSpace : int32_t { by_use, srgb, linear };
-enum class Wrap : int32_t { repeat = BLITRAY_WRAP_REPEAT, clamp = BLITRAY_WRAP_CLAMP, mirror = BLITRAY_WRAP_MIRROR };
+enum class Wrap : int32_t { repeat = kWrapRepeat, clamp = kWrapClamp, mirror = kWrapMirror };
 enum class TextureFilter : int32_t { linear, nearest };
 enum class Channel : int32_t { red, green, blue, alpha, by_use };
 
@@ -140,16 +139,7 @@ struct SceneMaterial : Named {
 
 // ---- Nodes ----
 
-enum class Shape : int32_t {
-    sphere = BLITRAY_SHAPE_SPHERE,
-    plane = BLITRAY_SHAPE_PLANE,
-    quad = BLITRAY_SHAPE_QUAD,
-    disk = BLITRAY_SHAPE_DISK,
-    box = BLITRAY_SHAPE_BOX,
-    cylinder = BLITRAY_SHAPE_CYLINDER,
-    mesh = BLITRAY_SHAPE_MESH,
-    group
-};
+enum class Shape : int32_t { sphere, plane, quad, disk, box, cylinder, mesh, group };
 
 enum class Motion : int32_t { none, moves, deforms };
 
@@ -202,7 +192,7 @@ struct SceneCamera : Named {
     bool mirrored = false;
 };
 
-enum class LightType : int32_t { point = BLITRAY_LIGHT_POINT, spot = BLITRAY_LIGHT_SPOT, sun = BLITRAY_LIGHT_SUN };
+enum class LightType : int32_t { point, spot, sun };
 
 struct SceneLight : Named {
     LightType type = LightType::point;

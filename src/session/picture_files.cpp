@@ -39,8 +39,7 @@ void write_picture(std::ostream& out, const FinishedPicture& finished, ImageForm
         return;
     }
     const bool is_deep = format == ImageFormat::png && finished.sixteen_bits;
-    Image image = picture.display_image(finished.tonemap, finished.exposure,
-                                        is_deep ? BLITRAY_TEXELS_RGBA16 : BLITRAY_TEXELS_RGBA8,
+    Image image = picture.display_image(finished.tonemap, finished.exposure, is_deep ? kTexelsRgba16 : kTexelsRgba8,
                                         format == ImageFormat::png && !is_deep);
     // JPEG has no alpha, so the picture is laid on black.
     for (size_t i = 0; format == ImageFormat::jpeg && image.has_alpha && i < image.texel_count(); ++i)

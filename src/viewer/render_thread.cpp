@@ -144,7 +144,7 @@ private:
         structs.collider_index = static_cast<Index>(found - collider_nodes_->begin());
         structs.collider = device_->read(scene.colliders.subspan(structs.collider_index, 1))[0];
         structs.material = device_->read(scene.materials.subspan(structs.collider.material, 1))[0];
-        for (int slot = 0; slot < BLITRAY_SLOT_COUNT; ++slot) {
+        for (int slot = 0; slot < kSlotCount; ++slot) {
             const Index texture = structs.material.textures[slot].texture;
             if (has_texture(structs.material, slot))
                 structs.textures[texture] = device_->read(scene.textures.subspan(texture, 1))[0];

@@ -28,8 +28,8 @@ std::vector<Ray> camera_rays(const PackedScene& packed) {
                     const glm::uvec2 pixel(left + i % 8, top + i / 8);
                     if (pixel.x >= packed.size.x || pixel.y >= packed.size.y) continue;
                     const vec2 inside = Sampler(0, pixel.y * packed.size.x + pixel.x, sample, 0).point(Draw::filter);
-                    rays.push_back(camera_ray(packed.camera, (vec2(pixel) + inside) / vec2(packed.size), vec2(0),
-                                              BLITRAY_RAY_CAMERA));
+                    rays.push_back(
+                        camera_ray(packed.camera, (vec2(pixel) + inside) / vec2(packed.size), vec2(0), kRayCamera));
                 }
             }
         }
@@ -83,9 +83,8 @@ std::vector<RaySet> make_ray_sets(Device& device, const PackedScene& packed) {
             const vec2 u(to_unit_float(hash(hash(i), 2 * bounce)), to_unit_float(hash(hash(i), 2 * bounce + 1)));
             return frame_around(normal).to_world(sample_cosine_hemisphere(u));
         };
-        if (bounce == 2)
-            shadows = leaving(BLITRAY_RAY_SHADOW, [](vec3, uint32_t) { return unit(vec3(0.3f, 1, 0.2f)); });
-        sets.push_back({fmt::format("bounce{}", bounce), Query::closest_hit, leaving(BLITRAY_RAY_BOUNCE, diffuse)});
+        if (bounce == 2) shadows = leaving(kRayShadow, [](vec3, uint32_t) { return unit(vec3(0.3f, 1, 0.2f)); });
+        sets.push_back({fmt::format("bounce{}", bounce), Query::closest_hit, leaving(kRayBounce, diffuse)});
     }
     sets.push_back({"shadow", Query::any_hit, std::move(shadows)});
     return sets;

@@ -25,7 +25,7 @@ protected:
                     "newmtl wood\nmap_Kd crate.png\nmap_Ka -s 2 2 ambient.png\nmap_Ks textures\\cased.PNG");
         for (const char* name : {"crate.png", "ambient.png", "spare.png", "Cased.png", "other.png", "wing.png"})
             files.write_image(name, plain({1, 0, 0, 1}));
-        for (const char* name : {"sky.pfm", "second.pfm"}) files.write_image(name, Image(2, 2, BLITRAY_TEXELS_RGBA32F));
+        for (const char* name : {"sky.pfm", "second.pfm"}) files.write_image(name, Image(2, 2, kTexelsRgba32f));
         files.write("box.bin", "unread");
         files.write(
             "box.gltf",
@@ -48,7 +48,7 @@ protected:
     }
 
     static Image plain(vec4 color) {
-        Image image(1, 1, BLITRAY_TEXELS_RGBA8);
+        Image image(1, 1, kTexelsRgba8);
         image.set(0, color);
         return image;
     }

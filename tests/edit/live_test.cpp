@@ -145,7 +145,7 @@ TEST_P(Live, KeepsTheOldSceneWhenTheNewOneDoesNotFit) {
     own->release_working_memory();
     own->limit_memory(own->bytes_in_use() + own->least_working_bytes() + (8 << 20));
     Scene larger = scene;
-    larger.textures[0].image = std::make_shared<Image>(2048, 2048, BLITRAY_TEXELS_RGBA8);
+    larger.textures[0].image = std::make_shared<Image>(2048, 2048, kTexelsRgba8);
     larger.nodes[1].radius = 1;
     try {
         follower.follow(larger);
@@ -173,7 +173,7 @@ TEST_P(Live, MemoryStaysFlatOverAThousandEditsAndReloads) {
             follower.follow(scene);
         }
         files.write("edited.toml", text + fmt::format("\n[environment]\nfile = 'sky.pfm'\nstrength = {}\n", round + 1));
-        files.write_image("sky.pfm", Image(128, 64, BLITRAY_TEXELS_RGBA32F));
+        files.write_image("sky.pfm", Image(128, 64, kTexelsRgba32f));
         files.write("pair.mtl", fmt::format("newmtl red\nNs {}\nnewmtl tiled\nmap_Kd assets/lattice.png\n", round));
         open.reload_file();
         follower.follow(scene);

@@ -40,8 +40,8 @@ std::string refusal_of(std::string_view file) {
 
 TEST(DamagedImages, AFileCutAnywhereIsAnError) {
     for (const uint32_t width : {2, 32, 45}) {
-        const Image image = noise_image(width, 3, BLITRAY_TEXELS_RGBA8);
-        const Image linear = noise_image(width, 3, BLITRAY_TEXELS_RGBA32F);
+        const Image image = noise_image(width, 3, kTexelsRgba8);
+        const Image linear = noise_image(width, 3, kTexelsRgba32f);
         std::vector<std::string> encodings = {
             encode_image(image, ImageFormat::png), encode_image(image, ImageFormat::jpeg),
             encode_image(linear, ImageFormat::hdr), encode_image(linear, ImageFormat::pfm),
@@ -60,7 +60,7 @@ TEST(DamagedImages, AFileCutAnywhereIsAnError) {
 }
 
 TEST(DamagedImages, ASizeThatTheFileCannotHoldIsRefusedByItsHeader) {
-    const Image image = noise_image(8, 8, BLITRAY_TEXELS_RGBA8);
+    const Image image = noise_image(8, 8, kTexelsRgba8);
     std::string tga = stb_encoded(image, "rle").replace(12, 4, "\0\x40\0\x40", 4);
     std::string bmp = stb_encoded(image, "bmp").replace(18, 8, "\0\x40\0\0\0\x40\0\0", 8);
     std::string jpeg = encode_image(image, ImageFormat::jpeg);
@@ -73,7 +73,7 @@ TEST(DamagedImages, ASizeThatTheFileCannotHoldIsRefusedByItsHeader) {
 }
 
 TEST(DamagedImages, SoIsDamageInsideAFileThatEndsProperly) {
-    const Image image = noise_image(64, 64, BLITRAY_TEXELS_RGBA8);
+    const Image image = noise_image(64, 64, kTexelsRgba8);
     const std::string jpeg = encode_image(image, ImageFormat::jpeg);
     EXPECT_TRUE(contains(refusal_of(jpeg.substr(0, jpeg.size() / 2) + "\xff\xd9"), "cut short or damaged"));
     EXPECT_TRUE(contains(refusal_of(jpeg.substr(0, jpeg.find("\xff\xda")) + "\xff\xd9"), "cut short or damaged"));

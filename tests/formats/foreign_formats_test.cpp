@@ -140,8 +140,8 @@ vec3 equal_area_direction(vec2 uv) {
 
 // Each map shows its own directions as colours.
 TEST_F(Foreign, EnvironmentMapsFaceTheRightWay) {
-    Image square(64, 64, BLITRAY_TEXELS_RGBA32F);
-    Image wide(128, 64, BLITRAY_TEXELS_RGBA32F);
+    Image square(64, 64, kTexelsRgba32f);
+    Image wide(128, 64, kTexelsRgba32f);
     for (size_t i = 0; i < square.texel_count(); ++i)
         square.set(i, vec4(1.0f + equal_area_direction((vec2(i % 64, i / 64) + 0.5f) / 64.0f), 1));
     for (size_t i = 0; i < wide.texel_count(); ++i) {

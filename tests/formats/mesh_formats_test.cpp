@@ -237,7 +237,7 @@ TEST_F(Gltf, ErrorsNameLineAndColumn) {
 TEST(Images, SurviveWritingAndReadingTheRightWayUp) {
     Scratch files;
     for (const char* name : {"a.png", "a.JPG", "a.exr", "a.pfm", "a.hdr"}) {
-        Image image(16, 24, is_linear(output_format(name)) ? BLITRAY_TEXELS_RGBA32F : BLITRAY_TEXELS_RGBA8);
+        Image image(16, 24, is_linear(output_format(name)) ? kTexelsRgba32f : kTexelsRgba8);
         for (size_t i = 0; i < image.texel_count(); ++i) image.set(i, vec4(vec2(i % 16, i / 16) / 32.0f, 0.5f, 1));
         const Image read = read_image(files.write_image(name, image));
         ASSERT_EQ(read.texel_count(), image.texel_count()) << name;

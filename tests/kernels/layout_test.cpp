@@ -32,12 +32,12 @@ TEST(Structs, EveryByteBelongsToAListedField) {
 #define CHECK_STRUCT(type, size) EXPECT_EQ(covered[#type], sizeof(type)) << #type;
     BLITRAY_FOR_EACH_FIELD(COVER_FIELD)
     BLITRAY_FOR_EACH_STRUCT(CHECK_STRUCT)
-    EXPECT_EQ(blitray_material_size_in_c(), static_cast<int>(sizeof(Material)));
+    EXPECT_EQ(blitray_material_size_in_c(), static_cast<int>(sizeof(BlitrayMaterial)));
 }
 
 uint32_t texel_of(size_t image, size_t index, uint32_t format) {
     const uint32_t bits = hash(image, index);
-    return format == BLITRAY_TEXELS_GREY8 ? (bits & 0xffu) * 0x010101u | 0xff000000u : bits;
+    return format == kTexelsGrey8 ? (bits & 0xffu) * 0x010101u | 0xff000000u : bits;
 }
 
 // A sphere with its own material and image.
@@ -56,9 +56,9 @@ void add_textured_sphere(Scene& scene, uint32_t width, uint32_t height, uint32_t
 
 TEST_P(Layout, TexturesOfVeryDifferentSizesReadBackTexelForTexel) {
     Scene scene = empty_scene();
-    add_textured_sphere(scene, 1, 1, BLITRAY_TEXELS_RGBA8);
-    add_textured_sphere(scene, 3, 5, BLITRAY_TEXELS_RGBA8);
-    add_textured_sphere(scene, 8192, 4096, BLITRAY_TEXELS_RGBA8);
+    add_textured_sphere(scene, 1, 1, kTexelsRgba8);
+    add_textured_sphere(scene, 3, 5, kTexelsRgba8);
+    add_textured_sphere(scene, 8192, 4096, kTexelsRgba8);
     for (uint32_t i = 0; i < 1000; ++i) add_textured_sphere(scene, 1 + i % 37, 1 + i % 23, i % 4);
     const PackedScene packed = pack(scene);
     EXPECT_EQ(packed.texel_buffers.size(), 2U) << "the large one has a buffer of its own, and the small ones share";
@@ -92,7 +92,7 @@ TEST(Structs, ValidationNamesTheElementAndFieldThatIsOutOfRange) {
         contains(error_after([](PackedScene& p) { p.colliders[2].material = 99; }), "colliders[2].material is 99"));
     EXPECT_TRUE(contains(error_after([](PackedScene& p) { p.textures[1].offset = 1u << 30; }), "textures[1].offset"));
     EXPECT_TRUE(contains(error_after([](PackedScene& p) { p.textures[1].buffer = 77; }), "textures[1].buffer"));
-    EXPECT_TRUE(contains(error_after([](PackedScene& p) { p.materials[0].texture_mask = 1u << BLITRAY_SLOT_SHEEN; }),
+    EXPECT_TRUE(contains(error_after([](PackedScene& p) { p.materials[0].texture_mask = 1u << kSlotSheen; }),
                          "materials[0].textures"));
     EXPECT_TRUE(
         contains(error_after([](PackedScene& p) { p.triangles[7].vertices[1] = ~0u; }), "triangles[7].vertices"));

@@ -105,12 +105,11 @@ TEST_P(Emitters, SamplesFollowThePdfAndWeighRadianceOverPdf) {
 TEST(LightSampling, TwoTrianglesAreOneLightOnlyIfTheyFormAParallelogram) {
     struct Case {
         vec3 third, fourth;
-        uint32_t type;
+        LightKind type;
     };
-    for (const auto& [third, fourth, type] : {Case{{2, 0, 1}, {0, 0, 1}, BLITRAY_LIGHT_RECTANGLE},
-                                              Case{{2.5f, 0, 1}, {0.5f, 0, 1}, BLITRAY_LIGHT_PARALLELOGRAM},
-                                              Case{{1.7f, 0, 1}, {0, 0, 1}, BLITRAY_LIGHT_TRIANGLE},
-                                              Case{{2, 0, 1}, {0, 0.01f, 1}, BLITRAY_LIGHT_TRIANGLE}}) {
+    for (const auto& [third, fourth, type] :
+         {Case{{2, 0, 1}, {0, 0, 1}, LightKind::rectangle}, Case{{2.5f, 0, 1}, {0.5f, 0, 1}, LightKind::parallelogram},
+          Case{{1.7f, 0, 1}, {0, 0, 1}, LightKind::triangle}, Case{{2, 0, 1}, {0, 0.01f, 1}, LightKind::triangle}}) {
         Scene scene =
             Scratch().scene("environment.type = 'none'\nmaterial.lamp.emission = 3", {"render.light_selection=power"});
         const auto mesh = std::make_shared<Mesh>();
@@ -121,7 +120,7 @@ TEST(LightSampling, TwoTrianglesAreOneLightOnlyIfTheyFormAParallelogram) {
         mirrored.position = vec3(-0.1f, 1.5f, -0.4f);
         mirrored.scale = vec3(-1, 1, 1);
         for (const Light& light : pack(scene).lights) EXPECT_EQ(light.type, type);
-        EXPECT_TRUE(LightsSeen(scene).agree({vec3(0, 1, 0), 0.7f})) << type;
+        EXPECT_TRUE(LightsSeen(scene).agree({vec3(0, 1, 0), 0.7f})) << static_cast<int>(type);
     }
 }
 
@@ -151,7 +150,7 @@ TEST(LightSampling, EnvironmentsAndSunsFollowThePdf) {
 
 TEST(LightSampling, ASkysDimPartsAreLeftToBounceRaysWhereTheyTakePart) {
     // Each texel is an eighth of the sphere, so the mean is 2.
-    Image sky(4, 2, BLITRAY_TEXELS_RGBA32F);
+    Image sky(4, 2, kTexelsRgba32f);
     for (size_t i = 0; i < sky.texel_count(); ++i) sky.set(i, vec4(i == 0 ? 9 : 1));
     Scratch files;
     files.write_image("sky.pfm", sky);

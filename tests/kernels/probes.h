@@ -1,6 +1,7 @@
 // Small kernels that report what a device sees. probes.cu runs them on the GPU.
 #pragma once
 
+#include "kernels/layout.h"
 #include "kernels/shading/texture.h"
 
 namespace blitray::testing {
@@ -30,7 +31,7 @@ struct TexelProbe {
 
     BLITRAY_FN void operator()(size_t index) const {
         const Material& material = scene.materials[scene.colliders[collider].material];
-        const Texture& texture = scene.textures[material.textures[BLITRAY_SLOT_COLOR].texture];
+        const Texture& texture = scene.textures[material.textures[kSlotColor].texture];
         const glm::uvec4 bytes(read_texel(scene, texture, false, index) * 255.0f + 0.5f);
         texels[index] = bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
     }

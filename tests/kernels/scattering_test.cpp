@@ -21,16 +21,16 @@ public:
 
     Material& material() { return packed_.materials[0]; }
 
-    template <bool Extended = true>
-    Bsdf<Extended> seen_from(vec3 wo) {
-        const MaterialPoint point = material_point<Extended>({scene_.view(), material(), surface_, 0}, wo);
+    template <bool Layered = true>
+    Bsdf<Layered> seen_from(vec3 wo) {
+        const MaterialPoint point = material_point<Layered>({scene_.view(), material(), surface_, 0}, wo);
         return {shading_tables(), material(), point, wo, eta(wo)};
     }
 
     // The share of power that is scattered, which unlike radiance does not change with the medium.
     vec3 albedo(vec3 wo, uint32_t samples) {
         const Bsdf<true> bsdf = seen_from(wo);
-        const bool refracts = (material().flags & BLITRAY_MATERIAL_SOLID) != 0;
+        const bool refracts = (material().flags & kMaterialSolid) != 0;
         glm::dvec3 sum(0);
         for (uint32_t i = 0; i < samples; ++i) {
             const Sampler sampler(0, 0, i, 0);

@@ -219,8 +219,7 @@ TEST_P(Tracing, NoRayEscapesAClosedMeshThroughItsEdgesOrVertices) {
                     const vec3 target = blend(world(shape.positions[t.x]), world(shape.positions[t.y]),
                                               i % 2 == 0 ? 0 : random.number());
                     const vec3 origin = world(i % 3 == 0 ? vec3(0) : 0.3f * random.in_cube());
-                    rays.push_back(
-                        {origin, kFar, i % 5 == 0 ? target - origin : unit(target - origin), BLITRAY_RAY_BOUNCE});
+                    rays.push_back({origin, kFar, i % 5 == 0 ? target - origin : unit(target - origin), kRayBounce});
                 }
                 const std::vector<Hit> hits = trace(device(), pack(scene), rays);
                 EXPECT_EQ(std::count_if(hits.begin(), hits.end(), [](const Hit& hit) { return !hit.found(); }), 0)
@@ -253,9 +252,9 @@ TEST_P(Tracing, AFlattenedColliderCanBeMaskedOutWithoutARebuild) {
     Scene scene = stack_of_triangles(1);
     add_mesh(scene, std::make_shared<Mesh>(*scene.nodes[0].mesh)).position.z = -1;
     PackedScene packed = pack(scene);
-    const std::vector<Ray> ray = {{vec3(0, 0, 1), kFar, vec3(0, 0, -1), BLITRAY_RAY_CAMERA}};
+    const std::vector<Ray> ray = {{vec3(0, 0, 1), kFar, vec3(0, 0, -1), kRayCamera}};
     EXPECT_FLOAT_EQ(trace(device(), packed, ray)[0].t, 1);
-    packed.colliders[0].flags |= BLITRAY_RAY_KINDS;
+    packed.colliders[0].flags |= kRayKinds;
     packed.constants.trees.first_filtered_tag = 0;
     packed.constants.trees.has_filters = true;
     EXPECT_FLOAT_EQ(trace(device(), packed, ray)[0].t, 2);
@@ -269,7 +268,7 @@ TEST_P(Tracing, SizesOverTwentyOrdersOfMagnitudeFitTheStack) {
         mesh.positions.insert(mesh.positions.end(),
                               {vec3(-1, -1, 1) * size, vec3(1, -1, 1) * size, vec3(0, 1, 1) * size});
         mesh.triangles.emplace_back(3 * i, 3 * i + 1, 3 * i + 2);
-        rays.push_back({vec3(0, 0, 0.995f * size), kFar, vec3(0, 0, 1), BLITRAY_RAY_BOUNCE});
+        rays.push_back({vec3(0, 0, 0.995f * size), kFar, vec3(0, 0, 1), kRayBounce});
     }
     Scene scene = empty_scene();
     add_mesh(scene, std::make_shared<Mesh>(mesh));

@@ -85,7 +85,7 @@ TEST_P(Trees, GiveRaysInPacketsTheHitsThatTheyGetAlone) {
             for (int i = 0; i < 32; ++i) {
                 const vec3 origin = target - axis * distance + random.in_cube() * (fan % 3 == 0 ? width : 0);
                 const vec3 direction = width == 0 ? axis : unit(target + random.in_cube() * width - origin);
-                rays.push_back({origin, i % 8 == 0 ? distance : kFar, direction, BLITRAY_RAY_CAMERA});
+                rays.push_back({origin, i % 8 == 0 ? distance : kFar, direction, kRayCamera});
             }
         }
         rays.resize(rays.size() - 5);

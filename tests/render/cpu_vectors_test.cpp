@@ -11,10 +11,10 @@ namespace {
 class RandomScenes {
 public:
     RandomScenes(Scratch& files, uint32_t seed) : files_(files), random_(seed) {
-        write_noise("grey.png", 7, 5, BLITRAY_TEXELS_GREY8, 1);
-        write_noise("color.png", 64, 19, BLITRAY_TEXELS_RGBA8, 1);
-        write_noise("deep.png", 9, 16, BLITRAY_TEXELS_RGBA16, 1);
-        write_noise("bright.pfm", 24, 12, BLITRAY_TEXELS_RGBA32F, 3);
+        write_noise("grey.png", 7, 5, kTexelsGrey8, 1);
+        write_noise("color.png", 64, 19, kTexelsRgba8, 1);
+        write_noise("deep.png", 9, 16, kTexelsRgba16, 1);
+        write_noise("bright.pfm", 24, 12, kTexelsRgba32f, 3);
     }
 
     Scene next() {
@@ -58,7 +58,7 @@ private:
 
     void write_noise(const char* name, uint32_t width, uint32_t height, uint32_t format, float peak) {
         Image image(width, height, format);
-        image.has_alpha = format == BLITRAY_TEXELS_RGBA8;
+        image.has_alpha = format == kTexelsRgba8;
         for (size_t i = 0; i < image.texel_count(); ++i)
             image.set(i, peak * vec4{random_.point(), 1, random_.number()});
         files_.write_image(name, image);

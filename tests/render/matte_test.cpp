@@ -24,7 +24,7 @@ collider = [
 )";
 
 TEST_P(MatteShading, GivesWhatTheBasicFormDoes) {
-    Image tiles(2, 2, BLITRAY_TEXELS_RGBA8);
+    Image tiles(2, 2, kTexelsRgba8);
     for (size_t i = 0; i < 4; ++i) tiles.set(i, vec4(i == 0 ? 1 : 0, i == 1 ? 1 : 0, i == 3 ? 1 : 0.1f, 1));
     files.write_image("tiles.png", tiles);
     const Scene matte = files.scene(kLitByATexture);

@@ -30,7 +30,7 @@ camera = { type = "orthographic", view_size = 2, position = [0, 0, 3], target = 
 )";
 
 Image float_image(uint32_t width, uint32_t height, vec3 color) {
-    Image image(width, height, BLITRAY_TEXELS_RGBA32F);
+    Image image(width, height, kTexelsRgba32f);
     for (size_t i = 0; i < image.texel_count(); ++i) image.set(i, vec4(color, 1));
     return image;
 }
@@ -168,7 +168,7 @@ node.mirror = { material = "m" })";
 }
 
 TEST_P(Faults, TexelsAreDecodedByUseAndBeforeFiltering) {
-    Image image(2, 1, BLITRAY_TEXELS_RGBA8);
+    Image image(2, 1, kTexelsRgba8);
     image.set(1, vec4(1));
     files.write_image("halves.png", image);
     image.set(0, vec4(128.0f / 255));

@@ -48,7 +48,7 @@ TEST_P(View, AThinLensBlursByItsCircleOfConfusion) {
 
 // Each shape glows with its UVs as red and green.
 TEST_P(View, ImagesLieUprightOnEveryShape) {
-    Image ramp(256, 256, BLITRAY_TEXELS_RGBA32F);
+    Image ramp(256, 256, kTexelsRgba32f);
     for (size_t i = 0; i < ramp.texel_count(); ++i) ramp.set(i, vec4((vec2(i % 256, i / 256) + 0.5f) / 256.0f, 0, 1));
     files.write_image("uv.pfm", ramp);
     const auto uv_at = [&](const std::string& shape, vec3 from, vec3 to, std::vector<std::string> settings = {}) {
@@ -82,7 +82,7 @@ collider = [{{ name = "it", shape = "quad", size = 2, height = 2, material = "m"
 }
 
 TEST_P(View, ABumpMapTiltsTheNormalByItsSlope) {
-    Image ramp(64, 1, BLITRAY_TEXELS_RGBA32F);
+    Image ramp(64, 1, kTexelsRgba32f);
     for (size_t i = 0; i < 64; ++i) ramp.set(i, vec4(static_cast<float>(i) / 64));
     files.write_image("ramp.pfm", ramp);
     // It rises 1.5 m over the tile's 2 m towards +X, so the normal is (-0.6, 0.8, 0).

@@ -57,9 +57,9 @@ public:
         rtcInitIntersectContext(&context);
         kind == Query::any_hit ? rtcOccluded1(scene_, &context, &query.ray) : rtcIntersect1(scene_, &context, &query);
 #endif
-        if (query.ray.tfar < 0) return {0, 0, 0, 0, BLITRAY_NONE};
+        if (query.ray.tfar < 0) return {0, 0, 0, 0, kNone};
         if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return no_hit(ray.t_max);
-        return {query.ray.tfar, query.hit.u, query.hit.v, query.hit.primID, BLITRAY_NONE};
+        return {query.ray.tfar, query.hit.u, query.hit.v, query.hit.primID, kNone};
     }
 
 private:

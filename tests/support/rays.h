@@ -29,8 +29,8 @@ inline std::vector<Ray> random_rays(Random& random, size_t count, vec3 center, v
     for (size_t i = 0; i < count; ++i) {
         vec3 direction = random.direction();
         if (i % 16 == 0) direction = glm::mat3(i % 32 == 0 ? 1 : -1)[static_cast<int>(i / 32 % 3)];
-        rays.push_back({center + random.in_cube() * reach, i % 4 == 1 ? random.number() * reach.x : kFar, direction,
-                        BLITRAY_RAY_BOUNCE});
+        rays.push_back(
+            {center + random.in_cube() * reach, i % 4 == 1 ? random.number() * reach.x : kFar, direction, kRayBounce});
     }
     return rays;
 }

@@ -209,7 +209,7 @@ Image Desktop::screenshot(const std::string& name) {
     XWindowAttributes window{};
     XGetWindowAttributes(display_, window_, &window);
     XImage* pixels = XGetImage(display_, window_, 0, 0, window.width, window.height, AllPlanes, ZPixmap);
-    Image image(window.width, window.height, BLITRAY_TEXELS_RGBA8);
+    Image image(window.width, window.height, kTexelsRgba8);
     for (size_t i = 0; i < image.texel_count(); ++i) {
         const uint64_t rgb = XGetPixel(pixels, static_cast<int>(i % image.width), static_cast<int>(i / image.width));
         image.set(i, vec4(rgb >> 16 & 255, rgb >> 8 & 255, rgb & 255, 255) / 255.0f);

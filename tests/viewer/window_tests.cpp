@@ -156,7 +156,7 @@ TEST_F(Window, FollowsTheDiskKeepingTheViewAndTheLastGoodScene) {
     EXPECT_TRUE(contains(desktop->state()["error"], "scene.toml:20:"));
     EXPECT_TRUE(is_mostly(1, ball));
 
-    Image red(1, 1, BLITRAY_TEXELS_RGBA8);
+    Image red(1, 1, kTexelsRgba8);
     red.set(0, vec4(1, 0, 0, 1));
     files.write_image("paint.png", red);
     write_and_wait(replaced(kScene, "[0.10, 0.1, 0.8]", "'skin'") + "[texture.skin]\nfile = 'paint.png'\n",
@@ -283,7 +283,7 @@ TEST_F(Window, TurnsScalesAddsAndTakesDropsAtTwiceTheSize) {
     desktop->xdotool("key Return");
     desktop->xdotool("key h");
     desktop->drop(files / "assets/grid.png", on_ball());
-    desktop->drop(files.write_image("sky.hdr", Image(4, 2, BLITRAY_TEXELS_RGBA32F)), on_ball());
+    desktop->drop(files.write_image("sky.hdr", Image(4, 2, kTexelsRgba32f)), on_ball());
     desktop->drop(files / "assets/knot.ply", on_ball());
     desktop->click("menu.Add");
     desktop->click("menu.Spot light");

@@ -34,7 +34,7 @@ __device__ __forceinline__ bool is_packet(const Ray& ray) {
     const auto first = [](float x) { return __shfl_sync(kAllLanes, x, 0); };
     const vec3 leader(first(ray.direction.x), first(ray.direction.y), first(ray.direction.z));
     return __all_sync(kAllLanes, length_squared(ray.direction - leader) < 0.003f * length_squared(leader)) &&
-           is_uniform(ray.key & BLITRAY_RAY_KINDS);
+           is_uniform(ray.key & kRayKinds);
 }
 
 // For a whole warp, and the same for each lane. Lane 2s finds the earliest that any ray enters slot s, and lane 2s + 1

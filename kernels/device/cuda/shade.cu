@@ -22,7 +22,7 @@ __device__ __forceinline__ Path load_path(const Wavefront& w, uint32_t slot, boo
 
 __device__ __forceinline__ Hit load_hit(const SceneView& scene, const Wavefront& w, uint32_t index) {
     const PrimitiveHit hit = stream_in(w.hits[index]);
-    return {hit.t, hit.u, hit.v, hit.primitive, scene.has_objects() ? w.hit_colliders[index] : BLITRAY_NONE};
+    return {hit.t, hit.u, hit.v, hit.primitive, scene.has_objects() ? w.hit_colliders[index] : kNone};
 }
 
 // A lane joins one of the path queues, or kQueues for none, and perhaps that of the shadow rays.

@@ -18,7 +18,7 @@ namespace {
 
 vec3 linear_texel(const Image& image, size_t index) {
     const vec3 texel = image.get(index);
-    return image.format == BLITRAY_TEXELS_RGBA32F ? texel : srgb_to_linear(texel);
+    return image.format == kTexelsRgba32f ? texel : srgb_to_linear(texel);
 }
 
 vec3 mean_color(const SceneTexture& texture) {
@@ -124,7 +124,7 @@ void Assembly::resample_environment(uint32_t width, const std::function<vec3(vec
     constexpr uint32_t kProbes = 4;
     width = std::clamp<uint32_t>(width, kLeastWidth, 16384);
     loading.budget.spend(Cost::of_bytes(sizeof(vec4) * width * (width / 2)), scene.environment.origin);
-    const auto image = std::make_shared<Image>(width, width / 2, BLITRAY_TEXELS_RGBA32F);
+    const auto image = std::make_shared<Image>(width, width / 2, kTexelsRgba32f);
     tbb::parallel_for(size_t{0}, image->texel_count(), [&](size_t i) {
         vec3 sum(0);
         for (uint32_t probe = 0; probe < kProbes; ++probe) {
@@ -197,9 +197,8 @@ void set_glass(SceneMaterial& material, float ior, bool thin) {
 
 vec3 filter_image(const Image& image, vec2 position, bool wraps) {
     const Taps x = filter_taps((position.x + 0.5f) / static_cast<float>(image.width), image.width,
-                               wraps ? BLITRAY_WRAP_REPEAT : BLITRAY_WRAP_CLAMP, false);
-    const Taps y =
-        filter_taps((position.y + 0.5f) / static_cast<float>(image.height), image.height, BLITRAY_WRAP_CLAMP, false);
+                               wraps ? kWrapRepeat : kWrapClamp, false);
+    const Taps y = filter_taps((position.y + 0.5f) / static_cast<float>(image.height), image.height, kWrapClamp, false);
     const auto row = [&](size_t r) {
         return blend(linear_texel(image, r * image.width + x.first), linear_texel(image, r * image.width + x.second),
                      x.weight);

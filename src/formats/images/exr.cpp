@@ -98,7 +98,7 @@ ImageHeader read_exr_header(std::span<const uint8_t> start, size_t /*size*/, con
         header.readFrom(stream, version);
         const Imath::Box2i window = header.dataWindow();
         return ImageHeader{int64_t{window.max.x} - window.min.x + 1, int64_t{window.max.y} - window.min.y + 1,
-                           BLITRAY_TEXELS_RGBA32F};
+                           kTexelsRgba32f};
     });
 }
 

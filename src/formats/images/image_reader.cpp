@@ -22,7 +22,7 @@ ImageHeader read_webp_header(std::span<const uint8_t> start, size_t size, const 
     uint32_t length = 0;  // of all after it
     memcpy(&length, &start[4], sizeof length);
     if (size < size_t{8} + length) throw Error(source, "the WebP file is cut short");
-    return {features.width, features.height, BLITRAY_TEXELS_RGBA8};
+    return {features.width, features.height, kTexelsRgba8};
 }
 
 Image decode_webp(const Bytes& bytes, const ImageHeader& header, const Location& source) {
@@ -50,7 +50,7 @@ PfmHeader parse_pfm_header(std::span<const uint8_t> start, size_t size, const Lo
     const size_t end = text.offset() + width * height * channels * sizeof(float);
     if (size <= end) throw Error(source, "the PFM file is cut short");
     const bool ends_in_crlf = as_text(start).substr(text.offset(), 2) == "\r\n" && size > end + 1;
-    return {{width, height, BLITRAY_TEXELS_RGBA32F}, channels, scale, text.offset() + (ends_in_crlf ? 2 : 1)};
+    return {{width, height, kTexelsRgba32f}, channels, scale, text.offset() + (ends_in_crlf ? 2 : 1)};
 }
 
 ImageHeader read_pfm_header(std::span<const uint8_t> start, size_t size, const Location& source) {
@@ -118,7 +118,7 @@ Image decode_image(const Bytes& bytes, const Location& source, Budget& budget) {
     const ImageHeader header = read_image_header(bytes, bytes.size(), source);
     budget.spend(Cost::of_bytes(header.decoded_bytes()), source);
     Image image = reader_for(bytes).decode(bytes, header, source);
-    if (image.format == BLITRAY_TEXELS_RGBA32F) make_finite(image);
+    if (image.format == kTexelsRgba32f) make_finite(image);
     return image;
 }
 

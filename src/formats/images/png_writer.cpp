@@ -9,8 +9,8 @@ namespace {
 // libpng leaves by longjmp, so nothing in here has a destructor.
 bool write_png(png_structp png, png_infop info, const Image& image, std::vector<png_text>& texts) {
     if (setjmp(png_jmpbuf(png)) != 0) return false;
-    const int depth = image.format == BLITRAY_TEXELS_RGBA16 ? 16 : 8;
-    const bool is_grey = image.format == BLITRAY_TEXELS_GREY8;
+    const int depth = image.format == kTexelsRgba16 ? 16 : 8;
+    const bool is_grey = image.format == kTexelsGrey8;
     const int colors = image.has_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB;
     png_set_IHDR(png, info, image.width, image.height, depth, is_grey ? PNG_COLOR_TYPE_GRAY : colors,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);

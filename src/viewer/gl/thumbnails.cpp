@@ -13,7 +13,7 @@ constexpr size_t kThumbnailSide = 128;
 // A few probes a texel, so that the time does not grow with the image.
 Image shrunk(const Image& image) {
     constexpr size_t kProbes = 2;
-    Image small(kThumbnailSide, kThumbnailSide, BLITRAY_TEXELS_RGBA8);
+    Image small(kThumbnailSide, kThumbnailSide, kTexelsRgba8);
     for (size_t i = 0; i < small.texel_count(); ++i) {
         vec4 sum(0);
         for (size_t probe = 0; probe < kProbes * kProbes; ++probe) {
@@ -23,7 +23,7 @@ Image shrunk(const Image& image) {
                 (i / kThumbnailSide * kProbes + probe / kProbes) * image.height / (kThumbnailSide * kProbes);
             sum += image.get(y * image.width + x) / float{kProbes * kProbes};
         }
-        const bool is_linear = image.format == BLITRAY_TEXELS_RGBA32F;
+        const bool is_linear = image.format == kTexelsRgba32f;
         small.set(i, is_linear ? vec4(linear_to_srgb(tone_map(ToneMap::neutral, sum)), 1) : sum);
     }
     return small;

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "abi/layout_table.h"
+#include "abi/released_structs.h"
 #include "console/console.h"
-#include "pack/layout_table.h"
 #include "viewer/panels/landmarks.h"
 #include "viewer/panels/theme.h"
 
@@ -64,7 +65,7 @@ void draw_struct_rows(const StructLayout& layout, const std::byte* bytes, size_t
             const size_t at = field.offset + i * inner->size;
             int32_t first = 0;
             memcpy(&first, bytes + at, sizeof first);
-            if (field.count > 1 && first == BLITRAY_NONE) continue;
+            if (field.count > 1 && first == kNone) continue;
             draw_struct_rows(*inner, bytes + at, offset + at,
                              field.count > 1 ? fmt::format("{}[{}].", field.name, i) : field.name + ".");
         }
@@ -104,9 +105,9 @@ void draw_device_panel(const RenderStatus& status) {
     draw_memory(status);
     const DeviceStructs& structs = status.structs;
     if (structs.collider_index == kNone)
-        return put_wrapped("Select a collider to see its structs as the device holds them.", dim);
-    draw_struct("Collider", "colliders", structs.collider_index, structs.collider);
-    draw_struct("Material", "materials", structs.collider.material, structs.material);
+        return put_wrapped("Select a collider to see its structs, read back from the device.", dim);
+    draw_struct("Collider", "colliders", structs.collider_index, as_released(structs.collider));
+    draw_struct("Material", "materials", structs.collider.material, as_released(structs.material));
     for (const auto& [index, texture] : structs.textures) {
         draw_struct("Texture", "texture structs", index, texture,
                     fmt::format("; its texels are at offset {} of texel buffer {}", with_commas(texture.offset),

@@ -38,16 +38,16 @@ public:
         const Placements place = Placements::of(stored);
         Rays ray = place.into_object(load_lanes<Rays>(elements(search_.rays, index)));
         ray.t_max = Floats(collect([&](uint32_t lane) { return search_.in_world[index[lane]].reach; }));
-        mask &= ~has_any(collider.flags & ray.key, BLITRAY_RAY_KINDS);
+        mask &= ~has_any(collider.flags & ray.key, kRayKinds);
 
-        const Mask is_mesh = equal(collider.shape, BLITRAY_SHAPE_MESH);
-        if (const Mask enters = mask & is_mesh & ~equal(place.bvh_root, BLITRAY_NONE); any(enters)) {
+        const Mask is_mesh = collider.is(ShapeKind::mesh);
+        if (const Mask enters = mask & is_mesh & ~equal(place.bvh_root, kNone); any(enters)) {
             add_walkers(walkers_ + count_, enters, ray, index, object, place.bvh_root);
             count_ += count_of(enters);
         }
-        const Mask flats = mask & collider.is_flat() & ~has_any(collider.flags, BLITRAY_COLLIDER_CUT_OUT);
+        const Mask flats = mask & collider.is_flat() & ~has_any(collider.flags, kColliderCutOut);
         if (any(flats)) {
-            const Floats t = cross_flats(collider.shape, place, ray);
+            const Floats t = cross_flats(collider, place, ray);
             for_lanes(flats & greater(t, 0) & at_most(t, ray.t_max), [&](uint32_t lane) {
                 search_.offer(index[lane], {t[lane], 0, 0, 0, static_cast<int32_t>(object[lane])});
             });

@@ -11,7 +11,8 @@ namespace blitray::BLITRAY_VECTORS {
 struct Colliders {
     Words shape, flags, material, first_light;
 
-    Mask is_flat() const { return below(shape - uint32_t{BLITRAY_SHAPE_PLANE}, 3); }  // or a quad or a disk
+    Mask is(ShapeKind kind) const { return equal(shape, static_cast<uint32_t>(kind)); }
+    Mask is_flat() const { return is(ShapeKind::plane) | is(ShapeKind::quad) | is(ShapeKind::disk); }
 };
 
 // The rest of it.
@@ -38,15 +39,15 @@ struct Placements {
 static_assert(sizeof(Colliders) + sizeof(Placements) == kLanes * sizeof(Collider));
 
 // Takes rays in the colliders' space, and returns the distance; zero where they miss.
-inline Floats cross_flats(Words shape, const Placements& place, const Rays& ray) {
+inline Floats cross_flats(const Colliders& collider, const Placements& place, const Rays& ray) {
     const Floats t = -ray.origin.y / ray.direction.y;
     const Vec3& half = place.half_size;
     const Vec3 point = ray.origin + ray.direction * t;
     const Vec3 reach =
         half + (max_component(half) + absolute(ray.origin)) * (16 * kEpsilon) + place.uncertainty() * (4 * kEpsilon);
-    const Mask off_disk = equal(shape, BLITRAY_SHAPE_DISK) & greater(square(point.x) + square(point.z), square(half.x));
+    const Mask off_disk = collider.is(ShapeKind::disk) & greater(square(point.x) + square(point.z), square(half.x));
     const Mask off_quad =
-        equal(shape, BLITRAY_SHAPE_QUAD) & (greater(abs(point.x), reach.x) | greater(abs(point.z), reach.z));
+        collider.is(ShapeKind::quad) & (greater(abs(point.x), reach.x) | greater(abs(point.z), reach.z));
     return only(less(abs(t), kFar) & ~(off_disk | off_quad), t);
 }
 

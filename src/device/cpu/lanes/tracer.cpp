@@ -17,17 +17,17 @@ void trace_part(const Search<Kind>& search, uint32_t count, Walker* in_instances
     for (uint32_t first = 0; first < count; first += kLanes) {
         const Mask valid = first_lanes(count - first);
         const Words index = first + only(valid, kLaneNumbers);
-        add_walkers(search.in_world + first, valid, load_lanes<Rays>(elements(search.rays, index)), index,
-                    words(BLITRAY_NONE), words(scene.trees.flat_root));
+        add_walkers(search.in_world + first, valid, load_lanes<Rays>(elements(search.rays, index)), index, words(kNone),
+                    words(scene.trees.flat_root));
         for (size_t plane = 0; plane < scene.planes.size(); ++plane)
             objects.visit(valid, index, words(scene.planes[plane]));
     }
-    if (scene.trees.flat_root != BLITRAY_NONE) {
+    if (scene.trees.flat_root != kNone) {
         PairLeaves<Kind> pairs(search, search.in_world);
         TreeWalk<Kind, PairLeaves<Kind>> walk(scene, search.in_world, pairs);
         walk.finish(count);
     }
-    if (scene.trees.object_root != BLITRAY_NONE) {
+    if (scene.trees.object_root != kNone) {
         for (uint32_t i = 0; i < count; ++i) search.in_world[i].root = scene.trees.object_root;
         TreeWalk<Kind, ObjectLeaves<Kind>> walk(scene, search.in_world, objects);
         walk.finish(count);
@@ -39,7 +39,7 @@ template <Query Kind>
 void trace(const SceneView& scene, std::span<const Ray> rays, Hit* hits) {
     const auto in_world = std::make_unique_for_overwrite<Walker[]>(std::min<size_t>(kMostWalkers, rays.size()) + 1);
     const auto in_instances =
-        std::make_unique_for_overwrite<Walker[]>(scene.trees.object_root == BLITRAY_NONE ? 1 : kMostWalkers + 1);
+        std::make_unique_for_overwrite<Walker[]>(scene.trees.object_root == kNone ? 1 : kMostWalkers + 1);
     for (size_t first = 0; first < rays.size(); first += kMostWalkers) {
         trace_part<Kind>({scene, &rays[first], hits + first, in_world.get()},
                          std::min<size_t>(kMostWalkers, rays.size() - first), in_instances.get());

@@ -1,8 +1,8 @@
-// The watertight test of kernels/geometry/triangle.h, with a ray and a pair of triangles in each lane.
+// The watertight test of kernels/bvh/triangle_test.h, with a ray and a pair of triangles in each lane.
 #pragma once
 
 #include "device/cpu/lanes/vectors.h"
-#include "kernels/geometry/triangle.h"
+#include "kernels/bvh/triangle_test.h"
 
 BLITRAY_BEGIN_LANES
 namespace blitray::BLITRAY_VECTORS {

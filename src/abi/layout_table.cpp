@@ -1,4 +1,4 @@
-#include "pack/layout_table.h"
+#include "abi/layout_table.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
 // The watertight ray-triangle test of Woop, Benthin and Wald 2013, for two triangles that share an edge.
 #pragma once
 
-#include "kernels/layout.h"
+#include "kernels/bvh/nodes.h"
 #include "kernels/span.h"
 
 namespace blitray {

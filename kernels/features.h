@@ -1,0 +1,32 @@
+// What shading may need beyond matte surfaces under flat lights. The integrator is compiled for a few masks of these,
+// and leaves out the code and the state of the rest.
+#pragma once
+
+#include "kernels/math.h"
+
+namespace blitray {
+
+using Features = uint32_t;
+
+enum Feature : Features {
+    kGloss = 1 << 0,          // metal, a specular base, or a texture other than colour and alpha
+    kSurfaceLights = 1 << 1,  // emitters that are round, or do not glow evenly
+    kLayers = 1 << 2,         // coat, sheen, glass and the other rare parameters
+    kSolids = 1 << 3,         // paths keep track of what they are inside
+    kFog = 1 << 4,
+    kBoundaries = 1 << 5,  // shadow rays step through invisible surfaces
+    kVisibility = 1 << 6,  // holdouts, and colliders that cast no shadow
+    kShadowCatchers = 1 << 7,
+};
+
+constexpr Features kMedia = kSolids | kFog;
+
+// The masks that the integrator is compiled for.
+constexpr Features kMatteShading = 0;
+constexpr Features kBasicShading = kGloss | kSurfaceLights;
+constexpr Features kFullShading = kBasicShading | kLayers | kMedia | kBoundaries | kVisibility | kShadowCatchers;
+
+BLITRAY_FN constexpr bool has_any(Features mask, Features wanted) { return (mask & wanted) != 0; }
+BLITRAY_FN constexpr bool needs_full_shading(Features mask) { return has_any(mask, kFullShading & ~kBasicShading); }
+
+}  // namespace blitray

@@ -1,0 +1,222 @@
+// The structs that a scene is made of on a device. They hold numbers and indices only, with padding spelt out, so an
+// array of them is copied and compared byte for byte. They are free to change: src/abi converts them to the released
+// ones of layout.h.
+#pragma once
+
+#include "kernels/features.h"
+#include "kernels/layer_parameters.h"
+#include "kernels/math.h"
+
+namespace blitray {
+
+// An index that refers to nothing.
+constexpr int32_t kNone = -1;
+
+// ---- Colliders ----
+
+enum class ShapeKind : uint32_t { sphere, plane, quad, disk, box, cylinder, mesh };
+
+enum : uint32_t {
+    // A ray passes through a collider whose flags hold the ray's kind.
+    kRayCamera = 1,
+    kRayBounce = 2,
+    kRayShadow = 4,
+    kRayKinds = 7,
+
+    kColliderFlattened = 8,   // its vertices are in world space, and its triangles in the flat tree
+    kColliderMirrored = 16,   // to_world has a negative determinant
+    kColliderUnskewed = 32,   // a sphere that is still round, or a quad still rectangular, in the world
+    kColliderOpenEnded = 64,  // a cylinder without caps
+    kColliderCutOut = 128,    // its material is not opaque everywhere
+    kColliderHoldout = 256,
+    kColliderShadowCatcher = 512
+};
+
+struct alignas(16) Collider {
+    ShapeKind shape;
+    uint32_t flags;
+    int32_t material;
+    int32_t first_light;  // of an emitter; a mesh has one light a triangle
+    float half_size[3];   // radius, half height or half edge on each axis; of a plane, half a texture tile
+    uint32_t padding;
+    float to_world[12];  // 3 x 4, row by row
+    float to_object[9];  // the inverse of to_world's 3 x 3 part, applied after its translation is undone
+    int32_t bvh_root;    // of an instanced mesh
+    uint32_t first_triangle;
+    uint32_t triangle_count;
+};
+
+// ---- Meshes ----
+
+// A packed direction (octahedral, two signed 16-bit numbers) that stands for "none given".
+constexpr uint32_t kNoDirection = 0x8000;
+
+struct alignas(16) Vertex {
+    float position[3];
+    uint32_t normal;
+    float uv[2];       // (0, 0) is an image's top left corner
+    uint32_t tangent;  // bit 16 is set where the bitangent is -cross(normal, tangent)
+    uint32_t color;    // 8-bit sRGB, red lowest, and linear alpha
+};
+
+struct alignas(16) Triangle {
+    uint32_t vertices[3];  // counter-clockwise from the front
+    int32_t collider;      // of a flattened mesh
+};
+
+// ---- Textures ----
+
+enum : uint32_t {
+    kTexelsGrey8,
+    kTexelsRgba8,
+    kTexelsRgba16,
+    kTexelsRgba32f,
+    kTexelsNoise  // two RGBA32F texels, which gradient noise blends
+};
+
+// Rows run from the top. Each mip level follows the one before, at half its size rounded down.
+struct alignas(16) Texture {
+    uint32_t width;
+    uint32_t height;
+    uint32_t format;
+    uint32_t mip_count;
+    uint32_t buffer;  // which texel buffer
+    uint32_t offset;  // in bytes, a multiple of 16
+    uint32_t noise_cells;
+    uint32_t noise_octaves;
+};
+
+enum : uint32_t { kWrapRepeat, kWrapClamp, kWrapMirror };
+enum : uint32_t { kSampleSrgb = 1, kSampleNearest = 2, kSampleSecondUv = 4 };
+
+// One use of a texture.
+struct alignas(16) TextureRef {
+    int32_t texture;
+    uint8_t flags;
+    uint8_t channel;  // read by a scalar factor
+    uint8_t wrap_u;
+    uint8_t wrap_v;
+    float transform[6];  // 2 x 3, row by row
+};
+
+// ---- Materials ----
+
+// Each texture multiplies the factor of the same name.
+enum Slot : int {
+    kSlotColor,
+    kSlotAlpha,
+    kSlotEmission,
+    kSlotRoughness,
+    kSlotMetallic,
+    kSlotNormal,
+    kSlotBump,
+    kSlotSpecular,
+    kSlotSpecularColor,
+#define BLITRAY_FACTOR(type, name, slot, adds_lobe) slot,
+#define BLITRAY_MAP(name, slot) slot,
+    BLITRAY_LAYER_PARAMETERS(BLITRAY_FACTOR, BLITRAY_MAP, BLITRAY_SKIP)
+#undef BLITRAY_FACTOR
+#undef BLITRAY_MAP
+        kSlotCount
+};
+static_assert(kSlotCount <= 32, "Material::texture_mask has a bit for each");
+
+enum : uint32_t {
+    kMaterialAlphaMask = 1,
+    kMaterialAlphaBlend = 2,
+    kMaterialEmits = 4,
+    kMaterialEmitsBothSides = 8,
+    kMaterialUnlit = 16,
+    kMaterialConductor = 32,                 // the metal reflects by conductor_eta and conductor_k
+    kMaterialSolid = 64,                     // light can enter it, and paths keep track of being inside
+    kMaterialBoundary = 128,                 // no surface: only the medium inside
+    kMaterialSharedRoughnessMetallic = 256,  // the two are channels of one lookup
+    kMaterialHiddenBack = 512                // camera rays pass through it from behind
+};
+
+// Homogeneous; coefficients are per metre.
+struct alignas(16) Medium {
+    float absorption[3];
+    float anisotropy;  // Henyey-Greenstein g
+    float scattering[3];
+    int32_t priority;  // where solids overlap, the highest fills the space
+};
+
+struct LayerParameters {
+#define BLITRAY_FIELD(type, name, ...) type name;
+    BLITRAY_LAYER_PARAMETERS(BLITRAY_FIELD, BLITRAY_SKIP, BLITRAY_FIELD)
+#undef BLITRAY_FIELD
+};
+
+// What most materials need comes first, and shares a cache line.
+struct alignas(16) Material {
+    uint32_t flags;
+    uint32_t texture_mask;  // bit s is set if textures[s] is in use
+    Features features;      // that shading it needs
+    float alpha;
+    float color[3];
+    float roughness;
+    float specular_color[3];
+    float specular;
+    float metallic;
+    float ior;
+    float normal_scale;
+    float bump_height;  // metres
+    float emission[3];
+    float alpha_cutoff;
+    Medium medium;
+    TextureRef textures[kSlotCount];
+    LayerParameters layers;
+    uint8_t padding[16 - sizeof(LayerParameters) % 16];
+};
+
+// ---- Lights ----
+
+enum class LightKind : uint32_t {
+    point,
+    spot,
+    sun,
+    surface,  // a shape or triangle, sampled through its collider and material
+    // The rest are flat, and glow evenly. Their edges start at a corner, or at an ellipse's centre.
+    triangle,
+    parallelogram,  // a quad, or two triangles that share one light tree leaf
+    rectangle,
+    ellipse
+};
+
+struct alignas(16) Light {
+    LightKind type;
+    int32_t collider;
+    uint32_t triangle;
+    int32_t tree_leaf;  // none for a light that gives nothing
+    float position[3];
+    float inner_versine;  // 1 - cos of the half angle within which a spot has its full intensity
+    float direction[3];   // in which the light travels; a flat light's normal
+    float outer_versine;  // the same for a spot's edge, or a sun's radius; 2 if a flat light shines from both sides
+    float intensity[3];   // radiant intensity; of a sun, irradiance; of a flat light, radiance
+    float probability;    // of a sun: that a light sample goes to it
+    float edge_u[3];
+    float area;
+    float edge_v[3];
+    float error;  // shadow rays end this far before it
+};
+
+// Bounds on where a group of lights is and where it shines (Conty Estevez and Kulla 2018).
+struct alignas(16) LightNode {
+    float center[3];
+    float radius;
+    float axis[3];
+    float intensity;
+    float cos_spread;   // how far the lights' own axes stray from the axis
+    float cos_falloff;  // how far from its own axis a light shines
+    int32_t child;      // the first of two adjacent nodes, or ~light in a leaf
+    int32_t parent;
+};
+
+// An entry of a cumulative distribution over n outcomes, which has n + 1 entries.
+struct CdfEntry {
+    float below;
+    uint32_t guide;  // in entry i, the outcome that the random number i / n selects
+};
+
+}  // namespace blitray

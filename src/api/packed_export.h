@@ -1,0 +1,26 @@
+// The arrays of blitray_get_packed.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "pack/packed_scene.h"
+
+namespace blitray {
+
+// Keeps the arrays that had to be converted to the released structs.
+class PackedExport {
+public:
+    // The bytes last until the packed scene changes, which has to be followed by forget().
+    std::span<const std::byte> array(const PackedScene& packed, const std::string& name, int32_t index);
+
+    void forget() { converted_.clear(); }
+
+private:
+    template <class T>
+    std::span<const std::byte> converted(const std::string& name, const std::vector<T>& array);
+
+    std::map<std::string, std::vector<std::byte>> converted_;
+};
+
+}  // namespace blitray
