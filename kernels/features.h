@@ -17,16 +17,21 @@ enum Feature : Features {
     kBoundaries = 1 << 5,  // shadow rays step through invisible surfaces
     kVisibility = 1 << 6,  // holdouts, and colliders that cast no shadow
     kShadowCatchers = 1 << 7,
+
+    // No mask below has these yet, so they cost nothing.
+    kViews = 1 << 8,      // several cameras share one film, and each looks into a world of its own
+    kMotion = 1 << 9,     // a path has a time within the shutter's interval
+    kSplitting = 1 << 10  // a sample may have several paths
 };
 
 constexpr Features kMedia = kSolids | kFog;
+constexpr Features kRareFeatures = kLayers | kMedia | kBoundaries | kVisibility | kShadowCatchers;
 
 // The masks that the integrator is compiled for.
 constexpr Features kMatteShading = 0;
 constexpr Features kBasicShading = kGloss | kSurfaceLights;
-constexpr Features kFullShading = kBasicShading | kLayers | kMedia | kBoundaries | kVisibility | kShadowCatchers;
+constexpr Features kFullShading = kBasicShading | kRareFeatures;
 
 BLITRAY_FN constexpr bool has_any(Features mask, Features wanted) { return (mask & wanted) != 0; }
-BLITRAY_FN constexpr bool needs_full_shading(Features mask) { return has_any(mask, kFullShading & ~kBasicShading); }
 
 }  // namespace blitray

@@ -11,8 +11,11 @@ struct ShadingTables;
 
 constexpr uint32_t kFilteredTag = 0x80000000u;  // in PairMember::tag
 
-// Colliders with any of these go to the extended shade stage.
-constexpr uint32_t kExtendedColliderFlags = kRayShadow | kColliderHoldout | kColliderShadowCatcher;
+// What shading a hit on the collider needs.
+BLITRAY_FN Features features_of(const Collider& collider, const Material& material) {
+    return material.features | ((collider.flags & (kRayShadow | kColliderHoldout)) != 0 ? kVisibility : 0U) |
+           ((collider.flags & kColliderShadowCatcher) != 0 ? kShadowCatchers : 0U);
+}
 
 // Where traversal starts.
 struct Trees {
@@ -46,11 +49,11 @@ struct SceneConstants {
     EnvironmentLight environment;
     Fog fog;
     float local_light_probability = 0;  // that a light sample goes to `lights`
-    bool has_solids = false;
-    bool has_shadow_catchers = false;
-    bool has_boundaries = false;  // shadow rays have to step through invisible surfaces
-    bool is_matte = false;        // what the basic shade stage would get is matte, and all emitters are flat and even
-    bool has_extended_shading = false;  // some path may need the extended shade stage
+    Features features = 0;
+    // Of the lights, and of the materials that need no rare feature. They decide how most paths are shaded.
+    Features common_features = 0;
+
+    BLITRAY_FN bool has(Features wanted) const { return has_any(features, wanted); }
 };
 
 // Passed to kernels by value. No other scene struct holds a pointer.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/geometry/ray_batch.h"
-#include "kernels/integrator/path.h"
+#include "kernels/integrator/render_view.h"
 
 namespace blitray {
 

@@ -1,100 +1,79 @@
-// The state of a path between stages, in 16-byte parts that the GPU keeps in an array each.
+// The state of a path between two stages.
 #pragma once
 
-#include "kernels/film/film.h"
-#include "kernels/integrator/camera.h"
-#include "kernels/lights/lights.h"
-#include "kernels/media/solids.h"
+#include "kernels/geometry/direction.h"
+#include "kernels/integrator/render_view.h"
+#include "kernels/lights/light_tree.h"
 #include "kernels/sampling/sampler.h"
 
 namespace blitray {
-
-struct PathSettings {
-    uint32_t seed;
-    uint32_t bounces;
-    PixelFilter filter;
-    LightSampling light_sampling;
-    LightSelection light_selection;
-    Backdrop backdrop;
-    vec3 backdrop_color;
-    float clamp;    // zero: none
-    float roughen;  // the least roughness after a rough bounce
-    bool mipmaps;
-    Roulette roulette;
-    uint32_t roulette_start;
-
-    bool operator==(const PathSettings&) const = default;
-};
-
-// Goes through a picture in bands four high, so that pixels that follow each other are near.
-BLITRAY_FN glm::uvec2 banded_pixel(uint32_t entry, uint32_t width, uint32_t height) {
-    constexpr uint32_t kBandHeight = 4;
-    const uint32_t top = entry / (kBandHeight * width) * kBandHeight;
-    const uint32_t in_band = entry - top * width;
-    const uint32_t rows = height - top < kBandHeight ? height - top : kBandHeight;
-    return {in_band / rows, top + in_band % rows};
-}
-
-// All that the stages read and write, passed to kernels by value.
-struct RenderView {
-    SceneView scene;
-    Camera camera;
-    SolidStack camera_solids;
-    PathSettings settings;
-    FilmView film;
-    DeviceSpan<const uint32_t> chosen_pixels;  // those that get samples; empty for all
-
-    BLITRAY_FN uint32_t pixel_count() const {
-        return chosen_pixels.empty() ? film.width * film.height : static_cast<uint32_t>(chosen_pixels.size());
-    }
-
-    // Of those that get samples.
-    BLITRAY_FN glm::uvec2 pixel_at(uint32_t entry) const {
-        if (chosen_pixels.empty()) return banded_pixel(entry, film.width, film.height);
-        return {chosen_pixels[entry] % film.width, chosen_pixels[entry] / film.width};
-    }
-};
 
 struct alignas(16) PathWeight {
     vec3 throughput = vec3(1);
     float pdf = 0;  // of the ray's direction; zero where a light sample could not have found it
 };
 
+// They share a word with the sample's number.
 enum PathFlag : uint32_t {
-    kHasInterior = 1u << 24,  // PathInterior is in use
-    kDiffused = 1u << 25,     // it has had a rough bounce
-    kDispersed = 1u << 26,    // it carries one wavelength
-    kWalking = 1u << 27,      // beneath a surface
-    kShadowLike = 1u << 28,   // it only looks for light behind colliders that cast no shadow
+    kHasInterior = 1u << 24,   // PathInterior is in use
+    kDiffused = 1u << 25,      // it has had a rough bounce
+    kDispersed = 1u << 26,     // it carries one wavelength
+    kInSubsurface = 1u << 27,  // it is on a random walk beneath a surface
+    kShadowLike = 1u << 28,    // it only looks for light behind colliders that cast no shadow
 };
 
 struct alignas(16) PathHistory {
     uint32_t sample_and_flags;
     uint16_t bounces;
-    uint16_t steps;     // also counts what is no bounce; numbers the sampler's dimensions
-    uint32_t lit_side;  // of the last vertex, packed
-    uint32_t cone;      // width and spread of the ray cone, as the upper halves of floats
+    uint16_t steps;       // also counts what is no bounce; numbers the sampler's dimensions
+    uint32_t mis_normal;  // Receiver::normal of the last vertex, packed
+    uint32_t cone;        // width and spread of the ray cone, as the upper halves of floats
 };
 
-// Most paths never need this part, and the GPU leaves it unread for them.
 struct alignas(16) PathInterior {
     SolidStack solids;
-    vec3 walk_color = vec3(0);
-    float passed = 0;  // the distance from the last vertex to the ray's origin
+    vec3 subsurface_color = vec3(0);
+    float mis_distance = 0;  // from the last vertex to the ray's origin, which has moved on past invisible surfaces
 };
 
+struct alignas(16) PathContext {
+    uint32_t view = 0;
+    uint32_t world = 0;
+    float time = 0;       // from 0 to 1 while the shutter is open
+    uint32_t branch = 0;  // zero for a sample's first path
+};
+
+// When a part has to be stored between stages. At other times it has its default value.
+enum class Kept { always, until_film, after_first_step, with_interior };
+
+// The parts of a path: type, name, the features that need it (none: all scenes do), and when it is kept. Path, a GPU's
+// arrays, and their loads and stores all follow from this list. A part is a multiple of 16 bytes, as a GPU reads them.
+// clang-format off
+#define BLITRAY_PATH_PARTS(PART) \
+    PART(Ray,          ray,      0,                             Kept::always) \
+    PART(PathLight,    light,    0,                             Kept::until_film) \
+    PART(PathHistory,  history,  0,                             Kept::always) \
+    PART(PathWeight,   weight,   0,                             Kept::after_first_step) \
+    PART(PathInterior, interior, kRareFeatures,                 Kept::with_interior) \
+    PART(PathContext,  context,  kViews | kMotion | kSplitting, Kept::always)
+// clang-format on
+
+BLITRAY_FN constexpr bool needs_part(Features mask, Features of_part) { return of_part == 0 || has_any(mask, of_part); }
+
 struct Path {
-    Ray ray;
-    PathWeight weight;
-    PathLight light;
-    PathHistory history;
-    PathInterior interior;
+#define BLITRAY_MEMBER(Type, name, features, kept) Type name;
+    BLITRAY_PATH_PARTS(BLITRAY_MEMBER)
+#undef BLITRAY_MEMBER
 
     BLITRAY_FN bool has(PathFlag flag) const { return (history.sample_and_flags & flag) != 0; }
     BLITRAY_FN void set(PathFlag flag, bool on) {
         history.sample_and_flags = on ? history.sample_and_flags | flag : history.sample_and_flags & ~flag;
     }
     BLITRAY_FN bool from_camera() const { return (ray.key & kRayCamera) != 0; }
+
+    BLITRAY_FN bool keeps(Kept kept, bool is_new) const {
+        return kept == Kept::with_interior ? has(kHasInterior) : kept != Kept::after_first_step || !is_new;
+    }
 
     BLITRAY_FN vec2 cone() const {
         return {bit_cast<float>(history.cone << 16), bit_cast<float>(history.cone & 0xffff0000u)};
@@ -103,46 +82,27 @@ struct Path {
         history.cone = bit_cast<uint32_t>(cone.x) >> 16 | (bit_cast<uint32_t>(cone.y) & 0xffff0000u);
     }
 
+    BLITRAY_FN float cone_width_at(float distance) const { return cone().x + cone().y * distance; }
+
     BLITRAY_FN Sampler sampler(const PathSettings& settings) const {
-        return {settings.seed, light.pixel, history.sample_and_flags % kMaxSamples, history.steps};
+        return {settings.seed + context.branch * 0x9e3779b9u, light.pixel, history.sample_and_flags % kMaxSamples,
+                history.steps};
     }
 
-    // The vertex that the ray comes from.
-    BLITRAY_FN Receiver last_vertex() const {
-        return {ray.origin - ray.direction * interior.passed,
-                history.lit_side == kNoDirection ? vec3(0) : unpack_direction(history.lit_side)};
+    // The vertex that the ray comes from, as a light sample from there saw it.
+    BLITRAY_FN Receiver mis_origin() const {
+        return {ray.origin - ray.direction * interior.mis_distance,
+                history.mis_normal == kNoDirection ? vec3(0) : unpack_direction(history.mis_normal)};
+    }
+
+    // A further path of the same sample, with random numbers of its own. The film adds its light, and does not count
+    // it. The caller shares the throughput between the two.
+    BLITRAY_FN Path split(uint32_t number) const {
+        Path other = *this;
+        other.light = {vec3(0), light.pixel | kOnBranch};
+        other.context.branch = hash(context.branch, number) | 1;
+        return other;
     }
 };
-
-// Light that the path gains if nothing is in the way.
-struct ShadowRay {
-    Ray ray;
-    vec3 radiance;
-    SolidStack solids;  // at its origin
-};
-
-// Samples `first` to `first + count - 1` of every pixel.
-struct SampleRange {
-    uint32_t first;
-    uint32_t count;
-};
-
-// The camera stage.
-BLITRAY_FN Path start_path(const RenderView& view, uint32_t x, uint32_t y, uint32_t sample) {
-    Path path;
-    path.light = {vec3(0), y * view.film.width + x};
-    path.history = {sample, 0, 0, kNoDirection, 0};
-    path.interior.solids = view.camera_solids;
-    path.set(kHasInterior, !view.camera_solids.empty());
-    // Half a pixel: the samples of a pixel do the rest of the filtering.
-    path.set_cone(0.5f * pixel_cone(view.camera, view.film.height));
-
-    const Sampler sampler = path.sampler(view.settings);
-    const vec2 in_pixels = vec2(x, y) + 0.5f + sample_filter(view.settings.filter, sampler.point(Draw::filter));
-    const vec2 u_lens = view.camera.aperture > 0 ? sampler.point(Draw::lens) : vec2(0);
-    path.ray = camera_ray(view.camera, in_pixels / vec2(view.film.width, view.film.height), u_lens,
-                          ray_key(sampler.bits(Draw::filter), kRayCamera));
-    return path;
-}
 
 }  // namespace blitray

@@ -1,8 +1,9 @@
 // What the camera sees apart from light: identity and depth, and the albedo and normals that guide a denoiser.
 #pragma once
 
-#include "kernels/integrator/gather.h"
+#include "kernels/integrator/hit.h"
 #include "kernels/integrator/jobs.h"
+#include "kernels/integrator/start.h"
 #include "kernels/shading/fresnel.h"
 
 namespace blitray {
@@ -82,8 +83,7 @@ BLITRAY_FN SurfacePixel survey_sample(const SurveyJob& job, uint32_t pixel, uint
         const Material& material = view.scene.materials[view.scene.colliders[seen.collider].material];
         const Surface& surface = seen.surface;
         result.distance += seen.distance;
-        const float width = path.cone().x + path.cone().y * result.distance;
-        const float footprint = view.settings.mipmaps ? square(width) / length(cross(surface.dp_du, surface.dp_dv)) : 0;
+        const float footprint = view.settings.mipmaps ? uv_footprint(surface, path.cone_width_at(result.distance)) : 0;
         const vec3 wo = -path.ray.direction;
         const MaterialPoint point = material_point<true>({view.scene, material, surface, footprint}, wo);
         result.normal = point.frame.z;

@@ -9,7 +9,7 @@ namespace blitray {
 // Where light is wanted.
 struct Receiver {
     vec3 position;
-    vec3 side;  // the normal of the side that can be lit, or zero for all round
+    vec3 normal;  // of the side that can be lit, or zero for all round
 };
 
 // An angle in [0, pi].
@@ -39,9 +39,9 @@ BLITRAY_FN float importance(const LightNode& node, const Receiver& receiver) {
                              .reduced_by(size)
                              .cosine;
     if (!(facing >= node.cos_falloff)) return 0;
-    const bool sided = length_squared(receiver.side) > 0;
+    const bool sided = length_squared(receiver.normal) > 0;
     const float incidence =
-        sided ? Angle::with_cosine(-dot(from_center, receiver.side) * nearness).reduced_by(size).cosine : 1;
+        sided ? Angle::with_cosine(-dot(from_center, receiver.normal) * nearness).reduced_by(size).cosine : 1;
     return node.intensity * facing * max(incidence, 0) * square(nearness);
 }
 

@@ -32,14 +32,14 @@ BLITRAY_FN LightChoice choose_local_light(const SceneView& scene, LightSelection
     return {static_cast<int32_t>(outcome.index), outcome.probability};
 }
 
-// FlatLights promises that no light is a LightKind::surface, and leaves their code out.
-template <bool FlatLights>
+template <Features Mask>
 BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
     if (is_flat(light)) return sample_flat(light, viewer, u);
     switch (light.type) {
         case LightKind::point:
         case LightKind::spot: return sample_punctual(light, viewer);
-        case LightKind::surface: return FlatLights ? LightSample{} : sample_emitter(scene, light, viewer, u);
+        case LightKind::surface:
+            return has_any(Mask, kSurfaceLights) ? sample_emitter(scene, light, viewer, u) : LightSample{};
         case LightKind::sun:
         case LightKind::triangle:
         case LightKind::parallelogram:
@@ -67,19 +67,19 @@ BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u) {
 
 // One point chooses both the light and the place on it, which stratifies the two together. Where the choice leaves
 // too few of its bits, `fresh_number` is called for more.
-template <bool FlatLights = false, class Random>
+template <Features Mask = kFullShading, class Random>
 BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection selection, const Receiver& receiver, vec2 u,
                                      Random fresh_number) {
     if (!choose(u.x, scene.local_light_probability)) return sample_distant_lights(scene, u);
     const LightChoice choice = choose_local_light(scene, selection, receiver, u.x);
     if (!(choice.probability > 0)) return {};
     if (choice.probability < 0x1p-8f) u.x = fresh_number();
-    return chosen_with(sample_local_light<FlatLights>(scene, scene.lights[choice.light], receiver.position, u),
+    return chosen_with(sample_local_light<Mask>(scene, scene.lights[choice.light], receiver.position, u),
                        scene.local_light_probability * choice.probability);
 }
 
 // The density with which sample_lights gives a point on an emitter. It never gives one on an unbounded plane.
-template <bool FlatLights = false>
+template <Features Mask = kFullShading>
 BLITRAY_FN float emitter_sample_pdf(const SceneView& scene, LightSelection selection, const Receiver& receiver,
                                     const Collider& collider, uint32_t primitive, vec3 point, vec3 normal) {
     if (collider.first_light == kNone) return 0;
@@ -91,8 +91,9 @@ BLITRAY_FN float emitter_sample_pdf(const SceneView& scene, LightSelection selec
                              ? light_tree_probability(scene, receiver, light.tree_leaf)
                              : outcome_probability(scene.light_power, ~scene.light_tree[light.tree_leaf].child);
     return scene.local_light_probability * choice *
-           (FlatLights || is_flat(light) ? flat_pdf(light, receiver.position, point)
-                                         : emitter_pdf(scene, collider, primitive, receiver.position, point, normal));
+           (!has_any(Mask, kSurfaceLights) || is_flat(light)
+                ? flat_pdf(light, receiver.position, point)
+                : emitter_pdf(scene, collider, primitive, receiver.position, point, normal));
 }
 
 }  // namespace blitray

@@ -1,9 +1,9 @@
 // The medium along a ray, what it leaves of a shadow ray's light, and the solids around a point.
 #pragma once
 
-#include "kernels/geometry/shapes.h"
-#include "kernels/integrator/path.h"
+#include "kernels/geometry/surface.h"
 #include "kernels/media/medium.h"
+#include "kernels/media/solids.h"
 
 namespace blitray {
 

@@ -7,9 +7,9 @@
 
 namespace blitray {
 
-// What a path draws random numbers for at each of its steps.
+// What a path draws random numbers for at each of its steps. A new one goes at the end.
 enum class Draw : uint32_t {
-    filter,
+    pixel,
     lens,
     wavelength,
     flight,
@@ -17,10 +17,18 @@ enum class Draw : uint32_t {
     light_choice,
     scatter,
     side,
-    survival,
+    roulette,
     alpha,
-    count
+    time
 };
+
+// The stride from one step to the next is fixed, so that a new Draw changes no number of the others, and stored
+// checkpoints go on as they would have. Draws beyond the stride continue in a further bank of dimensions.
+BLITRAY_FN constexpr uint32_t dimension_of(uint32_t step, Draw draw) {
+    constexpr uint32_t kStride = 10;
+    constexpr uint32_t kBankSize = 1u << 20;  // more than the 65,536 steps that a path can count take
+    return static_cast<uint32_t>(draw) / kStride * kBankSize + step * kStride + static_cast<uint32_t>(draw) % kStride;
+}
 
 // Each bit is flipped by a hash of the bits below it: an Owen scramble of the reversed number. The constants are
 // Vegdahl's.
@@ -61,7 +69,7 @@ public:
 
     BLITRAY_FN vec2 point(Draw draw) const {
         const uint32_t key = dimension_key(draw);
-        const uint32_t index = draw == Draw::filter ? reverse_bits(reversed_sample_) : point_index(draw, key);
+        const uint32_t index = draw == Draw::pixel ? reverse_bits(reversed_sample_) : point_index(draw, key);
         return {scrambled(index, hash(key)), scrambled(reversed_sobol_second(index), hash(~key))};
     }
 
@@ -69,9 +77,7 @@ public:
     BLITRAY_FN uint32_t bits(Draw draw) const { return hash(dimension_key(draw) ^ reversed_sample_); }
 
 private:
-    BLITRAY_FN uint32_t dimension_key(Draw draw) const {
-        return hash(pixel_key_, step_ * static_cast<uint32_t>(Draw::count) + static_cast<uint32_t>(draw));
-    }
+    BLITRAY_FN uint32_t dimension_key(Draw draw) const { return hash(pixel_key_, dimension_of(step_, draw)); }
     BLITRAY_FN uint32_t shuffled_index(uint32_t key) const {
         return reverse_bits(laine_karras_permutation(reversed_sample_, key));
     }

@@ -25,7 +25,7 @@ struct Matte {
     Frame frame;
     vec3 true_normal;
 
-    BLITRAY_FN vec3 lit_side() const { return true_normal; }
+    BLITRAY_FN vec3 receiver_normal() const { return true_normal; }
 
     BLITRAY_FN LobeValue evaluate(vec3 direction) const {
         const float pdf = dot(direction, true_normal) > 0 ? max(dot(direction, frame.z), 0) * kInvPi : 0;
@@ -69,8 +69,8 @@ public:
                 (choice_[kTranslucent] + choice_[kSheen] > 0 || (choice_[kCoat] > 0 && !coat_.ggx.smooth())));
     }
 
-    // The side that light can arrive from; zero if both.
-    BLITRAY_FN vec3 lit_side() const {
+    // Of the side that light can arrive from; zero if both.
+    BLITRAY_FN vec3 receiver_normal() const {
         return Layered && (choice_[kTranslucent] > 0 || gloss_.glass > 0) ? vec3(0) : true_normal_;
     }
 

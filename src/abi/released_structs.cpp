@@ -127,7 +127,7 @@ BlitrayCollider as_released(const Collider& collider) {
 BlitrayMaterial as_released(const Material& material) {
     auto released = with_same_fields<BlitrayMaterial>(material);
     released.flags = released_flags(material.flags, kReleasedMaterialFlags);
-    if (needs_full_shading(material.features)) released.flags |= BLITRAY_MATERIAL_EXTENDED;
+    if (has_any(material.features, kRareFeatures)) released.flags |= BLITRAY_MATERIAL_EXTENDED;
     released.texture_mask = 0;
     for (const auto& [own, slot] : kReleasedSlots) {
         released.texture_mask |= (material.texture_mask >> own & 1) << slot;

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <glm/trigonometric.hpp>
 
+#include "kernels/lights/emitters.h"
 #include "pack/distribution.h"
 #include "pack/flat_lights.h"
 #include "pack/light_tree.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/integrator/path.h"
+#include "kernels/integrator/render_view.h"
 #include "pack/changes.h"
 #include "scene/scene.h"
 

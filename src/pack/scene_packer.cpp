@@ -42,25 +42,17 @@ PathSettings pack_settings(const RenderSettings& r) {
             static_cast<uint32_t>(r.roulette_start)};
 }
 
-bool suits_matte_shading(const Material& material) {
-    return needs_full_shading(material.features) || !has_any(material.features, kGloss);
-}
-
 void note_features(PackedScene& packed) {
-    SceneConstants& constants = packed.constants;
-    constants.has_extended_shading = constants.fog.radius > 0;
-    constants.has_boundaries = constants.has_solids = constants.has_shadow_catchers = false;
-    constants.is_matte = std::ranges::count(packed.lights, LightKind::surface, &Light::type) == 0;
-    for (const Collider& collider : packed.colliders) {
-        const uint32_t flags = packed.materials[collider.material].flags;
-        const bool is_vacant = packed.collider_nodes[&collider - packed.colliders.data()] == kNone;
-        constants.is_matte &= is_vacant || suits_matte_shading(packed.materials[collider.material]);
-        constants.has_boundaries |= (flags & kMaterialBoundary) != 0;
-        constants.has_extended_shading |= needs_full_shading(packed.materials[collider.material].features) ||
-                                          (collider.flags & kExtendedColliderFlags) != 0;
-        constants.has_solids |= (flags & kMaterialSolid) != 0;
-        constants.has_shadow_catchers |= (collider.flags & kColliderShadowCatcher) != 0;
+    Features common = std::ranges::count(packed.lights, LightKind::surface, &Light::type) > 0 ? kSurfaceLights : 0U;
+    Features all = packed.constants.fog.radius > 0 ? kFog : 0U;
+    for (size_t i = 0; i < packed.colliders.size(); ++i) {
+        if (packed.collider_nodes[i] == kNone) continue;
+        const Material& material = packed.materials[packed.colliders[i].material];
+        all |= features_of(packed.colliders[i], material);
+        if (!has_any(material.features, kRareFeatures)) common |= material.features;
     }
+    packed.constants.features = all | common;
+    packed.constants.common_features = common;
 }
 
 // For structs without padding.

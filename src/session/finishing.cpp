@@ -119,7 +119,7 @@ RenderNeeds needs_of_render(const PackedScene& packed, const SamplingPlan& plan,
 
     const size_t channels = 4 + (options.albedo ? 3 : 0) + (options.normal ? 3 : 0) + (options.depth ? 1 : 0) +
                             (options.id ? 1 : 0) + (options.denoiser ? 3 : 0) +
-                            (is_part ? most_channels_of_part(packed.constants.has_shadow_catchers) : 0);
+                            (is_part ? most_channels_of_part(packed.constants.has(kShadowCatchers)) : 0);
     size_t writing = 0;
     for (const std::filesystem::path& file : files)
         writing = std::max(writing,

@@ -30,7 +30,7 @@ void Renderer::update(const PackedScene& packed, const PackChanges* changes) {
     } else {
         scene_ = DeviceScene(device_, packed, &scene_);
     }
-    if (view_.settings != packed.settings || view_.scene.has_extended_shading != packed.constants.has_extended_shading)
+    if (view_.settings != packed.settings || view_.scene.has(kRareFeatures) != packed.constants.has(kRareFeatures))
         paths_per_second_ = 0;
     view_.scene = scene_.view();
     view_.settings = packed.settings;
@@ -38,16 +38,16 @@ void Renderer::update(const PackedScene& packed, const PackChanges* changes) {
 }
 
 void Renderer::restart(const Camera& camera, glm::uvec2 size) {
-    if (!film_.has_room_for(size, view_.scene.has_shadow_catchers)) {
-        const MemoryUse use = film_use(size, view_.scene.has_shadow_catchers);
+    if (!film_.has_room_for(size, view_.scene.has(kShadowCatchers))) {
+        const MemoryUse use = film_use(size, view_.scene.has(kShadowCatchers));
         require_room(device_, use.bytes, {use});
     }
-    film_.reset(size, view_.scene.has_shadow_catchers);
+    film_.reset(size, view_.scene.has(kShadowCatchers));
     guides_.forget();
     view_.film = film_.view();
     view_.chosen_pixels = {};
     view_.camera = camera;
-    view_.camera_solids = view_.scene.has_solids ? device_.find_solids(view_.scene, camera.position) : SolidStack();
+    view_.camera_solids = view_.scene.has(kSolids) ? device_.find_solids(view_.scene, camera.position) : SolidStack();
 }
 
 void Renderer::restrict_to(std::span<const uint32_t> pixels) {

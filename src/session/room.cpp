@@ -54,7 +54,7 @@ MemoryUse film_use(glm::uvec2 size, bool with_catcher_layers) {
 
 std::vector<MemoryUse> renderer_uses(const PackedScene& packed, glm::uvec2 size) {
     std::vector<MemoryUse> uses = memory_uses(packed);
-    uses.push_back(film_use(size, packed.constants.has_shadow_catchers));
+    uses.push_back(film_use(size, packed.constants.has(kShadowCatchers)));
     return uses;
 }
 

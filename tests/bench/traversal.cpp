@@ -10,6 +10,7 @@
 #include "tests/bench/bench.h"
 
 #ifdef BLITRAY_HAS_EMBREE
+#include "kernels/sampling/sampler.h"
 #include "tests/support/embree_scene.h"
 #endif
 
@@ -27,7 +28,7 @@ std::vector<Ray> camera_rays(const PackedScene& packed) {
                 for (uint32_t i = 0; i < 32; ++i) {
                     const glm::uvec2 pixel(left + i % 8, top + i / 8);
                     if (pixel.x >= packed.size.x || pixel.y >= packed.size.y) continue;
-                    const vec2 inside = Sampler(0, pixel.y * packed.size.x + pixel.x, sample, 0).point(Draw::filter);
+                    const vec2 inside = Sampler(0, pixel.y * packed.size.x + pixel.x, sample, 0).point(Draw::pixel);
                     rays.push_back(
                         camera_ray(packed.camera, (vec2(pixel) + inside) / vec2(packed.size), vec2(0), kRayCamera));
                 }

@@ -1,4 +1,5 @@
-#include "kernels/integrator/gather.h"
+#include "kernels/bvh/traversal.h"
+#include "kernels/lights/lights.h"
 #include "pack/scene_packer.h"
 #include "tests/support/chi_square.h"
 
@@ -195,7 +196,7 @@ TEST(LightSampling, TheTreesProbabilitiesSumToOneAndLeaveNoVisibleLightOut) {
         for (size_t i = 0; i < view.lights.size(); ++i) {
             const float probability = light_tree_probability(view, receiver, view.lights[i].tree_leaf);
             const LightSample sample = sample_punctual(view.lights[i], receiver.position);
-            ASSERT_TRUE(probability > 0 || sample.radiance.x == 0 || dot(sample.direction, receiver.side) < 0);
+            ASSERT_TRUE(probability > 0 || sample.radiance.x == 0 || dot(sample.direction, receiver.normal) < 0);
             sum += probability;
         }
         // A descent may end where neither child reaches the receiver.

@@ -74,7 +74,7 @@ TEST(PixelFilters, HaveTheirVariances) {
         glm::dvec2 sum(0);
         glm::dvec2 squares(0);
         for (uint32_t i = 0; i < 4096; ++i) {
-            const glm::dvec2 offset = sample_filter(filter, Sampler(0, 0, i, 0).point(Draw::filter));
+            const glm::dvec2 offset = sample_filter(filter, Sampler(0, 0, i, 0).point(Draw::pixel));
             sum += offset / 4096.0;
             squares += offset * offset / 4096.0;
         }

@@ -126,16 +126,16 @@ TEST(WhiteFurnace, WhiteStaysWhiteOverRoughnessMetallicTransmissionCoatAndSheen)
         for (int combination = 0; combination < 5 * 81; ++combination) {
             m.roughness = std::array{0.0f, 0.1f, 0.35f, 0.7f, 1.0f}.at(combination / 81);
             m.metallic = 0.5f * static_cast<float>(combination % 3);
-            m.transmission = 0.5f * static_cast<float>(combination / 3 % 3);
-            m.coat = 0.5f * static_cast<float>(combination / 9 % 3);
-            store(m.sheen, vec3(0.5f * static_cast<float>(combination / 27 % 3)));
-            m.sheen_roughness = m.roughness;
+            m.layers.transmission = 0.5f * static_cast<float>(combination / 3 % 3);
+            m.layers.coat = 0.5f * static_cast<float>(combination / 9 % 3);
+            m.layers.sheen = vec3(0.5f * static_cast<float>(combination / 27 % 3));
+            m.layers.sheen_roughness = m.roughness;
             for (const float cosine : {1.0f, 0.5f, 0.12f, -0.9f, -0.4f}) {
                 const vec3 albedo = swatch.albedo(view_at(cosine), 4096);
                 worst = max(worst, fabsf(albedo.x - 1));
                 ASSERT_TRUE(near(albedo, vec3(1), 0.02f))
                     << fmt::format("roughness {} metallic {} transmission {}{} coat {} sheen {} cosine {}", m.roughness,
-                                   m.metallic, m.transmission, kind, m.coat, m.sheen[0], cosine);
+                                   m.metallic, m.layers.transmission, kind, m.layers.coat, m.layers.sheen[0], cosine);
             }
         }
     }

@@ -1,4 +1,4 @@
-// The matte form of the shade stage, against the basic form that it stands in for.
+// Matte shading, against the basic shading that it stands in for.
 #include "tests/support/support.h"
 
 namespace blitray::testing {
@@ -30,8 +30,8 @@ TEST_P(MatteShading, GivesWhatTheBasicFormDoes) {
     const Scene matte = files.scene(kLitByATexture);
     const Scene basic = files.scene(std::string(kLitByATexture) + "material.gloss = {}",
                                     {"collider.behind.material=gloss", "render.seed=1"});
-    EXPECT_TRUE(pack(matte).constants.is_matte);
-    EXPECT_FALSE(pack(basic).constants.is_matte);
+    EXPECT_EQ(pack(matte).constants.common_features, kMatteShading);
+    EXPECT_EQ(pack(basic).constants.common_features, kGloss);
     const Picture a = render(device(), matte);
     const Picture b = render(device(), basic);
     EXPECT_GT(luminance(mean(a)), 1e-4f);
@@ -44,10 +44,10 @@ TEST(MatteScenes, HaveNoGlossNoOtherMapsAndOnlyFlatEvenEmitters) {
         return pack(Scratch().scene(fmt::format("texture.t.pattern = 'noise'\nmaterial.m = {{ {} }}\ncollider = [{{ "
                                                 "shape = '{}', material = 'm' }}]",
                                                 keys, shape)))
-            .constants.is_matte;
+                   .constants.common_features == kMatteShading;
     };
     EXPECT_TRUE(is_matte("sphere", "specular = 0, color = 't'"));
-    EXPECT_TRUE(is_matte("sphere", "transmission = 1")) << "the extended form takes it";
+    EXPECT_TRUE(is_matte("sphere", "transmission = 1")) << "full shading takes it";
     EXPECT_TRUE(is_matte("disk", "specular = 0, emission = 1"));
     EXPECT_FALSE(is_matte("sphere", "specular = 0.1"));
     EXPECT_FALSE(is_matte("sphere", "specular = 0, metallic = 0.1"));

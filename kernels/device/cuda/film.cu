@@ -1,5 +1,6 @@
 // Where paths start and end: the camera stage and the film stage.
-#include "kernels/device/cuda/warp.cuh"
+#include "kernels/device/cuda/path_arrays.cuh"
+#include "kernels/integrator/start.h"
 
 namespace blitray {
 namespace {
@@ -32,11 +33,7 @@ __global__ void start_paths(const __grid_constant__ RenderView view, const __gri
     for (uint32_t i = thread_index(); c.first_new_path + i < c.paths; i += thread_count()) {
         const glm::uvec2 pixel = view.pixel_at(c.first_new_pixel + (c.first_new_sample + i) / samples.count);
         const Path path = start_path(view, pixel.x, pixel.y, samples.first + (c.first_new_sample + i) % samples.count);
-        const uint32_t slot = w.current + c.first_new_path + i;
-        stream_out(w.rays[slot], path.ray);
-        stream_out(w.lights[slot], path.light);
-        stream_out(w.histories[slot], path.history);
-        if (path.has(kHasInterior)) stream_out(w.interiors[slot], path.interior);
+        store_path<kFullShading>(w.paths, w.current + c.first_new_path + i, path, true, true);
     }
 }
 
@@ -47,7 +44,7 @@ __global__ void finish_paths(const __grid_constant__ RenderView view, const __gr
         constexpr uint32_t kNoPixel = 0xffffffffu;
         PathLight light{vec3(0), kNoPixel};
         if (i < count) {
-            light = stream_in(w.lights[w.ended_slot(i)]);
+            light = stream_in(w.paths.light[w.ended_slot(i)]);
             light.radiance += arrived(view.scene, w, stream_in(w.pending[w.ended_slot(i)]));
         }
         if (!is_finite(light.radiance)) {

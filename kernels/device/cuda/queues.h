@@ -19,7 +19,7 @@ enum Queue : uint32_t { kSurvivors, kShadows, kEnded, kDeferred, kQueues };
 
 // What the kernels of one round tell each other.
 struct WavefrontCounters {
-    uint32_t queued[kQueues + 1];  // and last, how many paths the matte form has taken beyond its first
+    uint32_t queued[kQueues + 1];  // and last, how many paths kMatteShading has taken beyond each thread's first
     FilmWord rays;                 // traced so far
     uint32_t paths;                // in this round's queue
     uint32_t first_new_path;
@@ -50,6 +50,13 @@ struct alignas(16) PrimitiveHit {
     uint32_t primitive;
 };
 
+// An array for each part of a path. It is empty if the scene does not need the part.
+struct PathArrays {
+#define BLITRAY_ARRAY(Type, name, features, kept) DeviceSpan<Type> name;
+    BLITRAY_PATH_PARTS(BLITRAY_ARRAY)
+#undef BLITRAY_ARRAY
+};
+
 // The path arrays have two halves, and a round reads one. It packs the paths that go on into the front of the other,
 // and those that end into its back. Once the film has taken these, new paths fill it up.
 struct Wavefront {
@@ -58,17 +65,13 @@ struct Wavefront {
     DeviceSpan<FilmWord> started;              // one, which all wavefronts take their new paths from
     DeviceSpan<WavefrontCounters> counters{};  // one
 
-    DeviceSpan<Ray> rays{};
-    DeviceSpan<PathLight> lights{};
-    DeviceSpan<PathHistory> histories{};
-    DeviceSpan<PathWeight> weights{};      // not kept for new paths
-    DeviceSpan<PendingLight> pending{};    // nor these
-    DeviceSpan<PathInterior> interiors{};  // empty without extended shading
+    PathArrays paths{};
+    DeviceSpan<PendingLight> pending{};  // for each path but the new ones
 
     DeviceSpan<PrimitiveHit> hits{};
     DeviceSpan<int32_t> hit_colliders{};
     DeviceSpan<uint32_t> loose_packets{};
-    DeviceSpan<uint32_t> deferred{};  // paths for the extended shade stage; empty without it
+    DeviceSpan<uint32_t> deferred{};  // paths that need kFullShading; empty if none can
 
     DeviceSpan<Ray> shadow_rays{};
     DeviceSpan<uint8_t> occluded{};

@@ -178,7 +178,7 @@ struct PathJob : Wavefront {
     __device__ uint32_t first_coherent() const { return counters[0].first_new_path; }
     __device__ TraceCursors& cursors() const { return counters[0].trace; }
     __device__ uint32_t& cursor() const { return cursors().rays; }
-    __device__ Ray ray(uint32_t i) const { return stream_in(rays[current + i]); }
+    __device__ Ray ray(uint32_t i) const { return stream_in(paths.ray[current + i]); }
     __device__ void finish(const SceneView& scene, uint32_t i, const Hit& hit) const {
         stream_out(hits[i], {hit.t, hit.u, hit.v, hit.primitive});
         if (scene.has_objects()) hit_colliders[i] = hit.collider;
@@ -214,7 +214,7 @@ cudaError_t launch_trace_stage(Launcher launcher, const SceneView& scene, const 
 }
 
 cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront) {
-    if (!scene.has_boundaries) return launch_job<Query::any_hit>(launcher, scene, ShadowJob{wavefront});
+    if (!scene.has(kBoundaries)) return launch_job<Query::any_hit>(launcher, scene, ShadowJob{wavefront});
     launcher.multiprocessors *= 8;  // its threads take no turns at a queue, so more blocks even out their work
     return launch_resident(trace_through_boundaries, launcher, kBlockSize, scene, ShadowJob{wavefront});
 }

@@ -44,7 +44,7 @@ __device__ __forceinline__ void stream_out(T& target, const T& value) {
 // As much of the light as its shadow ray has let through.
 __device__ __forceinline__ vec3 arrived(const SceneView& scene, const Wavefront& w, const PendingLight& light) {
     if (light.shadow == kNoRay) return vec3(0);
-    if (!scene.has_boundaries) return w.occluded[light.shadow] != 0 ? vec3(0) : light.radiance;
+    if (!scene.has(kBoundaries)) return w.occluded[light.shadow] != 0 ? vec3(0) : light.radiance;
     const Float4 share = w.transmittances[light.shadow];
     return share.x + share.y + share.z > 0 ? light.radiance * vec3(share.x, share.y, share.z) : vec3(0);
 }

@@ -8,6 +8,7 @@
 
 #ifdef __x86_64__
 #include "kernels/bvh/node_test_avx2.h"
+#include "kernels/integrator/start.h"
 #endif
 
 namespace blitray {
@@ -59,12 +60,12 @@ void prefetch_corners(const SceneView& scene, const Hit& hit) {
     for (const uint32_t vertex : scene.triangles[hit.primitive].vertices) __builtin_prefetch(&scene.vertices[vertex]);
 }
 
-template <Shading Form>
+template <Features Mask>
 void shade_list(const RenderView& view, Pool& pool, const PathList& list) {
     for (uint32_t turn = 0; turn < list.count; ++turn) {
         if (turn + 2 < list.count) prefetch_corners(view.scene, pool.hits[list.paths[turn + 2]]);
         const uint32_t i = list.paths[turn];
-        const ShadeResult result = shade<Form>(view, pool.paths[i], pool.hits[i]);
+        const ShadeResult result = shade<Mask>(view, pool.paths[i], pool.hits[i]);
         pool.continues[i] = result.continues;
         pool.rays[pool.shadow_count] = result.shadow.ray;
         pool.shadow_solids[pool.shadow_count] = result.shadow.solids;
@@ -76,18 +77,18 @@ void shade_list(const RenderView& view, Pool& pool, const PathList& list) {
 using ShadeList = void(const RenderView&, Pool&, const PathList&);
 
 // Flattening compiles all of shading for AVX2 in here, and nowhere that another CPU could reach.
-template <Shading Form>
+template <Features Mask>
 ShadeList* fastest_shader([[maybe_unused]] Vectors vectors) {
 #ifdef __x86_64__
     struct Flattened {
         BLITRAY_AVX2 __attribute__((flatten)) static void run(const RenderView& view, Pool& pool,
                                                               const PathList& list) {
-            shade_list<Form>(view, pool, list);
+            shade_list<Mask>(view, pool, list);
         }
     };
     if (vectors >= Vectors::avx2) return Flattened::run;
 #endif
-    return shade_list<Form>;
+    return shade_list<Mask>;
 }
 
 class CpuWavefront {
@@ -97,8 +98,8 @@ public:
           gives_up_(gives_up),
           closest_hit_(view.scene, Query::closest_hit, form),
           any_hit_(view.scene, Query::any_hit, form),
-          shade_common_(view.scene.is_matte ? fastest_shader<Shading::matte>(form.vectors)
-                                            : fastest_shader<Shading::basic>(form.vectors)) {}
+          shade_common_(common_shading(view.scene) == kMatteShading ? fastest_shader<kMatteShading>(form.vectors)
+                                                                    : fastest_shader<kBasicShading>(form.vectors)) {}
 
     void add_pixel(uint32_t entry, SampleRange samples) {
         const glm::uvec2 pixel = view_.pixel_at(entry);
@@ -140,7 +141,7 @@ private:
         PathList ended;
         for (uint32_t i = pool_.count; i-- > 0;) ended.add_if(!pool_.continues[i], i);
         for (const uint32_t i : ended) {
-            const uint32_t pixel = pool_.paths[i].light.pixel & ~kOnCatcher;
+            const uint32_t pixel = pixel_of(pool_.paths[i].light.pixel);
             __builtin_prefetch(&view_.film.sums[pixel]);
             __builtin_prefetch(&view_.film.counts[pixel]);
         }
@@ -154,7 +155,7 @@ private:
         for (uint32_t i = 0; i < pool_.count; ++i) prefetch_triangle(scene, pool_.hits[i]);
         PathList misses, hits, others;
         for (uint32_t i = 0; i < pool_.count; ++i) {
-            const bool is_common = !needs_extended_shading(scene, pool_.paths[i], pool_.hits[i]);
+            const bool is_common = !needs_full_shading(scene, pool_.paths[i], pool_.hits[i]);
             misses.add_if(is_common & !pool_.hits[i].found(), i);
             hits.add_if(is_common & pool_.hits[i].found(), i);
             others.add_if(!is_common, i);
@@ -162,15 +163,15 @@ private:
         pool_.shadow_count = 0;
         shade_common_(view_, pool_, misses);
         shade_common_(view_, pool_, hits);
-        shade_list<Shading::extended>(view_, pool_, others);
+        shade_list<kFullShading>(view_, pool_, others);
     }
 
     void trace_shadows() {
         const SceneView& scene = view_.scene;
-        if (!scene.has_boundaries) any_hit_({pool_.rays, pool_.shadow_count}, pool_.hits);
+        if (!scene.has(kBoundaries)) any_hit_({pool_.rays, pool_.shadow_count}, pool_.hits);
         for (size_t i = 0; i < pool_.shadow_count; ++i) {
             const vec3 transmittance =
-                scene.has_boundaries
+                scene.has(kBoundaries)
                     ? transmittance_through_boundaries(scene, pool_.rays[i], pool_.shadow_solids[i], closest_hit_)
                     : vec3(static_cast<float>(!pool_.hits[i].found()));
             pool_.paths[pool_.shadowed[i].path].light.radiance += pool_.shadowed[i].radiance * transmittance;

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "device/cpu/cpu_vectors.h"
-#include "kernels/integrator/path.h"
+#include "kernels/integrator/render_view.h"
 #include "scene/error.h"
 
 namespace blitray {

@@ -19,20 +19,18 @@ template <class Visit>
 void CudaPool::Shape::for_each_array(Wavefront& w, Visit visit) const {
     const size_t n = capacity;
     visit(w.counters, 1);
-    visit(w.rays, 2 * n);
-    visit(w.lights, 2 * n);
-    visit(w.histories, 2 * n);
-    visit(w.weights, 2 * n);
+#define BLITRAY_VISIT(Type, name, of_part, kept) visit(w.paths.name, needs_part(features, of_part) ? 2 * n : 0);
+    BLITRAY_PATH_PARTS(BLITRAY_VISIT)
+#undef BLITRAY_VISIT
     visit(w.pending, 2 * n);
-    visit(w.interiors, extended ? 2 * n : 0);
     visit(w.hits, n);
     visit(w.hit_colliders, n);
     visit(w.loose_packets, n / kWarpSize);
-    visit(w.deferred, extended ? n : 0);
+    visit(w.deferred, has_any(features, kRareFeatures) ? n : 0);
     visit(w.shadow_rays, n);
     visit(w.occluded, n);
-    visit(w.shadow_solids, boundaries ? n : 0);
-    visit(w.transmittances, boundaries ? n : 0);
+    visit(w.shadow_solids, has_any(features, kBoundaries) ? n : 0);
+    visit(w.transmittances, has_any(features, kBoundaries) ? n : 0);
 }
 
 size_t CudaPool::Shape::bytes() const {
@@ -44,16 +42,16 @@ size_t CudaPool::Shape::bytes() const {
 
 CudaPool::CudaPool(DeviceMemory& memory, const cudaDeviceProp& card)
     : memory_(memory), card_(card), started_(memory, 1), arrays_(memory) {
-    for (Lane& lane : lanes_) {
-        lane.stream = make_stream();
-        lane.reports = make_pinned<RoundReport>(kRoundsInFlight);
-        for (auto& event : lane.reported) event = make_event();
+    for (Pipeline& pipeline : pipelines_) {
+        pipeline.stream = make_stream();
+        pipeline.reports = make_pinned<RoundReport>(kRoundsInFlight);
+        for (auto& event : pipeline.reported) event = make_event();
     }
 }
 
 size_t CudaPool::reserve() const { return kReservePerMultiprocessor * card_.multiProcessorCount; }
 
-size_t CudaPool::least_bytes() const { return bytes_ > 0 ? 0 : Shape{kLeastPaths, true, true}.bytes() + reserve(); }
+size_t CudaPool::least_bytes() const { return bytes_ > 0 ? 0 : Shape{kLeastPaths, kFullShading}.bytes() + reserve(); }
 
 void CudaPool::release() {
     shape_ = {};
@@ -66,32 +64,30 @@ void CudaPool::prepare(const RenderView& view) {
     constexpr uint64_t kPathsPerPixel = 256;
     const uint64_t useful =
         std::clamp<uint64_t>(kPathsPerPixel * view.film.width * view.film.height, kLeastPaths, kMostPaths);
-    const Shape wanted{static_cast<uint32_t>(useful), view.scene.has_extended_shading, view.scene.has_boundaries};
-    if (shape_.capacity >= wanted.capacity && shape_.extended >= wanted.extended &&
-        shape_.boundaries >= wanted.boundaries)
-        return;
+    const Shape wanted{static_cast<uint32_t>(useful), view.scene.features & ~kBasicShading};
+    if (shape_.capacity >= wanted.capacity && (wanted.features & ~shape_.features) == 0) return;
     release();
     Shape each = wanted;
     while (each.bytes() > kMostBytes) each.capacity -= kLeastPaths;
     while (each.capacity / 2 >= kLeastPaths && each.bytes() + reserve() > memory_.free_bytes()) each.capacity /= 2;
-    lane_count_ = each.capacity >= 4 * kLeastPaths ? lanes_.size() : 1;
-    each.capacity /= lane_count_;
-    for (Lane& lane : std::span(lanes_).first(lane_count_)) {
-        lane.wavefront = {each.capacity, 0, started_.span()};
-        each.for_each_array(lane.wavefront,
+    pipeline_count_ = each.capacity >= 4 * kLeastPaths ? pipelines_.size() : 1;
+    each.capacity /= pipeline_count_;
+    for (Pipeline& pipeline : std::span(pipelines_).first(pipeline_count_)) {
+        pipeline.wavefront = {each.capacity, 0, started_.span()};
+        each.for_each_array(pipeline.wavefront,
                             [&]<class T>(DeviceSpan<T>& span, size_t count) { span = arrays_.allocate<T>(count); });
     }
     shape_ = wanted;
-    bytes_ = lane_count_ * each.bytes();
+    bytes_ = pipeline_count_ * each.bytes();
 }
 
-void CudaPool::queue_round(Lane& lane, const RenderView& view, SampleRange samples) {
-    const size_t slot = lane.rounds++ % kRoundsInFlight;
-    const Launcher launcher{lane.stream.get(), card_.multiProcessorCount};
-    Wavefront& wavefront = lane.wavefront;
+void CudaPool::queue_round(Pipeline& pipeline, const RenderView& view, SampleRange samples) {
+    const size_t slot = pipeline.rounds++ % kRoundsInFlight;
+    const Launcher launcher{pipeline.stream.get(), card_.multiProcessorCount};
+    Wavefront& wavefront = pipeline.wavefront;
     wavefront.current = wavefront.next();
-    check(launch_camera_stage(launcher, view, wavefront, samples, lane.reports.get() + slot), &card_);
-    check(cudaEventRecord(lane.reported[slot].get(), launcher.stream), &card_);
+    check(launch_camera_stage(launcher, view, wavefront, samples, pipeline.reports.get() + slot), &card_);
+    check(cudaEventRecord(pipeline.reported[slot].get(), launcher.stream), &card_);
     check(launch_trace_stage(launcher, view.scene, wavefront), &card_);
     check(launch_shade_stage(launcher, view, wavefront), &card_);
     check(launch_shadow_stage(launcher, view.scene, wavefront), &card_);
@@ -99,10 +95,10 @@ void CudaPool::queue_round(Lane& lane, const RenderView& view, SampleRange sampl
 }
 
 // The rounds that were already queued may have finished it after all.
-PassResult CudaPool::result_of_stopped_pass(std::span<const Lane> lanes, uint64_t paths) {
+PassResult CudaPool::result_of_stopped_pass(std::span<const Pipeline> pipelines, uint64_t paths) {
     PassResult result{0, started_.download()[0] >= paths};
-    for (const Lane& lane : lanes) {
-        const WavefrontCounters counters = memory_.read(lane.wavefront.counters)[0];
+    for (const Pipeline& pipeline : pipelines) {
+        const WavefrontCounters counters = memory_.read(pipeline.wavefront.counters)[0];
         result.rays += counters.rays + counters.paths + counters.queued[kShadows];
         result.is_whole &= counters.queued[kSurvivors] == 0;
     }
@@ -112,35 +108,38 @@ PassResult CudaPool::result_of_stopped_pass(std::span<const Lane> lanes, uint64_
 // The host queues rounds ahead, and learns that a wavefront has drained from a report a few rounds old.
 PassResult CudaPool::render(const RenderView& view, SampleRange samples, const Interruption& interrupted) {
     prepare(view);
-    const bool fits_one = uint64_t{view.pixel_count()} * samples.count <= lanes_[0].wavefront.capacity;
-    const std::span<Lane> lanes = std::span(lanes_).first(fits_one ? 1 : lane_count_);
-    const auto wait_for = [&](const Lane& lane) { check(cudaStreamSynchronize(lane.stream.get()), &card_); };
-    check(cudaMemsetAsync(started_.address(), 0, sizeof(FilmWord), lanes[0].stream.get()), &card_);
-    if (lanes.size() > 1) wait_for(lanes[0]);
-    for (Lane& lane : lanes) {
-        lane.rounds = 0;
-        lane.is_drained = false;
-        check(cudaMemsetAsync(DeviceMemory::address(lane.wavefront.counters), 0, sizeof(WavefrontCounters),
-                              lane.stream.get()),
+    const bool fits_one = uint64_t{view.pixel_count()} * samples.count <= pipelines_[0].wavefront.capacity;
+    const std::span<Pipeline> pipelines = std::span(pipelines_).first(fits_one ? 1 : pipeline_count_);
+    const auto wait_for = [&](const Pipeline& pipeline) {
+        check(cudaStreamSynchronize(pipeline.stream.get()), &card_);
+    };
+    check(cudaMemsetAsync(started_.address(), 0, sizeof(FilmWord), pipelines[0].stream.get()), &card_);
+    if (pipelines.size() > 1) wait_for(pipelines[0]);
+    for (Pipeline& pipeline : pipelines) {
+        pipeline.rounds = 0;
+        pipeline.is_drained = false;
+        check(cudaMemsetAsync(DeviceMemory::address(pipeline.wavefront.counters), 0, sizeof(WavefrontCounters),
+                              pipeline.stream.get()),
               &card_);
     }
     uint64_t rays = 0;
     bool is_stopped = false;
-    while (!std::ranges::all_of(lanes, &Lane::is_drained)) {
-        for (Lane& lane : lanes) {
-            if (!lane.is_drained && lane.rounds >= kRoundsInFlight) {
-                const size_t slot = lane.rounds % kRoundsInFlight;
-                check(cudaEventSynchronize(lane.reported[slot].get()), &card_);
-                const RoundReport& report = lane.reports.get()[slot];
+    while (!std::ranges::all_of(pipelines, &Pipeline::is_drained)) {
+        for (Pipeline& pipeline : pipelines) {
+            if (!pipeline.is_drained && pipeline.rounds >= kRoundsInFlight) {
+                const size_t slot = pipeline.rounds % kRoundsInFlight;
+                check(cudaEventSynchronize(pipeline.reported[slot].get()), &card_);
+                const RoundReport& report = pipeline.reports.get()[slot];
                 is_stopped = is_stopped || (interrupted && interrupted() == Stop::at_once);
-                lane.is_drained = report.paths == 0 || is_stopped;
-                rays += lane.is_drained ? report.rays : 0;
+                pipeline.is_drained = report.paths == 0 || is_stopped;
+                rays += pipeline.is_drained ? report.rays : 0;
             }
-            if (!lane.is_drained) queue_round(lane, view, samples);
+            if (!pipeline.is_drained) queue_round(pipeline, view, samples);
         }
     }
-    std::ranges::for_each(lanes, wait_for);
-    return is_stopped ? result_of_stopped_pass(lanes, uint64_t{view.pixel_count()} * samples.count) : PassResult{rays};
+    std::ranges::for_each(pipelines, wait_for);
+    return is_stopped ? result_of_stopped_pass(pipelines, uint64_t{view.pixel_count()} * samples.count)
+                      : PassResult{rays};
 }
 
 }  // namespace blitray

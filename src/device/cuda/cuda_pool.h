@@ -29,15 +29,15 @@ private:
     // The arrays of a Wavefront that a scene needs.
     struct Shape {
         uint32_t capacity = 0;
-        bool extended = false;
-        bool boundaries = false;
+        Features features = 0;
 
         template <class Visit>
         void for_each_array(Wavefront& w, Visit visit) const;
         size_t bytes() const;
     };
 
-    struct Lane {
+    // A wavefront with its stream.
+    struct Pipeline {
         Wavefront wavefront{};
         Owned<cudaStream_t, cudaStreamDestroy> stream;
         Owned<RoundReport*, cudaFreeHost> reports;
@@ -47,14 +47,14 @@ private:
     };
 
     void prepare(const RenderView& view);
-    void queue_round(Lane& lane, const RenderView& view, SampleRange samples);
-    PassResult result_of_stopped_pass(std::span<const Lane> lanes, uint64_t paths);
+    void queue_round(Pipeline& pipeline, const RenderView& view, SampleRange samples);
+    PassResult result_of_stopped_pass(std::span<const Pipeline> pipelines, uint64_t paths);
     size_t reserve() const;
 
     DeviceMemory& memory_;
     const cudaDeviceProp& card_;
-    std::array<Lane, 2> lanes_;
-    size_t lane_count_ = 0;
+    std::array<Pipeline, 2> pipelines_;
+    size_t pipeline_count_ = 0;
     DeviceArray<FilmWord> started_;
     DeviceArena arrays_;
     Shape shape_;  // of all wavefronts together, as it was asked for

@@ -1,0 +1,48 @@
+// The stage for a ray that meets a surface.
+#pragma once
+
+#include "kernels/integrator/emission.h"
+#include "kernels/integrator/scatter.h"
+#include "kernels/integrator/visibility.h"
+
+namespace blitray {
+
+// The area of UV space that a ray cone of this width covers.
+BLITRAY_FN float uv_footprint(const Surface& surface, float cone_width) {
+    return square(cone_width) / length(cross(surface.dp_du, surface.dp_dv));
+}
+
+template <Features Mask>
+BLITRAY_FN void shade_hit(Step<Mask>& step, const Hit& hit) {
+    const SceneView& scene = step.scene;
+    Path& path = step.path;
+    const Collider& collider = scene.colliders[collider_of(scene, hit)];
+    const Material& material = scene.materials[collider.material];
+    const bool emits = (material.flags & kMaterialEmits) != 0;
+    const bool hides_back = path.from_camera() && (material.flags & kMaterialHiddenBack) != 0;
+    if (!has_any(Mask, kRareFeatures) && !emits && !hides_back && !step.may_bounce()) return;
+
+    const Surface surface = hit_surface(scene, collider, path.ray, hit);
+    const bool front = dot(path.ray.direction, surface.normal) < 0;
+    PathVertex vertex{surface.position, front ? surface.normal : -surface.normal, surface.error, path.interior.solids};
+    if (hides_back && !front) return pass_through(step, vertex, hit.t);
+    if (has_any(Mask, kVisibility | kShadowCatchers) && shade_visibility(step, collider, vertex, hit.t)) return;
+    if (emits) add_emission(step, collider, hit.primitive, surface);
+
+    Interface interface { has_any(Mask, kSolids) && (material.flags & kMaterialSolid) != 0, front };
+    if (interface.is_solid) {
+        vertex.beyond = vertex.beyond.crossed(collider.material, front);
+        interface.surrounding = (front ? path.interior.solids : vertex.beyond).filling(scene);
+        if ((material.flags & kMaterialBoundary) != 0 || is_submerged(scene, collider.material, interface.surrounding))
+            return pass_through(step, vertex, hit.t);
+    }
+
+    const float cone_width = path.cone_width_at(hit.t);
+    const bool uses_mipmaps = step.settings.mipmaps && material.texture_mask != 0;
+    const SlotReader read{scene, material, surface, uses_mipmaps ? uv_footprint(surface, cone_width) : 0};
+    if (has_any(Mask, kLayers) && (material.flags & kMaterialUnlit) != 0 && !path.has(kDiffused))
+        return add_radiance(step.settings, path, to_vec3(material.color) * vec3(surface.color * read.rare(kSlotColor)));
+    if (step.may_bounce()) scatter(step, vertex, read, interface, cone_width);
+}
+
+}  // namespace blitray

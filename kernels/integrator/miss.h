@@ -1,0 +1,37 @@
+// The stage for a ray that leaves the scene.
+#pragma once
+
+#include "kernels/integrator/mis.h"
+#include "kernels/integrator/step.h"
+#include "kernels/lights/distant.h"
+
+namespace blitray {
+
+// What a ray that leaves the scene sees.
+BLITRAY_FN vec3 distant_radiance(const RenderView& view, const Path& path) {
+    const SceneView& scene = view.scene;
+    if (path.from_camera() && view.settings.backdrop != Backdrop::environment) {
+        return view.settings.backdrop == Backdrop::color ? view.settings.backdrop_color : vec3(0);
+    }
+    const LightSample sky = environment_towards(scene, path.ray.direction);
+    vec3 radiance =
+        sky.radiance * found_light_weight(view.settings, path.weight.pdf, sky.pdf * scene.environment.probability);
+    for (size_t i = 0; i < scene.suns.size(); ++i) {
+        const Light& sun = scene.suns[i];
+        if (!within_sun(sun, path.ray.direction)) continue;
+        radiance += sun_radiance(sun) *
+                    found_light_weight(view.settings, path.weight.pdf, cone_pdf(sun.outer_versine) * sun.probability);
+    }
+    return radiance;
+}
+
+template <Features Mask>
+BLITRAY_FN void shade_miss(Step<Mask>& step) {
+    Path& path = step.path;
+    const bool has_distant_light = step.scene.local_light_probability < 1;
+    if (has_distant_light || path.from_camera()) add_radiance(step.settings, path, distant_radiance(step.view, path));
+    if (path.from_camera() && step.settings.backdrop == Backdrop::transparent)
+        film_add(step.film_count().transparent, 1u);
+}
+
+}  // namespace blitray

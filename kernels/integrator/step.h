@@ -1,0 +1,60 @@
+// What the stages of one step share: the path, its random numbers, and what the step leaves to be traced.
+#pragma once
+
+#include "kernels/integrator/path.h"
+
+namespace blitray {
+
+// Light that the path gets if nothing is in the way.
+struct ShadowRay {
+    Ray ray;
+    vec3 radiance;
+    SolidStack solids;  // at its origin
+};
+
+struct ShadeResult {
+    bool continues = false;
+    bool casts_shadow = false;
+    ShadowRay shadow;
+};
+
+// Where a path scatters: on a surface, or in a medium, where normal and error are zero.
+struct PathVertex {
+    vec3 position;
+    vec3 normal;  // on the side that the path came from
+    float error;
+    SolidStack beyond;  // the solids on the other side
+
+    BLITRAY_FN bool crosses(vec3 direction) const { return dot(direction, normal) < 0; }
+    BLITRAY_FN vec3 origin_towards(vec3 direction) const {
+        return position + normal * (crosses(direction) ? -error : error);
+    }
+};
+
+// A stage leaves out its code for the features that are not in `Mask`.
+template <Features Mask>
+struct Step {
+    const RenderView& view;
+    const SceneView& scene;
+    const PathSettings& settings;
+    Path& path;
+    Sampler sampler;
+    ShadeResult result;
+
+    BLITRAY_FN Step(const RenderView& render_view, Path& own_path)
+        : view(render_view),
+          scene(view.scene),
+          settings(view.settings),
+          path(own_path),
+          sampler(path.sampler(settings)) {}
+
+    BLITRAY_FN bool may_bounce() const { return path.history.bounces < settings.bounces && !path.has(kShadowLike); }
+    BLITRAY_FN FilmCount& film_count() const { return view.film.counts[pixel_of(path.light.pixel)]; }
+
+    // A key's random bits are only read by surfaces that may refuse a hit.
+    BLITRAY_FN uint32_t key_for(Draw draw, uint32_t kind) const {
+        return scene.trees.has_filters ? ray_key(sampler.bits(draw), kind) : kind;
+    }
+};
+
+}  // namespace blitray

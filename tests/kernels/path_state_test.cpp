@@ -1,0 +1,64 @@
+// Views, time and branches: the state that a path has with kViews, kMotion and kSplitting.
+#include <set>
+
+#include "kernels/integrator/start.h"
+#include "tests/support/support.h"
+
+namespace blitray::testing {
+namespace {
+
+TEST(PathState, EachViewOfAFilmHasItsOwnCameraAndWorld) {
+    const PackedScene packed = pack(Scratch().scene("render = { size = [4, 6], filter = 'box' }"));
+    const Renderer renderer(cpu(), packed);
+    std::vector<View> views(3, {{}, packed.camera, 0});
+    for (uint32_t i = 0; i < views.size(); ++i) {
+        views[i].camera = {
+            Projection::orthographic, vec3(10 * i, 0, 0), {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, vec2(2, 1), 0, 1};
+        views[i].world = 7 + i;
+    }
+    const DeviceArray<View> on_device(cpu(), std::span<const View>(views));
+    RenderView view = renderer.view();
+    view.views = on_device.span();
+    for (uint32_t pixel = 0; pixel < 24; ++pixel) {
+        const uint32_t x = pixel % 4;
+        const uint32_t y = pixel / 4;
+        const Path path = start_path<kViews>(view, x, y, 5);
+        EXPECT_EQ(path.context.view, y / 2);
+        EXPECT_EQ(path.context.world, 7 + y / 2);
+        const uint32_t column = 10 * (y / 2) + x;
+        EXPECT_EQ(floorf(path.ray.origin.x + 2), static_cast<float>(column));
+        EXPECT_EQ(floorf(1 - path.ray.origin.y), static_cast<float>(y % 2));
+    }
+}
+
+TEST(PathState, TimesAreStratifiedAndChangeNoOtherDraw) {
+    const Renderer renderer(cpu(), pack(Scratch().scene("render.size = [4, 4]\ncamera.aperture = 0.1")));
+    std::set<int> strata;
+    for (uint32_t sample = 0; sample < 16; ++sample) {
+        const Path moving = start_path<kMotion>(renderer.view(), 1, 2, sample);
+        strata.insert(static_cast<int>(16 * moving.context.time));
+        EXPECT_EQ(moving.ray.direction, start_path(renderer.view(), 1, 2, sample).ray.direction);
+    }
+    EXPECT_EQ(strata.size(), 16U);
+    EXPECT_GT(dimension_of(0, Draw::time), dimension_of(UINT16_MAX, Draw::alpha));
+}
+
+TEST(PathState, ABranchAddsItsLightToTheSameSample) {
+    Renderer renderer(cpu(), pack(Scratch().scene("render.size = [4, 4]")));
+    const RenderView& view = renderer.view();
+    Path first = start_path(view, 1, 2, 0);
+    Path second = first.split(1);
+    const auto number_of = [&](const Path& path) { return path.sampler(view.settings).number(Draw::side); };
+    EXPECT_NE(number_of(first), number_of(second));
+    EXPECT_NE(number_of(first.split(2)), number_of(second));
+    first.light.radiance = vec3(1);
+    second.light.radiance = vec3(0.5f);
+    add_sample(view.film, first.light);
+    add_sample(view.film, second.light);
+    const DevelopedPixel result = renderer.picture().pixels[9];
+    EXPECT_EQ(result.samples, 1U);
+    EXPECT_EQ(result.color, vec4(1.5f, 1.5f, 1.5f, 1));
+}
+
+}  // namespace
+}  // namespace blitray::testing
