@@ -6,7 +6,7 @@ _blitray() {
     --device) choices="auto cpu cuda" ;;
     --denoiser) choices="oidn wavelet" ;;
     --format) choices="table json csharp java" ;;
-    --aov) choices="albedo normal depth id" ;;
+    --aov) choices=$("$1" render --help | grep -o 'albedo,[a-z_,]*' | tr , ' ') ;;
     --bits) choices="8 16" ;;
     *)
         if ((COMP_CWORD == 1)); then

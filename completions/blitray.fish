@@ -9,5 +9,5 @@ complete -c blitray -n 'string match -q -- "-*" (commandline -ct)' -f -a '(__bli
 complete -c blitray -n '__fish_prev_arg_in --device' -f -a 'auto cpu cuda'
 complete -c blitray -n '__fish_prev_arg_in --denoiser' -f -a 'oidn wavelet'
 complete -c blitray -n '__fish_prev_arg_in --format' -f -a 'table json csharp java'
-complete -c blitray -n '__fish_prev_arg_in --aov' -f -a 'albedo normal depth id'
+complete -c blitray -n '__fish_prev_arg_in --aov' -f -a '(blitray render --help | grep -o "albedo,[a-z_,]*" | string split ,)'
 complete -c blitray -n '__fish_prev_arg_in --bits' -f -a '8 16'

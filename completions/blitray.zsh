@@ -4,7 +4,7 @@ case $words[CURRENT-1] in
 --device) compadd auto cpu cuda ;;
 --denoiser) compadd oidn wavelet ;;
 --format) compadd table json csharp java ;;
---aov) _values -s , layer albedo normal depth id ;;
+--aov) _values -s , layer $($words[1] render --help | grep -o 'albedo,[a-z_,]*' | tr , ' ') ;;
 --bits) compadd 8 16 ;;
 *)
     if ((CURRENT == 2)); then

@@ -59,6 +59,7 @@ struct SceneConstants {
 // Passed to kernels by value. No other scene struct holds a pointer.
 struct SceneView : SceneConstants {
     DeviceSpan<const Collider> colliders;
+    DeviceSpan<const ColliderName> collider_names;
     DeviceSpan<const Material> materials;
     DeviceSpan<const Texture> textures;
     DeviceSpan<const DeviceSpan<const uint8_t>> texel_buffers;

@@ -46,6 +46,14 @@ struct alignas(16) Collider {
     uint32_t triangle_count;
 };
 
+// What a collider is known as outside the kernels.
+struct alignas(16) ColliderName {
+    int32_t node;  // of the scene; none for a vacant collider
+    uint32_t first_triangle;
+    uint32_t is_mesh;
+    uint32_t is_rewound;  // its triangles' last two corners are stored swapped
+};
+
 // ---- Meshes ----
 
 // A packed direction (octahedral, two signed 16-bit numbers) that stands for "none given".

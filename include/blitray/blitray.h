@@ -185,6 +185,17 @@ BLITRAY_API blitray_status blitray_read(blitray_renderer* renderer, blitray_laye
  * folder is made. If only a layer or the denoising fails, the rest is written before the failure is returned. */
 BLITRAY_API blitray_status blitray_save_image(blitray_renderer* renderer, const char* file, blitray_save_flags flags);
 
+/* The same, with further layers for an .exr. They are named as for --aov: "albedo,variance". */
+BLITRAY_API blitray_status blitray_save_layers(blitray_renderer* renderer, const char* file, blitray_save_flags flags,
+                                               const char* layers);
+
+/* By a name that --aov takes, or "color", "display", "denoised" or "denoised_display". */
+BLITRAY_API blitray_status blitray_find_layer(const char* name, blitray_layer* layer);
+
+/* A pixel of the layer is `count` numbers of the C type `type`. The texts never expire, and any output may be null. */
+BLITRAY_API blitray_status blitray_describe_layer(blitray_layer layer, const char** name, const char** type,
+                                                  int32_t* count);
+
 /* ---- Tracing rays ----
  *
  * Rays and results are in the same kind of memory; on a device, rays and hits are aligned to 16 bytes. A ray that is

@@ -73,7 +73,8 @@ enum {
     BLITRAY_LAYER_DEPTH = 6,            /* a float: 1e10 for the background */
     BLITRAY_LAYER_COLLIDER = 7,         /* an int32_t: its index, or BLITRAY_NONE */
     BLITRAY_LAYER_VARIANCE = 8,         /* a float: of the mean's luminance */
-    BLITRAY_LAYER_SAMPLES = 9           /* a uint32_t */
+    BLITRAY_LAYER_SAMPLES = 9,          /* a uint32_t */
+    BLITRAY_LAYER_COST = 10             /* a float: the nodes and primitives that the pixel's central ray visits */
 };
 
 /* Bits, to be combined. Layers go into an EXR file. */

@@ -11,8 +11,6 @@ namespace blitray {
 // The builder keeps every tree within this many levels.
 constexpr int kMaxTreeDepth = 31;
 
-enum class Query { closest_hit, any_hit };
-
 // Children of one node that remain to be visited.
 struct alignas(8) ChildGroup {
     uint32_t first;

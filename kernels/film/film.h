@@ -123,4 +123,20 @@ BLITRAY_FN DevelopedPixel develop(const FilmView& film, uint32_t pixel, bool tra
             count.nonfinite};
 }
 
+struct DevelopJob {
+    FilmView film;
+    bool transparent_backdrop;
+    DeviceSpan<DevelopedPixel> pixels;
+};
+
+BLITRAY_FN void run_pixel(const DevelopJob& job, uint32_t pixel) {
+    job.pixels[pixel] = develop(job.film, pixel, job.transparent_backdrop);
+}
+
+// The index of the pixel of a picture that is nearest to (x, y).
+BLITRAY_FN uint32_t nearest_pixel(int x, int y, uint32_t width, uint32_t height) {
+    return glm::clamp<int>(y, 0, static_cast<int>(height) - 1) * width +
+           glm::clamp<int>(x, 0, static_cast<int>(width) - 1);
+}
+
 }  // namespace blitray

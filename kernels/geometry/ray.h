@@ -15,6 +15,8 @@ struct alignas(16) Ray {
 
 BLITRAY_FN uint32_t ray_key(uint32_t random_bits, uint32_t kind) { return (random_bits & ~uint32_t{kRayKinds}) | kind; }
 
+enum class Query { closest_hit, any_hit };
+
 constexpr uint32_t kMissed = 0xffffffffu;
 
 struct alignas(16) Hit {

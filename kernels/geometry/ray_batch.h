@@ -5,14 +5,6 @@
 
 namespace blitray {
 
-// What the library's caller knows a packed collider as.
-struct alignas(16) ColliderName {
-    int32_t node;
-    uint32_t first_triangle;
-    uint32_t is_mesh;
-    uint32_t is_rewound;
-};
-
 // The bounds keep every product in traversal finite.
 constexpr float kLargestRayNumber = 1e15f;
 
@@ -31,11 +23,10 @@ struct RayBatch {
 
     // The rays of the library's caller are checked, and their hits are given as a blitray_hit.
     bool is_callers = false;
-    DeviceSpan<const ColliderName> names{};
 
     RayBatch part(size_t first, size_t count) const {
         return {rays.subspan(first, count), hits.empty() ? hits : hits.subspan(first, count),
-                hits.empty() ? occluded.subspan(first, count) : occluded, is_callers, names};
+                hits.empty() ? occluded.subspan(first, count) : occluded, is_callers};
     }
 
     // A bad ray becomes one that misses.
@@ -50,7 +41,7 @@ struct RayBatch {
     BLITRAY_FN Hit result(const SceneView& scene, const Hit& hit) const {
         if (!is_callers) return hit;
         if (!hit.found()) return no_hit(bit_cast<float>(0x7f800000u));
-        const ColliderName name = fetch(names[collider_of(scene, hit)]);
+        const ColliderName name = fetch(scene.collider_names[collider_of(scene, hit)]);
         return {hit.t, name.is_rewound != 0 ? hit.v : hit.u, name.is_rewound != 0 ? hit.u : hit.v,
                 name.is_mesh != 0 ? hit.primitive - name.first_triangle : kMissed, name.node};
     }

@@ -1,4 +1,4 @@
-// The medium along a ray, what it leaves of a shadow ray's light, and the solids around a point.
+// The medium along a ray, and what it leaves of a shadow ray's light.
 #pragma once
 
 #include "kernels/geometry/surface.h"
@@ -51,47 +51,6 @@ BLITRAY_FN vec3 transmittance_through_boundaries(const SceneView& scene, Ray ray
         ray.direction = (target - ray.origin) / ray.t_max;
     }
     return vec3(0);
-}
-
-// The solids that a ray from `origin` leaves without having entered them, the innermost first.
-template <class Trace>
-BLITRAY_FN SolidStack solids_left(const SceneView& scene, vec3 origin, vec3 direction, Trace closest_hit) {
-    Ray ray{origin, kFar, direction, 0};
-    SolidStack entered;
-    SolidStack left;
-    int count = 0;
-    for (int crossing = 0; crossing < kMaxBoundaryCrossings && count < SolidStack::kDepth; ++crossing) {
-        const Hit hit = closest_hit(ray);
-        if (!hit.found()) break;
-        const Collider& collider = scene.colliders[collider_of(scene, hit)];
-        const Surface surface = hit_surface(scene, collider, ray, hit);
-        ray.origin = leave_surface(surface, direction);
-        if ((scene.materials[collider.material].flags & kMaterialSolid) == 0) continue;
-        const bool entering = dot(direction, surface.normal) < 0;
-        if (!entering && !entered.holds(collider.material)) left.materials[count++] = collider.material;
-        entered = entered.crossed(collider.material, entering);
-    }
-    return left;
-}
-
-// The solids around a point. Two opposite rays have to agree, so that the back of a lone pane does not count.
-// Behind a plane, all is inside.
-template <class Trace>
-BLITRAY_FN SolidStack solids_around(const SceneView& scene, vec3 point, Trace closest_hit) {
-    const vec3 direction = unit(vec3(0.317f, 0.871f, 0.223f));  // along no edge that a modeller would draw
-    const SolidStack one_way = solids_left(scene, point, direction, closest_hit);
-    const SolidStack other_way = solids_left(scene, point, -direction, closest_hit);
-    SolidStack solids;
-    for (size_t i = 0; i < scene.planes.size(); ++i) {
-        const Collider& plane = scene.colliders[scene.planes[i]];
-        const bool solid = (scene.materials[plane.material].flags & kMaterialSolid) != 0;
-        if (solid && point_to_object(plane, point).y < 0) solids = solids.crossed(plane.material, true);
-    }
-    for (int i = SolidStack::kDepth - 1; i >= 0; --i) {
-        const int32_t material = one_way.materials[i];
-        if (material != kNone && other_way.holds(material)) solids = solids.crossed(material, true);
-    }
-    return solids;
 }
 
 }  // namespace blitray

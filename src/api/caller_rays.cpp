@@ -79,7 +79,6 @@ void trace_callers_rays(SceneFollower& follower, Query query, blitray_memory mem
     follower.follow(warnings, SceneFollower::kForTracing);
     RayBatch batch;
     batch.is_callers = true;
-    batch.names = follower.collider_names();
     (on_device ? trace_on_device : trace_from_host)(follower, query, count, rays, results, batch);
 }
 

@@ -12,9 +12,12 @@ struct CallerBuffer {
     int64_t row_stride;
 };
 
-void read_layer(SceneFollower& follower, blitray_layer layer, const CallerBuffer& buffer, Warnings& warnings);
+// Throws for a number that is no layer's.
+const Pass& pass_of(blitray_layer layer);
 
-void save_film(SceneFollower& follower, const std::filesystem::path& file, blitray_save_flags flags,
+void read_layer(SceneFollower& follower, const Pass& pass, const CallerBuffer& buffer, Warnings& warnings);
+
+void save_film(SceneFollower& follower, const std::filesystem::path& file, blitray_save_flags flags, std::string layers,
                Warnings& warnings);
 
 }  // namespace blitray

@@ -84,15 +84,40 @@ blitray_status blitray_get_stats(blitray_renderer* renderer, blitray_stats* stat
 blitray_status blitray_read(blitray_renderer* renderer, blitray_layer layer, blitray_memory memory, void* pixels,
                             size_t byte_count, int64_t row_stride) {
     return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
-        read_layer(follower, layer, {memory, pixels, byte_count, row_stride}, warnings);
+        read_layer(follower, pass_of(layer), {memory, pixels, byte_count, row_stride}, warnings);
     });
 }
 
 blitray_status blitray_save_image(blitray_renderer* renderer, const char* file, blitray_save_flags flags) {
     const auto save = [&](SceneFollower& follower, Warnings& warnings) {
-        save_film(follower, non_null(file, "file"), flags, warnings);
+        save_film(follower, non_null(file, "file"), flags, "", warnings);
     };
     return with_renderer(__func__, renderer, save, BLITRAY_BAD_FILE);
+}
+
+blitray_status blitray_save_layers(blitray_renderer* renderer, const char* file, blitray_save_flags flags,
+                                   const char* layers) {
+    const auto save = [&](SceneFollower& follower, Warnings& warnings) {
+        save_film(follower, non_null(file, "file"), flags, non_null(layers, "layers"), warnings);
+    };
+    return with_renderer(__func__, renderer, save, BLITRAY_BAD_FILE);
+}
+
+blitray_status blitray_find_layer(const char* name, blitray_layer* layer) {
+    return guarded(__func__, [&](Warnings&) {
+        *non_null(layer, "layer") =
+            static_cast<blitray_layer>(&pass_named(non_null(name, "name")) - all_passes().data());
+    });
+}
+
+blitray_status blitray_describe_layer(blitray_layer layer, const char** name, const char** type, int32_t* count) {
+    return guarded(__func__, [&](Warnings&) {
+        const Pass& pass = pass_of(layer);
+        const bool is_bytes = pass.type == PassType::four_bytes;
+        put_if_wanted(name, pass.name.c_str());
+        put_if_wanted<const char*>(type, pass.type == PassType::number ? "float" : (is_bytes ? "uint8_t" : "int32_t"));
+        put_if_wanted<int32_t>(count, is_bytes ? 4 * pass.words : pass.words);
+    });
 }
 
 blitray_status blitray_trace(blitray_renderer* renderer, blitray_memory memory, size_t count, const blitray_ray* rays,

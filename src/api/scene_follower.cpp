@@ -67,22 +67,8 @@ void SceneFollower::follow(Warnings& warnings, uint32_t samples) {
 }
 
 void SceneFollower::remember(const Scene& scene) {
-    source_ = {scene.render, {}, packed().collider_nodes, {}, {}};
+    source_ = {scene.render, {}, {}, {}};
     for (const Node& node : scene.nodes) source_.node_names.push_back(node.name);
-    names_.clear();
-    for (size_t i = 0; i < packed().colliders.size(); ++i) {
-        const Collider& collider = packed().colliders[i];
-        names_.push_back({packed().collider_nodes[i], collider.first_triangle,
-                          collider.shape == ShapeKind::mesh ? 1U : 0U, packed().rewound[i]});
-    }
-    names_are_uploaded_ = false;
-}
-
-DeviceSpan<const ColliderName> SceneFollower::collider_names() {
-    const DeviceSpan<ColliderName> span = names_on_device_.at_least(*device_, names_.size());
-    if (!names_are_uploaded_) device_->write<ColliderName>(span, names_);
-    names_are_uploaded_ = true;
-    return span;
 }
 
 void SceneFollower::refuse_in_callback() const {

@@ -44,7 +44,6 @@ public:
     // These need `follow`.
     const SceneView& scene_view() const { return renderer_->view().scene; }
     const PackedScene& packed() const { return packer_->packed(); }
-    DeviceSpan<const ColliderName> collider_names();
     std::span<const std::byte> packed_array(const std::string& name, int32_t index) {
         return export_.array(packed(), name, index);
     }
@@ -68,9 +67,6 @@ private:
     uint64_t revision_ = 0;
     PictureSource source_;
     PackedExport export_;
-    std::vector<ColliderName> names_;
-    DeviceArray<ColliderName> names_on_device_;
-    bool names_are_uploaded_ = false;
 
     bool is_started_ = false;  // whether the film is of the scene on the device
     bool is_uneven_ = false;   // some pixels have more than `samples_`

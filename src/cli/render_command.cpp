@@ -254,8 +254,8 @@ private:
         const bool is_shared = request_.is_part || !plan.checkpoint.empty() || team.size() > 1;
         const Fingerprint fingerprint = is_shared ? fingerprint_of(scene, plan.window) : Fingerprint();
         require_same_scene(fingerprint, team);
-        PictureSource source{scene.render, sequence_->frame_of(picture), packer_->packed().collider_nodes, {}, {}};
-        for (size_t i = 0; request_.output.options.id && i < scene.nodes.size(); ++i)
+        PictureSource source{scene.render, sequence_->frame_of(picture), {}, {}};
+        for (size_t i = 0; request_.output.options.has_ids() && i < scene.nodes.size(); ++i)
             source.node_names.push_back(scene.nodes[i].name);
         if (request_.is_part) source.part_of = fingerprint;
         if (sequence_->size() == 1) {

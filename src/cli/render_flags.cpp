@@ -83,7 +83,7 @@ void RenderFlags::add_to(CLI::App& command) {
     const auto option = [&](const char* group, const char* name, auto& value, const char* type, const char* help) {
         return command.add_option(name, value, help)->type_name(type)->group(group);
     };
-    command.add_option("--aov", layers_, "Layers for the EXR, among albedo,normal,depth,id")->type_name("LIST");
+    command.add_option("--aov", layers_, "Layers for the EXR, among " + exr_pass_names())->type_name("LIST");
     command.add_option("--crop", crop_, "Render only this window, in pixels from the top left")->type_name("X,Y,WxH");
     command.add_option("--stats", stats_, "Write counts and timings as JSON")->type_name("FILE");
 
@@ -113,14 +113,10 @@ void RenderFlags::add_to(CLI::App& command) {
 
 void RenderFlags::read_layers(RenderRequest& request) const {
     if (layers_.empty()) return;
-    OutputOptions& options = request.output.options;
-    const std::vector<std::string_view> names = {"albedo", "normal", "depth", "id"};
-    bool* wanted[] = {&options.albedo, &options.normal, &options.depth, &options.id};
-    for (const std::string& name : split(lower_case(layers_), ",")) {
-        const auto found = std::ranges::find(names, name);
-        if (found == names.end())
-            throw Error({"--aov " + layers_}, fmt::format("unknown layer '{}'{}", name, suggestion(name, names)));
-        *wanted[found - names.begin()] = true;
+    try {
+        request.output.options.layers = parse_exr_passes(layers_);
+    } catch (const Error& error) {
+        throw Error({"--aov " + layers_}, error.cause());
     }
     if (!writes_exr(request.output)) throw Error({"--aov " + layers_}, "layers go into an EXR file: add -o FILE.exr");
 }

@@ -10,15 +10,19 @@
 #include "accel/tree_builder.h"
 #include "device/cpu/cpu_vectors.h"
 #include "device/device_memory.h"
-#include "kernels/bvh/traversal.h"
+#include "kernels/film/convergence.h"
+#include "kernels/film/display.h"
+#include "kernels/film/wavelet.h"
 #include "kernels/geometry/ray_batch.h"
-#include "kernels/integrator/jobs.h"
+#include "kernels/integrator/walk_jobs.h"
 #include "scene/clock.h"
 
 namespace blitray {
 
-using PixelJob =
-    std::variant<DevelopJob, IdentifyJob, SurveyJob, StartFilterJob, FilterJob, NoiseJob, DisplayJob, ExtractJob>;
+// Work that is done once for each pixel, by run_pixel(job, pixel).
+using PixelJob = std::variant<DevelopJob, StartWaveletJob, WaveletJob, NoiseJob, DisplayJob, ExtractJob, CostJob>;
+
+using WalkJob = std::variant<IdentityJob, SurfaceJob, SolidsJob>;
 
 enum class Stop {
     no,
@@ -70,13 +74,13 @@ public:
     // Empty on the CPU. It does not use this object.
     virtual QuickBuild tree_builder() const { return {}; }
 
-    virtual SolidStack find_solids(const SceneView& scene, vec3 point) = 0;
-
-    // Throws Interrupted if it gives up.
+    // These throw Interrupted if they give up.
     void run(const PixelJob& job, glm::uvec2 size, const GivesUp& gives_up = {}) { run_job(job, size, gives_up); }
+    void walk(const WalkJob& job, uint32_t count, const GivesUp& gives_up = {}) { run_walks(job, count, gives_up); }
 
 private:
     virtual void run_job(const PixelJob& job, glm::uvec2 size, const GivesUp& gives_up) = 0;
+    virtual void run_walks(const WalkJob& job, uint32_t count, const GivesUp& gives_up) = 0;
 };
 
 struct DeviceChoice {

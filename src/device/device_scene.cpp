@@ -10,6 +10,7 @@ template <class Visit>
 void for_each_array(const PackedScene& packed, SceneView& view, Visit visit) {
     static const std::span tables(&shading_tables(), 1);
     visit("colliders", packed.colliders, view.colliders);
+    visit("collider names", packed.collider_names, view.collider_names);
     visit("materials", packed.materials, view.materials);
     visit("texture structs", packed.textures, view.textures);
     visit("vertices", packed.vertices, view.vertices);

@@ -1,6 +1,6 @@
 #include "film/denoise.h"
 
-#include "film/guides.h"
+#include "film/auxiliary_buffers.h"
 #include "film/oidn.h"
 
 namespace blitray {
@@ -28,7 +28,7 @@ DeviceArray<DevelopedPixel> denoise(Device& device, const WindowOnDevice<Develop
     }
     DeviceArray<DevelopedPixel> cropped_pixels;
     DeviceArray<SurfacePixel> cropped_guides;
-    const DeviceArray<Float4> scratch(device, kFilterScratchPerPixel * count);
+    const DeviceArray<Float4> scratch(device, kWaveletScratchPerPixel * count);
     run_wavelet_filter(device, size, noisy.gathered(cropped_pixels), guides.gathered(cropped_guides), scratch.span(),
                        clean.span(), gives_up);
     return clean;
@@ -36,7 +36,7 @@ DeviceArray<DevelopedPixel> denoise(Device& device, const WindowOnDevice<Develop
 
 size_t bytes_to_denoise(glm::uvec2 film_size, PixelWindow window) {
     const size_t copies = size_of(window) == film_size ? 0 : sizeof(DevelopedPixel) + sizeof(SurfacePixel);
-    return size_t{window.z} * window.w * (copies + kFilterScratchPerPixel * sizeof(Float4) + sizeof(DevelopedPixel));
+    return size_t{window.z} * window.w * (copies + kWaveletScratchPerPixel * sizeof(Float4) + sizeof(DevelopedPixel));
 }
 
 }  // namespace blitray

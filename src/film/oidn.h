@@ -4,7 +4,7 @@
 #include <span>
 
 #include "film/picture.h"
-#include "kernels/integrator/jobs.h"
+#include "kernels/integrator/walk_jobs.h"
 
 namespace blitray {
 

@@ -235,16 +235,17 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     std::vector<Collider> colliders(slots.size(), vacant_collider(default_material));
     std::vector<int32_t> planes;
     packed.collider_nodes.assign(slots.size(), kNone);
-    packed.rewound.assign(slots.size(), 0);
+    std::vector<ColliderName> names(slots.size(), {kNone, 0, 0, 0});
     for_range(slots.size(), [&](size_t i) {
         if (slots[i] == nullptr) return;
         const Use& use = *slots[i];
         const Node& node = scene.nodes[use.node];
-        packed.collider_nodes[i] = use.node;
+        packed.collider_nodes[i] = names[i].node = use.node;
         colliders[i] =
             make_collider(node, placements[use.node], use.to_world, use.material, packed.materials.at(use.material));
         if (use.block == kNone) return;
-        packed.rewound[i] = determinant(glm::dmat3(blocks_[use.block].baked)) < 0 ? 1 : 0;
+        names[i] = {use.node, blocks_[use.block].first_triangle, 1,
+                    determinant(glm::dmat3(blocks_[use.block].baked)) < 0 ? 1U : 0U};
         colliders[i].first_triangle = blocks_[use.block].first_triangle;
         colliders[i].triangle_count = node.mesh->triangles.size();
         if (use.flat) colliders[i].flags |= kColliderFlattened;
@@ -252,6 +253,9 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     for (Index i = 0; i < std::ssize(colliders); ++i) {
         if (colliders[i].shape == ShapeKind::plane) planes.push_back(i);
     }
+    const bool affects_picture = changes.affects_picture;
+    changes.replace(packed.collider_names, std::move(names));
+    changes.affects_picture = affects_picture;
     changes.replace(packed.planes, std::move(planes));
     add_trees(slots, colliders, builder, packed, changes);
     wants_other_trees_ = is_quick_ != (builder.kind == TreeKind::quick);

@@ -22,6 +22,7 @@ struct TexelBuffer {
 struct PackedScene {
     SceneConstants constants;
     std::vector<Collider> colliders;
+    std::vector<ColliderName> collider_names;
     std::vector<Material> materials;
     std::vector<Texture> textures;
     std::vector<TexelBuffer> texel_buffers;
@@ -42,7 +43,6 @@ struct PackedScene {
     PathSettings settings{};
     glm::uvec2 size{0};
     std::vector<Index> collider_nodes;  // the scene's node for each collider; none for a vacant one
-    std::vector<uint8_t> rewound;       // for each collider, whether its triangles' last two corners are stored swapped
 
     // Counts each instance's.
     uint64_t triangle_count() const;

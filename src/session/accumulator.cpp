@@ -24,7 +24,7 @@ uint32_t next_noise_check(uint32_t samples) {
 }
 
 template <class To, class From>
-std::span<To> words_of(std::vector<From>& values) {
+std::span<To> viewed_as(std::vector<From>& values) {
     return {reinterpret_cast<To*>(values.data()), values.size() * sizeof(From) / sizeof(To)};
 }
 
@@ -58,7 +58,7 @@ void Accumulator::resume() {
         if (saved->noise == plan_.noise) state_.active = std::move(saved->active);
     }
     team_.broadcast(state_.active);
-    team_.broadcast(words_of<uint8_t>(ahead_));
+    team_.broadcast(viewed_as<uint8_t>(ahead_));
     start_from_least();
 }
 

@@ -18,28 +18,18 @@ glm::mat4 world_to_exr_camera(const Camera& camera) {
 }
 
 // As JSON: the nodes that are in sight, by their ids.
-std::string names_in_sight(const WindowOnDevice<PixelIdentity>& identities, const PictureSource& source) {
+std::string names_in_sight(const ExrLayer& ids, glm::uvec2 size, const PictureSource& source) {
     std::set<Index> seen;
-    for (const Rows rows : bands_of(size_of(identities.window))) {
-        for (const PixelIdentity& identity : identities(rows)) {
-            if (identity.collider != kNone) seen.insert(source.collider_nodes[identity.collider]);
+    for (const Rows rows : bands_of(size)) {
+        for (const float id : ids.read(rows)) {
+            if (id > 0) seen.insert(static_cast<Index>(id) - 1);
         }
     }
     std::vector<std::string> entries;
     entries.reserve(seen.size());
     for (const Index node : seen)
-        entries.push_back(fmt::format("\"{}\": {}", node + 1, quote(source.node_names[node])));
+        entries.push_back(fmt::format("\"{}\": {}", node + 1, quote(source.node_names.at(node))));
     return fmt::format("{{{}}}", fmt::join(entries, ", "));
-}
-
-ExrLayer id_layer(const WindowOnDevice<PixelIdentity>& identities, const std::vector<Index>& collider_nodes) {
-    return {{"id"}, [=](Rows rows) {
-                std::vector<float> ids;
-                for (const PixelIdentity& identity : identities(rows))
-                    ids.push_back(
-                        identity.collider == kNone ? 0 : static_cast<float>(collider_nodes[identity.collider] + 1));
-                return ids;
-            }};
 }
 
 }  // namespace
@@ -61,9 +51,9 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
     if (source.frame) header.notes.emplace_back("blitray.frame", std::to_string(*source.frame));
 
     const uint32_t end = plan.first + samples;
-    const auto survey = [&](bool follow_mirrors) {
-        const uint32_t count = source.is_hurried ? std::min(end, Guides::kSamplesPerJob) : end;
-        return renderer.window_of(renderer.guides().surfaces(view, count, follow_mirrors, window, gives_up), window);
+    const uint32_t mean_samples = source.is_hurried ? std::min(end, AuxiliaryBuffers::kSamplesPerJob) : end;
+    const auto guides = [&] {
+        return renderer.window_of(renderer.auxiliary().surfaces(view, mean_samples, true, window, gives_up), window);
     };
     const auto attempt = [&](bool is_wanted, std::string_view loss, const std::function<void()>& make) {
         constexpr size_t kMostBytesPerPixel = sizeof(SurfacePixel);
@@ -77,28 +67,24 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
             finished.losses.emplace_back(fmt::format("{}: {}", loss, error.cause()), error.fault());
         }
     };
-    attempt(options.depth || options.id, "depth and id are left out", [&] {
-        const auto identities = renderer.window_of(renderer.guides().identities(view, gives_up), window);
-        if (options.depth)
-            finished.layers.push_back(exr_layer<PixelIdentity>({"Z"}, identities, offsetof(PixelIdentity, depth)));
-        if (!options.id) return;
-        header.notes.emplace_back("blitray.ids", names_in_sight(identities, source));
-        finished.layers.push_back(id_layer(identities, source.collider_nodes));
-    });
-    attempt(options.albedo || options.normal, "albedo and normals are left out", [&] {
-        const RowReader<SurfacePixel> surfaces = survey(false);
-        if (options.albedo)
-            finished.layers.push_back(
-                exr_layer({"albedo.R", "albedo.G", "albedo.B"}, surfaces, offsetof(SurfacePixel, albedo)));
-        if (options.normal)
-            finished.layers.push_back(
-                exr_layer({"normal.X", "normal.Y", "normal.Z"}, surfaces, offsetof(SurfacePixel, normal)));
-    });
+    // The quick ones first, in case it has to give up.
+    std::vector<const Pass*> passes = options.layers;
+    std::ranges::stable_partition(passes, [](const Pass* pass) { return pass->source != PassSource::surfaces; });
+    for (const Pass* pass : passes) {
+        attempt(true, fmt::format("the layer '{}' is left out", pass->name), [&] {
+            const bool is_id = pass->type == PassType::collider;
+            ExrLayer layer =
+                pass_layer(device, *pass, renderer.pass(*pass, mean_samples, window, gives_up), renderer.size().x,
+                           window, is_id ? view.scene.collider_names : DeviceSpan<const ColliderName>());
+            if (is_id) header.notes.emplace_back("blitray.ids", names_in_sight(layer, size_of(window), source));
+            finished.layers.push_back(std::move(layer));
+        });
+    }
     attempt(options.denoiser && !source.part_of, "the picture is not denoised", [&] {
-        take_denoised(device, denoise(device, noisy, survey(true), *options.denoiser, warnings, gives_up), finished);
+        take_denoised(device, denoise(device, noisy, guides(), *options.denoiser, warnings, gives_up), finished);
     });
     attempt(options.denoiser && source.part_of, "the part has no guides",
-            [&] { finished.layers.push_back(guide_layer(survey(true))); });
+            [&] { finished.layers.push_back(guide_layer(guides())); });
     if (source.part_of) {
         make_part({*source.part_of, {{plan.first, end}}, source.settings.backdrop == Backdrop::transparent},
                   renderer.film(), window, finished);
@@ -110,16 +96,18 @@ RenderNeeds needs_of_render(const PackedScene& packed, const SamplingPlan& plan,
                             const std::vector<std::filesystem::path>& files, bool is_part) {
     const size_t pixels = size_t{1} * packed.size.x * packed.size.y;
     RenderNeeds needs{renderer_uses(packed, packed.size), {}};
-    const size_t layer_bytes = (options.depth || options.id ? sizeof(PixelIdentity) : 0) +
-                               (options.albedo || options.normal ? sizeof(SurfacePixel) : 0) +
-                               (options.denoiser ? sizeof(SurfacePixel) : 0);
+    std::set<PassSource> sources = {PassSource::film};
+    size_t layer_bytes = options.denoiser ? sizeof(SurfacePixel) : 0;
+    size_t channels =
+        4 + (options.denoiser ? 3 : 0) + (is_part ? most_channels_of_part(packed.constants.has(kShadowCatchers)) : 0);
+    for (const Pass* pass : options.layers) {
+        if (sources.insert(pass->source).second) layer_bytes += bytes_per_pixel(pass->source);
+        channels += pass->channels.size();
+    }
     needs.on_device.push_back({"layers and guides", pixels * layer_bytes});
     if (options.denoiser && !is_part)
         needs.on_device.push_back({"denoising", bytes_to_denoise(packed.size, plan.window)});
 
-    const size_t channels = 4 + (options.albedo ? 3 : 0) + (options.normal ? 3 : 0) + (options.depth ? 1 : 0) +
-                            (options.id ? 1 : 0) + (options.denoiser ? 3 : 0) +
-                            (is_part ? most_channels_of_part(packed.constants.has(kShadowCatchers)) : 0);
     size_t writing = 0;
     for (const std::filesystem::path& file : files)
         writing = std::max(writing,

@@ -10,8 +10,7 @@ namespace blitray {
 struct PictureSource {
     RenderSettings settings;
     std::optional<int> frame;
-    std::vector<Index> collider_nodes;    // for ids
-    std::vector<std::string> node_names;  // likewise
+    std::vector<std::string> node_names;  // for ids
     std::optional<Fingerprint> part_of;   // with --samples
     bool is_hurried = false;              // layers and guides get only a few samples
 };

@@ -242,9 +242,14 @@ FinishedPicture merge_parts(const std::vector<fs::path>& files, const OutputOpti
         plain_picture({size, [noisy, parts](Rows rows) { return noisy(rows); }}, furthest.settings);
     merged.sixteen_bits = options.sixteen_bits;
     const ImageNotes own_notes = std::exchange(merged.header, static_cast<const ExrHeader&>(furthest.exr)).notes;
-    for (const auto& [name, values] : furthest.exr.channels) {
-        if (name.starts_with("albedo.") || name.starts_with("normal.") || name == "Z" || name == "id")
-            merged.layers.push_back({{name}, rows_of(values, size.x)});
+    for (const Pass& pass : all_passes()) {
+        if (pass.channels.empty() || !furthest.exr.channels.contains(pass.channels[0])) continue;
+        if (pass.source == PassSource::film) {
+            merged.layers.push_back(pass_layer(cpu, pass, words_of(pass, noisy.whole), size.x, noisy.window));
+        } else {
+            for (const std::string& name : pass.channels)
+                merged.layers.push_back({{name}, rows_of(furthest.channel(name), size.x)});
+        }
     }
     std::erase_if(merged.header.notes, [](const auto& note) { return note.first == kPartNote; });
     for (auto& [name, value] : merged.header.notes) {

@@ -14,6 +14,26 @@ FinishedPicture plain_picture(PictureRows picture, const RenderSettings& setting
     return {std::move(picture), settings.tonemap, settings.exposure, false, {size, {0, 0, size}, notes, {}}, {}, {}};
 }
 
+ExrLayer pass_layer(DeviceMemory& memory, const Pass& pass, PassWords words, size_t width, PixelWindow window,
+                    DeviceSpan<const ColliderName> names) {
+    const uint32_t stride = words.words_per_pixel;
+    const WindowOnDevice<uint32_t> source{&memory, words.buffer, width * stride,
+                                          window * PixelWindow(stride, 1, stride, 1)};
+    const auto number_of = [type = pass.type, known = memory.read(names)](uint32_t word) {
+        if (type == PassType::collider) return word < known.size() ? static_cast<float>(known[word].node + 1) : 0;
+        return type == PassType::count ? static_cast<float>(word) : bit_cast<float>(word);
+    };
+    return {pass.channels, [=](Rows rows) {
+                const std::vector<uint32_t> pixels = source(rows);
+                std::vector<float> values;
+                values.reserve(pixels.size() / stride * words.count);
+                for (size_t start = words.first; start < pixels.size(); start += stride) {
+                    for (size_t i = start; i < start + words.count; ++i) values.push_back(number_of(pixels[i]));
+                }
+                return values;
+            }};
+}
+
 void take_denoised(DeviceMemory& memory, DeviceArray<DevelopedPixel> clean, FinishedPicture& finished) {
     const glm::uvec2 size = finished.picture.size();
     const WindowOnDevice<DevelopedPixel> window{&memory, clean.span(), size.x, {0, 0, size}};

@@ -2,20 +2,18 @@
 #pragma once
 
 #include "film/denoise.h"
+#include "film/passes.h"
 #include "film/picture.h"
 #include "formats/images/exr.h"
 
 namespace blitray {
 
 struct OutputOptions {
-    bool albedo = false;
-    bool normal = false;
-    bool depth = false;
-    bool id = false;
+    std::vector<const Pass*> layers;  // for an EXR
     bool sixteen_bits = false;
     std::optional<Denoiser> denoiser;
 
-    bool has_layers() const { return albedo || normal || depth || id; }
+    bool has_ids() const { return std::ranges::count(layers, PassType::collider, &Pass::type) > 0; }
 };
 
 // It reads from the film and the buffers that it was made of, so it lasts only until they change.
@@ -31,6 +29,10 @@ struct FinishedPicture {
 
 // A whole picture without layers.
 FinishedPicture plain_picture(PictureRows picture, const RenderSettings& settings);
+
+// The pass's channels, from a buffer that is `width` pixels wide. A collider becomes 1 + its node, which `names` has.
+ExrLayer pass_layer(DeviceMemory& memory, const Pass& pass, PassWords words, size_t width, PixelWindow window,
+                    DeviceSpan<const ColliderName> names = {});
 
 // The noisy picture becomes a layer.
 void take_denoised(DeviceMemory& memory, DeviceArray<DevelopedPixel> clean, FinishedPicture& finished);

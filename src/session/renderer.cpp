@@ -16,7 +16,7 @@ Device& with_room_for(Device& device, const PackedScene& packed, glm::uvec2 size
 }  // namespace
 
 Renderer::Renderer(Device& device, const PackedScene& packed, glm::uvec2 size)
-    : device_(with_room_for(device, packed, size)), scene_(device, packed), film_(device), guides_(device) {
+    : device_(with_room_for(device, packed, size)), scene_(device, packed), film_(device), auxiliary_(device) {
     view_.scene = scene_.view();
     view_.settings = packed.settings;
     restart(packed.camera, size);
@@ -34,7 +34,7 @@ void Renderer::update(const PackedScene& packed, const PackChanges* changes) {
         paths_per_second_ = 0;
     view_.scene = scene_.view();
     view_.settings = packed.settings;
-    if (changes == nullptr) guides_.forget();  // the colliders may be numbered anew
+    if (changes == nullptr) auxiliary_.forget();  // the colliders may be numbered anew
 }
 
 void Renderer::restart(const Camera& camera, glm::uvec2 size) {
@@ -43,11 +43,14 @@ void Renderer::restart(const Camera& camera, glm::uvec2 size) {
         require_room(device_, use.bytes, {use});
     }
     film_.reset(size, view_.scene.has(kShadowCatchers));
-    guides_.forget();
+    auxiliary_.forget();
     view_.film = film_.view();
     view_.chosen_pixels = {};
     view_.camera = camera;
-    view_.camera_solids = view_.scene.has(kSolids) ? device_.find_solids(view_.scene, camera.position) : SolidStack();
+    view_.camera_solids = {};
+    if (!view_.scene.has(kSolids)) return;
+    device_.walk(SolidsJob{view_, camera_solids_.at_least(device_, 1)}, 1);
+    view_.camera_solids = camera_solids_.download()[0];
 }
 
 void Renderer::restrict_to(std::span<const uint32_t> pixels) {
@@ -68,7 +71,21 @@ DeviceSpan<const DevelopedPixel> Renderer::develop() {
 }
 
 DeviceSpan<const DevelopedPixel> Renderer::denoise(uint32_t guide_samples) {
-    return guides_.filter(size(), develop(), guides_.surfaces(view_, guide_samples, true));
+    return auxiliary_.denoise(size(), develop(), auxiliary_.surfaces(view_, guide_samples, true));
+}
+
+PassWords Renderer::pass(const Pass& wanted, uint32_t samples, std::optional<PixelWindow> window,
+                         const GivesUp& gives_up) {
+    switch (wanted.source) {
+        case PassSource::film: return words_of(wanted, develop());
+        case PassSource::surfaces:
+            return words_of(wanted, auxiliary_.surfaces(view_, samples, false, window, gives_up));
+        case PassSource::identities: return words_of(wanted, auxiliary_.identities(view_, gives_up));
+        case PassSource::costs: return words_of(wanted, auxiliary_.costs(view_, gives_up));
+        case PassSource::picture:
+        case PassSource::denoised_picture: break;
+    }
+    throw std::logic_error("the pass is not on the device");
 }
 
 }  // namespace blitray

@@ -4,8 +4,9 @@
 #include <functional>
 
 #include "device/device_scene.h"
+#include "film/auxiliary_buffers.h"
 #include "film/film.h"
-#include "film/guides.h"
+#include "film/passes.h"
 #include "film/picture.h"
 #include "film/pixel_window.h"
 
@@ -40,6 +41,9 @@ public:
     // These last until the film changes. Denoising leaves the film as it is.
     DeviceSpan<const DevelopedPixel> develop();
     DeviceSpan<const DevelopedPixel> denoise(uint32_t guide_samples);
+    // Not for a pass that is made on the host. Means are over `samples`, and may be zero outside the window.
+    PassWords pass(const Pass& wanted, uint32_t samples, std::optional<PixelWindow> window = {},
+                   const GivesUp& gives_up = {});
     Picture picture(DeviceSpan<const DevelopedPixel> pixels) const {
         return {size().x, size().y, device_.read(pixels)};
     }
@@ -53,7 +57,7 @@ public:
 
     Device& device() const { return device_; }
     Film& film() { return film_; }
-    Guides& guides() { return guides_; }
+    AuxiliaryBuffers& auxiliary() { return auxiliary_; }
     const RenderView& view() const { return view_; }
     glm::uvec2 size() const { return {view_.film.width, view_.film.height}; }
 
@@ -61,8 +65,9 @@ private:
     Device& device_;
     DeviceScene scene_;
     Film film_;
-    Guides guides_;
+    AuxiliaryBuffers auxiliary_;
     DeviceArray<uint32_t> pixels_;
+    DeviceArray<SolidStack> camera_solids_;
     RenderView view_{};
     double paths_per_second_ = 0;
 };

@@ -36,7 +36,7 @@ struct Notice {
 
 struct ViewOptions {
     Tool tool = Tool::move;
-    Layer layer = Layer::color;
+    const Pass* layer = all_passes().data();
     bool snap = false;
     bool denoise = false;
     bool paused = false;

@@ -232,8 +232,8 @@ private:
 
     // Guides catch up a few samples a frame, so that asking for them late does not stall the picture.
     uint32_t guide_samples(bool follow_mirrors) {
-        const uint32_t next = live_.renderer()->guides().surveyed(follow_mirrors) + (gpu_ == kNone ? 1 : 2);
-        const uint32_t wanted = std::min(status_.samples, Guides::kMostGuideSamples);
+        const uint32_t next = live_.renderer()->auxiliary().surface_samples(follow_mirrors) + (gpu_ == kNone ? 1 : 2);
+        const uint32_t wanted = std::min(status_.samples, AuxiliaryBuffers::kMostSamples);
         needs_frame_ |= next < wanted;
         return std::min(next, wanted);
     }
@@ -243,25 +243,24 @@ private:
         const size_t count = renderer.film().pixel_count();
         Buffers& buffers = buffers_[back_];
         needs_frame_ = false;
-        DisplayJob job{renderer.view(),
-                       request_.layer,
-                       {},
-                       {},
-                       renderer.guides().identities(renderer.view()),
-                       buffers.colors.at_least(*device_, count)};
-        if (job.layer == Layer::color) job.pixels = developed();
-        if (job.layer == Layer::albedo || job.layer == Layer::normal)
-            job.surfaces = renderer.guides().surfaces(renderer.view(), guide_samples(false), false);
+        const Pass& pass = *request_.layer;
+        const float own_scale =
+            pass.look == Look::distance ? request_.camera.focus : static_cast<float>(scene_.render.spp);
+        const uint32_t samples = pass.source == PassSource::surfaces ? guide_samples(false) : 0;
+        const DisplayJob job{pass.look == Look::light ? words_of(pass, developed()) : renderer.pass(pass, samples),
+                             pass.look, pass.scale > 0 ? pass.scale : own_scale,
+                             buffers.colors.at_least(*device_, count)};
         device_->run(job, renderer.size());
+        const DeviceSpan<const PixelIdentity> identities = renderer.auxiliary().identities(renderer.view());
 
-        ViewFrame frame{renderer.size(), job.layer, status_.request, status_.samples, collider_nodes_};
+        ViewFrame frame{renderer.size(), &pass, status_.request, status_.samples, collider_nodes_};
         if (gpu_ != kNone && request_.through_host) {
             buffers.host_colors = device_->read(job.colors);
-            buffers.host_identities = device_->read(job.identities);
+            buffers.host_identities = device_->read(identities);
             frame.colors = buffers.host_colors.data();
             frame.identities = buffers.host_identities.data();
         } else {
-            device_->copy_within(buffers.identities.at_least(*device_, count), job.identities);
+            device_->copy_within(buffers.identities.at_least(*device_, count), identities);
             frame.gpu = gpu_;
             frame.colors = buffers.colors.address();
             frame.identities = buffers.identities.address();
@@ -281,7 +280,7 @@ private:
             size_t frames = 0;
             for (const Buffers& buffers : buffers_) frames += buffers.colors.bytes() + buffers.identities.bytes();
             status_.memory.insert(status_.memory.end(), {{"film", renderer->film().bytes()},
-                                                         {"guides and filter", renderer->guides().bytes()},
+                                                         {"guides and filter", renderer->auxiliary().bytes()},
                                                          {"frames", frames},
                                                          {"pool of paths", device_->working_bytes()}});
         }

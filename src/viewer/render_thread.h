@@ -17,7 +17,7 @@ struct ViewRequest {
 
     Camera camera{};
     glm::uvec2 size{0};  // zero while there is nowhere to show a picture
-    Layer layer = Layer::color;
+    const Pass* layer = all_passes().data();
     bool denoise = false;
     bool paused = false;
     bool through_host = false;
@@ -28,7 +28,7 @@ struct ViewRequest {
 // Rows run from the top.
 struct ViewFrame {
     glm::uvec2 size{0};
-    Layer layer = Layer::color;
+    const Pass* layer = all_passes().data();
     uint64_t request = 0;  // the number that RenderThread::ask gave
     uint32_t samples = 0;
     std::shared_ptr<const std::vector<Index>> collider_nodes;

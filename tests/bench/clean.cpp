@@ -40,7 +40,7 @@ void measure_denoisers(Renderer& renderer, const RenderSettings& settings, const
                        const std::string& prefix) {
     Device& device = renderer.device();
     add_samples(renderer, {0, static_cast<uint32_t>(settings.spp)});
-    const DeviceSpan<const SurfacePixel> guides = renderer.guides().surfaces(renderer.view(), settings.spp, true);
+    const DeviceSpan<const SurfacePixel> guides = renderer.auxiliary().surfaces(renderer.view(), settings.spp, true);
     const Picture plain = renderer.picture();
     const DeviceSpan<const DevelopedPixel> noisy = renderer.develop();
     const auto report = [&](const std::string& name, const Picture& picture) {
@@ -61,7 +61,7 @@ void measure_denoisers(Renderer& renderer, const RenderSettings& settings, const
     report("wavelet", denoised(Denoiser::wavelet));
     if (why_no_oidn().empty()) report("oidn", denoised(Denoiser::oidn));
     std::vector<double> times(device.id() == "cpu" ? 1 : 21);
-    for (double& time : times) time = seconds_of([&] { renderer.guides().filter(renderer.size(), noisy, guides); });
+    for (double& time : times) time = seconds_of([&] { renderer.auxiliary().denoise(renderer.size(), noisy, guides); });
     std::ranges::sort(times);
     fmt::print("the wavelet filter takes {:.2f} ms\n", 1e3 * times[times.size() / 2]);
 }

@@ -21,12 +21,12 @@ collider = [{ shape = "sphere", position = [0, 0, 3], material = "glass" }, )"
                                     R"({ shape = "quad", rotate = [90, 45, 0], material = "mirror" },
             { shape = "box", position = [3, 0, 0], material = "wall" }])");
     Renderer renderer(device(), pack(scene));
-    const SurfacePixel guide = device().read(renderer.guides().surfaces(renderer.view(), 16, true))[0];
+    const SurfacePixel guide = device().read(renderer.auxiliary().surfaces(renderer.view(), 16, true))[0];
     EXPECT_TRUE(near(guide.albedo, {0.2f, 0.2f, 0.6f}, 1e-3f));
     EXPECT_TRUE(near(guide.normal, {-1, 0, 0}, 1e-3f));
     EXPECT_NEAR(guide.distance, 7.5f, 1e-2f);
     EXPECT_TRUE(
-        near(device().read(renderer.guides().surfaces(renderer.view(), 16, false))[0].normal, {0, 0, 1}, 1e-3f));
+        near(device().read(renderer.auxiliary().surfaces(renderer.view(), 16, false))[0].normal, {0, 0, 1}, 1e-3f));
 }
 
 void expect_gain(Device& device, Scratch& files, Denoiser denoiser, double gain) {
@@ -40,7 +40,7 @@ void expect_gain(Device& device, Scratch& files, Denoiser denoiser, double gain)
     Warnings warnings([](const Warning& warning) { ADD_FAILURE() << warning.message; });
     const Picture clean = renderer.picture(
         denoise(device, renderer.window_of(renderer.develop(), all),
-                renderer.window_of(renderer.guides().surfaces(renderer.view(), 4, true), all), denoiser, warnings)
+                renderer.window_of(renderer.auxiliary().surfaces(renderer.view(), 4, true), all), denoiser, warnings)
             .span());
     EXPECT_GT(relative_mse(noisy, reference) / relative_mse(clean, reference), gain);
     EXPECT_TRUE(near(mean(clean), mean(noisy), 0.05f));

@@ -18,18 +18,7 @@ from .structs import Hit, Layer, Memory, Ray, SaveFlags, Stats, Status
 
 A = TypeVar("A", bound=AnyArray)
 
-_PIXELS: dict[Layer, tuple[tuple[int, ...], str]] = {
-    Layer.COLOR: ((4,), "f4"),
-    Layer.DISPLAY: ((4,), "u1"),
-    Layer.DENOISED: ((4,), "f4"),
-    Layer.DENOISED_DISPLAY: ((4,), "u1"),
-    Layer.ALBEDO: ((3,), "f4"),
-    Layer.NORMAL: ((3,), "f4"),
-    Layer.DEPTH: ((), "f4"),
-    Layer.COLLIDER: ((), "i4"),
-    Layer.VARIANCE: ((), "f4"),
-    Layer.SAMPLES: ((), "i4"),
-}
+_DTYPES = {b"float": "f4", b"int32_t": "i4", b"uint8_t": "u1"}
 _WORDS = 8  # of a ray, and of a hit
 
 
@@ -40,6 +29,17 @@ def make_rays(origins: ArrayLike, directions: ArrayLike, t_max: ArrayLike = np.i
     rays["origin"], rays["direction"], rays["t_max"] = origins, directions, t_max
     rays["seed"] = np.arange(rays.size).reshape(shape)
     return rays
+
+
+def _describe(layer: Layer | str) -> tuple[int, tuple[int, ...], str]:
+    """A layer's number, and the shape and type of one of its pixels."""
+    number, c_type, count = ctypes.c_int32(), ctypes.c_char_p(), ctypes.c_int32()
+    if isinstance(layer, str):
+        call("find_layer", layer.encode(), ctypes.byref(number))
+    else:
+        number.value = Layer(layer)
+    call("describe_layer", number.value, None, ctypes.byref(c_type), ctypes.byref(count))
+    return number.value, (count.value,) if count.value > 1 else (), _DTYPES[c_type.value or b""]
 
 
 def _structs_in(buffer: Buffer, dtype: np.dtype[np.void], shape: tuple[int, ...] | None = None) -> tuple[int, ...]:
@@ -127,12 +127,12 @@ class Renderer:
         return Stats.unpack(records[0])
 
     @overload
-    def read(self, layer: Layer = Layer.COLOR) -> NDArray[Any]: ...
+    def read(self, layer: Layer | str = Layer.COLOR) -> NDArray[Any]: ...
     @overload
-    def read(self, layer: Layer = Layer.COLOR, *, out: A) -> A: ...
-    def read(self, layer: Layer = Layer.COLOR, *, out: AnyArray | None = None) -> AnyArray:
+    def read(self, layer: Layer | str = Layer.COLOR, *, out: A) -> A: ...
+    def read(self, layer: Layer | str = Layer.COLOR, *, out: AnyArray | None = None) -> AnyArray:
         """A layer of the film, in a new NumPy array or in `out`, which may be on the renderer's GPU."""
-        channels, dtype = _PIXELS[Layer(layer)]
+        number, channels, dtype = _describe(layer)
         stats = self.stats
         shape = (stats.height, stats.width, *channels)
         target = np.empty(shape, dtype) if out is None else out
@@ -143,12 +143,12 @@ class Renderer:
             raise ValueError("the rows of out overlap")
         reach = stride * (stats.height - 1)
         extent = abs(reach) + buffer.byte_count // stats.height
-        call("read", self, layer, buffer.memory, buffer.address + min(reach, 0), extent, stride)
+        call("read", self, number, buffer.memory, buffer.address + min(reach, 0), extent, stride)
         return target
 
-    def save(self, file: File, flags: Iterable[SaveFlags] = ()) -> None:
-        """.png or .jpg (tone mapped); .exr, .pfm or .hdr (linear)."""
-        call("save_image", self, os.fsencode(file), sum(set(flags)))
+    def save(self, file: File, flags: Iterable[SaveFlags] = (), layers: Iterable[str] = ()) -> None:
+        """.png or .jpg (tone mapped); .exr, .pfm or .hdr (linear). An .exr takes `layers`, named as for --aov."""
+        call("save_layers", self, os.fsencode(file), sum(set(flags)), ",".join(layers).encode())
 
     @overload
     def trace(self, rays: NDArray[Any]) -> Records: ...

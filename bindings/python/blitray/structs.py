@@ -49,6 +49,7 @@ class Layer(IntEnum):
     COLLIDER = 7
     VARIANCE = 8
     SAMPLES = 9
+    COST = 10
 
 
 class SaveFlags(IntEnum):

@@ -3,7 +3,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/bvh/traversal.h"
 #include "kernels/device/cuda/queues.h"
 #include "kernels/geometry/ray_batch.h"
 
@@ -38,9 +37,23 @@ struct BatchWorkspace {
 cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, const RayBatch& part, size_t first,
                          const BatchWorkspace& workspace);
 
-cudaError_t launch_find_solids(Launcher launcher, const SceneView& scene, vec3 point, DeviceSpan<SolidStack> result);
+// The walks of a job that are under way, and the ray that each has asked for.
+struct WalkQueue {
+    DeviceSpan<Ray> rays;
+    DeviceSpan<uint32_t> walks;  // indices into the states
+};
 
-// For each job of kernels/integrator/jobs.h.
+// For each job of kernels/integrator/walk_jobs.h. `first` is the number that the first of these walks has in the job.
+template <class Job>
+cudaError_t launch_start_walks(Launcher launcher, const Job& job, uint32_t first, DeviceSpan<uint8_t> states,
+                               WalkQueue queue);
+
+// Counts the walks that go on, and puts them into `next`.
+template <class Job>
+cudaError_t launch_continue_walks(Launcher launcher, const Job& job, DeviceSpan<uint8_t> states, WalkQueue queue,
+                                  DeviceSpan<const Hit> hits, WalkQueue next, DeviceSpan<uint32_t> count);
+
+// For each PixelJob.
 template <class Job>
 cudaError_t launch_pixels(Launcher launcher, const Job& job, glm::uvec2 size);
 

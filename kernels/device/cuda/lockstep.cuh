@@ -1,6 +1,7 @@
 // Traversal in steps that the lanes of a warp take together, each with a ray of its own.
 #pragma once
 
+#include "kernels/bvh/traversal.h"
 #include "kernels/device/cuda/warp.cuh"
 
 namespace blitray {

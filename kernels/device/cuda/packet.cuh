@@ -2,6 +2,7 @@
 // node among them, and bound all of the rays at once by interval arithmetic (Wald, Boulos and Shirley 2007).
 #pragma once
 
+#include "kernels/bvh/traversal.h"
 #include "kernels/device/cuda/warp.cuh"
 
 namespace blitray {

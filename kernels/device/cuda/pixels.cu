@@ -1,6 +1,9 @@
 // Jobs that take a thread for each pixel.
 #include "kernels/device/cuda/warp.cuh"
-#include "kernels/integrator/run.h"
+#include "kernels/device/traversal_cost.h"
+#include "kernels/film/convergence.h"
+#include "kernels/film/display.h"
+#include "kernels/film/wavelet.h"
 
 namespace blitray {
 namespace {
@@ -14,12 +17,7 @@ __global__ void __launch_bounds__(kTileWidth* kTileHeight)
     run_pixels(const __grid_constant__ Job job, glm::uvec2 size) {
     const uint32_t x = blockIdx.x * kTileWidth + threadIdx.x;
     const uint32_t y = blockIdx.y * kTileHeight + threadIdx.y;
-    if (x >= size.x || y >= size.y) return;
-    if constexpr (requires { job.view; }) {
-        run_pixel(job, y * size.x + x, LoneTracer{job.view.scene});
-    } else {
-        run_pixel(job, y * size.x + x, nullptr);
-    }
+    if (x < size.x && y < size.y) run_pixel(job, y * size.x + x);
 }
 
 }  // namespace
@@ -32,10 +30,9 @@ cudaError_t launch_pixels(Launcher launcher, const Job& job, glm::uvec2 size) {
 }
 
 template cudaError_t launch_pixels(Launcher, const DevelopJob&, glm::uvec2);
-template cudaError_t launch_pixels(Launcher, const IdentifyJob&, glm::uvec2);
-template cudaError_t launch_pixels(Launcher, const SurveyJob&, glm::uvec2);
-template cudaError_t launch_pixels(Launcher, const StartFilterJob&, glm::uvec2);
-template cudaError_t launch_pixels(Launcher, const FilterJob&, glm::uvec2);
+template cudaError_t launch_pixels(Launcher, const CostJob&, glm::uvec2);
+template cudaError_t launch_pixels(Launcher, const StartWaveletJob&, glm::uvec2);
+template cudaError_t launch_pixels(Launcher, const WaveletJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const NoiseJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const DisplayJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const ExtractJob&, glm::uvec2);

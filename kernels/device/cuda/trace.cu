@@ -197,14 +197,13 @@ struct ShadowJob : Wavefront {
 __global__ void __launch_bounds__(kBlockSize)
     trace_through_boundaries(const __grid_constant__ SceneView scene, const __grid_constant__ ShadowJob job) {
     for (uint32_t i = thread_index(); i < job.count(); i += thread_count()) {
+        const auto closest_hit = [&](const Ray& ray) {
+            return traverse<Query::closest_hit, true, CudaNodeTest>(scene, ray);
+        };
         const vec3 share =
-            transmittance_through_boundaries(scene, job.ray(i), stream_in(job.shadow_solids[i]), LoneTracer{scene});
+            transmittance_through_boundaries(scene, job.ray(i), stream_in(job.shadow_solids[i]), closest_hit);
         job.transmittances[i] = {share.x, share.y, share.z, 0};
     }
-}
-
-__global__ void find_solids(const __grid_constant__ SceneView scene, vec3 point, DeviceSpan<SolidStack> result) {
-    result[0] = solids_around(scene, point, LoneTracer{scene});
 }
 
 }  // namespace
@@ -224,11 +223,6 @@ cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query,
     const BatchJob job{part, workspace, first};
     return query == Query::closest_hit ? launch_job<Query::closest_hit>(launcher, scene, job)
                                        : launch_job<Query::any_hit>(launcher, scene, job);
-}
-
-cudaError_t launch_find_solids(Launcher launcher, const SceneView& scene, vec3 point, DeviceSpan<SolidStack> result) {
-    find_solids<<<1, 1, 0, launcher.stream>>>(scene, point, result);
-    return cudaGetLastError();
 }
 
 }  // namespace blitray

@@ -49,15 +49,6 @@ __device__ __forceinline__ vec3 arrived(const SceneView& scene, const Wavefront&
     return share.x + share.y + share.z > 0 ? light.radiance * vec3(share.x, share.y, share.z) : vec3(0);
 }
 
-// One thread traces one ray, for kernels that need a hit in the middle of other work.
-struct LoneTracer {
-    const SceneView& scene;
-
-    __device__ __forceinline__ Hit operator()(const Ray& ray) const {
-        return traverse<Query::closest_hit, true, CudaNodeTest>(scene, ray);
-    }
-};
-
 // Launches as many blocks as run at once. The kernels loop over queues whose length only the device
 // knows.
 template <class... Parameters, class... Arguments>

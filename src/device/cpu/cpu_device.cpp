@@ -12,8 +12,9 @@
 #include "device/cpu/cpu_paths.h"
 #include "device/cpu/cpu_tracer.h"
 #include "device/device.h"
-#include "kernels/integrator/run.h"
-#include "kernels/media/transmittance.h"
+#include "kernels/device/traversal_cost.h"
+#include "kernels/integrator/auxiliary.h"
+#include "kernels/integrator/camera_solids.h"
 #include "scene/error.h"
 #include "scene/host_memory.h"
 
@@ -23,6 +24,28 @@ namespace {
 constexpr uint32_t kPixelsPerTile = 64;
 constexpr size_t kCacheLine = 64;
 constexpr size_t kHugePage = size_t{2} << 20;
+
+constexpr uint32_t kWalksPerGroup = 512;
+
+// The walks that go on move to the front, and their rays are traced together.
+template <class Job>
+void walk_group(const Job& job, uint32_t first, uint32_t count, CpuForm form) {
+    const CpuTracer trace(job.view.scene, Query::closest_hit, form);
+    std::vector<Ray> rays(count);
+    std::vector<Hit> hits(count);
+    std::vector<decltype(start_walk(job, 0, rays[0]))> walks(count);
+    for (uint32_t i = 0; i < count; ++i) walks[i] = start_walk(job, first + i, rays[i]);
+    while (count > 0) {
+        trace({rays.data(), count}, hits.data());
+        uint32_t going_on = 0;
+        for (uint32_t i = 0; i < count; ++i) {
+            if (!continue_walk(job, walks[i], rays[i], hits[i])) continue;
+            walks[going_on] = walks[i];
+            rays[going_on++] = rays[i];
+        }
+        count = going_on;
+    }
+}
 
 class CpuDevice final : public Device {
 public:
@@ -87,10 +110,6 @@ public:
         return {seconds_since(start), first_bad};
     }
 
-    SolidStack find_solids(const SceneView& scene, vec3 point) override {
-        return solids_around(scene, point, CpuTracer(scene, Query::closest_hit, form_));
-    }
-
 private:
     void run_job(const PixelJob& job, glm::uvec2 size, const GivesUp& gives_up) override {
         std::visit([&](const auto& typed) { run_pixels(typed, size.x * size.y, gives_up); }, job);
@@ -99,18 +118,21 @@ private:
     template <class Job>
     void run_pixels(const Job& job, uint32_t pixels, const GivesUp& gives_up) {
         constexpr uint32_t kPixelsPerQuestion = 1024;
-        const auto for_each_pixel = [&](const auto& tracer) {
-            const auto run_one = [&](uint32_t i) {
-                if (i % kPixelsPerQuestion == 0 && gives_up && gives_up()) throw Interrupted();
-                run_pixel(job, i, tracer);
-            };
-            arena_.execute([&] { tbb::parallel_for(0U, pixels, run_one); });
+        const auto run_one = [&](uint32_t i) {
+            if (i % kPixelsPerQuestion == 0 && gives_up && gives_up()) throw Interrupted();
+            run_pixel(job, i);
         };
-        if constexpr (requires { job.view; }) {
-            for_each_pixel(CpuTracer(job.view.scene, Query::closest_hit, form_));
-        } else {
-            for_each_pixel(nullptr);
-        }
+        arena_.execute([&] { tbb::parallel_for(0U, pixels, run_one); });
+    }
+
+    void run_walks(const WalkJob& job, uint32_t count, const GivesUp& gives_up) override {
+        const auto run_group = [&](uint32_t first) {
+            if (gives_up && gives_up()) throw Interrupted();
+            std::visit(
+                [&](const auto& typed) { walk_group(typed, first, std::min(kWalksPerGroup, count - first), form_); },
+                job);
+        };
+        arena_.execute([&] { tbb::parallel_for(0U, count, kWalksPerGroup, run_group); });
     }
 
     size_t query_free_bytes() const override { return free_host_bytes(); }

@@ -5,6 +5,7 @@
 #include "device/cuda/cuda_driver.h"
 #include "device/cuda/cuda_errors.h"
 #include "device/cuda/cuda_pool.h"
+#include "device/cuda/cuda_walks.h"
 #include "device/device.h"
 #include "kernels/device/cuda/launch.h"
 #include "scene/error.h"
@@ -38,8 +39,8 @@ public:
         select();
         check(is_too_old(card_) ? cudaErrorNoKernelImageForDevice : probe_kernels(), &card_);
         stream_ = make_stream();
-        solids_ = {*this, 1};
         batches_.emplace(*this, card_, launcher());
+        walks_.emplace(*this, card_, launcher(), *batches_);
         pool_.emplace(*this, card_);
     }
 
@@ -48,8 +49,11 @@ public:
     bool uses_host_memory() const override { return false; }
     bool finishes_passes() const override { return true; }
     size_t least_working_bytes() const override { return pool_->least_bytes(); }
-    size_t working_bytes() const override { return pool_->bytes(); }
-    void release_working_memory() override { pool_->release(); }
+    size_t working_bytes() const override { return pool_->bytes() + walks_->bytes(); }
+    void release_working_memory() override {
+        pool_->release();
+        walks_->release();
+    }
 
     PassResult render(const RenderView& view, SampleRange samples, const Interruption& interrupted) override {
         select();
@@ -66,18 +70,17 @@ public:
         return [index = index_](std::span<const PairCorners> pairs) { return build_quick_tree_on_gpu(index, pairs); };
     }
 
-    SolidStack find_solids(const SceneView& scene, vec3 point) override {
-        select();
-        check(launch_find_solids(launcher(), scene, point, solids_.span()), &card_);
-        return solids_.download()[0];
-    }
-
 private:
     void run_job(const PixelJob& job, glm::uvec2 size, const GivesUp& gives_up) override {
         if (gives_up && gives_up()) throw Interrupted();
         select();
         check(std::visit([&](const auto& typed) { return launch_pixels(launcher(), typed, size); }, job), &card_);
         finish();
+    }
+
+    void run_walks(const WalkJob& job, uint32_t count, const GivesUp& gives_up) override {
+        select();
+        walks_->run(job, count, gives_up);
     }
 
     // The current device belongs to the calling thread.
@@ -118,8 +121,8 @@ private:
     int index_;
     cudaDeviceProp card_;
     Owned<cudaStream_t, cudaStreamDestroy> stream_;
-    DeviceArray<SolidStack> solids_;  // one
     std::optional<CudaBatches> batches_;
+    std::optional<CudaWalks> walks_;
     std::optional<CudaPool> pool_;
 };
 

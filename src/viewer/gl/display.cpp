@@ -119,7 +119,7 @@ void Display::draw(glm::ivec4 area, const RenderSettings& settings, float scale)
         glBindTexture(GL_TEXTURE_2D, textures_.at(unit));
         glUniform1i(uniform(names[unit]), unit);
     }
-    const bool is_light = frame_.layer == Layer::color;
+    const bool is_light = frame_.layer->look == Look::light;
     const vec2 outline = (has_selection_ ? 2 * scale : 0) / vec2(area.z, area.w);
     glUniform2f(uniform("film_size"), static_cast<float>(frame_.size.x), static_cast<float>(frame_.size.y));
     glUniform1i(uniform("tonemap"), static_cast<int>(is_light ? settings.tonemap : ToneMap::none));

@@ -44,19 +44,17 @@ void draw_camera_choice(Editor& editor) {
     ImGui::EndCombo();
 }
 
-void draw_layer_choice(Layer& layer) {
-    const char* names[] = {"Rendered", "Albedo", "Normal", "Depth", "Traversal cost"};
+void draw_layer_choice(const Pass*& layer) {
     ImGui::SetNextItemWidth(em(8));
-    if (!ImGui::BeginCombo("##layer", names[static_cast<int>(layer)])) {
+    if (!ImGui::BeginCombo("##layer", layer->title.c_str(), ImGuiComboFlags_HeightLarge)) {
         mark_item("layer");
-        return tooltip(
-            fmt::format("What the viewport shows. Depth is mid grey at the distance in focus. Traversal cost "
-                        "runs from black to pale yellow at {} nodes and primitives a ray.",
-                        kHottestCost));
+        return tooltip("What the viewport shows. " + layer->help);
     }
-    for (int i = 0; i < std::ssize(names); ++i) {
-        if (ImGui::Selectable(names[i], layer == static_cast<Layer>(i))) layer = static_cast<Layer>(i);
-        mark_item(std::string("choice.") + names[i]);
+    for (const Pass& pass : all_passes()) {
+        if (pass.look == Look::none) continue;
+        if (ImGui::Selectable(pass.title.c_str(), layer == &pass)) layer = &pass;
+        mark_item("choice." + pass.title);
+        tooltip(pass.help);
     }
     ImGui::EndCombo();
 }

@@ -1,33 +1,44 @@
 // An edge-avoiding a-trous wavelet filter (Dammertz et al. 2010), guided by variance as in SVGF (Schied et al. 2017).
 #pragma once
 
-#include "kernels/integrator/jobs.h"
+#include "kernels/film/auxiliary_pixels.h"
+#include "kernels/film/film.h"
 
 namespace blitray {
 
-constexpr int kFilterPasses = 5;
+constexpr int kWaveletPasses = 5;
+
+// `from` and `to` hold light without the albedo, and the variance of its luminance.
+struct WaveletBuffers {
+    uint32_t width, height;
+    DeviceSpan<const DevelopedPixel> noisy;
+    DeviceSpan<const SurfacePixel> surfaces;
+    DeviceSpan<Float4> edges;  // normal and distance
+    DeviceSpan<Float4> from, to;
+};
+
+struct StartWaveletJob : WaveletBuffers {};
+
+struct WaveletJob : WaveletBuffers {
+    int step;                           // between taps
+    DeviceSpan<DevelopedPixel> result;  // on the last pass, in place of `to`
+};
 
 // What the light is divided by. The floor stands for reflections, which a dark colour does not dim.
-BLITRAY_FN vec3 filter_albedo(const SurfacePixel& surface) { return surface.albedo + 0.04f; }
+BLITRAY_FN vec3 albedo_divisor(const SurfacePixel& surface) { return surface.albedo + 0.04f; }
 
 BLITRAY_FN vec4 to_vec4(Float4 v) { return {v.x, v.y, v.z, v.w}; }
 BLITRAY_FN Float4 to_float4(vec3 v, float w) { return {v.x, v.y, v.z, w}; }
 
-BLITRAY_FN uint32_t nearest_pixel(int x, int y, uint32_t width, uint32_t height) {
-    return glm::clamp<int>(y, 0, static_cast<int>(height) - 1) * width +
-           glm::clamp<int>(x, 0, static_cast<int>(width) - 1);
-}
-
 // A pixel with few samples may have missed the light that its neighbours found, so variances are pooled.
-template <class Tracer>
-BLITRAY_FN void run_pixel(const StartFilterJob& job, uint32_t pixel, const Tracer& /*trace*/) {
+BLITRAY_FN void run_pixel(const StartWaveletJob& job, uint32_t pixel) {
     constexpr uint32_t kLeastSamplesForVariance = 4;
     const int x = static_cast<int>(pixel % job.width);
     const int y = static_cast<int>(pixel / job.width);
     vec3 sums(0);  // of variance, luminance and its square
     for (int i = 0; i < 9; ++i) {
         const uint32_t other = nearest_pixel(x + i % 3 - 1, y + i / 3 - 1, job.width, job.height);
-        const float albedo = luminance(filter_albedo(job.surfaces[other]));
+        const float albedo = luminance(albedo_divisor(job.surfaces[other]));
         const float light = luminance(job.noisy[other].color) / albedo;
         sums += vec3(job.noisy[other].variance / square(albedo), light, square(light)) * (1.0f / 9);
     }
@@ -35,11 +46,10 @@ BLITRAY_FN void run_pixel(const StartFilterJob& job, uint32_t pixel, const Trace
     const DevelopedPixel own = job.noisy[pixel];
     const float variance = own.samples < kLeastSamplesForVariance ? max(sums.z - square(sums.y), 0) : sums.x;
     job.edges[pixel] = to_float4(surface.normal, surface.distance);
-    job.to[pixel] = to_float4(vec3(own.color) / filter_albedo(surface), variance);
+    job.to[pixel] = to_float4(vec3(own.color) / albedo_divisor(surface), variance);
 }
 
-template <class Tracer>
-BLITRAY_FN void run_pixel(const FilterJob& job, uint32_t pixel, const Tracer& /*trace*/) {
+BLITRAY_FN void run_pixel(const WaveletJob& job, uint32_t pixel) {
     constexpr float kLightTolerance = 4;  // in standard deviations
     constexpr float kNormalSharpness = 16;
     const int x = static_cast<int>(pixel % job.width);
@@ -79,7 +89,7 @@ BLITRAY_FN void run_pixel(const FilterJob& job, uint32_t pixel, const Tracer& /*
         return;
     }
     DevelopedPixel result = job.noisy[pixel];
-    result.color = vec4(vec3(sum) / total * filter_albedo(job.surfaces[pixel]), result.color.w);
+    result.color = vec4(vec3(sum) / total * albedo_divisor(job.surfaces[pixel]), result.color.w);
     job.result[pixel] = result;
 }
 

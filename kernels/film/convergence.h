@@ -1,26 +1,18 @@
-// run_pixel(job, pixel, trace) for every job. `trace` gives a ray's closest hit.
+// Which pixels are clean enough to get no more samples.
 #pragma once
 
-#include "kernels/integrator/display.h"
-#include "kernels/integrator/survey.h"
-#include "kernels/integrator/wavelet.h"
+#include "kernels/film/film.h"
 
 namespace blitray {
 
-template <class Tracer>
-BLITRAY_FN void run_pixel(const DevelopJob& job, uint32_t pixel, const Tracer& /*trace*/) {
-    job.pixels[pixel] = develop(job.film, pixel, job.transparent_backdrop);
-}
-
-template <class Tracer>
-BLITRAY_FN void run_pixel(const ExtractJob& job, uint32_t pixel, const Tracer& /*trace*/) {
-    const int64_t start =
-        job.top_row + pixel / job.width * job.row_stride + int64_t{pixel % job.width} * job.word_count;
-    for (uint32_t i = 0; i < job.word_count; ++i) {
-        const uint32_t word = job.source[size_t{pixel} * job.source_words + job.first_word + i];
-        job.target[start + i] = word < job.names.size() ? job.names[word].node : word;
-    }
-}
+// Of the pixels that have just `samples`, makes those inactive that are below the noise level.
+struct NoiseJob {
+    uint32_t width, height;
+    DeviceSpan<const DevelopedPixel> pixels;
+    uint32_t samples;
+    float level;
+    DeviceSpan<uint8_t> active;
+};
 
 // The standard error of a pixel's luminance over its root, which is about how much of it a display shows.
 BLITRAY_FN float visible_noise(const DevelopedPixel& pixel) {
@@ -31,8 +23,7 @@ BLITRAY_FN float visible_noise(const DevelopedPixel& pixel) {
 
 // A pixel goes on while its neighbourhood is noisy. Were it to stop on its own samples, the pixels that have not met
 // a rare bright path yet would stop first, and the picture would darken.
-template <class Tracer>
-BLITRAY_FN void run_pixel(const NoiseJob& job, uint32_t pixel, const Tracer& /*trace*/) {
+BLITRAY_FN void run_pixel(const NoiseJob& job, uint32_t pixel) {
     constexpr int kReach = 2;
     const DevelopedPixel own = job.pixels[pixel];
     if (own.samples + own.nonfinite != job.samples) return;

@@ -1,0 +1,155 @@
+// The walks that fill the auxiliary buffers: identity and depth, and the albedo and normals that guide a denoiser.
+#pragma once
+
+#include "kernels/integrator/hit.h"
+#include "kernels/integrator/start.h"
+#include "kernels/integrator/walk_jobs.h"
+#include "kernels/shading/fresnel.h"
+
+namespace blitray {
+
+// The way to the first surface that can be seen, past boundaries and hidden backs.
+struct Approach {
+    float distance = 0;
+    int passed = 0;
+};
+
+struct Sighting {
+    bool goes_on = false;      // with the ray that has been set
+    int32_t collider = kNone;  // none for the background
+    Surface surface;
+};
+
+BLITRAY_FN Sighting look_at(const SceneView& scene, Approach& approach, Ray& ray, const Hit& hit) {
+    constexpr int kMostPassed = 64;
+    Sighting seen;
+    if (!hit.found()) return seen;
+    const int32_t index = collider_of(scene, hit);
+    const uint32_t flags = scene.materials[scene.colliders[index].material].flags;
+    seen.surface = hit_surface(scene, scene.colliders[index], ray, hit);
+    approach.distance += hit.t;
+    const bool hidden = (flags & kMaterialHiddenBack) != 0 && (ray.key & kRayCamera) != 0 &&
+                        dot(ray.direction, seen.surface.normal) >= 0;
+    if (!hidden && (flags & kMaterialBoundary) == 0) {
+        seen.collider = index;
+    } else {
+        ray.origin = leave_surface(seen.surface, ray.direction);
+        seen.goes_on = ++approach.passed < kMostPassed;
+    }
+    return seen;
+}
+
+// ---- Identity and depth ----
+
+struct IdentityWalk {
+    uint32_t pixel;
+    Approach approach;
+};
+
+BLITRAY_FN IdentityWalk start_walk(const IdentityJob& job, uint32_t index, Ray& ray) {
+    const FilmView& film = job.view.film;
+    const glm::uvec2 at = banded_pixel(index, film.width, film.height);
+    const uint32_t pixel = at.y * film.width + at.x;
+    ray = central_ray(job.view, pixel);
+    return {pixel, {}};
+}
+
+BLITRAY_FN bool continue_walk(const IdentityJob& job, IdentityWalk& walk, Ray& ray, const Hit& hit) {
+    const Sighting seen = look_at(job.view.scene, walk.approach, ray, hit);
+    if (seen.goes_on) return true;
+    const Camera& camera = job.view.camera;
+    const float along = camera.projection == Projection::equirectangular ? 1 : -dot(ray.direction, camera.frame.z);
+    job.identities[walk.pixel] = {seen.collider == kNone ? kBackgroundDepth : walk.approach.distance * along,
+                                  seen.collider};
+    return false;
+}
+
+// ---- Albedo and normals ----
+
+struct SurfaceWalk {
+    SurfacePixel found;  // so far, by this sample
+    PathHistory history;
+    uint32_t pixel;
+    uint32_t sample;
+    Approach approach;
+};
+
+// From the very ray of the picture's own sample, so that edges are as smooth as the picture's.
+BLITRAY_FN SurfaceWalk start_sample(const RenderView& view, uint32_t pixel, uint32_t sample, Ray& ray) {
+    const Path path = start_path(view, pixel % view.film.width, pixel / view.film.width, sample);
+    ray = path.ray;
+    return {{vec3(1), 0, vec3(0), 0}, path.history, pixel, sample, {}};
+}
+
+BLITRAY_FN SurfaceWalk start_walk(const SurfaceJob& job, uint32_t index, Ray& ray) {
+    const glm::uvec2 at = glm::uvec2(job.window) + banded_pixel(index, job.window.z, job.window.w);
+    return start_sample(job.view, at.y * job.view.film.width + at.x, job.samples.first, ray);
+}
+
+// Where a smooth metal or glass sends the ray, or zero if the surface is not one. `u` picks among its lobes.
+BLITRAY_FN vec3 mirrored_direction(const Material& material, const MaterialPoint& point, vec3 wo, bool front, vec2 u) {
+    constexpr float kRoughestMirror = 0.15f;
+    const bool metal = u.x < point.metallic;
+    if (point.roughness > kRoughestMirror || !(metal || u.x < blend(point.transmission, 1.0f, point.metallic)))
+        return vec3(0);
+    const bool solid = (material.flags & kMaterialSolid) != 0;
+    const float eta = front || !solid ? material.ior : 1 / material.ior;
+    if (metal || u.y < fresnel_dielectric(dot(wo, point.frame.z), eta)) return mirror(wo, point.frame.z);
+    return solid ? refract_through(wo, point.frame.z, eta) : -wo;
+}
+
+// Returns whether the sample goes on, from a mirror or through glass.
+BLITRAY_FN bool record_sighting(const SurfaceJob& job, SurfaceWalk& walk, Ray& ray, const Sighting& seen) {
+    constexpr int kMostMirrors = 8;
+    const RenderView& view = job.view;
+    SurfacePixel& found = walk.found;
+    Path path{};
+    path.ray = ray;
+    path.light.pixel = walk.pixel;
+    path.history = walk.history;
+    const uint32_t flags =
+        seen.collider == kNone || !path.from_camera() ? 0 : view.scene.colliders[seen.collider].flags;
+    if ((flags & kColliderHoldout) != 0) {
+        found = {vec3(0), 0, vec3(0), 0};
+        return false;
+    }
+    if (seen.collider == kNone || (flags & kColliderShadowCatcher) != 0) {
+        found.albedo *= job.follow_mirrors ? glm::min(distant_radiance(view, path), 1.0f) : vec3(0);
+        return false;
+    }
+    const Material& material = view.scene.materials[view.scene.colliders[seen.collider].material];
+    const Surface& surface = seen.surface;
+    found.distance += walk.approach.distance;
+    const float footprint = view.settings.mipmaps ? uv_footprint(surface, path.cone_width_at(found.distance)) : 0;
+    const vec3 wo = -ray.direction;
+    const MaterialPoint point = material_point<true>({view.scene, material, surface, footprint}, wo);
+    found.normal = point.frame.z;
+    const vec3 next = mirrored_direction(material, point, wo, dot(wo, surface.normal) > 0,
+                                         path.sampler(view.settings).point(Draw::scatter));
+    if (!job.follow_mirrors || next == vec3(0) || walk.history.steps == kMostMirrors) {
+        const vec3 glow = job.follow_mirrors ? emitted(view.scene, material, surface, wo) : vec3(0);
+        found.albedo *= glm::min(point.color + glow, 1.0f);
+        return false;
+    }
+    found.albedo *= point.color;
+    ray = {leave_surface(surface, next), kFar, unit(next), ray_key(hash(ray.key), kRayBounce)};
+    ++walk.history.steps;
+    walk.approach = {};
+    return true;
+}
+
+BLITRAY_FN bool continue_walk(const SurfaceJob& job, SurfaceWalk& walk, Ray& ray, const Hit& hit) {
+    const Sighting seen = look_at(job.view.scene, walk.approach, ray, hit);
+    if (seen.goes_on || record_sighting(job, walk, ray, seen)) return true;
+    if (const SurfacePixel& one = walk.found; is_finite(one.albedo + one.normal)) {
+        SurfacePixel& mean = job.surfaces[walk.pixel];
+        const float share = 1 / static_cast<float>(walk.sample + 1);
+        mean = {blend(mean.albedo, one.albedo, share), blend(mean.distance, one.distance, share),
+                blend(mean.normal, one.normal, share), 0};
+    }
+    if (walk.sample + 1 == job.samples.first + job.samples.count) return false;
+    walk = start_sample(job.view, walk.pixel, walk.sample + 1, ray);
+    return true;
+}
+
+}  // namespace blitray

@@ -1,0 +1,67 @@
+#include "film/auxiliary_buffers.h"
+
+namespace blitray {
+
+void run_wavelet_filter(Device& device, glm::uvec2 size, DeviceSpan<const DevelopedPixel> noisy,
+                        DeviceSpan<const SurfacePixel> surfaces, DeviceSpan<Float4> scratch,
+                        DeviceSpan<DevelopedPixel> result, const GivesUp& gives_up) {
+    const size_t count = noisy.size();
+    WaveletBuffers buffers{size.x,
+                           size.y,
+                           noisy,
+                           surfaces,
+                           scratch.subspan(0, count),
+                           scratch.subspan(count, count),
+                           scratch.subspan(2 * count, count)};
+    device.run(StartWaveletJob{buffers}, size, gives_up);
+    for (int pass = 0; pass < kWaveletPasses; ++pass) {
+        std::swap(buffers.from, buffers.to);
+        device.run(WaveletJob{buffers, 1 << pass, pass + 1 == kWaveletPasses ? result : DeviceSpan<DevelopedPixel>()},
+                   size, gives_up);
+    }
+}
+
+DeviceSpan<const PixelIdentity> AuxiliaryBuffers::identities(const RenderView& view, const GivesUp& gives_up) {
+    const DeviceSpan<PixelIdentity> span = identities_.at_least(device_, size_t{view.film.width} * view.film.height);
+    if (!has_identities_) device_.walk(IdentityJob{view, span}, span.size(), gives_up);
+    has_identities_ = true;
+    return span;
+}
+
+DeviceSpan<const float> AuxiliaryBuffers::costs(const RenderView& view, const GivesUp& gives_up) {
+    const DeviceSpan<float> span = costs_.at_least(device_, size_t{view.film.width} * view.film.height);
+    if (!has_costs_) device_.run(CostJob{view, span}, {view.film.width, view.film.height}, gives_up);
+    has_costs_ = true;
+    return span;
+}
+
+DeviceSpan<const SurfacePixel> AuxiliaryBuffers::surfaces(const RenderView& view, uint32_t samples, bool follow_mirrors,
+                                                          std::optional<glm::uvec4> window, const GivesUp& gives_up) {
+    Means& means = means_[follow_mirrors ? 1 : 0];
+    const DeviceSpan<SurfacePixel> span = means.pixels.at_least(device_, size_t{view.film.width} * view.film.height);
+    const glm::uvec4 part = window.value_or(glm::uvec4(0, 0, view.film.width, view.film.height));
+    uint32_t done = std::exchange(means.samples, 0);  // a job that is given up spoils the means
+    if (done == 0) device_.zero(span);
+    for (const uint32_t wanted = std::clamp(samples, 1U, kMostSamples); done < wanted;) {
+        const uint32_t count = std::min(wanted - done, kSamplesPerJob);
+        device_.walk(SurfaceJob{view, {done, count}, follow_mirrors, part, span}, part.z * part.w, gives_up);
+        done += count;
+    }
+    means.samples = done;
+    return span;
+}
+
+DeviceSpan<const DevelopedPixel> AuxiliaryBuffers::denoise(glm::uvec2 size, DeviceSpan<const DevelopedPixel> noisy,
+                                                           DeviceSpan<const SurfacePixel> surfaces) {
+    const DeviceSpan<DevelopedPixel> result = denoised_.at_least(device_, noisy.size());
+    run_wavelet_filter(device_, size, noisy, surfaces,
+                       wavelet_scratch_.at_least(device_, kWaveletScratchPerPixel * noisy.size()), result);
+    return result;
+}
+
+size_t AuxiliaryBuffers::bytes() const {
+    return identities_.bytes() + costs_.bytes() + means_[0].pixels.bytes() + means_[1].pixels.bytes() +
+           wavelet_scratch_.bytes() + denoised_.bytes();
+}
+
+}  // namespace blitray

@@ -1,0 +1,87 @@
+#include "film/passes.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "kernels/film/auxiliary_pixels.h"
+#include "kernels/film/film.h"
+#include "scene/error.h"
+
+namespace blitray {
+namespace {
+
+std::vector<std::string_view> pass_names(bool only_for_exr) {
+    std::vector<std::string_view> names;
+    for (const Pass& pass : all_passes()) {
+        if (!only_for_exr || !pass.channels.empty()) names.emplace_back(pass.name);
+    }
+    return names;
+}
+
+const Pass& pass_among(std::string_view name, const std::vector<std::string_view>& names) {
+    if (std::ranges::count(names, name) == 0)
+        throw Error(fmt::format("unknown layer '{}'{}", name, suggestion(name, names)));
+    return *std::ranges::find(all_passes(), name, &Pass::name);
+}
+
+}  // namespace
+
+std::span<const Pass> all_passes() {
+    using enum PassSource;
+    using enum PassType;
+    // clang-format off
+    static const Pass kPasses[] = {
+        {"color", film, offsetof(DevelopedPixel, color), 4, number, {},
+         Look::light, 0, "Rendered", "The picture."},
+        {"display", picture, 0, 1, four_bytes},
+        {"denoised", denoised_picture, 0, 4, number},
+        {"denoised_display", denoised_picture, 0, 1, four_bytes},
+        {"albedo", surfaces, offsetof(SurfacePixel, albedo), 3, number, {"albedo.R", "albedo.G", "albedo.B"},
+         Look::reflectance, 0, "Albedo", "The colour of the first surface, without light."},
+        {"normal", surfaces, offsetof(SurfacePixel, normal), 3, number, {"normal.X", "normal.Y", "normal.Z"},
+         Look::direction, 0, "Normal", "The shading normal, in world space."},
+        {"depth", identities, offsetof(PixelIdentity, depth), 1, number, {"Z"},
+         Look::distance, 0, "Depth", "Mid grey at the distance in focus."},
+        {"id", identities, offsetof(PixelIdentity, collider), 1, collider, {"id"},
+         Look::label, 0, "Collider", "A colour for each collider."},
+        {"variance", film, offsetof(DevelopedPixel, variance), 1, number, {"variance"},
+         Look::deviation, 0.05f, "Noise", "From black to pale yellow at a standard error of 0.05."},
+        {"samples", film, offsetof(DevelopedPixel, samples), 1, count, {"sample_count"},
+         Look::count, 0, "Samples", "From black to pale yellow at the scene's spp."},
+        {"cost", costs, 0, 1, number, {"cost"},
+         Look::heat, 100, "Traversal cost", "From black to pale yellow at 100 nodes and primitives a ray."},
+    };
+    // clang-format on
+    return kPasses;
+}
+
+const Pass& pass_named(std::string_view name) { return pass_among(name, pass_names(false)); }
+
+std::string exr_pass_names() { return fmt::format("{}", fmt::join(pass_names(true), ",")); }
+
+std::vector<const Pass*> parse_exr_passes(const std::string& list) {
+    std::vector<const Pass*> passes;
+    std::istringstream names(lower_case(list));
+    for (std::string name; std::getline(names, name, ',');) {
+        const Pass* pass = &pass_among(name, pass_names(true));
+        if (std::ranges::count(passes, pass) == 0) passes.push_back(pass);
+    }
+    return passes;
+}
+
+size_t bytes_per_pixel(PassSource source) {
+    switch (source) {
+        case PassSource::film: return sizeof(DevelopedPixel);
+        case PassSource::surfaces: return sizeof(SurfacePixel);
+        case PassSource::identities: return sizeof(PixelIdentity);
+        case PassSource::costs: return sizeof(float);
+        case PassSource::picture:
+        case PassSource::denoised_picture: break;
+    }
+    return 0;
+}
+
+}  // namespace blitray
