@@ -165,8 +165,8 @@ BLITRAY_API void blitray_destroy_renderer(blitray_renderer* renderer);
  * and save the film. Anything but 0 cancels. */
 typedef int32_t (*blitray_progress)(void* user, uint32_t samples, uint32_t goal);
 
-/* Adds `samples` to each pixel; with 0, as many as the settings' spp still asks for. The film is the same however
- * samples are divided among calls, cancelled ones too. `progress` may be null. */
+/* Adds `samples` to each pixel. With 0, it goes on until the film meets the settings' spp, time_limit or noise. The
+ * film is the same however samples are divided among calls, cancelled ones too. `progress` may be null. */
 BLITRAY_API blitray_status blitray_render(blitray_renderer* renderer, uint32_t samples, blitray_progress progress,
                                           void* user);
 

@@ -452,6 +452,8 @@ typedef struct blitray_settings {
     blitray_roulette roulette;
     int32_t roulette_start;
     blitray_tree tree;
+    float time_limit;
+    float noise;
 } blitray_settings;
 
 /* ---- Results ---- */

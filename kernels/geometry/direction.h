@@ -9,6 +9,7 @@ namespace blitray {
 struct Frame {
     vec3 x, y, z;
 
+    bool operator==(const Frame&) const = default;
     BLITRAY_FN vec3 to_local(vec3 v) const { return {dot(v, x), dot(v, y), dot(v, z)}; }
     BLITRAY_FN vec3 to_world(vec3 v) const { return x * v.x + y * v.y + z * v.z; }
 };

@@ -13,6 +13,8 @@ struct Camera {
     vec2 half_size;  // of the picture: at a distance of 1, or in metres if orthographic
     float aperture;
     float focus;
+
+    bool operator==(const Camera&) const = default;
 };
 
 // An offset from the pixel's centre, distributed as the filter, so that every sample has the weight 1.

@@ -21,9 +21,9 @@ constexpr size_t kRaysPerPiece = size_t{1} << 22;
     throw Error(fmt::format("rays[{}].{} is ({}, {}, {})", index, is_origin ? "origin" : "direction", v.x, v.y, v.z));
 }
 
-void trace_on_device(SceneFollower& follower, Query query, size_t count, const void* rays, void* results,
+void trace_on_device(LibrarySession& library, Query query, size_t count, const void* rays, void* results,
                      RayBatch batch) {
-    Device& device = follower.device();
+    Device& device = library.device();
     batch.rays = device.borrow(static_cast<const Ray*>(non_null(rays, "rays")), count, "rays");
     require_alignment(rays, alignof(Ray), "rays");
     if (query == Query::closest_hit) {
@@ -32,18 +32,18 @@ void trace_on_device(SceneFollower& follower, Query query, size_t count, const v
     } else {
         batch.occluded = device.borrow(static_cast<uint8_t*>(non_null(results, "occluded")), count, "occluded");
     }
-    const TraceResult result = device.trace_batch(follower.scene_view(), query, batch);
-    follower.note_trace(result.seconds);
+    const TraceResult result = device.trace_batch(library.scene_view(), query, batch);
+    library.note_trace(result.seconds);
     if (result.first_bad_ray < count)
         refuse_ray(result.first_bad_ray, device.read(batch.rays.subspan(result.first_bad_ray, 1))[0]);
 }
 
-void trace_from_host(SceneFollower& follower, Query query, size_t count, const void* rays, void* results,
+void trace_from_host(LibrarySession& library, Query query, size_t count, const void* rays, void* results,
                      RayBatch batch) {
     const bool wants_hits = query == Query::closest_hit;
     require_host_array(rays, count, "rays");
     require_host_array(results, count, wants_hits ? "hits" : "occluded");
-    Device& device = follower.device();
+    Device& device = library.device();
     const size_t result_size = wants_hits ? sizeof(Hit) : 1;
     const DeviceArray<uint8_t> ray_bytes(device, std::min(count, kRaysPerPiece) * sizeof(Ray));
     const DeviceArray<uint8_t> result_bytes(device, std::min(count, kRaysPerPiece) * result_size);
@@ -57,12 +57,12 @@ void trace_from_host(SceneFollower& follower, Query query, size_t count, const v
         batch.rays = ray_bytes.span().as<const Ray>().subspan(0, piece);
         batch.hits = wants_hits ? piece_results.as<Hit>() : DeviceSpan<Hit>();
         batch.occluded = piece_results;
-        const TraceResult result = device.trace_batch(follower.scene_view(), query, batch);
+        const TraceResult result = device.trace_batch(library.scene_view(), query, batch);
         device.read_into(static_cast<uint8_t*>(results) + first * result_size, piece_results);
         seconds += result.seconds;
         if (result.first_bad_ray < piece) first_bad = std::min(first_bad, first + result.first_bad_ray);
     }
-    follower.note_trace(seconds);
+    library.note_trace(seconds);
     if (first_bad == SIZE_MAX) return;
     Ray bad;
     memcpy(&bad, given + first_bad * sizeof bad, sizeof bad);
@@ -71,15 +71,15 @@ void trace_from_host(SceneFollower& follower, Query query, size_t count, const v
 
 }  // namespace
 
-void trace_callers_rays(SceneFollower& follower, Query query, blitray_memory memory, size_t count, const void* rays,
+void trace_callers_rays(LibrarySession& library, Query query, blitray_memory memory, size_t count, const void* rays,
                         void* results, Warnings& warnings) {
     const bool on_device = is_device_memory(memory);
     if (count > SIZE_MAX / 2 / sizeof(Ray)) throw Error(fmt::format("count is {}", count));
     if (count == 0) return;
-    follower.follow(warnings, SceneFollower::kForTracing);
+    library.follow(warnings, LibrarySession::kForTracing);
     RayBatch batch;
     batch.is_callers = true;
-    (on_device ? trace_on_device : trace_from_host)(follower, query, count, rays, results, batch);
+    (on_device ? trace_on_device : trace_from_host)(library, query, count, rays, results, batch);
 }
 
 }  // namespace blitray

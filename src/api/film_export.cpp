@@ -9,19 +9,11 @@ namespace {
 
 constexpr size_t kWord = sizeof(uint32_t);
 
-FinishedPicture finish_film(SceneFollower& follower, Renderer& renderer, const OutputOptions& options,
-                            Warnings& warnings) {
-    SamplingPlan plan;
-    plan.window = {0, 0, renderer.size()};
-    return finish_picture(renderer, follower.picture_source(), plan, std::max(follower.samples(), 1U), options,
-                          warnings);
-}
-
 // Tone mapping and Open Image Denoise run on the host.
-Image host_layer(SceneFollower& follower, Renderer& renderer, const Pass& pass, Warnings& warnings) {
+Image host_layer(LibrarySession& library, const Pass& pass, Warnings& warnings) {
     OutputOptions options;
     if (pass.source == PassSource::denoised_picture) options.denoiser = Denoiser::automatic;
-    const FinishedPicture finished = finish_film(follower, renderer, options, warnings);
+    const FinishedPicture finished = library.finish(options, warnings);
     if (!finished.losses.empty()) throw Error(finished.losses[0]);
     if (pass.type == PassType::number) return finished.picture.linear_image();
     return finished.picture.display_image(finished.tonemap, finished.exposure, kTexelsRgba8, true);
@@ -42,10 +34,10 @@ const Pass& pass_of(blitray_layer layer) {
     return all_passes()[layer];
 }
 
-void read_layer(SceneFollower& follower, const Pass& pass, const CallerBuffer& buffer, Warnings& warnings) {
+void read_layer(LibrarySession& library, const Pass& pass, const CallerBuffer& buffer, Warnings& warnings) {
     const bool on_device = is_device_memory(buffer.memory);
-    Renderer& renderer = follower.film_renderer(warnings);
-    Device& device = follower.device();
+    Renderer& renderer = library.film_renderer(warnings);
+    Device& device = library.device();
     const glm::uvec2 size = renderer.size();
     ExtractJob job{};
     job.width = size.x;
@@ -62,12 +54,12 @@ void read_layer(SceneFollower& follower, const Pass& pass, const CallerBuffer& b
 
     DeviceArray<uint8_t> uploaded;
     if (pass.is_on_host()) {
-        const Image image = host_layer(follower, renderer, pass, warnings);
+        const Image image = host_layer(library, pass, warnings);
         if (!on_device) return copy_rows(image.texels.data(), rows, size.y, buffer.bytes);
         uploaded = {device, image.texels};
         job.source = {uploaded.span().as<const uint32_t>(), pass.words, 0, pass.words};
     } else {
-        job.source = renderer.pass(pass, follower.samples());
+        job.source = renderer.pass(pass, library.samples());
         if (pass.type == PassType::collider) job.names = renderer.view().scene.collider_names;
     }
     if (on_device) return device.run(job, size);
@@ -80,7 +72,7 @@ void read_layer(SceneFollower& follower, const Pass& pass, const CallerBuffer& b
     copy_rows(tight.download().data(), rows, size.y, buffer.bytes);
 }
 
-void save_film(SceneFollower& follower, const std::filesystem::path& file, blitray_save_flags flags, std::string layers,
+void save_film(LibrarySession& library, const std::filesystem::path& file, blitray_save_flags flags, std::string layers,
                Warnings& warnings) {
     if ((flags & ~(2 * BLITRAY_SAVE_ID - 1)) != 0)
         throw BadArgument(fmt::format("flags is {}, which has bits that are no blitray_save_flags", flags));
@@ -100,8 +92,8 @@ void save_film(SceneFollower& follower, const std::filesystem::path& file, blitr
     if (has(BLITRAY_SAVE_DENOISED)) options.denoiser = Denoiser::automatic;
     if (output_format(file) != ImageFormat::exr && !options.layers.empty())
         throw BadArgument({file.string()}, "layers only go into an EXR file");
-    follower.check_output(file);
-    const FinishedPicture finished = finish_film(follower, follower.film_renderer(warnings), options, warnings);
+    library.check_output(file);
+    const FinishedPicture finished = library.finish(options, warnings);
     save_picture(finished, file);
     if (!finished.losses.empty()) throw Error(finished.losses[0]);
 }

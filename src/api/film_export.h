@@ -1,7 +1,7 @@
 // Giving a film to the caller: as a layer in memory, or as a file.
 #pragma once
 
-#include "api/scene_follower.h"
+#include "api/library_session.h"
 
 namespace blitray {
 
@@ -15,9 +15,9 @@ struct CallerBuffer {
 // Throws for a number that is no layer's.
 const Pass& pass_of(blitray_layer layer);
 
-void read_layer(SceneFollower& follower, const Pass& pass, const CallerBuffer& buffer, Warnings& warnings);
+void read_layer(LibrarySession& library, const Pass& pass, const CallerBuffer& buffer, Warnings& warnings);
 
-void save_film(SceneFollower& follower, const std::filesystem::path& file, blitray_save_flags flags, std::string layers,
+void save_film(LibrarySession& library, const std::filesystem::path& file, blitray_save_flags flags, std::string layers,
                Warnings& warnings);
 
 }  // namespace blitray

@@ -9,20 +9,20 @@
 namespace blitray {
 namespace {
 
-Handles<blitray_renderer, SceneFollower>& renderer_handles() {
+Handles<blitray_renderer, LibrarySession>& renderer_handles() {
     // Never destroyed: by then CUDA may have shut down.
-    static auto& handles = *new Handles<blitray_renderer, SceneFollower>("renderer");
+    static auto& handles = *new Handles<blitray_renderer, LibrarySession>("renderer");
     return handles;
 }
 
 blitray_status with_renderer(const char* function, blitray_renderer* renderer,
-                             const std::function<void(SceneFollower&, Warnings&)>& body,
+                             const std::function<void(LibrarySession&, Warnings&)>& body,
                              blitray_status bad_input = BLITRAY_BAD_ARGUMENT) noexcept {
     const auto locked = [&](Warnings& warnings) {
         const CudaContextKeeper keeper;
-        const std::shared_ptr<SceneFollower> follower = renderer_handles().at(renderer);
-        const auto lock = follower->lock();
-        body(*follower, warnings);
+        const std::shared_ptr<LibrarySession> library = renderer_handles().at(renderer);
+        const auto lock = library->lock();
+        body(*library, warnings);
     };
     return guarded(function, locked, bad_input);
 }
@@ -45,21 +45,21 @@ blitray_status blitray_create_renderer(blitray_scene* scene, const char* device,
         const CudaContextKeeper keeper;
         OpenedDevice opened = open_device(*choice);
         if (!opened.why_not_cuda.empty()) warnings.add({}, "no GPU is used, because " + opened.why_not_cuda);
-        *renderer = renderer_handles().add(std::make_shared<SceneFollower>(store, std::move(opened.device)));
+        *renderer = renderer_handles().add(std::make_shared<LibrarySession>(store, std::move(opened)));
     });
 }
 
 void blitray_destroy_renderer(blitray_renderer* renderer) {
     const CudaContextKeeper keeper;
-    if (const std::shared_ptr<SceneFollower> follower = renderer_handles().remove(renderer)) follower->cancel();
+    if (const std::shared_ptr<LibrarySession> library = renderer_handles().remove(renderer)) library->cancel();
 }
 
 blitray_status blitray_render(blitray_renderer* renderer, uint32_t samples, blitray_progress progress, void* user) {
-    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
+    return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings& warnings) {
         const auto report = [&](uint32_t done, uint32_t goal) {
             return progress == nullptr || progress(user, done, goal) == 0;
         };
-        follower.render(samples, report, warnings);
+        library.render(samples, report, warnings);
     });
 }
 
@@ -68,37 +68,37 @@ blitray_status blitray_cancel(blitray_renderer* renderer) {
 }
 
 blitray_status blitray_clear(blitray_renderer* renderer) {
-    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings&) { follower.clear(); });
+    return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings&) { library.clear(); });
 }
 
 blitray_status blitray_get_stats(blitray_renderer* renderer, blitray_stats* stats, size_t size) {
-    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
+    return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings& warnings) {
         require_known_size(layout_named("blitray_stats"), size);
         non_null(stats, "stats");
-        follower.follow_if_empty(warnings);
-        const blitray_stats all = follower.stats();
+        library.follow_if_empty(warnings);
+        const blitray_stats all = library.stats();
         memcpy(stats, &all, size);
     });
 }
 
 blitray_status blitray_read(blitray_renderer* renderer, blitray_layer layer, blitray_memory memory, void* pixels,
                             size_t byte_count, int64_t row_stride) {
-    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
-        read_layer(follower, pass_of(layer), {memory, pixels, byte_count, row_stride}, warnings);
+    return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings& warnings) {
+        read_layer(library, pass_of(layer), {memory, pixels, byte_count, row_stride}, warnings);
     });
 }
 
 blitray_status blitray_save_image(blitray_renderer* renderer, const char* file, blitray_save_flags flags) {
-    const auto save = [&](SceneFollower& follower, Warnings& warnings) {
-        save_film(follower, non_null(file, "file"), flags, "", warnings);
+    const auto save = [&](LibrarySession& library, Warnings& warnings) {
+        save_film(library, non_null(file, "file"), flags, "", warnings);
     };
     return with_renderer(__func__, renderer, save, BLITRAY_BAD_FILE);
 }
 
 blitray_status blitray_save_layers(blitray_renderer* renderer, const char* file, blitray_save_flags flags,
                                    const char* layers) {
-    const auto save = [&](SceneFollower& follower, Warnings& warnings) {
-        save_film(follower, non_null(file, "file"), flags, non_null(layers, "layers"), warnings);
+    const auto save = [&](LibrarySession& library, Warnings& warnings) {
+        save_film(library, non_null(file, "file"), flags, non_null(layers, "layers"), warnings);
     };
     return with_renderer(__func__, renderer, save, BLITRAY_BAD_FILE);
 }
@@ -122,26 +122,26 @@ blitray_status blitray_describe_layer(blitray_layer layer, const char** name, co
 
 blitray_status blitray_trace(blitray_renderer* renderer, blitray_memory memory, size_t count, const blitray_ray* rays,
                              size_t ray_size, blitray_hit* hits, size_t hit_size) {
-    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
+    return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings& warnings) {
         require_exact_size(ray_size, sizeof(blitray_ray), "ray_size");
         require_exact_size(hit_size, sizeof(blitray_hit), "hit_size");
-        trace_callers_rays(follower, Query::closest_hit, memory, count, rays, hits, warnings);
+        trace_callers_rays(library, Query::closest_hit, memory, count, rays, hits, warnings);
     });
 }
 
 blitray_status blitray_occluded(blitray_renderer* renderer, blitray_memory memory, size_t count,
                                 const blitray_ray* rays, size_t ray_size, uint8_t* occluded) {
-    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
+    return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings& warnings) {
         require_exact_size(ray_size, sizeof(blitray_ray), "ray_size");
-        trace_callers_rays(follower, Query::any_hit, memory, count, rays, occluded, warnings);
+        trace_callers_rays(library, Query::any_hit, memory, count, rays, occluded, warnings);
     });
 }
 
 blitray_status blitray_get_packed(blitray_renderer* renderer, const char* array, int32_t index, const void** bytes,
                                   size_t* byte_count) {
-    return with_renderer(__func__, renderer, [&](SceneFollower& follower, Warnings& warnings) {
-        follower.follow(warnings);
-        const std::span<const std::byte> found = follower.packed_array(non_null(array, "array"), index);
+    return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings& warnings) {
+        library.follow(warnings);
+        const std::span<const std::byte> found = library.packed_array(non_null(array, "array"), index);
         put_if_wanted<const void*>(bytes, found.data());
         put_if_wanted(byte_count, found.size());
     });

@@ -11,11 +11,10 @@
 #include "cli/signals.h"
 #include "console/console.h"
 #include "film/oidn.h"
-#include "pack/scene_packer.h"
-#include "session/finishing.h"
 #include "session/output_names.h"
 #include "session/picture_queue.h"
 #include "session/room.h"
+#include "session/session.h"
 
 namespace blitray {
 namespace {
@@ -44,7 +43,7 @@ std::string stopping_rule(const SamplingPlan& plan, bool is_part) {
     if (plan.seconds == 0 && plan.noise == 0) return "at " + rule;
     rule = plan.end == kMaxSamples ? "" : "up to " + rule + " ";
     if (plan.noise > 0) rule += fmt::format("to a noise of {} ", plan.noise);
-    if (plan.seconds > 0) rule += fmt::format("for at most {} s ", plan.seconds);
+    if (plan.seconds > 0) rule += fmt::format("for at most {:g} s ", plan.seconds);
     return rule.substr(0, rule.size() - 1);
 }
 
@@ -56,8 +55,8 @@ public:
     int run() {
         if (request_.output.options.denoiser == Denoiser::oidn && !request_.is_part) require_oidn();
         if (team_.rank() == 0) check_outputs_early();
-        // Starting CUDA takes as long as loading a fair scene.
         opening_ = std::async(std::launch::async, open_device_of, request_.device, team_.rank_on_machine());
+        session_.emplace(opening_, Policy::final);
         sequence_.emplace(request_.scene.file, request_.scene.options, request_.sequence, warnings_);
         load_seconds_ += stopwatch_.lap();
         if (team_.rank() == 0) name_outputs();
@@ -179,50 +178,37 @@ private:
         }
     }
 
-    void plan_trees(const SamplingPlan& plan) {
+    Workload workload_of(const SamplingPlan& plan) const {
         constexpr double kPathsPerSecond = 5e8;
         constexpr double kSecondsToStartCuda = 0.5;
-        TreeBuilder& trees = packer_->trees();
-        trees.paths = static_cast<double>(plan.window.z) * plan.window.w * (plan.end - plan.first);
-        if (plan.seconds > 0) trees.paths = std::min(trees.paths, plan.seconds * kPathsPerSecond);
+        double paths = static_cast<double>(plan.window.z) * plan.window.w * (plan.end - plan.first);
+        if (plan.seconds > 0) paths = std::min(paths, plan.seconds * kPathsPerSecond);
         // The first picture's trees serve them all.
-        trees.paths *= renderer_ ? 1 : std::max(1.0, static_cast<double>(sequence_->size())) / team_.size();
-        const bool is_starting = opening_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
-        trees.idle_seconds = is_starting ? std::max(0.0, kSecondsToStartCuda - load_seconds_) : 0;
-        trees.on_gpu = [opening = opening_](std::span<const PairCorners> pairs) {
-            const QuickBuild build = opening.get().device->tree_builder();
-            if (!build) throw Error("there is no GPU");
-            return build(pairs);
-        };
+        if (device_ == nullptr) paths *= std::max(1.0, static_cast<double>(sequence_->size())) / team_.size();
+        return {paths, is_open(opening_) ? 0 : std::max(0.0, kSecondsToStartCuda - load_seconds_)};
     }
 
-    void load_device(const Scene& scene, const SamplingPlan& plan) {
-        packer_->update_frame(scene, warnings_);
-        const PackedScene& packed = packer_->packed();
-        triangles_ = packed.triangle_count();
-        build_seconds_ += stopwatch_.lap();
-        if (renderer_) {
-            renderer_->update(packed, &packer_->changes());
-            renderer_->restart(packed.camera, packed.size);
-        } else {
-            const OpenedDevice& opened = opening_.get();
-            device_ = opened.device.get();
-            if (!opened.why_not_cuda.empty() && team_.rank_on_machine() == 0)
-                print_line("no GPU is used, because " + opened.why_not_cuda);
-            stopwatch_.lap();
-            const RenderNeeds needs =
-                needs_of_render(packed, plan, request_.output.options, request_.output.files, request_.is_part);
-            require_room(*device_, needs.on_device, needs.on_host);
-            counted_bytes_ = total_of(needs.on_device) + total_of(needs.on_host);
-            renderer_.emplace(*device_, packed);
-        }
-        packer_->forget_changes();
+    // Before the first upload.
+    void start_device(const PackedScene& packed, const SamplingPlan& plan) {
+        const OpenedDevice& opened = opening_.get();
+        device_ = opened.device.get();
+        if (!opened.why_not_cuda.empty() && team_.rank_on_machine() == 0)
+            print_line("no GPU is used, because " + opened.why_not_cuda);
+        stopwatch_.lap();
+        const RenderNeeds needs =
+            needs_of_render(packed, plan, request_.output.options, request_.output.files, request_.is_part);
+        require_room(*device_, needs.on_device, needs.on_host);
+        counted_bytes_ = total_of(needs.on_device) + total_of(needs.on_host);
     }
 
-    SamplingPlan plan_for(const RenderSettings& settings, size_t picture) const {
+    SamplingPlan plan_for(const RenderSettings& settings, size_t picture) {
         SamplingPlan plan = request_.plan;
         const glm::uvec2 size(settings.size);
         if (plan.end == 0) plan.end = settings.spp;
+        if (plan.seconds == 0) plan.seconds = settings.time_limit;
+        if (plan.noise == 0 && !request_.is_part) plan.noise = settings.noise;
+        if (settings.noise > 0 && request_.is_part)
+            warnings_.add({}, "a part cannot tell when a pixel is done, so render.noise is ignored");
         if (plan.window.z == 0) plan.window = {0, 0, size};
         if (plan.window.x + plan.window.z > size.x || plan.window.y + plan.window.w > size.y)
             throw Error({"--crop"}, fmt::format("the window reaches beyond the picture of {} x {}", size.x, size.y));
@@ -249,33 +235,38 @@ private:
         const SamplingPlan plan = plan_for(scene.render, picture);
         const bool keeps_checkpoint = !plan.checkpoint.empty() && team.rank() == 0;
         const std::unique_ptr<FileLock> lock = keeps_checkpoint ? lock_checkpoint(plan.checkpoint) : nullptr;
-        plan_trees(plan);
-        load_device(scene, plan);
+        session_->follow_frame(scene, workload_of(plan), warnings_, [&](const PackedScene& packed) {
+            triangles_ = packed.triangle_count();
+            build_seconds_ += stopwatch_.lap();
+            if (device_ == nullptr) start_device(packed, plan);
+        });
         const bool is_shared = request_.is_part || !plan.checkpoint.empty() || team.size() > 1;
         const Fingerprint fingerprint = is_shared ? fingerprint_of(scene, plan.window) : Fingerprint();
         require_same_scene(fingerprint, team);
         PictureSource source{scene.render, sequence_->frame_of(picture), {}, {}};
+        std::vector<std::string> node_names;
         for (size_t i = 0; request_.output.options.has_ids() && i < scene.nodes.size(); ++i)
-            source.node_names.push_back(scene.nodes[i].name);
+            node_names.push_back(scene.nodes[i].name);
+        source.node_names = node_names;
         if (request_.is_part) source.part_of = fingerprint;
         if (sequence_->size() == 1) {
             sequence_->release();
-            packer_.reset();
+            session_->follower().release();
         }
-        Accumulator accumulator(*renderer_, team, plan, fingerprint);
+        Scheduler& scheduler = session_->schedule(plan, team, fingerprint);
         build_seconds_ += stopwatch_.lap();
 
-        sample(accumulator, plan, picture, on_progress);
-        accumulator.save_checkpoint();
-        const std::optional<Error>& unsaved = accumulator.progress().unsaved;
+        sample(scheduler, plan, picture, on_progress);
+        scheduler.save_checkpoint();
+        const std::optional<Error>& unsaved = scheduler.progress().unsaved;
         if (unsaved) fail(*unsaved);
         source.is_hurried = progress_.interrupted && device_->uses_host_memory();
         if (team.rank() > 0) return;
-        const FinishedPicture finished = finish(source, plan);
+        const FinishedPicture finished = finish(source);
         on_finished({picture, progress_.rays, progress_.interrupted, keeps_checkpoint && !unsaved, {}}, finished);
     }
 
-    void sample(Accumulator& accumulator, const SamplingPlan& plan, size_t picture,
+    void sample(Scheduler& scheduler, const SamplingPlan& plan, size_t picture,
                 const std::function<void()>& on_progress) {
         catch_signals();
         const std::string who = team_.size() > 1 ? fmt::format("rank {}: ", team_.rank()) : "";
@@ -283,31 +274,30 @@ private:
             sequence_->size() > 1 ? fmt::format("picture {} of {}, ", picture + 1, sequence_->size()) : "";
         print_line(fmt::format("{}rendering {}{} x {} {} on {} ({})", who, what, plan.window.z, plan.window.w,
                                stopping_rule(plan, request_.is_part), device_->id(), device_->description()));
-        if (const uint32_t samples = accumulator.progress().resumed_at; samples > 0 && team_.rank() == 0)
+        if (const uint32_t samples = scheduler.progress().resumed_at; samples > 0 && team_.rank() == 0)
             print_line(fmt::format("carrying on from {} in {}", counted(samples, "sample"), plan.checkpoint.string()));
         ProgressDisplay display(plan);
-        progress_ = accumulator.run([] { return received_signal() != 0; },
-                                    [&](const SamplingProgress& progress) {
-                                        if (team_.rank() == 0) display.show(progress);
-                                        if (progress.unsaved)
-                                            warnings_.add(
-                                                progress.unsaved->location(),
+        progress_ =
+            scheduler.run([] { return received_signal() != 0; },
+                          [&](const SamplingProgress& progress) {
+                              if (team_.rank() == 0) display.show(progress);
+                              if (progress.unsaved)
+                                  warnings_.add(progress.unsaved->location(),
                                                 progress.unsaved->cause() + "; the render goes on, and will try again");
-                                        on_progress();
-                                    });
+                              on_progress();
+                          });
         interrupted_ |= progress_.interrupted;
         render_seconds_ += progress_.seconds;
     }
 
-    FinishedPicture finish(const PictureSource& source, const SamplingPlan& plan) {
+    FinishedPicture finish(const PictureSource& source) {
         print_line(
             fmt::format("loaded in {:.2f} s, built in {:.2f} s, rendered {} in {:.2f} s ({:.1f} million rays/s){}",
                         load_seconds_, build_seconds_, counted(progress_.samples, "sample"), progress_.seconds,
                         static_cast<double>(progress_.rays) / progress_.seconds / 1e6,
                         progress_.interrupted ? ", and was interrupted" : ""));
         stopwatch_.lap();
-        FinishedPicture finished = finish_picture(*renderer_, source, plan, progress_.samples, request_.output.options,
-                                                  warnings_, impatience());
+        FinishedPicture finished = session_->finish(source, request_.output.options, warnings_, impatience());
         finish_seconds_ += stopwatch_.lap();
         for (const Error& loss : finished.losses) fail(loss);
         // Or it would pass for a finished picture.
@@ -357,12 +347,11 @@ private:
     Team& team_;
     Warnings warnings_;
     Stopwatch stopwatch_;
-    std::shared_future<OpenedDevice> opening_;
+    FutureDevice opening_;
     Device* device_ = nullptr;
     std::optional<Sequence> sequence_;
     std::optional<OutputNames> names_;  // on rank 0
-    std::unique_ptr<ScenePacker> packer_ = std::make_unique<ScenePacker>();
-    std::optional<Renderer> renderer_;
+    std::optional<Session> session_;
     size_t next_picture_ = 0;
     bool interrupted_ = false;
     bool has_failed_ = false;  // in something that did not stop the rest

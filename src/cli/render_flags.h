@@ -2,8 +2,8 @@
 #pragma once
 
 #include "console/scene_flags.h"
-#include "session/accumulator.h"
 #include "session/picture_files.h"
+#include "session/scheduler.h"
 #include "session/sequence.h"
 
 namespace blitray {

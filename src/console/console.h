@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "session/accumulator.h"
+#include "session/scheduler.h"
 
 namespace blitray {
 

@@ -19,6 +19,25 @@ std::optional<DeviceChoice> parse_device_choice(std::string_view text) {
     return error == std::errc() && stop == end && choice.index >= 0 ? std::optional(choice) : std::nullopt;
 }
 
+FutureDevice already_open(OpenedDevice opened) {
+    std::promise<OpenedDevice> promise;
+    promise.set_value(std::move(opened));
+    return promise.get_future();
+}
+
+bool is_open(const FutureDevice& device) {
+    return device.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+QuickBuild quick_builder_of(const FutureDevice& device) {
+    if (is_open(device)) return device.get().device->tree_builder();
+    return [device](std::span<const PairCorners> pairs) {
+        const QuickBuild build = device.get().device->tree_builder();
+        if (!build) throw Error("there is no GPU");
+        return build(pairs);
+    };
+}
+
 OpenedDevice open_device(const DeviceChoice& choice) {
     if (choice.kind == DeviceChoice::Kind::cpu) return {open_cpu_device(choice), ""};
     try {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <memory>
 #include <optional>
 #include <string>
@@ -102,6 +103,15 @@ struct OpenedDevice {
     std::unique_ptr<Device> device;
     std::string why_not_cuda;  // if the automatic choice took the CPU
 };
+
+// Starting CUDA takes as long as loading a fair scene, so the two may overlap.
+using FutureDevice = std::shared_future<OpenedDevice>;
+FutureDevice already_open(OpenedDevice opened);
+
+bool is_open(const FutureDevice& device);
+
+// As Device::tree_builder. For a device that is not open yet, it waits only once it is used.
+QuickBuild quick_builder_of(const FutureDevice& device);
 
 // A GPU that was asked for and cannot be used is an error, which says what to do.
 OpenedDevice open_device(const DeviceChoice& choice);

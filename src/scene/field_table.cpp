@@ -127,6 +127,8 @@ const FieldTable& fields_of<RenderSettings>() {
     static const FieldTable table = {
         resolution("size", &R::size, {1, 32768}, "pixels", "Width and height of the picture."),
         integer("spp", &R::spp, {1, kMaxSamples}, "", "Samples per pixel."),
+        number("time_limit", &R::time_limit, kNotNegative, "s", "Stop sooner, after sampling for this long. 0: off."),
+        number("noise", &R::noise, kShare, "", "Stop each pixel sooner, at this noise; 0.01 is faint. 0: off."),
         integer("bounces", &R::bounces, {0, 16384}, "", "Most bounces of a path. 0 shows emitters only, 1 direct light."),
         integer("seed", &R::seed, {0, 2147483647}, "", "Another seed gives other noise."),
         text("camera", &R::camera, "The camera to look through. Empty: the first."),

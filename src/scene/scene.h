@@ -239,6 +239,8 @@ enum class TreeKind : int32_t { automatic, quick, best };
 struct RenderSettings {
     glm::ivec2 size{1280, 720};
     int spp = 256;
+    float time_limit = 0;
+    float noise = 0;
     int bounces = 16;
     int seed = 0;
     std::string camera;

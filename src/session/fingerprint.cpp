@@ -1,5 +1,6 @@
 #include "session/fingerprint.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "formats/checksum.h"
@@ -9,12 +10,15 @@
 namespace blitray {
 namespace {
 
+// Seed and size are parts of their own, and the rest change no sample.
+constexpr std::string_view kUnhashedSettings[] = {"seed",  "size",    "spp",      "time_limit",
+                                                  "noise", "tonemap", "exposure", "tree"};
+
 void mix_fields(uint32_t& sum, const Scene& scene, Item item, const Scene& defaults) {
     mix(sum, item.section == Section::camera ? 0 : item.index);
     for (const Field& field : fields_in(item.section)) {
         const bool changes_no_sample =
-            item.section == Section::render && (field.key == "tree" || field.key == "spp" || field.key == "tonemap" ||
-                                                field.key == "exposure" || field.key == "seed" || field.key == "size");
+            item.section == Section::render && std::ranges::count(kUnhashedSettings, field.key) > 0;
         if (!field.storage || changes_no_sample || field.kind == FieldKind::file || field.kind == FieldKind::text)
             continue;
         const FieldValue value = get_field(scene, item, field);

@@ -28,7 +28,7 @@ std::string names_in_sight(const ExrLayer& ids, glm::uvec2 size, const PictureSo
     std::vector<std::string> entries;
     entries.reserve(seen.size());
     for (const Index node : seen)
-        entries.push_back(fmt::format("\"{}\": {}", node + 1, quote(source.node_names.at(node))));
+        entries.push_back(fmt::format("\"{}\": {}", node + 1, quote(source.node_names[node])));
     return fmt::format("{{{}}}", fmt::join(entries, ", "));
 }
 

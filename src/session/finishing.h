@@ -1,8 +1,8 @@
 // From a film that has its samples to the picture, layers and notes that are written.
 #pragma once
 
-#include "session/accumulator.h"
 #include "session/picture_files.h"
+#include "session/scheduler.h"
 
 namespace blitray {
 
@@ -10,9 +10,9 @@ namespace blitray {
 struct PictureSource {
     RenderSettings settings;
     std::optional<int> frame;
-    std::vector<std::string> node_names;  // for ids
-    std::optional<Fingerprint> part_of;   // with --samples
-    bool is_hurried = false;              // layers and guides get only a few samples
+    std::span<const std::string> node_names;  // for ids
+    std::optional<Fingerprint> part_of;       // with --samples
+    bool is_hurried = false;                  // layers and guides get only a few samples
 };
 
 // A layer or a denoiser that fails, or is given up, is left out and put among the picture's losses.

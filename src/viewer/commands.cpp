@@ -21,7 +21,7 @@ constexpr int kAlt = GLFW_MOD_ALT;
 // Makes an item, and selects it.
 void add(Editor& editor, const std::string& label, Section section, const std::function<std::string(Draft&)>& make) {
     const auto name = std::make_shared<std::string>();
-    editor.session.edit(
+    editor.workspace.edit(
         label, [=](Draft& draft) { *name = make(draft); }, [&editor, section, name] { editor.select(section, *name); });
 }
 
@@ -43,7 +43,7 @@ void add_image_file(Editor& editor, const fs::path& file, Index node) {
 
 void store_view(Editor& editor) {
     const Index camera = editor.view_camera();
-    editor.session.edit(
+    editor.workspace.edit(
         "store view",
         [camera, view = editor.view()](Draft& draft) {
             for (const FieldEdit& edit : edits_to_store(view, draft.scene(), camera)) draft.set(edit);
@@ -74,22 +74,22 @@ void add_file_menu(Editor& e, std::vector<Command>& list) {
 }
 
 void add_edit_menu(Editor& e, std::vector<Command>& list) {
-    const Snapshot& snapshot = e.session.snapshot();
+    const Snapshot& snapshot = e.workspace.snapshot();
     const Item item = e.selected().value_or(Item{});
     const bool has_item = !is_single(item.section);
     const bool is_node = item.section == Section::node;
     const bool is_visible = is_node && e.scene().nodes[item.index].visible;
-    const auto undo = [&] { e.session.run([](OpenScene& open) { open.document().undo(); }); };
-    const auto redo = [&] { e.session.run([](OpenScene& open) { open.document().redo(); }); };
+    const auto undo = [&] { e.workspace.run([](OpenScene& open) { open.document().undo(); }); };
+    const auto redo = [&] { e.workspace.run([](OpenScene& open) { open.document().redo(); }); };
     const auto duplicate = [&e, item] {
         add(e, "duplicate", item.section, [item](Draft& d) { return d.duplicate(item); });
     };
     const auto remove = [&e, item] {
-        e.session.edit(
+        e.workspace.edit(
             "delete", [item](Draft& d) { d.remove(item); }, [&e] { e.select(std::nullopt); });
     };
     const auto hide = [=, &e] { e.set_field({item, find_field(fields_of<Node>(), "visible"), !is_visible}); };
-    const bool queued = !e.session.is_idle();
+    const bool queued = !e.workspace.is_idle();
     list.insert(
         list.end(),
         {{"Edit", "Undo " + snapshot.undo_label, {'Z', kCtrl}, undo, queued || !snapshot.undo_label.empty()},
@@ -159,7 +159,7 @@ void add_view_menu(Editor& e, std::vector<Command>& list) {
          {"View",
           "Frame all",
           {GLFW_KEY_HOME},
-          [&] { frame(e.move_view(), e.session.snapshot().bounds, e.scene().render.size); }},
+          [&] { frame(e.move_view(), e.workspace.snapshot().bounds, e.scene().render.size); }},
          {"View", "Look through camera", {'0'}, [&] { e.look_through(e.view_camera()); }, true, e.is_through_camera()},
          {"View", "Store view as camera", {'0', kCtrl | kAlt}, [&] { store_view(e); }, !e.is_through_camera()},
          {"View", ""}});

@@ -38,17 +38,17 @@ std::string short_text(const Error& error) {
 
 Editor::Editor(const DeviceChoice& device, const std::function<void()>& wake)
     : renderer(device, wake),
-      session({[this](const Error& error) { complain(error); },
-               [this](OpenScene::Change change, bool differs) {
-                   if (!differs && change == OpenScene::Change::file) file_error.clear();
-                   // An asset that has turned up may be all that a broken file lacked.
-                   file_changed_ |= differs && (change == OpenScene::Change::file || !file_error.empty());
-                   assets_changed_ |= change == OpenScene::Change::assets;
-               }},
-              wake) {}
+      workspace({[this](const Error& error) { complain(error); },
+                 [this](OpenScene::Change change, bool differs) {
+                     if (!differs && change == OpenScene::Change::file) file_error.clear();
+                     // An asset that has turned up may be all that a broken file lacked.
+                     file_changed_ |= differs && (change == OpenScene::Change::file || !file_error.empty());
+                     assets_changed_ |= change == OpenScene::Change::assets;
+                 }},
+                wake) {}
 
 void Editor::update() {
-    if (session.update()) follow_snapshot();
+    if (workspace.update()) follow_snapshot();
     follow_disk();
     renderer.deliver_captures();
     const SceneCamera& camera = scene().cameras[view_camera()];
@@ -62,12 +62,12 @@ void Editor::update() {
 }
 
 void Editor::follow_snapshot() {
-    if (std::exchange(opening_, session.snapshot().opening) != opening_) {
+    if (std::exchange(opening_, workspace.snapshot().opening) != opening_) {
         select(std::nullopt);
         look_through(active_camera(scene()));
         file_error.clear();
         file_changed_ = assets_changed_ = false;
-        for (const Warning& warning : session.snapshot().warnings) print_warning(warning);
+        for (const Warning& warning : workspace.snapshot().warnings) print_warning(warning);
     }
     if (!selected_ || is_single(selected_->section)) return;
     const bool in_place = count_in(scene(), selected_->section) == selected_among_;
@@ -76,33 +76,33 @@ void Editor::follow_snapshot() {
 }
 
 void Editor::follow_disk() {
-    if (session.is_previewing() || !session.is_idle() ||
+    if (workspace.is_previewing() || !workspace.is_idle() ||
         (!questions.empty() && questions.front().title == kChangedOnDisk))
         return;
     if (std::exchange(assets_changed_, false)) {
-        session.run([](OpenScene& open) { open.document().reload(); }, [this] { file_error.clear(); },
-                    [this](const Error& error) { show_file_error(error); });
+        workspace.run([](OpenScene& open) { open.document().reload(); }, [this] { file_error.clear(); },
+                      [this](const Error& error) { show_file_error(error); });
     }
     if (!std::exchange(file_changed_, false)) return;
-    if (!session.has_unsaved_edits()) return reload_from_disk();
+    if (!workspace.has_unsaved_edits()) return reload_from_disk();
     questions.push_back({std::string(kChangedOnDisk),
                          fmt::format("Something else has changed {}, and there are unsaved edits here. After a reload, "
                                      "Undo brings them back.",
-                                     session.snapshot().source.filename().string()),
+                                     workspace.snapshot().source.filename().string()),
                          {{"Reload", [this] { reload_from_disk(); }}, {"Keep my edits"}}});
 }
 
 void Editor::reload_from_disk() {
-    session.run([](OpenScene& open) { open.reload_file(); },
-                [this] {
-                    file_error.clear();
-                    tell("Reloaded " + session.snapshot().source.filename().string());
-                },
-                [this](const Error& error) { show_file_error(error); });
+    workspace.run([](OpenScene& open) { open.reload_file(); },
+                  [this] {
+                      file_error.clear();
+                      tell("Reloaded " + workspace.snapshot().source.filename().string());
+                  },
+                  [this](const Error& error) { show_file_error(error); });
 }
 
 const std::vector<Placement>& Editor::placements() {
-    if (std::exchange(placed_version_, session.version()) != placed_version_) placements_ = place_nodes(scene());
+    if (std::exchange(placed_version_, workspace.version()) != placed_version_) placements_ = place_nodes(scene());
     return placements_;
 }
 
@@ -114,12 +114,12 @@ void Editor::select(std::optional<Item> item) {
     selected_name_ = named(scene(), *item).name;
     selected_among_ = count_in(scene(), item->section);
     if (item->section != Section::node) return;
-    const std::vector<OutlineRow>& rows = session.snapshot().rows;
+    const std::vector<OutlineRow>& rows = workspace.snapshot().rows;
     const auto first = std::ranges::find(rows, *item, &OutlineRow::item);
     for (auto row = first; row != rows.begin() + first->end; ++row) selected_nodes_.push_back(row->item.index);
 }
 
-Bounds Editor::selection_bounds() { return bounds_of(session.snapshot(), scene(), placements(), selected_nodes_); }
+Bounds Editor::selection_bounds() { return bounds_of(workspace.snapshot(), scene(), placements(), selected_nodes_); }
 
 SceneCamera& Editor::move_view() {
     through_camera_ = false;
@@ -150,7 +150,7 @@ void Editor::set_field(const FieldEdit& edit) {
             draft.set(edit.item, "pattern", "\"image\"");
     };
     // A collider without a name of its own is named after its shape, so it is selected again by its place.
-    session.edit(std::string(edit.field->key), change, [this, item = selected_] {
+    workspace.edit(std::string(edit.field->key), change, [this, item = selected_] {
         if (item && item->index < count_in(scene(), item->section)) select(item);
     });
 }
@@ -161,7 +161,7 @@ void Editor::tell(const std::string& text) { notice = {text, false, std::chrono:
 void Editor::complain(const Error& error) {
     print_error(error.location(), error.cause());
     const bool in_own_text =
-        error.location().file.starts_with(session.snapshot().source.string()) && error.location().line > 0;
+        error.location().file.starts_with(workspace.snapshot().source.string()) && error.location().line > 0;
     notice = {in_own_text ? error.cause() : short_text(error), true, std::chrono::steady_clock::now()};
 }
 

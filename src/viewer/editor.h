@@ -2,7 +2,7 @@
 #pragma once
 
 #include "viewer/render_thread.h"
-#include "viewer/session.h"
+#include "viewer/workspace.h"
 
 namespace blitray {
 
@@ -49,10 +49,10 @@ class Editor {
 public:
     Editor(const DeviceChoice& device, const std::function<void()>& wake);
 
-    // Takes what the session has finished. Once a frame.
+    // Takes what the workspace has finished. Once a frame.
     void update();
 
-    const Scene& scene() const { return session.scene(); }
+    const Scene& scene() const { return workspace.scene(); }
     const std::vector<Placement>& placements();
 
     const std::optional<Item>& selected() const { return selected_; }
@@ -92,7 +92,7 @@ public:
     bool is_closed = false;
 
     RenderThread renderer;
-    Session session;
+    Workspace workspace;
 
 private:
     void follow_snapshot();

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 std::string name_of(const fs::path& source) { return source.empty() ? "the new scene" : source.filename().string(); }
 
 fs::path suggested_file(const Editor& editor, const char* extension) {
-    const fs::path& source = editor.session.snapshot().source;
+    const fs::path& source = editor.workspace.snapshot().source;
     return scene_folder(editor) / (source.empty() ? "scene" : source.filename()).replace_extension(extension);
 }
 
@@ -27,20 +27,20 @@ fs::path suggested_picture(const Editor& editor) {
 }
 
 void once_saved_or_discarded(Editor& editor, const std::function<void()>& then) {
-    editor.session.commit();
+    editor.workspace.commit();
     // Behind whatever is queued, so that the last edit counts.
-    editor.session.run([](OpenScene&) {},
-                       [&editor, then] {
-                           if (!editor.session.has_unsaved_edits()) return then();
-                           editor.questions.push_back(
-                               {"Unsaved edits",
-                                fmt::format("Save the edits to {}?", name_of(editor.session.snapshot().source)),
-                                {{"Save", [&editor, then] { save(editor, then); }}, {"Discard", then}, {"Cancel"}}});
-                       });
+    editor.workspace.run([](OpenScene&) {},
+                         [&editor, then] {
+                             if (!editor.workspace.has_unsaved_edits()) return then();
+                             editor.questions.push_back(
+                                 {"Unsaved edits",
+                                  fmt::format("Save the edits to {}?", name_of(editor.workspace.snapshot().source)),
+                                  {{"Save", [&editor, then] { save(editor, then); }}, {"Discard", then}, {"Cancel"}}});
+                         });
 }
 
 void write_scene(Editor& editor, const fs::path& file, const std::function<void()>& then) {
-    editor.session.run(
+    editor.workspace.run(
         [file](OpenScene& open) {
             open.save_as(file);
             add_recent_file(open.source());
@@ -59,12 +59,12 @@ const std::vector<std::string> kImageExtensions = {".png", ".jpg", ".jpeg", ".we
                                                    ".bmp", ".exr", ".hdr",  ".pfm"};
 
 fs::path scene_folder(const Editor& editor) {
-    const fs::path& source = editor.session.snapshot().source;
+    const fs::path& source = editor.workspace.snapshot().source;
     return source.empty() ? fs::current_path() : source.parent_path();
 }
 
 void open_now(Editor& editor, const fs::path& file, const LoadOptions& options) {
-    editor.session.open(file, options, {}, [&editor](const Error& error) { editor.show_file_error(error); });
+    editor.workspace.open(file, options, {}, [&editor](const Error& error) { editor.show_file_error(error); });
 }
 
 void open_scene(Editor& editor, const fs::path& file) {
@@ -79,23 +79,23 @@ void choose_and_open(Editor& editor) {
 }
 
 void new_scene(Editor& editor) {
-    once_saved_or_discarded(editor, [&editor] { editor.session.open_starter(); });
+    once_saved_or_discarded(editor, [&editor] { editor.workspace.open_starter(); });
 }
 
 void save(Editor& editor, const std::function<void()>& then) {
-    if (!editor.session.snapshot().has_own_file) return save_as(editor, then);
+    if (!editor.workspace.snapshot().has_own_file) return save_as(editor, then);
     const auto differs = std::make_shared<bool>();
-    const fs::path file = editor.session.snapshot().source;
-    editor.session.run([differs](OpenScene& open) { *differs = open.differs_on_disk(); },
-                       [&editor, differs, file, then] {
-                           if (!*differs) return write_scene(editor, file, then);
-                           editor.questions.push_back(
-                               {"Overwrite?",
-                                fmt::format("Something else has changed {} since it was loaded here.", name_of(file)),
-                                {{"Save as...", [&editor, then] { save_as(editor, then); }},
-                                 {"Overwrite", [&editor, file, then] { write_scene(editor, file, then); }},
-                                 {"Cancel"}}});
-                       });
+    const fs::path file = editor.workspace.snapshot().source;
+    editor.workspace.run([differs](OpenScene& open) { *differs = open.differs_on_disk(); },
+                         [&editor, differs, file, then] {
+                             if (!*differs) return write_scene(editor, file, then);
+                             editor.questions.push_back(
+                                 {"Overwrite?",
+                                  fmt::format("Something else has changed {} since it was loaded here.", name_of(file)),
+                                  {{"Save as...", [&editor, then] { save_as(editor, then); }},
+                                   {"Overwrite", [&editor, file, then] { write_scene(editor, file, then); }},
+                                   {"Cancel"}}});
+                         });
 }
 
 void save_as(Editor& editor, const std::function<void()>& then) {
@@ -108,7 +108,7 @@ void save_as(Editor& editor, const std::function<void()>& then) {
 void save_image(Editor& editor) {
     const auto write = [&editor](const fs::path& file) {
         editor.renderer.capture([&editor, file](const std::shared_ptr<const Picture>& picture) {
-            editor.session.run(
+            editor.workspace.run(
                 [=](OpenScene& open) {
                     const Scene& scene = open.document().scene();
                     check_output(file, scene);
@@ -123,7 +123,7 @@ void save_image(Editor& editor) {
 
 void close_viewer(Editor& editor) {
     const auto close = [&editor] {
-        editor.session.discard_edits();
+        editor.workspace.discard_edits();
         editor.is_closed = true;
     };
     if (editor.questions.empty()) once_saved_or_discarded(editor, close);
@@ -138,8 +138,8 @@ void offer_recovery(Editor& editor) {
                                             newest.edits.source.empty() ? "a new scene" : newest.edits.source.string()),
                                 {{"Restore",
                                   [&editor, newest] {
-                                      editor.session.restore(newest,
-                                                             [&editor] { editor.tell("Restored the unsaved edits"); });
+                                      editor.workspace.restore(
+                                          newest, [&editor] { editor.tell("Restored the unsaved edits"); });
                                   }},
                                  {"Discard",
                                   [&editor, newest] {

@@ -60,7 +60,7 @@ int run_viewer(int argc, char** argv) {
     Viewer viewer(settings);
     viewer.editor().options.denoise = denoise;
     if (request.file.empty()) {
-        viewer.editor().session.open_starter(request.options);
+        viewer.editor().workspace.open_starter(request.options);
     } else {
         open_now(viewer.editor(), request.file, request.options);
     }

@@ -9,18 +9,9 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr double kSecondsPerViewPass = 0.01;  // a longer one fills the pool, and an edit waits for its rounds
-constexpr auto kStillAfter = 100ms;
-constexpr uint32_t kCoarsest = 16;
-// The few paths that go further cost a GPU a round each, however small the picture.
-constexpr int kMostDraftBounces = 8;
-
 bool same_view(const ViewRequest& a, const ViewRequest& b) {
-    const auto parts = [](const Camera& c) {
-        return std::tie(c.projection, c.position, c.frame.x, c.frame.y, c.frame.z, c.half_size, c.aperture, c.focus);
-    };
     // Without a size there is no view to differ.
-    return a.size.x == 0 || (a.size == b.size && parts(a.camera) == parts(b.camera));
+    return a.size.x == 0 || (a.size == b.size && a.camera == b.camera);
 }
 
 bool same_display(const ViewRequest& a, const ViewRequest& b) {
@@ -31,11 +22,15 @@ bool same_display(const ViewRequest& a, const ViewRequest& b) {
 
 class RenderThread::Worker {
 public:
-    Worker(RenderThread& owner, OpenedDevice opened)
-        : owner_(owner), device_(std::move(opened.device)), live_(*device_) {
+    Worker(RenderThread& owner, const FutureDevice& opened)
+        : owner_(owner),
+          session_(opened, Policy::interactive),
+          preview_(session_),
+          follower_(session_.follower()),
+          device_(&session_.device()) {
         status_.device = device_->id();
         status_.device_description = device_->description();
-        status_.why_not_cuda = opened.why_not_cuda;
+        status_.why_not_cuda = opened.get().why_not_cuda;
         if (status_.device != "cpu") gpu_ = parse_device_choice(status_.device)->index;
     }
 
@@ -60,9 +55,9 @@ public:
             busy = false;
             attempt([&] { follow(std::move(request)); });
             attempt([&] { busy = step(); });
-            status_.is_building = live_.is_building();
-            const bool is_resting =
-                !busy && !live_.has_background_work() && !status_.is_building && (!has_more_ || !can_render());
+            status_.is_building = follower_.is_building();
+            const bool is_resting = !busy && !follower_.has_background_work() && !status_.is_building &&
+                                    (!preview_.has_more() || !can_render());
             if (std::exchange(status_.is_resting, is_resting) != is_resting || was_asked ||
                 was_building != status_.is_building || std::exchange(has_news_, false))
                 report();
@@ -90,7 +85,7 @@ private:
 
     void follow(ViewRequest request) {
         const ViewRequest before = std::exchange(request_, std::move(request));
-        if (!same_view(request_, shown_)) needs_restart_ = true;
+        if (!same_view(request_, shown_)) session_.clear();
         if (request_.size.x > 0) shown_ = request_;
         needs_frame_ |= !same_display(request_, before);
         if (request_.scene == nullptr) return;
@@ -102,21 +97,21 @@ private:
             put_field(scene_, {edit.item, edit.field, get_field(*request_.scene, edit.item, *edit.field)});
         for (const FieldEdit& edit : edited ? request_.overlay : std::vector<FieldEdit>()) put_field(scene_, edit);
         if (edited) status_.error.reset();
-        if (edited || needs_restart_) broken_ = false;
+        if (edited || session_.is_cleared()) broken_ = false;
 
         std::vector<Warning> heard;
         Warnings warnings([&](const Warning& warning) { heard.push_back(warning); });
         const size_t uploaded = device_->uploaded_bytes();
-        needs_restart_ |= edited && live_.set_scene(scene_, warnings);
-        needs_restart_ |= live_.poll(scene_, warnings);
-        const bool taken = (edited || device_->uploaded_bytes() != uploaded) && !live_.is_building();
-        if (taken && live_.packed() != nullptr) {
+        if (edited) session_.follow(scene_, {}, warnings);
+        session_.poll(scene_, warnings);
+        const bool taken = (edited || device_->uploaded_bytes() != uploaded) && !follower_.is_building();
+        if (taken && follower_.packed() != nullptr) {
             if (device_->uploaded_bytes() != uploaded) status_.last_upload = device_->uploaded_bytes() - uploaded;
             status_.warnings = std::move(heard);
-            status_.triangles = live_.packed()->triangle_count();
-            scene_memory_ = memory_uses(*live_.packed());
-            if (*collider_nodes_ != live_.packed()->collider_nodes) {
-                collider_nodes_ = std::make_shared<std::vector<Index>>(live_.packed()->collider_nodes);
+            status_.triangles = follower_.packed()->triangle_count();
+            scene_memory_ = memory_uses(*follower_.packed());
+            if (*collider_nodes_ != follower_.packed()->collider_nodes) {
+                collider_nodes_ = std::make_shared<std::vector<Index>>(follower_.packed()->collider_nodes);
                 needs_frame_ = true;
             }
             has_news_ = true;
@@ -132,14 +127,14 @@ private:
                 if (item.section == Section::node) meshes.push_back(scene_.nodes[item.index].mesh.get());
             }
         }
-        live_.prepare_to_move(std::move(meshes));
+        follower_.prepare_to_move(std::move(meshes));
     }
 
     void read_structs() {
         status_.structs = {};
         const auto found = std::ranges::find(*collider_nodes_, request_.selected_node);
         if (request_.selected_node == kNone || found == collider_nodes_->end()) return;
-        const SceneView& scene = live_.renderer()->view().scene;
+        const SceneView& scene = follower_.renderer()->view().scene;
         DeviceStructs& structs = status_.structs;
         structs.collider_index = static_cast<Index>(found - collider_nodes_->begin());
         structs.collider = device_->read(scene.colliders.subspan(structs.collider_index, 1))[0];
@@ -151,95 +146,46 @@ private:
         }
     }
 
-    bool can_render() { return live_.renderer() != nullptr && request_.size.x > 0 && !broken_; }
-
-    // The finest resolution at which a sample takes no longer than a frame may.
-    uint32_t coarseness_for(double seconds) const {
-        const double whole = seconds_per_pixel_ * request_.size.x * request_.size.y;
-        uint32_t coarseness = 1;
-        while (!request_.keeps_resolution && coarseness < kCoarsest && whole > seconds * coarseness * coarseness)
-            ++coarseness;
-        return coarseness;
-    }
-
-    void restart(uint32_t coarseness, int bounces) {
-        status_.samples = 0;
-        status_.coarseness = coarseness;
-        ++status_.restarts;
-        is_draft_ = coarseness > 1 || bounces < scene_.render.bounces;
-        live_.renderer()->limit_bounces(bounces);
-        live_.renderer()->restart(request_.camera, (request_.size + coarseness - 1U) / coarseness);
-        needs_restart_ = false;
-    }
+    bool can_render() { return follower_.renderer() != nullptr && request_.size.x > 0 && !broken_; }
 
     // Returns whether there is more to do right away.
     bool step() {
         if (!can_render()) return false;
         broken_ = true;  // unless the end is reached, or an error would come again and again
-        const bool responds = needs_restart_;
-        if (needs_restart_) last_change_ = Clock::now();
-        // While changes keep coming, the device is left free to answer the next one.
-        const bool is_still = Clock::now() - last_change_ > kStillAfter;
-        if (needs_restart_) {
-            restart(coarseness_for(gpu_ == kNone ? 0.06 : 0.02), std::min(scene_.render.bounces, kMostDraftBounces));
-        } else if (is_draft_ && is_still) {
-            restart(std::clamp(status_.coarseness / 2, 1U, coarseness_for(0.5)), scene_.render.bounces);
-        }
-        const auto target = static_cast<uint32_t>(scene_.render.spp);
-        has_more_ = is_draft_ || (!request_.paused && status_.samples < target);
-        const bool wanted = status_.samples == 0 || (has_more_ && is_still && !is_draft_);
-        if (wanted) add_samples(target, responds);
+        const bool has_sampled = preview_.step(request_, scene_.render, [&] { return owner_.outdated_.load(); });
+        has_news_ |= status_.is_done != preview_.status().is_done;
+        static_cast<PreviewStatus&>(status_) = preview_.status();
+        needs_frame_ |= has_sampled;
+        const bool has_film = !session_.is_cleared();
         const auto interval = request_.through_host || gpu_ == kNone ? 100ms : 15ms;
-        const bool is_due = status_.samples <= 1 || status_.samples >= target || Clock::now() - last_frame_ > interval;
-        if (!needs_restart_ && needs_frame_ && (is_due || !wanted || !same_display(request_, presented_))) present();
-        if (!needs_restart_ && !is_draft_ && wants_capture_) {
-            auto picture = std::make_shared<Picture>(live_.renderer()->picture(developed()));
+        const bool is_due = status_.samples <= 1 || status_.is_done || Clock::now() - last_frame_ > interval;
+        if (has_film && needs_frame_ && (is_due || !has_sampled || !same_display(request_, presented_))) present();
+        if (has_film && !preview_.is_draft() && wants_capture_) {
+            auto picture = std::make_shared<Picture>(session_.renderer().picture(developed()));
             has_news_ = true;
             const std::lock_guard lock(owner_.mutex_);
             owner_.captured_ = std::move(picture);
         }
         broken_ = false;
-        return wanted || needs_frame_;
-    }
-
-    // The pass that answers a change is never cut short, or a moving view would show nothing.
-    void add_samples(uint32_t target, bool responds) {
-        Renderer& renderer = *live_.renderer();
-        const double pixels = static_cast<double>(renderer.size().x) * renderer.size().y;
-        const double fitting = std::min<double>(kSecondsPerViewPass / (seconds_per_pixel_ * pixels), status_.samples);
-        const auto count =
-            static_cast<uint32_t>(std::clamp<double>(fitting, 1, std::max(target - status_.samples, 1U)));
-        const Clock::time_point start = Clock::now();
-        const PassResult pass = renderer.render_pass(
-            {status_.samples, count}, [&] { return !responds && owner_.outdated_ ? Stop::at_once : Stop::no; });
-        if (!pass.is_whole) {
-            needs_restart_ = true;
-            return;
-        }
-        const double seconds = seconds_since(start);
-        seconds_per_pixel_ = seconds / (count * pixels);
-        status_.samples += count;
-        status_.seconds_per_sample = seconds / count;
-        status_.rays_per_second +=
-            (static_cast<double>(pass.rays) / seconds - status_.rays_per_second) * std::min(4 * seconds + 0.1, 1.0);
-        needs_frame_ = true;
+        return has_sampled || needs_frame_;
     }
 
     DeviceSpan<const DevelopedPixel> developed() {
-        Renderer& renderer = *live_.renderer();
+        Renderer& renderer = session_.renderer();
         return request_.denoise ? renderer.denoise(guide_samples(true)) : renderer.develop();
     }
 
     // Guides catch up a few samples a frame, so that asking for them late does not stall the picture.
     uint32_t guide_samples(bool follow_mirrors) {
-        const uint32_t next = live_.renderer()->auxiliary().surface_samples(follow_mirrors) + (gpu_ == kNone ? 1 : 2);
+        const uint32_t next =
+            follower_.renderer()->auxiliary().surface_samples(follow_mirrors) + (gpu_ == kNone ? 1 : 2);
         const uint32_t wanted = std::min(status_.samples, AuxiliaryBuffers::kMostSamples);
         needs_frame_ |= next < wanted;
         return std::min(next, wanted);
     }
 
     void present() {
-        Renderer& renderer = *live_.renderer();
+        Renderer& renderer = session_.renderer();
         const size_t count = renderer.film().pixel_count();
         Buffers& buffers = buffers_[back_];
         needs_frame_ = false;
@@ -276,7 +222,7 @@ private:
     void report() {
         status_.memory = scene_memory_;
         status_.device_bytes = device_->bytes_in_use();
-        if (Renderer* renderer = live_.renderer()) {
+        if (Renderer* renderer = follower_.renderer()) {
             size_t frames = 0;
             for (const Buffers& buffers : buffers_) frames += buffers.colors.bytes() + buffers.identities.bytes();
             status_.memory.insert(status_.memory.end(), {{"film", renderer->film().bytes()},
@@ -293,9 +239,11 @@ private:
     }
 
     RenderThread& owner_;
-    std::unique_ptr<Device> device_;
+    Session session_;
+    Preview preview_;
+    SceneFollower& follower_;
+    Device* device_;
     int gpu_ = kNone;
-    LiveRenderer live_;
     Buffers buffers_[2];
     int back_ = 0;
 
@@ -304,12 +252,8 @@ private:
     RenderStatus status_;
     std::vector<MemoryUse> scene_memory_;
     std::shared_ptr<const std::vector<Index>> collider_nodes_ = std::make_shared<std::vector<Index>>();
-    double seconds_per_pixel_ = 1e-6;
-    Clock::time_point last_change_, last_frame_;
-    bool needs_restart_ = true;
+    Clock::time_point last_frame_;
     bool needs_frame_ = false;
-    bool is_draft_ = false;
-    bool has_more_ = false;
     bool wants_capture_ = false;
     bool broken_ = false;
     bool has_news_ = true;
@@ -318,7 +262,7 @@ private:
 RenderThread::RenderThread(const DeviceChoice& choice, std::function<void()> wake) : wake_(std::move(wake)) {
     thread_ = std::jthread([this, choice](const std::stop_token& stop) {
         try {
-            Worker(*this, open_device(choice)).run(stop);
+            Worker(*this, already_open(open_device(choice))).run(stop);
         } catch (...) {
             RenderStatus failed;
             failed.error = current_error();

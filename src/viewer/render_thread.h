@@ -6,22 +6,19 @@
 #include <thread>
 
 #include "scene/items.h"
-#include "session/live_renderer.h"
+#include "session/preview.h"
 
 namespace blitray {
 
-struct ViewRequest {
+// Its size is zero while there is nowhere to show a picture.
+struct ViewRequest : PreviewRequest {
     std::shared_ptr<const Scene> scene;
     std::vector<FieldEdit> overlay;
     uint64_t scene_version = 0;
 
-    Camera camera{};
-    glm::uvec2 size{0};  // zero while there is nowhere to show a picture
     const Pass* layer = all_passes().data();
     bool denoise = false;
-    bool paused = false;
     bool through_host = false;
-    bool keeps_resolution = false;
     Index selected_node = kNone;
 };
 
@@ -46,18 +43,13 @@ struct DeviceStructs {
     std::map<Index, Texture> textures;
 };
 
-struct RenderStatus {
+struct RenderStatus : PreviewStatus {
     std::string device, device_description, why_not_cuda;
     std::optional<Error> error;
     std::vector<Warning> warnings;
     bool is_building = false;
-    bool is_resting = false;  // at the sample target, with nothing in the background
+    bool is_resting = false;  // paused or done, with nothing in the background
     uint64_t request = 0;     // the last one that has been taken up
-    uint32_t samples = 0;
-    uint64_t restarts = 0;
-    uint32_t coarseness = 1;  // the width of a film pixel, in the viewport's
-    double rays_per_second = 0;
-    double seconds_per_sample = 0;
     uint64_t triangles = 0;
     size_t last_upload = 0;
     size_t device_bytes = 0;

@@ -62,7 +62,7 @@ void Viewer::draw_side_tabs(const RenderStatus& status) {
     const std::optional<Item>& selected = editor_.selected();
     const bool chose_anew = std::exchange(tab_chosen_for_, selected) != selected && selected;
     if (editor_.wants_to_rename || (chose_anew && tab_ != Tab::device)) tab_ = Tab::selection;
-    const size_t warnings = editor_.session.snapshot().warnings.size() + status.warnings.size();
+    const size_t warnings = editor_.workspace.snapshot().warnings.size() + status.warnings.size();
     const auto tab = [&](const std::string& label, Tab which, const char* help) {
         if (which != Tab::selection) ImGui::SameLine(0, em(0.15f));
         if (toggle_button(label.c_str(), tab_ == which, help)) tab_ = which;
@@ -77,9 +77,9 @@ void Viewer::draw_side_tabs(const RenderStatus& status) {
     if (tab_ == Tab::device) {
         draw_device_panel(status);
     } else if (tab_ == Tab::warnings && warnings > 0) {
-        draw_warnings(editor_.session.snapshot(), status);
+        draw_warnings(editor_.workspace.snapshot(), status);
     } else if (tab_ == Tab::render || selected) {
-        ImGui::BeginDisabled(editor_.session.is_rearranging() && !editor_.session.activity().empty());
+        ImGui::BeginDisabled(editor_.workspace.is_rearranging() && !editor_.workspace.activity().empty());
         inspector_.draw(tab_ == Tab::render ? Item{Section::render, 0} : *selected);
         ImGui::EndDisabled();
     } else {
@@ -149,7 +149,7 @@ void Viewer::take_drops(const std::vector<std::filesystem::path>& files) {
         const Index node = viewport_.pick(to_vec2(ImGui::GetMousePos())).node;
         drops_.emplace_back(file, node == kNone ? "" : editor_.scene().nodes[node].name);
     }
-    if (drops_.empty() || !editor_.session.is_idle()) return;
+    if (drops_.empty() || !editor_.workspace.is_idle()) return;
     const std::optional<Item> node = find_item(editor_.scene(), Section::node, drops_.front().second);
     take_dropped_file(editor_, drops_.front().first, node ? node->index : kNone);
     drops_.pop_front();
@@ -161,15 +161,19 @@ void Viewer::ask_for_picture() {
     const vec2 density = to_vec2(io.DisplayFramebufferScale);
     const vec2 corner = glm::round(vec2(view.corner.x, io.DisplaySize.y - view.corner.y - view.size.y) * density);
     picture_area_ = glm::ivec4(corner, glm::round(view.size * density));
-    const Snapshot& snapshot = editor_.session.snapshot();
+    const Snapshot& snapshot = editor_.workspace.snapshot();
     if (snapshot.opening == 0 && !snapshot.is_modified) return;
     const ViewOptions& options = editor_.options;
     const bool is_shown = !window_.is_minimised() && picture_area_.z > 1 && picture_area_.w > 1;
-    request_ =
-        editor_.renderer.ask({snapshot.scene, editor_.session.overlay(), editor_.session.version(), view.camera,
-                              is_shown ? glm::uvec2(picture_area_.z, picture_area_.w) : glm::uvec2(0), options.layer,
-                              options.denoise, options.paused, display_.needs_host_frames(), options.keeps_resolution,
-                              editor_.selected_nodes().empty() ? kNone : editor_.selected_nodes()[0]});
+    const glm::uvec2 size = is_shown ? glm::uvec2(picture_area_.z, picture_area_.w) : glm::uvec2(0);
+    request_ = editor_.renderer.ask({{view.camera, size, options.paused, options.keeps_resolution},
+                                     snapshot.scene,
+                                     editor_.workspace.overlay(),
+                                     editor_.workspace.version(),
+                                     options.layer,
+                                     options.denoise,
+                                     display_.needs_host_frames(),
+                                     editor_.selected_nodes().empty() ? kNone : editor_.selected_nodes()[0]});
 }
 
 void Viewer::frame() {
@@ -182,7 +186,7 @@ void Viewer::frame() {
     if (!dialogs_.draw(input.presses, commands)) take_keys(input.presses, commands);
     if (std::exchange(questions_shown_, editor_.questions.size()) != questions_shown_) window_.keep_drawing();
     was_typing_ = ImGui::GetIO().WantTextInput;
-    if (!ImGui::IsAnyItemActive() && was_active_) editor_.session.commit();
+    if (!ImGui::IsAnyItemActive() && was_active_) editor_.workspace.commit();
     was_active_ = ImGui::IsAnyItemActive();
     take_drops(input.dropped);
     if (input.wants_to_close) close_viewer(editor_);
@@ -194,9 +198,9 @@ void Viewer::frame() {
         for (const Index node : editor_.selected_nodes()) selected[node] = true;
         display_.set_selection(std::move(selected));
     }
-    const std::filesystem::path& source = editor_.session.snapshot().source;
+    const std::filesystem::path& source = editor_.workspace.snapshot().source;
     window_.set_title(fmt::format("{}{} - blitray", source.empty() ? "New scene" : source.filename().string(),
-                                  editor_.session.has_unsaved_edits() ? " *" : ""));
+                                  editor_.workspace.has_unsaved_edits() ? " *" : ""));
     const float scale = window_.scale() * ImGui::GetIO().DisplayFramebufferScale.x;
     window_.end_frame([&] { display_.draw(picture_area_, editor_.scene().render, scale); });
 }
@@ -205,7 +209,7 @@ void Viewer::frame() {
 double Viewer::seconds_to_wait(const RenderStatus& status) {
     if (window_.is_minimised()) return 60;
     if (viewport_.is_flying()) return 0.004;
-    if (!editor_.session.is_idle() || status.is_building || status.device.empty()) return status.error ? 1 : 0.03;
+    if (!editor_.workspace.is_idle() || status.is_building || status.device.empty()) return status.error ? 1 : 0.03;
     return !is_pointer_resting() || editor_.notice.is_fresh() || was_typing_ ? 0.25 : 60;
 }
 
@@ -214,18 +218,18 @@ void Viewer::write_report(const RenderStatus& status) {
     for (const auto& [name, box] : landmarks())
         places.push_back(fmt::format("{}: [{}, {}, {}, {}]", quote(name), box.x, box.y, box.z, box.w));
     const Item item = editor_.selected().value_or(Item{});
-    const bool is_settled = editor_.session.is_idle() && !window_.has_keys_waiting() && drops_.empty() &&
+    const bool is_settled = editor_.workspace.is_idle() && !window_.has_keys_waiting() && drops_.empty() &&
                             status.is_resting && status.request == request_ &&
                             display_.frame().samples == status.samples;
     const std::string report = fmt::format(
         R"({{"settled": {}, "frame": {}, "restarts": {}, "samples": {}, "interop": {}, "modified": {}, )"
         R"("selected": {}, "error": {}, "notice": {}, "landmarks": {{{}}}}})",
         is_settled, ++frames_, status.restarts, status.samples, display_.is_interop_live(),
-        editor_.session.has_unsaved_edits(), quote(is_single(item.section) ? "" : named(editor_.scene(), item).name),
+        editor_.workspace.has_unsaved_edits(), quote(is_single(item.section) ? "" : named(editor_.scene(), item).name),
         quote(status.error ? short_text(*status.error) : editor_.file_error), quote(editor_.notice.text),
         fmt::join(places, ", "));
     // Which files the scene reads is only known once it has loaded.
-    if (!editor_.session.is_idle() && !has_checked_report_) return;
+    if (!editor_.workspace.is_idle() && !has_checked_report_) return;
     has_checked_report_ = true;
     check_output(report_file_, editor_.scene());
     replace_file(report_file_, report + "\n");

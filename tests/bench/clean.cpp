@@ -3,8 +3,8 @@
 
 #include "film/oidn.h"
 #include "formats/files.h"
-#include "session/accumulator.h"
 #include "session/picture_files.h"
+#include "session/scheduler.h"
 #include "tests/bench/bench.h"
 #include "tests/support/error_measures.h"
 
@@ -71,7 +71,7 @@ void measure_adaptive(Renderer& renderer, float noise, const Picture& reference)
     Team alone;
     const auto timed = [&](uint32_t samples, float level) {
         renderer.clear();
-        return Accumulator(renderer, alone, {0, samples, 0, level, {0, 0, renderer.size()}, {}}, {})
+        return Scheduler(renderer, alone, {0, samples, 0, level, {0, 0, renderer.size()}, {}}, {})
             .run([] { return false; }, {});
     };
     timed(4, 0);

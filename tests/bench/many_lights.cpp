@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "session/accumulator.h"
+#include "session/scheduler.h"
 #include "tests/bench/bench.h"
 
 namespace blitray {

@@ -59,14 +59,14 @@ public:
         editor_.select(item);
         draw_for(1s);
         measure("material edit", 200ms, [&](int step) {
-            editor_.session.preview({{material, find_field(fields_of<SceneMaterial>(), "roughness"),
-                                      ScalarInput{0.3f + 0.001f * static_cast<float>(step)}}});
+            editor_.workspace.preview({{material, find_field(fields_of<SceneMaterial>(), "roughness"),
+                                        ScalarInput{0.3f + 0.001f * static_cast<float>(step)}}});
         });
         const TransformDrag drag(editor_.scene(), editor_.placements(), item, editor_.selection_bounds());
         measure("step of a drag", 5ms, [&](int step) {
-            editor_.session.preview(drag.moved({0.001f * static_cast<float>(step + 1), 0, 0}, 1e-4f));
+            editor_.workspace.preview(drag.moved({0.001f * static_cast<float>(step + 1), 0, 0}, 1e-4f));
         });
-        editor_.session.cancel_preview();
+        editor_.workspace.cancel_preview();
     }
 
     void draw_interface() {
@@ -76,7 +76,7 @@ public:
         const Clock::time_point start = Clock::now();
         for (int i = 0; i < kFrames; ++i) draw();
         fmt::print("{:32} {:.2f} ms, with {} rows in the outliner\n", "the interface alone",
-                   milliseconds_since(start) / kFrames, editor_.session.snapshot().rows.size());
+                   milliseconds_since(start) / kFrames, editor_.workspace.snapshot().rows.size());
     }
 
 private:

@@ -5,7 +5,7 @@
 
 #include "formats/images/image_file.h"
 #include "scene/cameras.h"
-#include "session/live_renderer.h"
+#include "session/scene_follower.h"
 #include "tests/support/random_edits.h"
 
 namespace blitray::testing {
@@ -15,12 +15,18 @@ TEST_ON_DEVICES(Live);
 
 class Follower {
 public:
-    Follower(Device& device, const Scene& scene) : device_(device), live_(device) { follow(scene); }
+    Follower(const Device& like, const Scene& scene)
+        : live_(already_open(open_device(*parse_device_choice(like.id()))), Policy::interactive),
+          device_(live_.device()) {
+        follow(scene);
+    }
+
+    Device& device() { return device_; }
 
     // Returns how many bytes went to the device.
     size_t follow(const Scene& scene) {
         const size_t before = device_.uploaded_bytes();
-        changed = live_.set_scene(scene, warnings_);
+        changed = live_.follow(scene, {}, warnings_);
         while (live_.is_building()) poll(scene);
         return device_.uploaded_bytes() - before;
     }
@@ -48,8 +54,8 @@ private:
         live_.poll(scene, warnings_);
     }
 
+    SceneFollower live_;
     Device& device_;
-    LiveRenderer live_;
     Warnings warnings_;
 };
 
@@ -129,18 +135,18 @@ TEST_P(Live, AMaterialEditUploadsUnderAKilobyteAndExposureNothing) {
 TEST_P(Live, ReplacingATextureUploadsThatTextureAlone) {
     Scene scene = files.load("scenes/spheres.toml", {"render.size=[16, 16]", "render.spp=1"});
     Follower follower(device(), scene);
-    const size_t in_use = device().bytes_in_use();
+    const size_t in_use = follower.device().bytes_in_use();
     scene.textures[1].image = std::make_shared<Image>(*scene.textures[1].image);
     const size_t with_mips = scene.textures[1].image->texels.size() * 4 / 3;
     EXPECT_NEAR(follower.follow(scene), with_mips, 1000);
     EXPECT_TRUE(follower.changed);
-    EXPECT_NEAR(device().bytes_in_use(), in_use, 1000) << "the old one is freed";
+    EXPECT_NEAR(follower.device().bytes_in_use(), in_use, 1000) << "the old one is freed";
 }
 
 TEST_P(Live, KeepsTheOldSceneWhenTheNewOneDoesNotFit) {
-    const std::unique_ptr<Device> own = open_device(*parse_device_choice(device().id())).device;
     const Scene scene = files.load(write_edited_scene(files, 0));
-    Follower follower(*own, scene);
+    Follower follower(device(), scene);
+    Device* own = &follower.device();
     const Picture before = follower.picture(scene);
     own->release_working_memory();
     own->limit_memory(own->bytes_in_use() + own->least_working_bytes() + (8 << 20));
@@ -181,7 +187,7 @@ TEST_P(Live, MemoryStaysFlatOverAThousandEditsAndReloads) {
         if (round != 9 && round != 109) continue;
         follower.settle(scene);
         open.document().forget_history();
-        used.emplace_back(device().bytes_in_use(), mallinfo2().uordblks + mallinfo2().hblkhd);
+        used.emplace_back(follower.device().bytes_in_use(), mallinfo2().uordblks + mallinfo2().hblkhd);
     }
     RecordProperty("bytes", fmt::format("device {} to {}, host {} to {}", used[0].first, used[1].first, used[0].second,
                                         used[1].second));

@@ -22,7 +22,7 @@ void take_input(std::string_view input) {
     renderer.clear();
     Team alone;
     const SamplingProgress done =
-        Accumulator(renderer, alone, plan, fingerprint_of(scene, plan.window)).run([] { return false; }, {});
+        Scheduler(renderer, alone, plan, fingerprint_of(scene, plan.window)).run([] { return false; }, {});
     const FinishedPicture finished =
         finish_picture(renderer, {scene.render, {}, {}, {}, {}}, plan, done.samples, {}, ignored);
     contents_of([&](std::ostream& out) { write_picture(out, finished, ImageFormat::png); });

@@ -1,7 +1,7 @@
 // Denoising and adaptive sampling, against pictures with many more samples.
 #include "film/denoise.h"
 #include "film/oidn.h"
-#include "session/accumulator.h"
+#include "session/scheduler.h"
 #include "tests/support/error_measures.h"
 #include "tests/support/support.h"
 
@@ -65,7 +65,7 @@ TEST_P(Clean, AdaptiveSamplingReachesTheSameErrorWithFewerRaysAndTheSameMean) {
     Renderer renderer(device(), pack(scene));
     Team alone;
     const SamplingProgress adaptive =
-        Accumulator(renderer, alone, {0, 4096, 0, 0.02f, {0, 0, 64, 40}, {}}, {}).run([] { return false; }, {});
+        Scheduler(renderer, alone, {0, 4096, 0, 0.02f, {0, 0, 64, 40}, {}}, {}).run([] { return false; }, {});
     const Picture picture = renderer.picture();
     EXPECT_EQ(picture.pixels[0].samples, 32U) << "the sky stops at once";
     EXPECT_TRUE(near(mean(picture), mean(reference), 0.005f));

@@ -8,7 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "formats/load.h"
-#include "session/accumulator.h"
+#include "session/scheduler.h"
 
 namespace blitray::testing {
 

@@ -72,7 +72,7 @@ class Renderer:
         self.close()
 
     def sample(self, samples: int = 0, progress: Callable[[int, int], bool | None] | None = None) -> bool:
-        """Adds samples to each pixel; with 0, as many as the settings' spp still asks for.
+        """Adds samples to each pixel. With 0, it goes on until the film meets the settings' spp, time_limit or noise.
 
         `progress` gets the samples so far and the goal, and cancels by returning False. Returns False if cancelled.
         """

@@ -392,6 +392,8 @@ class Settings(Struct):
     roulette: Roulette = Roulette.ROOT
     roulette_start: int = 3
     tree: Tree = Tree.AUTO
+    time_limit: float = 0.0
+    noise: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)

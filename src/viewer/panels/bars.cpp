@@ -63,7 +63,7 @@ std::string progress_text(const Editor& editor, const RenderStatus& status) {
     const auto target = static_cast<uint32_t>(editor.scene().render.spp);
     std::string text = fmt::format("{} / {} samples", with_commas(status.samples), with_commas(target));
     if (status.coarseness > 1) return text + fmt::format(", 1/{} size", status.coarseness);
-    if (status.samples >= target) return text + ", done";
+    if (status.is_done) return text + ", done";
     return editor.options.paused ? text + ", paused" : text;
 }
 

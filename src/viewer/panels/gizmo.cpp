@@ -120,7 +120,7 @@ std::string Gizmo::follow_move(const ScreenView& view, vec2 pointer, bool snaps)
     const float pixel = view.metres_per_pixel(pivot);
     const float grid = powf(10, ceilf(log10f(em(0.5f) * pixel)));
     for (int i = 0; snaps && i < 3; ++i) distance[i] = snapped(distance[i], grid);
-    editor_.session.preview(drag_->transform.moved(distance, pixel));
+    editor_.workspace.preview(drag_->transform.moved(distance, pixel));
     return fmt::format("{:.4g} m", length(distance));
 }
 
@@ -137,7 +137,7 @@ std::string Gizmo::follow_turn(const ScreenView& view, vec2 pointer, bool snaps)
         drag_->degrees += std::remainder(glm::degrees(angle) - drag_->degrees, 360.0f);
     }
     const float degrees = snapped(drag_->degrees, snaps ? kSnapDegrees : 0.1f);
-    editor_.session.preview(drag_->transform.turned(axis, degrees, view.metres_per_pixel(pivot)));
+    editor_.workspace.preview(drag_->transform.turned(axis, degrees, view.metres_per_pixel(pivot)));
     return fmt::format("{:.1f}°", degrees);
 }
 
@@ -151,7 +151,7 @@ std::string Gizmo::follow_scale(const ScreenView& view, vec2 pointer, bool snaps
     factor = snaps ? max(snapped(factor, kSnapScale), kSnapScale) : max(factor, 0.01f);
     vec3 factors(even ? factor : 1);
     factors[drag_->axis] = factor;
-    editor_.session.preview(drag_->transform.scaled(factors, view.metres_per_pixel(pivot)));
+    editor_.workspace.preview(drag_->transform.scaled(factors, view.metres_per_pixel(pivot)));
     return fmt::format("x {:.3g}", factor);
 }
 
@@ -165,7 +165,7 @@ void Gizmo::follow(const ScreenView& view, vec2 pointer) {
 }
 
 void Gizmo::cancel() {
-    editor_.session.cancel_preview();
+    editor_.workspace.cancel_preview();
     drag_.reset();
 }
 
@@ -179,11 +179,11 @@ bool Gizmo::run(const ScreenView& view, bool hovered, bool pressed) {
     }
     const vec2 pointer = to_vec2(ImGui::GetMousePos());
     const bool was_dragging = is_dragging();
-    if (drag_ && editor_.session.is_rearranging()) cancel();
+    if (drag_ && editor_.workspace.is_rearranging()) cancel();
     if (drag_) follow(view, pointer);
     if (!ImGui::IsMouseDown(0)) drag_.reset();
 
-    const std::pair versions(editor_.session.version(), editor_.selection_version());
+    const std::pair versions(editor_.workspace.version(), editor_.selection_version());
     if (std::exchange(shown_for_, versions) != versions || !shown_)
         shown_.emplace(editor_.scene(), editor_.placements(), item, editor_.selection_bounds());
     const std::vector<Handle> all = handles(view, *shown_);

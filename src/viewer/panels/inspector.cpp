@@ -102,8 +102,8 @@ void draw_thumbnail(Thumbnails& thumbnails, const SceneTexture& texture, vec2 co
 
 void Inspector::draw(Item item) {
     const Scene& scene = editor_.scene();
-    const float radius = editor_.session.snapshot().bounds.radius();
-    if (!editor_.session.is_previewing()) scene_size_ = radius > 0 ? radius : 1;
+    const float radius = editor_.workspace.snapshot().bounds.radius();
+    if (!editor_.workspace.is_previewing()) scene_size_ = radius > 0 ? radius : 1;
     if (!is_single(item.section)) draw_name(item);
     if (item.section == Section::texture) draw_picture(scene.textures[item.index].image);
     if (item.section == Section::environment) draw_picture(scene.environment.image);
@@ -127,7 +127,7 @@ void Inspector::draw_name(Item item) {
     if (edit_text("##name", name, "", ImGuiInputTextFlags_AutoSelectAll)) typed_ = name;
     mark_item(section_name(item.section) + ".name");
     if (ImGui::IsItemDeactivatedAfterEdit())
-        editor_.session.edit("rename", [item, to = typed_](Draft& d) { d.rename(item, to); });
+        editor_.workspace.edit("rename", [item, to = typed_](Draft& d) { d.rename(item, to); });
     ImGui::PopID();
     ImGui::PopID();
     ImGui::Spacing();
@@ -149,7 +149,7 @@ void Inspector::draw_material_of(Index node) {
     ImGui::Dummy({0, em(0.2f)});
     if (material != kNone) return draw({Section::material, material});
     if (ImGui::Button("New material", {room(), 0}))
-        editor_.session.edit("add material", [node](Draft& d) { add_material(d, node); });
+        editor_.workspace.edit("add material", [node](Draft& d) { add_material(d, node); });
     mark_item("button.New material");
 }
 
@@ -225,7 +225,7 @@ void Inspector::draw_value(Item item, const Field& field, const std::string& id)
                 editor_.set_field({item, &field, *chosen});
         }
     }
-    if (changed) editor_.session.preview({{item, &field, value}});
+    if (changed) editor_.workspace.preview({{item, &field, value}});
 }
 
 void Inspector::draw_choice(Item item, const Field& field, const std::vector<std::string_view>& choices, int current) {
@@ -250,8 +250,8 @@ void Inspector::draw_choice(Item item, const Field& field, const std::vector<std
         } else if (field.storage) {
             editor_.set_field({item, &field, i});
         } else {
-            editor_.session.edit(std::string(field.key),
-                                 [item, &field, choice](Draft& d) { d.set_shorthand(item, field, choice); });
+            editor_.workspace.edit(std::string(field.key),
+                                   [item, &field, choice](Draft& d) { d.set_shorthand(item, field, choice); });
         }
     }
     ImGui::EndCombo();
@@ -260,8 +260,8 @@ void Inspector::draw_choice(Item item, const Field& field, const std::vector<std
 void Inspector::choose_file(Item item) {
     editor_.file_request = {"Choose a file", item.section == Section::node ? kModelExtensions : kImageExtensions,
                             scene_folder(editor_), false,
-                            [this, item, version = editor_.session.snapshot().scene](const fs::path& file) {
-                                if (version == editor_.session.snapshot().scene)
+                            [this, item, version = editor_.workspace.snapshot().scene](const fs::path& file) {
+                                if (version == editor_.workspace.snapshot().scene)
                                     editor_.set_field({item, find_field(fields_in(item.section), "file"), file});
                             }};
 }
@@ -293,7 +293,7 @@ void Inspector::draw_input(Item item, const Field& field, const std::string& id,
     } else {
         changed = drag_numbers(id, field, {&input.factor, 1}, room() - side - gap, scene_size_);
     }
-    if (changed) editor_.session.preview({{item, &field, input}});
+    if (changed) editor_.workspace.preview({{item, &field, input}});
 
     ImGui::SameLine(0, gap);
     const vec2 corner = to_vec2(ImGui::GetCursorScreenPos());
@@ -334,7 +334,7 @@ std::optional<Index> Inspector::choose_among(Section section, Index current) {
     edit_text("##filter", filter_, "Search");
     const std::string wanted = lower_case(filter_);
     std::vector<Index> shown = {kNone};
-    for (const OutlineRow& row : editor_.session.snapshot().rows) {
+    for (const OutlineRow& row : editor_.workspace.snapshot().rows) {
         if (row.item.section == section && row.item.index != kNone && row.searched.find(wanted) != std::string::npos)
             shown.push_back(row.item.index);
     }

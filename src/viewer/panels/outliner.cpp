@@ -65,7 +65,7 @@ bool Outliner::is_open(const OutlineRow& row) const {
 }
 
 void Outliner::list_rows() {
-    const std::vector<OutlineRow>& rows = editor_.session.snapshot().rows;
+    const std::vector<OutlineRow>& rows = editor_.workspace.snapshot().rows;
     const std::string wanted = lower_case(search_);
     shown_.clear();
     for (Index i = 0; i < std::ssize(rows);) {
@@ -74,12 +74,12 @@ void Outliner::list_rows() {
         if (is_heading ? row.end > i + 1 : row.searched.find(wanted) != std::string::npos) shown_.push_back(i);
         i = row.end == i + 1 || !wanted.empty() || is_open(row) ? i + 1 : row.end;
     }
-    listed_ = editor_.session.snapshot().scene;
+    listed_ = editor_.workspace.snapshot().scene;
 }
 
 // Opens what hides it. Returns its place in the list, or none.
 Index Outliner::reveal_selection() {
-    const std::vector<OutlineRow>& rows = editor_.session.snapshot().rows;
+    const std::vector<OutlineRow>& rows = editor_.workspace.snapshot().rows;
     const auto target =
         static_cast<Index>(std::ranges::find(rows, *editor_.selected(), &OutlineRow::item) - rows.begin());
     for (Index i = 0; i<target; i = rows[i].end> target ? i + 1 : rows[i].end) {
@@ -93,7 +93,7 @@ Index Outliner::reveal_selection() {
 
 bool Outliner::draw_row(Index index) {
     const Scene& scene = editor_.scene();
-    const OutlineRow& row = editor_.session.snapshot().rows[index];
+    const OutlineRow& row = editor_.workspace.snapshot().rows[index];
     const Item item = row.item;
     const bool is_heading = item.index == kNone;
     const bool has_arrow = row.end > index + 1 && search_.empty();
@@ -146,7 +146,7 @@ bool Outliner::draw() {
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x);
     const bool searched = edit_text("##search", search_, "Search");
     mark_item("outliner.search");
-    if (searched || listed_ != editor_.session.snapshot().scene) list_rows();
+    if (searched || listed_ != editor_.workspace.snapshot().scene) list_rows();
     ImGui::Spacing();
 
     ImGui::BeginChild("rows");

@@ -95,7 +95,7 @@ void Viewport::fly() {
     const bool was_flying =
         std::exchange(is_flying_, direction != vec3(0) && !keys_are_taken_ && !gizmo_.is_dragging());
     if (!is_flying_) return;
-    const float radius = editor_.session.snapshot().bounds.radius();
+    const float radius = editor_.workspace.snapshot().bounds.radius();
     const float pivot = length(editor_.view().target - editor_.view().position);
     const float speed = fly_speed_ * (io.KeyShift ? 3.0f : 1.0f) * 0.6f *
                         (radius > 0 ? clamp(pivot, 0.1f * radius, 2 * radius) : pivot);
@@ -174,7 +174,7 @@ void Viewport::draw_messages(const RenderStatus& status) const {
         show(editor_.file_error + (editor_.file_error_line.empty() ? "" : "\n" + editor_.file_error_line), kRed);
     if (status.error) show(short_text(*status.error), kRed);
     if (editor_.notice.is_error && editor_.notice.is_fresh()) show(editor_.notice.text, kRed);
-    std::string activity = editor_.session.activity();
+    std::string activity = editor_.workspace.activity();
     if (activity.empty() && status.is_building) activity = "Building the tree";
     if (activity.empty() && status.device.empty() && !status.error) activity = "Starting the device";
     if (activity.empty()) return;

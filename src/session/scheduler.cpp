@@ -1,4 +1,4 @@
-#include "session/accumulator.h"
+#include "session/scheduler.h"
 
 #include <algorithm>
 #include <bit>
@@ -12,7 +12,8 @@ namespace {
 
 // Long enough that draining a GPU's pool at the end of each round costs little.
 constexpr double kSecondsPerRound = 0.4;
-constexpr double kFirstPathsOfGpu = 1 << 24;  // half a second even on a small one
+constexpr double kSecondsPerInteractiveRound = 0.01;  // a longer one fills the pool, and an edit has to wait for it
+constexpr double kFirstPathsOfGpu = 1 << 24;          // half a second even on a small one
 constexpr double kRoundGrowth = 16;
 constexpr double kGraceForPaths = 0.3;        // seconds in which those under way may end, once sampling is to stop
 constexpr double kGraceForFirstSample = 0.4;  // past a time limit
@@ -30,20 +31,42 @@ std::span<To> viewed_as(std::vector<From>& values) {
 
 }  // namespace
 
-Accumulator::Accumulator(Renderer& renderer, Team& team, SamplingPlan plan, Fingerprint fingerprint)
+Scheduler::Scheduler(Renderer& renderer, Team& team, SamplingPlan plan, Fingerprint fingerprint, Policy policy)
     : renderer_(renderer),
       team_(team),
       plan_(std::move(plan)),
       fingerprint_(std::move(fingerprint)),
-      state_{plan_.first, plan_.first, plan_.noise, Bytes(renderer.film().pixel_count())},
+      policy_(policy),
+      state_{plan_.first, plan_.first, plan_.noise, {}},
       speeds_(team.size()) {
     progress_.samples_by_rank.resize(team.size());
-    for (size_t y = plan_.window.y; y < plan_.window.y + plan_.window.w; ++y)
-        std::fill_n(&state_.active[y * renderer.size().x + plan_.window.x], plan_.window.z, 1);
+    if (plan_.window.z == 0) plan_.window = {0, 0, renderer.size()};
+    if (plan_.noise > 0 || !plan_.checkpoint.empty() || size_of(plan_.window) != renderer.size()) activate_window();
     if (!plan_.checkpoint.empty()) resume();
+    choose_pixels();
 }
 
-void Accumulator::resume() {
+void Scheduler::activate_window() {
+    state_.active.assign(renderer_.film().pixel_count(), 0);
+    for (size_t y = plan_.window.y; y < plan_.window.y + plan_.window.w; ++y)
+        std::fill_n(&state_.active[y * renderer_.size().x + plan_.window.x], plan_.window.z, 1);
+}
+
+void Scheduler::set_rules(const SamplingPlan& plan) {
+    const bool is_other_noise = plan.noise != plan_.noise;
+    if (plan.seconds != plan_.seconds) is_out_of_time_ = plan.seconds > 0 && progress_.seconds >= plan.seconds;
+    plan_.end = plan.end;
+    plan_.seconds = plan.seconds;
+    plan_.noise = state_.noise = plan.noise;
+    if (!std::exchange(was_cut_short_, false) && !is_other_noise) return;
+    if (is_other_noise || state_.active.empty()) activate_window();
+    ahead_.assign(state_.active.size(), plan_.first);
+    count_ahead();
+    start_from_least();
+    choose_pixels();
+}
+
+void Scheduler::resume() {
     ahead_.assign(state_.active.size(), plan_.first);
     std::optional<SamplingState> saved;
     if (team_.rank() == 0) saved = read_checkpoint(plan_.checkpoint, fingerprint_, renderer_.film());
@@ -62,13 +85,7 @@ void Accumulator::resume() {
     start_from_least();
 }
 
-void Accumulator::carry_on() {
-    ahead_.assign(state_.active.size(), plan_.first);
-    count_ahead();
-    start_from_least();
-}
-
-void Accumulator::count_ahead() {
+void Scheduler::count_ahead() {
     const auto counts = renderer_.window_of<FilmCount>(renderer_.film().view().counts, {0, 0, renderer_.size()});
     auto ahead = ahead_.begin();
     for (const Rows rows : bands_of(renderer_.size())) {
@@ -76,22 +93,24 @@ void Accumulator::count_ahead() {
     }
 }
 
-void Accumulator::start_from_least() {
+void Scheduler::start_from_least() {
     progress_.samples = progress_.resumed_at = std::ranges::max(ahead_) - plan_.first;
     state_.next = plan_.first + progress_.samples;
     for (size_t i = 0; i < ahead_.size(); ++i)
         state_.next = state_.active[i] != 0 ? std::min(state_.next, ahead_[i]) : state_.next;
 }
 
-// Those that are active, and waiting for the next sample. Returns whether any is active at all.
-bool Accumulator::choose_pixels() {
+// Those that are active, and waiting for the next sample.
+void Scheduler::choose_pixels() {
     if (!ahead_.empty() && std::ranges::max(ahead_) <= state_.next) ahead_ = std::vector<uint32_t>();
     const glm::uvec2 size = renderer_.size();
-    chosen_ = state_.active.size() - std::ranges::count(state_.active, 0);
+    const size_t all = renderer_.film().pixel_count();
+    chosen_ = all - std::ranges::count(state_.active, 0);
     progress_.share_active = static_cast<double>(chosen_) / plan_.window.z / plan_.window.w;
-    if (chosen_ == 0) return false;
+    has_active_pixels_ = chosen_ > 0;
+    if (!has_active_pixels_) return;
     std::vector<uint32_t> pixels;
-    if (chosen_ < state_.active.size() || !ahead_.empty()) {
+    if (chosen_ < all || !ahead_.empty()) {
         pixels.reserve(chosen_);
         // In the order of banded_pixel.
         for (uint32_t top = 0; top < size.y; top += 4) {
@@ -104,11 +123,10 @@ bool Accumulator::choose_pixels() {
         chosen_ = pixels.size();
     }
     renderer_.restrict_to(pixels);
-    return true;
 }
 
 // Up to here the same pixels get samples.
-uint32_t Accumulator::segment_end() const {
+uint32_t Scheduler::segment_end() const {
     uint32_t end = plan_.noise > 0 ? std::min(plan_.end, next_noise_check(state_.next)) : plan_.end;
     for (const uint32_t sample : ahead_) end = sample > state_.next ? std::min(end, sample) : end;
     return end;
@@ -116,7 +134,7 @@ uint32_t Accumulator::segment_end() const {
 
 // Only a pass of one sample can be cut short on a GPU, so this has to be quick even if every path is as long as it may
 // be.
-uint32_t Accumulator::first_share_of_gpu(uint32_t most) const {
+uint32_t Scheduler::first_share_of_gpu(uint32_t most) const {
     constexpr double kBouncesAllowedFor = 64;
     constexpr double kMostBouncesInASecond = 4096;  // each is a round of launches, however few paths are left
     const double bounces = renderer_.view().settings.bounces;
@@ -128,7 +146,12 @@ uint32_t Accumulator::first_share_of_gpu(uint32_t most) const {
 }
 
 // Each member gets as many samples as it can do in the same time. All members work out the same numbers.
-std::vector<uint32_t> Accumulator::shares(uint32_t most) const {
+std::vector<uint32_t> Scheduler::shares(uint32_t most) const {
+    if (policy_ == Policy::interactive) {
+        // At most as many as there are, so that the first frames come quickly.
+        const double fitting = kSecondsPerInteractiveRound * speeds_[0] / static_cast<double>(chosen_);
+        return {static_cast<uint32_t>(std::clamp<double>(std::min<double>(fitting, progress_.samples), 1, most))};
+    }
     std::vector<uint32_t> counts(speeds_.size());
     const bool watches_clock = plan_.seconds > 0 || !plan_.checkpoint.empty();
     if (counts.size() == 1 && speeds_[0] == 0 && renderer_.device().finishes_passes() && !watches_clock)
@@ -159,7 +182,7 @@ std::vector<uint32_t> Accumulator::shares(uint32_t most) const {
 
 // If one member of a team stops early, the later samples of the others would leave gaps, and have to go. That is only
 // possible if their films hold nothing else, so the films are collected before a long round.
-bool Accumulator::prepare_to_cut(const std::vector<uint32_t>& counts) {
+bool Scheduler::prepare_to_cut(const std::vector<uint32_t>& counts) {
     constexpr double kLongRound = 1;
     constexpr double kShareSpentCollecting = 0.05;
     double seconds = 0;
@@ -170,7 +193,8 @@ bool Accumulator::prepare_to_cut(const std::vector<uint32_t>& counts) {
     return is_collected_;
 }
 
-Interruption Accumulator::interruption(uint32_t samples, const GivesUp& is_interrupted) const {
+Interruption Scheduler::interruption(uint32_t samples, const GivesUp& is_interrupted) const {
+    if (policy_ == Policy::interactive) return [=] { return is_interrupted() ? Stop::at_once : Stop::no; };
     const double limit = plan_.seconds + (progress_.samples == 0 ? kGraceForFirstSample : 0);
     const GivesUp is_due = [=, this] {
         return is_interrupted() || (plan_.seconds > 0 && seconds_since(started_) > limit);
@@ -183,7 +207,7 @@ Interruption Accumulator::interruption(uint32_t samples, const GivesUp& is_inter
 }
 
 // Returns whether to go on.
-bool Accumulator::run_round(const GivesUp& is_interrupted) {
+bool Scheduler::run_round(const GivesUp& is_interrupted) {
     // The pixels that are left may be the slow ones, and new ones may be slower still.
     for (double& speed : speeds_)
         speed = chosen_ > measured_on_ ? 0 : speed * static_cast<double>(chosen_) / static_cast<double>(measured_on_);
@@ -225,6 +249,7 @@ bool Accumulator::run_round(const GivesUp& is_interrupted) {
     last_round_ = std::accumulate(counts.begin(), counts.end(), 0U);
     progress_.samples = std::max(progress_.samples, state_.next + last_round_ - plan_.first);
     if (all[kWhole] != 0) state_.next += last_round_;
+    was_cut_short_ = !is_whole;
     if (!is_whole) return false;
 
     // Another sample is worth it if at least half of it fits.
@@ -233,7 +258,7 @@ bool Accumulator::run_round(const GivesUp& is_interrupted) {
     return !progress_.interrupted && (plan_.seconds == 0 || progress_.seconds + margin < plan_.seconds);
 }
 
-void Accumulator::collect_films() {
+void Scheduler::collect_films() {
     if (std::exchange(is_collected_, true)) return;
     const Clock::time_point start = Clock::now();
     Device& device = renderer_.device();
@@ -247,7 +272,7 @@ void Accumulator::collect_films() {
     seconds_to_collect_here_ = seconds_since(start);
 }
 
-void Accumulator::stop_converged_pixels() {
+void Scheduler::stop_converged_pixels() {
     collect_films();
     if (team_.rank() == 0) {
         const DeviceArray<uint8_t> active(renderer_.device(), state_.active);
@@ -259,7 +284,7 @@ void Accumulator::stop_converged_pixels() {
     team_.broadcast(state_.active);
 }
 
-void Accumulator::save_checkpoint() {
+void Scheduler::save_checkpoint() {
     if (plan_.checkpoint.empty()) return;
     collect_films();
     progress_.unsaved.reset();
@@ -271,28 +296,46 @@ void Accumulator::save_checkpoint() {
     saved_ = Clock::now();
 }
 
-SamplingProgress Accumulator::run(const GivesUp& is_interrupted,
-                                  const std::function<void(const SamplingProgress&)>& report) {
-    started_ = saved_ = Clock::now();
+// Time between runs does not count.
+void Scheduler::start_clock() {
+    saved_ = Clock::now();
+    started_ = saved_ - std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(progress_.seconds));
+    progress_.interrupted = false;
+}
+
+// Returns whether to go on.
+bool Scheduler::advance(const GivesUp& is_interrupted) {
+    const uint32_t check = next_noise_check(state_.next);
+    const uint32_t end = segment_end();
+    const bool goes_on = chosen_ == 0 || run_round(is_interrupted);
+    if (chosen_ == 0) state_.next = end;
+    is_out_of_time_ = !goes_on && !progress_.interrupted && plan_.seconds > 0;
+    if (plan_.noise > 0 && state_.next == check) stop_converged_pixels();
+    if (state_.next == end) choose_pixels();
+    return goes_on && !is_done();
+}
+
+bool Scheduler::step(const GivesUp& is_interrupted) {
+    start_clock();
+    if (!is_done()) advance(is_interrupted);
+    return !was_cut_short_;
+}
+
+SamplingProgress Scheduler::run(const GivesUp& is_interrupted,
+                                const std::function<void(const SamplingProgress&)>& report) {
+    start_clock();
+    std::ranges::fill(speeds_, 0);
     const uint32_t start = state_.next;
-    for (bool goes_on = choose_pixels(); goes_on && state_.next < plan_.end;) {
-        const uint32_t check = next_noise_check(state_.next);
-        const uint32_t end = segment_end();
-        if (chosen_ == 0) {
-            state_.next = end;
-        } else {
-            goes_on = run_round(is_interrupted);
-        }
-        if (plan_.noise > 0 && state_.next == check) stop_converged_pixels();
-        if (state_.next == end) goes_on = choose_pixels() && goes_on;
+    for (bool goes_on = !is_done(); goes_on;) {
+        goes_on = advance(is_interrupted);
         progress_.share_done = std::max(static_cast<double>(state_.next - start) / (plan_.end - start),
                                         plan_.seconds > 0 ? std::min(progress_.seconds / plan_.seconds, 1.0) : 0);
         if (report) report(progress_);
-        if (team_.size() == 1 && goes_on && state_.next < plan_.end && is_interrupted()) {
+        if (team_.size() == 1 && goes_on && is_interrupted()) {
             progress_.interrupted = true;
             break;
         }
-        if (goes_on && state_.next < plan_.end && std::exchange(checkpoint_is_due_, false)) save_checkpoint();
+        if (goes_on && std::exchange(checkpoint_is_due_, false)) save_checkpoint();
     }
     collect_films();
     progress_.seconds = seconds_since(started_);
@@ -302,13 +345,13 @@ SamplingProgress Accumulator::run(const GivesUp& is_interrupted,
 size_t sampling_bytes_per_pixel(const SamplingPlan& plan, glm::uvec2 film_size) {
     const bool may_choose_pixels = !plan.checkpoint.empty() || plan.noise > 0 || size_of(plan.window) != film_size;
     // A flag; the list of pixels, also on the device; and where each one stands, with its saved flag.
-    return 1 + (may_choose_pixels ? 2 * sizeof(uint32_t) : 0) + (plan.checkpoint.empty() ? 0 : sizeof(uint32_t) + 1);
+    return (may_choose_pixels ? 1 + 2 * sizeof(uint32_t) : 0) + (plan.checkpoint.empty() ? 0 : sizeof(uint32_t) + 1);
 }
 
 SamplingProgress add_samples(Renderer& renderer, SampleRange samples, double seconds) {
     Team alone;
-    const SamplingPlan plan{samples.first, samples.first + samples.count, seconds, 0, {0, 0, renderer.size()}, {}};
-    return Accumulator(renderer, alone, plan, {}).run([] { return false; }, {});
+    const SamplingPlan plan{samples.first, samples.first + samples.count, seconds};
+    return Scheduler(renderer, alone, plan).run([] { return false; }, {});
 }
 
 }  // namespace blitray

@@ -10,7 +10,7 @@
 
 namespace blitray {
 
-class Session {
+class Workspace {
 public:
     // What is left to do on the interface's thread once a task has succeeded, and the scene is up to date.
     using Then = std::function<void()>;
@@ -21,9 +21,9 @@ public:
         std::function<void(OpenScene::Change, bool differs)> on_disk_change;
     };
 
-    // `wake` is called from the session's thread when update() has something to take.
-    Session(Listener listener, std::function<void()> wake);
-    ~Session();
+    // `wake` is called from the workspace's thread when update() has something to take.
+    Workspace(Listener listener, std::function<void()> wake);
+    ~Workspace();
 
     // Returns whether there is a new snapshot.
     bool update();
@@ -99,7 +99,7 @@ private:
     int unfinished_ = 0;
     bool keeps_edits_ = true;
 
-    // Of the session's thread.
+    // Of the workspace's thread.
     std::unique_ptr<OpenScene> open_;
     std::shared_ptr<const Snapshot> latest_;
     uint64_t openings_ = 0;

@@ -1,19 +1,18 @@
-// What a blitray_renderer stands for: a device that follows a SceneStore, and a film that calls add to.
+// What a blitray_renderer stands for: a session that follows a SceneStore, and a film that calls add to.
 #pragma once
 
 #include <atomic>
 
 #include "api/packed_export.h"
 #include "api/scene_store.h"
-#include "pack/scene_packer.h"
-#include "session/finishing.h"
+#include "session/session.h"
 
 namespace blitray {
 
-class SceneFollower {
+class LibrarySession {
 public:
-    SceneFollower(std::shared_ptr<SceneStore> store, std::unique_ptr<Device> device)
-        : store_(std::move(store)), device_(std::move(device)) {}
+    LibrarySession(std::shared_ptr<SceneStore> store, OpenedDevice device)
+        : store_(std::move(store)), session_(already_open(std::move(device)), Policy::final) {}
 
     // To be held around every call but `cancel`. A progress callback takes it again.
     [[nodiscard]] std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
@@ -24,7 +23,7 @@ public:
     void follow(Warnings& warnings, uint32_t samples = 0);
 
     void follow_if_empty(Warnings& warnings) {
-        if (samples_ == 0 && !is_uneven_) follow(warnings);
+        if (session_.progress().samples == 0) follow(warnings);
     }
 
     // `report` gets the samples so far and the goal, and returns whether to go on. Throws Cancelled.
@@ -35,45 +34,38 @@ public:
     // With its film as the last render left it, or else empty and of the scene as it is now.
     Renderer& film_renderer(Warnings& warnings);
 
-    // With the tone mapping that the scene has now.
-    PictureSource picture_source() const;
+    // Of that film, with the tone mapping that the scene has now.
+    FinishedPicture finish(const OutputOptions& options, Warnings& warnings);
 
     // Throws unless the file can be written, and is none of the scene's.
     void check_output(const std::filesystem::path& file) const;
 
     // These need `follow`.
-    const SceneView& scene_view() const { return renderer_->view().scene; }
-    const PackedScene& packed() const { return packer_->packed(); }
+    const SceneView& scene_view() { return session_.follower().renderer()->view().scene; }
     std::span<const std::byte> packed_array(const std::string& name, int32_t index) {
-        return export_.array(packed(), name, index);
+        return export_.array(*session_.follower().packed(), name, index);
     }
 
-    Device& device() { return *device_; }
-    uint32_t samples() const { return samples_; }
+    Device& device() { return session_.device(); }
+    uint32_t samples() const { return session_.samples(); }
     void note_trace(double seconds) { trace_seconds_ = seconds; }
-    blitray_stats stats() const;
+    blitray_stats stats();
 
 private:
-    bool is_worth_packing_afresh(const Scene& scene) const;
-    void pack_afresh(const Scene& scene, const TreeBuilder& trees, Warnings& warnings);
-    void remember(const Scene& scene);
     void refuse_in_callback() const;
 
     std::recursive_mutex mutex_;
     std::shared_ptr<SceneStore> store_;
-    std::unique_ptr<Device> device_;
-    std::unique_ptr<ScenePacker> packer_;
-    std::optional<Renderer> renderer_;
-    uint64_t revision_ = 0;
-    PictureSource source_;
+    Session session_;
     PackedExport export_;
 
-    bool is_started_ = false;  // whether the film is of the scene on the device
-    bool is_uneven_ = false;   // some pixels have more than `samples_`
+    // Of the scene that the device has.
+    uint64_t revision_ = 0;
+    RenderSettings settings_;
+    std::vector<std::string> node_names_;
+    uint64_t triangles_ = 0;
+
     bool is_rendering_ = false;
-    uint32_t samples_ = 0;
-    uint64_t rays_ = 0;
-    double render_seconds_ = 0;
     double trace_seconds_ = 0;
     std::atomic<uint64_t> cancellations_ = 0;
 };

@@ -1,4 +1,4 @@
-#include "viewer/session.h"
+#include "viewer/workspace.h"
 
 #include <algorithm>
 #include <utility>
@@ -20,20 +20,20 @@ bool same_field(const FieldEdit& a, const FieldEdit& b) { return a.item == b.ite
 
 }  // namespace
 
-Session::Session(Listener listener, std::function<void()> wake)
+Workspace::Workspace(Listener listener, std::function<void()> wake)
     : listener_(std::move(listener)), wake_(std::move(wake)), open_(std::make_unique<OpenScene>(SceneText{})) {
     snapshot_ = latest_ = std::make_shared<Snapshot>(take_snapshot(*open_, nullptr));
     scene_ = *snapshot_->scene;
     thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
 }
 
-Session::~Session() {
+Workspace::~Workspace() {
     thread_.request_stop();
     thread_.join();
     if (!keeps_edits_) recovery_.clear();
 }
 
-bool Session::update() {
+bool Workspace::update() {
     std::unique_lock lock(mutex_);
     std::vector<Result> results = std::exchange(results_, {});
     lock.unlock();
@@ -51,14 +51,14 @@ bool Session::update() {
     return true;
 }
 
-std::vector<FieldEdit> Session::overlay() const {
+std::vector<FieldEdit> Workspace::overlay() const {
     std::vector<FieldEdit> edits;
     for (const std::vector<FieldEdit>& step : committed_) edits.insert(edits.end(), step.begin(), step.end());
     edits.insert(edits.end(), previewed_.begin(), previewed_.end());
     return edits;
 }
 
-void Session::preview(const std::vector<FieldEdit>& edits) {
+void Workspace::preview(const std::vector<FieldEdit>& edits) {
     if (is_rearranging()) return;
     for (const FieldEdit& edit : edits) {
         const FieldValue now = get_field(scene_, edit.item, *edit.field);
@@ -71,13 +71,13 @@ void Session::preview(const std::vector<FieldEdit>& edits) {
     }
 }
 
-void Session::cancel_preview() {
+void Workspace::cancel_preview() {
     for (const FieldEdit& edit : std::exchange(before_preview_, {})) put_field(scene_, edit);
     previewed_.clear();
     ++version_;
 }
 
-void Session::commit() {
+void Workspace::commit() {
     for (const FieldEdit& was : std::exchange(before_preview_, {}))
         std::erase_if(previewed_,
                       [&](const FieldEdit& edit) { return same_field(edit, was) && edit.value == was.value; });
@@ -96,30 +96,30 @@ void Session::commit() {
             false});
 }
 
-void Session::edit(const std::string& label, std::function<void(Draft&)> change, Then then) {
+void Workspace::edit(const std::string& label, std::function<void(Draft&)> change, Then then) {
     if (!is_rearranging())
         run([label, apply = std::move(change)](OpenScene& open) { open.edit(label, apply); }, std::move(then));
 }
 
-void Session::run(std::function<void(OpenScene&)> task, Then then, std::function<void(const Error&)> failed) {
+void Workspace::run(std::function<void(OpenScene&)> task, Then then, std::function<void(const Error&)> failed) {
     commit();
     submit({[this, work = std::move(task)] { work(*open_); }, std::move(then), std::move(failed)});
 }
 
-void Session::note_reading(const fs::path& file) {
+void Workspace::note_reading(const fs::path& file) {
     const std::lock_guard lock(mutex_);
     files_read_.try_emplace(file, stamp_of(file));
     reading_ = file.filename();
 }
 
-void Session::take_scene(std::unique_ptr<OpenScene> scene) {
+void Workspace::take_scene(std::unique_ptr<OpenScene> scene) {
     open_ = std::move(scene);
     ++openings_;
     if (!open_->source().empty()) add_recent_file(open_->source());
 }
 
-void Session::open(const fs::path& file, const LoadOptions& options, const Then& then,
-                   const std::function<void(const Error&)>& failed) {
+void Workspace::open(const fs::path& file, const LoadOptions& options, const Then& then,
+                     const std::function<void(const Error&)>& failed) {
     const auto work = [=, this] {
         try {
             note_reading(file);
@@ -135,12 +135,12 @@ void Session::open(const fs::path& file, const LoadOptions& options, const Then&
     submit({work, then, failed});
 }
 
-void Session::open_starter(const LoadOptions& options) {
+void Workspace::open_starter(const LoadOptions& options) {
     commit();
     submit({[=, this] { take_scene(std::make_unique<OpenScene>(SceneText{kStarterScene}, options)); }, {}, {}});
 }
 
-void Session::restore(const AbandonedEdits& abandoned, Then then) {
+void Workspace::restore(const AbandonedEdits& abandoned, Then then) {
     const auto work = [this, abandoned] {
         const UnsavedEdits& edits = abandoned.edits;
         std::unique_ptr<OpenScene> scene;
@@ -163,7 +163,7 @@ void Session::restore(const AbandonedEdits& abandoned, Then then) {
             {}});
 }
 
-void Session::submit(Task task) {
+void Workspace::submit(Task task) {
     ++unfinished_;
     rearranging_ += task.rearranges ? 1 : 0;
     const std::lock_guard lock(mutex_);
@@ -171,7 +171,7 @@ void Session::submit(Task task) {
     has_task_.notify_one();
 }
 
-std::string Session::activity() const {
+std::string Workspace::activity() const {
     const std::lock_guard lock(mutex_);
     if (!busy_since_ || std::chrono::steady_clock::now() - *busy_since_ < 250ms) return "";
     if (files_read_.empty()) return "Applying the change";
@@ -179,7 +179,7 @@ std::string Session::activity() const {
                        files_read_.size() == 1 ? "" : "s");
 }
 
-void Session::serve(const std::stop_token& stop) {
+void Workspace::serve(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (!stop.stop_requested()) {
         const bool has_task = has_task_.wait_for(lock, stop, kTimeBetweenLooks, [this] { return !tasks_.empty(); });
@@ -197,7 +197,7 @@ void Session::serve(const std::stop_token& stop) {
     }
 }
 
-void Session::perform(const Task& task) {
+void Workspace::perform(const Task& task) {
     std::optional<Error> error;
     retry_.reset();
     try {
@@ -222,7 +222,7 @@ void Session::perform(const Task& task) {
              }});
 }
 
-void Session::watch() {
+void Workspace::watch() {
     if (retry_ && restamped(retry_->files) != retry_->files) publish({nullptr, {}, std::exchange(retry_, {})->again});
     const OpenScene::Change change = open_->poll();
     if (change == OpenScene::Change::none) return;
@@ -235,7 +235,7 @@ void Session::watch() {
     publish({nullptr, {}, [=, this] { listener_.on_disk_change(change, differs); }});
 }
 
-void Session::publish(Result result) {
+void Workspace::publish(Result result) {
     {
         const std::lock_guard lock(mutex_);
         results_.push_back(std::move(result));

@@ -1,0 +1,96 @@
+#include "api/library_session.h"
+
+#include <fmt/format.h>
+
+#include "formats/file_claims.h"
+
+namespace blitray {
+
+void LibrarySession::follow(Warnings& warnings, uint32_t samples) {
+    if (is_rendering_) return;
+    const auto lock = store_->lock();
+    if (revision_ == store_->revision()) return;
+    export_.forget();
+    const Scene& scene = store_->scene();
+    Workload workload{revision_ == 0 ? INFINITY : 0};
+    if (samples != kForTracing)
+        workload.paths = 1.0 * scene.render.size.x * scene.render.size.y * (samples == 0 ? scene.render.spp : samples);
+    session_.follow(scene, workload, warnings);
+    settings_ = scene.render;
+    triangles_ = session_.follower().packed()->triangle_count();
+    node_names_.clear();
+    for (const Node& node : scene.nodes) node_names_.push_back(node.name);
+    revision_ = store_->revision();
+}
+
+void LibrarySession::refuse_in_callback() const {
+    if (is_rendering_) throw Error("a progress callback cannot do this to its own renderer");
+}
+
+void LibrarySession::clear() {
+    refuse_in_callback();
+    session_.clear();
+}
+
+Renderer& LibrarySession::film_renderer(Warnings& warnings) {
+    follow_if_empty(warnings);
+    return session_.renderer();
+}
+
+FinishedPicture LibrarySession::finish(const OutputOptions& options, Warnings& warnings) {
+    follow_if_empty(warnings);
+    PictureSource source{settings_, {}, node_names_, {}};
+    {
+        const auto lock = store_->lock();
+        source.settings.tonemap = store_->scene().render.tonemap;
+        source.settings.exposure = store_->scene().render.exposure;
+    }
+    return session_.finish(source, options, warnings);
+}
+
+void LibrarySession::check_output(const std::filesystem::path& file) const {
+    const auto lock = store_->lock();
+    blitray::check_output(file, store_->scene());
+}
+
+void LibrarySession::render(uint32_t samples, const std::function<bool(uint32_t, uint32_t)>& report,
+                            Warnings& warnings) {
+    const uint64_t cancellations = cancellations_;
+    refuse_in_callback();
+    // The first trees will probably serve all of the settings' samples.
+    follow(warnings, revision_ == 0 ? 0 : std::min(samples, kMaxSamples));
+    const uint32_t so_far = session_.samples();
+    if (samples > kMaxSamples - so_far) throw Error(fmt::format("a pixel can have at most {} samples", kMaxSamples));
+    const SamplingPlan plan = samples == 0 ? plan_of(settings_) : SamplingPlan{0, so_far + samples};
+    Scheduler& scheduler = session_.schedule(plan);
+    is_rendering_ = true;
+    try {
+        const auto after_round = [&](const SamplingProgress&) {
+            if (!report(scheduler.next_sample(), plan.end)) cancel();
+        };
+        scheduler.run([&] { return cancellations_ != cancellations; }, after_round);
+    } catch (...) {
+        is_rendering_ = false;
+        clear();
+        throw;
+    }
+    is_rendering_ = false;
+    if (!scheduler.is_done()) throw Cancelled();
+}
+
+blitray_stats LibrarySession::stats() {
+    const DeviceChoice choice = *parse_device_choice(device().id());
+    const SamplingProgress progress = session_.progress();
+    return {progress.rays,
+            triangles_,
+            device().bytes_in_use(),
+            device().uploaded_bytes(),
+            settings_.size.x,
+            settings_.size.y,
+            samples(),
+            choice.kind == DeviceChoice::Kind::cpu ? kNone : choice.index,
+            static_cast<float>(progress.seconds),
+            static_cast<float>(trace_seconds_)};
+}
+
+}  // namespace blitray

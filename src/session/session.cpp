@@ -1,0 +1,60 @@
+#include "session/session.h"
+
+namespace blitray {
+
+void Session::note_scene(bool has_changed) {
+    if (const PackedScene* packed = follower_.packed(); packed != nullptr && !has_own_framing_) {
+        has_changed |= packed->size != framing_.size || packed->camera != framing_.camera;
+        framing_ = {packed->camera, packed->size, packed->settings.bounces};
+    }
+    if (has_changed) clear();
+    if (!is_cleared_) follower_.renderer()->limit_bounces(framing_.bounces);
+}
+
+void Session::follow(const Scene& scene, const Workload& workload, Warnings& warnings) {
+    note_scene(follower_.follow(scene, workload, warnings));
+}
+
+void Session::follow_frame(const Scene& scene, const Workload& workload, Warnings& warnings,
+                           const std::function<void(const PackedScene&)>& before_upload) {
+    follower_.follow_frame(scene, workload, warnings, before_upload);
+    note_scene(true);
+}
+
+void Session::poll(const Scene& scene, Warnings& warnings) { note_scene(follower_.poll(scene, warnings)); }
+
+void Session::clear() {
+    scheduler_.reset();
+    is_cleared_ = true;
+}
+
+void Session::clear(const Framing& framing) {
+    framing_ = framing;
+    has_own_framing_ = true;
+    clear();
+}
+
+Renderer& Session::renderer() {
+    Renderer& renderer = *follower_.renderer();
+    if (is_cleared_) {
+        renderer.limit_bounces(framing_.bounces);
+        renderer.restart(framing_.camera, framing_.size);
+    }
+    is_cleared_ = false;
+    return renderer;
+}
+
+Scheduler& Session::schedule(const SamplingPlan& plan, Team& team, Fingerprint fingerprint) {
+    if (!scheduler_) return scheduler_.emplace(renderer(), team, plan, std::move(fingerprint), policy_);
+    scheduler_->set_rules(plan);
+    return *scheduler_;
+}
+
+FinishedPicture Session::finish(const PictureSource& source, const OutputOptions& options, Warnings& warnings,
+                                const GivesUp& gives_up) {
+    const Scheduler& scheduler = scheduler_ ? *scheduler_ : schedule({});
+    return finish_picture(renderer(), source, scheduler.plan(), scheduler.progress().samples, options, warnings,
+                          gives_up);
+}
+
+}  // namespace blitray
