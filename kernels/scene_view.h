@@ -9,23 +9,11 @@ namespace blitray {
 
 struct ShadingTables;
 
-constexpr uint32_t kFilteredTag = 0x80000000u;  // in PairMember::tag
-
 // What shading a hit on the collider needs.
 BLITRAY_FN Features features_of(const Collider& collider, const Material& material) {
     return material.features | ((collider.flags & (kRayShadow | kColliderHoldout)) != 0 ? kVisibility : 0U) |
            ((collider.flags & kColliderShadowCatcher) != 0 ? kShadowCatchers : 0U);
 }
-
-// Where traversal starts.
-struct Trees {
-    int32_t flat_root = kNone;    // over the triangles of all meshes that are used once
-    int32_t object_root = kNone;  // over instances and bounded shapes
-    // Hits on triangles with at least this tag consult their collider. Zero makes all do so, which masks a
-    // flattened collider out by its flags alone.
-    uint32_t first_filtered_tag = kFilteredTag;
-    bool has_filters = true;  // false if no collider would refuse a hit
-};
 
 struct EnvironmentLight {
     float color[3] = {};
@@ -45,7 +33,6 @@ struct Fog {
 
 // The part of a scene that is not an array.
 struct SceneConstants {
-    Trees trees;
     EnvironmentLight environment;
     Fog fog;
     float local_light_probability = 0;  // that a light sample goes to `lights`
@@ -68,9 +55,10 @@ struct SceneView : SceneConstants {
     DeviceSpan<const float> second_uvs;  // two for each vertex, or empty
     DeviceSpan<const Triangle> triangles;
 
+    Trees trees;
     DeviceSpan<const BvhNode> nodes;
     DeviceSpan<const TrianglePair> triangle_pairs;  // the leaf entries of the triangle trees
-    DeviceSpan<const int32_t> object_leaves;        // the collider of each leaf entry of the object tree
+    DeviceSpan<const ObjectLeaf> object_leaves;     // and those of the object tree
     DeviceSpan<const int32_t> planes;               // colliders that no box can bound
 
     DeviceSpan<const Light> lights;

@@ -41,7 +41,7 @@ struct alignas(16) Collider {
     uint32_t padding;
     float to_world[12];  // 3 x 4, row by row
     float to_object[9];  // the inverse of to_world's 3 x 3 part, applied after its translation is undone
-    int32_t bvh_root;    // of an instanced mesh
+    int32_t mesh;        // of PackedScene::meshes
     uint32_t first_triangle;
     uint32_t triangle_count;
 };

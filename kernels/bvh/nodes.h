@@ -1,7 +1,7 @@
 // What a tree is made of.
 #pragma once
 
-#include <cstdint>
+#include "kernels/structs.h"
 
 namespace blitray {
 
@@ -22,8 +22,26 @@ struct alignas(16) BvhNode {
 // the axes in its own order, which makes the permutation of the watertight test free.
 struct alignas(16) TrianglePair {
     float corners[12];  // [axis][corner]
-    // Of each triangle: its index, with the top bit set if a hit may be refused; and its corner that is 0 here.
+    // Of each triangle: its index, with kRefusableTag; and its corner that is 0 here.
     uint32_t members[4];
+};
+
+// The top bit of a triangle's index in a pair. A hit on it may be refused: by alpha, or by the ray's kind.
+constexpr uint32_t kRefusableTag = 0x80000000u;
+
+struct alignas(8) ObjectLeaf {
+    int32_t collider;
+    int32_t root;  // of an instance's mesh; none if there is nothing to enter
+};
+
+// Where traversal starts.
+struct Trees {
+    int32_t flat_root = kNone;    // over the triangles of all meshes that are used once
+    int32_t object_root = kNone;  // over instances and bounded shapes
+    // Hits on triangles with at least this tag consult their collider. Zero makes all do so, which masks a
+    // flattened collider out by its flags alone.
+    uint32_t first_refusable_tag = kRefusableTag;
+    bool may_refuse_hits = true;  // false if no collider would refuse a hit
 };
 
 }  // namespace blitray

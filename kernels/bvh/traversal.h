@@ -31,9 +31,9 @@ struct TraversalStack {
     ChildGroup groups[2 * kMaxTreeDepth + 2];
 };
 
-// Without TwoLevel it knows the flat tree alone, and without Filtered every triangle stops a ray. Either saves a GPU
+// Without TwoLevel it knows the flat tree alone, and without Refusable every triangle stops a ray. Either saves a GPU
 // many registers.
-template <Query Kind, bool TwoLevel, class NodeTest, bool Filtered = true>
+template <Query Kind, bool TwoLevel, class NodeTest, bool Refusable = true>
 class Traversal {
 public:
     Hit hit;
@@ -177,14 +177,14 @@ protected:
     }
 
     BLITRAY_FN void visit_object(const SceneView& scene, TraversalStack& stack) {
-        const int32_t index = scene.object_leaves[leaves_.take_first()];
+        const auto [index, root] = scene.object_leaves[leaves_.take_first()];
         const Collider& collider = fetch(scene.colliders[index]);
         if (collider.shape != ShapeKind::mesh) {
             visit_shape(scene, collider, index);
         } else if (!hidden_from(collider, key_)) {
             instance_ = index;
             aim(point_to_object(collider, world_origin_), linear_to_object(collider) * world_direction_);
-            enter_mesh(stack, collider.bvh_root);
+            enter_mesh(stack, root);
         }
     }
 
@@ -206,15 +206,15 @@ protected:
     BLITRAY_FN void visit_triangle(const SceneView& scene, const TrianglePair& pair, bool second,
                                    const TriangleHit& found) {
         if (!(found.t > 0 && found.t <= hit.t)) return;
-        if (Kind == Query::any_hit && !Filtered) return accept({hit.t, 0, 0, 0, kNone});
+        if (Kind == Query::any_hit && !Refusable) return accept({hit.t, 0, 0, 0, kNone});
         const auto [tag, first_corner] = member_of(pair, second);
         const vec2 uv = found.own_weights(first_corner);
-        const uint32_t triangle = tag & ~kFilteredTag;
+        const uint32_t triangle = tag & ~kRefusableTag;
         const int32_t instance = TwoLevel ? instance_ : kNone;
         if (!TwoLevel) hit.collider = kNone;
         const bool wins_tie = TwoLevel ? hit.loses_tie_to(instance, triangle) : triangle < hit.primitive;
         if (Kind == Query::closest_hit && !(wins_tie || found.t < hit.t)) return;
-        if (Filtered && tag >= scene.trees.first_filtered_tag &&
+        if (Refusable && tag >= scene.trees.first_refusable_tag &&
             !triangle_stops_ray(scene, instance, triangle, uv.x, uv.y, key_)) {
             return;
         }
@@ -226,7 +226,7 @@ protected:
         const Crossings crossings = cross_shape(collider, world_origin_, world_direction_);
         const auto stops = [&](float t, uint32_t face, uint32_t side) {
             if (!(t > 0 && hit.loses_to(t, index, face))) return false;
-            if (!Filtered || (collider.flags & kColliderCutOut) == 0) return true;
+            if (!Refusable || (collider.flags & kColliderCutOut) == 0) return true;
             const vec3 point = object_point_along(collider, world_origin_, world_direction_, t);
             return shape_stops_ray(scene, index, point, face, hash(key_, side));
         };

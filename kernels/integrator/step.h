@@ -53,7 +53,7 @@ struct Step {
 
     // A key's random bits are only read by surfaces that may refuse a hit.
     BLITRAY_FN uint32_t key_for(Draw draw, uint32_t kind) const {
-        return scene.trees.has_filters ? ray_key(sampler.bits(draw), kind) : kind;
+        return scene.trees.may_refuse_hits ? ray_key(sampler.bits(draw), kind) : kind;
     }
 };
 

@@ -117,8 +117,9 @@ static_assert(has_released_layout<BlitrayVertex, Vertex>() && has_released_layou
 
 }  // namespace
 
-BlitrayCollider as_released(const Collider& collider) {
+BlitrayCollider as_released(const Collider& collider, int32_t bvh_root) {
     auto released = with_same_fields<BlitrayCollider>(collider);
+    released.bvh_root = bvh_root;
     released.shape = released_number(collider.shape, kReleasedShapes);
     released.flags = released_flags(collider.flags, kReleasedColliderFlags);
     return released;

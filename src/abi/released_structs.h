@@ -6,7 +6,7 @@
 
 namespace blitray {
 
-BlitrayCollider as_released(const Collider& collider);
+BlitrayCollider as_released(const Collider& collider, int32_t bvh_root);
 BlitrayMaterial as_released(const Material& material);
 BlitrayLight as_released(const Light& light);
 

@@ -23,7 +23,7 @@ struct Reference {
     vec3 high;
     uint32_t padding;
 
-    Box box() const { return {to_lanes(low), to_lanes(high)}; }
+    Box box() const { return {to_simd(low), to_simd(high)}; }
     static Reference of(const Box& box, uint32_t primitive) {
         return {to_vec3(box.low), primitive, to_vec3(box.high), 0};
     }
@@ -55,30 +55,30 @@ struct Task {
 };
 
 struct Grid {
-    Lanes start, scale;
+    Simd4 start, scale;
     int bins;
 
     Grid(const Box& range, int count) : start(range.low), scale{}, bins(count) {
-        const Lanes size = range.high - range.low;
+        const Simd4 size = range.high - range.low;
         for (int axis = 0; axis < 3; ++axis)
             scale[axis] = size[axis] > 1e-30f ? static_cast<float>(count) / size[axis] : 0;
     }
-    IntLanes bin_of(Lanes point) const {
+    IntSimd4 bin_of(Simd4 point) const {
         return __builtin_convertvector(
-            lanes_min(lanes_max((point - start) * scale, Lanes{}), Lanes{} + static_cast<float>(bins - 1)), IntLanes);
+            simd_min(simd_max((point - start) * scale, Simd4{}), Simd4{} + static_cast<float>(bins - 1)), IntSimd4);
     }
     float plane(int axis, int bin) const { return start[axis] + static_cast<float>(bin) / scale[axis]; }
 };
 
 struct Bins {
     struct Bin {
-        Lanes low, high;
+        Simd4 low, high;
         uint32_t entering, leaving;
 
         Box box() const { return {low, high}; }
         void grow(const Box& box) {
-            low = lanes_min(low, box.low);
-            high = lanes_max(high, box.high);
+            low = simd_min(low, box.low);
+            high = simd_max(high, box.high);
         }
     };
     Bin on[3][kMaxBins];
@@ -110,8 +110,8 @@ struct Split {
 Split best_split(const Bins& bins, size_t capacity) {
     Split best;
     for (int axis = 0; axis < 3; ++axis) {
-        Lanes right_low[kMaxBins];
-        Lanes right_high[kMaxBins];
+        Simd4 right_low[kMaxBins];
+        Simd4 right_high[kMaxBins];
         size_t right_counts[kMaxBins];
         Box box;
         size_t count = 0;
@@ -140,18 +140,18 @@ Split best_split(const Bins& bins, size_t capacity) {
 class Slicer {
 public:
     Slicer(const PairCorners& pair, int axis)
-        : axis_(axis), v_{to_lanes(pair[0]), to_lanes(pair[1]), to_lanes(pair[2]), to_lanes(pair[3])} {}
+        : axis_(axis), v_{to_simd(pair[0]), to_simd(pair[1]), to_simd(pair[2]), to_simd(pair[3])} {}
 
     // Bounds the segments in which a plane meets the pair, with their rounding error.
     Box section(float plane) const {
         constexpr int kEdges[5][2] = {{0, 1}, {1, 2}, {2, 3}, {3, 0}, {0, 2}};
         Box box;
         for (const auto& [first, second] : kEdges) {
-            const Lanes a = v_[first];
-            const Lanes b = v_[second];
+            const Simd4 a = v_[first];
+            const Simd4 b = v_[second];
             if ((a[axis_] < plane) == (b[axis_] < plane)) continue;
-            const Lanes point = a + (b - a) * saturate((plane - a[axis_]) / (b[axis_] - a[axis_]));
-            const Lanes error = a == b ? Lanes{} : (lanes_abs(point) + 4 * lanes_abs(b - a)) * (2 * kEpsilon);
+            const Simd4 point = a + (b - a) * saturate((plane - a[axis_]) / (b[axis_] - a[axis_]));
+            const Simd4 error = a == b ? Simd4{} : (simd_abs(point) + 4 * simd_abs(b - a)) * (2 * kEpsilon);
             box.grow(Box{point - error, point + error});
         }
         box.low[axis_] = box.high[axis_] = plane;
@@ -161,7 +161,7 @@ public:
     // Bounds what lies between two sections and inside `within`.
     Box between(const Box& first, const Box& second, const Box& within) const {
         Box box = merged(first, second);
-        for (const Lanes& corner : v_) {
+        for (const Simd4& corner : v_) {
             if (corner[axis_] >= first.low[axis_] && corner[axis_] <= second.low[axis_]) box.grow(corner);
         }
         box = overlap(box, within);
@@ -170,7 +170,7 @@ public:
 
 private:
     int axis_;
-    Lanes v_[4];
+    Simd4 v_[4];
 };
 
 // Where a reference goes: either side, or a part to each.
@@ -228,7 +228,7 @@ private:
     Split find_object_split(const Task& task, const Grid& grid) const {
         return bin_and_choose(task, grid.bins, [&](Bins& bins, const Reference& reference) {
             const Box box = reference.box();
-            const IntLanes index = grid.bin_of(box.center());
+            const IntSimd4 index = grid.bin_of(box.center());
             for (int axis = 0; axis < 3; ++axis) {
                 Bins::Bin& bin = bins.on[axis][index[axis]];
                 bin.grow(box);
@@ -240,8 +240,8 @@ private:
     Split find_spatial_split(const Task& task, const Grid& grid) const {
         return bin_and_choose(task, grid.bins, [&](Bins& bins, const Reference& reference) {
             const Box box = reference.box();
-            const IntLanes first = grid.bin_of(box.low);
-            const IntLanes last = grid.bin_of(box.high);
+            const IntSimd4 first = grid.bin_of(box.low);
+            const IntSimd4 last = grid.bin_of(box.high);
             for (int axis = 0; axis < 3; ++axis) {
                 ++bins.on[axis][first[axis]].entering;
                 ++bins.on[axis][last[axis]].leaving;
@@ -380,7 +380,7 @@ BinaryBvh build_binary_bvh(std::span<const PairCorners> pairs) {
     const size_t spare = std::max(std::min<size_t>(count, 1 << 20), count / 4);
     return Builder(pairs).build(count, count + spare, [&](size_t i) {
         Box box;
-        for (const vec3& corner : pairs[i]) box.grow(to_lanes(corner));
+        for (const vec3& corner : pairs[i]) box.grow(to_simd(corner));
         return box;
     });
 }

@@ -12,7 +12,7 @@
 
 namespace blitray {
 
-inline Box box_of(const BinaryNode& node) { return {to_lanes(node.low), to_lanes(node.high)}; }
+inline Box box_of(const BinaryNode& node) { return {to_simd(node.low), to_simd(node.high)}; }
 
 // The root is node 0. Not every slot of the array is used.
 struct BinaryBvh {

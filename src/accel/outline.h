@@ -16,11 +16,11 @@ public:
     // Of the corners that lie within `bounds`.
     Outline(std::span<const PairCorners> pairs, const Box& bounds);
 
-    Bounds placed(const glm::dmat4& to_world) const;
+    Bounds placed(const Collider& collider) const;
 
 private:
     struct Piece {
-        Lanes center, half;
+        Simd4 center, half;
     };
     std::vector<Piece> pieces_;
 };

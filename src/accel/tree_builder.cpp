@@ -7,7 +7,7 @@
 #include <tbb/task_arena.h>
 
 #include "kernels/bvh/quick_tree.h"
-#include "pack/parallel.h"
+#include "scene/parallel.h"
 
 namespace blitray {
 namespace {

@@ -5,7 +5,7 @@
 #include <tbb/parallel_sort.h>
 
 #include "accel/box.h"
-#include "pack/parallel.h"
+#include "scene/parallel.h"
 
 namespace blitray {
 namespace {
@@ -16,7 +16,7 @@ bool has_area(const TriangleCorners& t) {
 
 Box box_around(const TriangleCorners& t) {
     Box box;
-    for (const vec3 corner : t) box.grow(to_lanes(corner));
+    for (const vec3 corner : t) box.grow(to_simd(corner));
     return box;
 }
 

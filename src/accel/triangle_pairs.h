@@ -7,11 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "kernels/math.h"
+#include "pack/packed_scene.h"
 
 namespace blitray {
-
-using TriangleCorners = std::array<vec3, 3>;
 
 // Triangles 0, 1, 2 and 0, 2, 3. For a single one, the last corner repeats the first.
 using PairCorners = std::array<vec3, 4>;

@@ -43,7 +43,7 @@ public:
     // These need `follow`.
     const SceneView& scene_view() { return session_.follower().renderer()->view().scene; }
     std::span<const std::byte> packed_array(const std::string& name, int32_t index) {
-        return export_.array(*session_.follower().packed(), name, index);
+        return export_.array(session_.follower().built(), name, index);
     }
 
     Device& device() { return session_.device(); }

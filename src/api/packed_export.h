@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "pack/packed_scene.h"
+#include "device/device_scene.h"
 
 namespace blitray {
 
@@ -12,13 +12,13 @@ namespace blitray {
 class PackedExport {
 public:
     // The bytes last until the packed scene changes, which has to be followed by forget().
-    std::span<const std::byte> array(const PackedScene& packed, const std::string& name, int32_t index);
+    std::span<const std::byte> array(const BuiltScene& scene, const std::string& name, int32_t index);
 
     void forget() { converted_.clear(); }
 
 private:
-    template <class T>
-    std::span<const std::byte> converted(const std::string& name, const std::vector<T>& array);
+    template <class T, class Convert>
+    std::span<const std::byte> converted(const std::string& name, const std::vector<T>& array, Convert convert);
 
     std::map<std::string, std::vector<std::byte>> converted_;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "accel/bvh_accelerator.h"
 #include "cli/delivery.h"
 #include "cli/layout/declarations.h"
 #include "console/console.h"
@@ -48,7 +49,8 @@ int run_check(const SceneRequest& request, bool list_names) {
     fmt::print("{}, {}, {}, {}, {}, {}; {} on a device\n", counted(packed.colliders.size(), "collider"),
                counted(packed.triangle_count(), "triangle"), counted(scene.materials.size(), "material"),
                counted(scene.textures.size(), "texture"), counted(packed.lights.size() + packed.suns.size(), "light"),
-               counted(scene.cameras.size(), "camera"), format_bytes(total_of(memory_uses(packed))));
+               counted(scene.cameras.size(), "camera"),
+               format_bytes(total_of(memory_uses({packed, BvhAccelerator(packed)}))));
     if (!list_names) return 0;
     const auto list = [](std::string_view section, const auto& items) {
         for (const Named& item : items) fmt::print("{}.{}\n", section, printable(item.name));

@@ -189,14 +189,14 @@ private:
     }
 
     // Before the first upload.
-    void start_device(const PackedScene& packed, const SamplingPlan& plan) {
+    void start_device(const BuiltScene& built, const SamplingPlan& plan) {
         const OpenedDevice& opened = opening_.get();
         device_ = opened.device.get();
         if (!opened.why_not_cuda.empty() && team_.rank_on_machine() == 0)
             print_line("no GPU is used, because " + opened.why_not_cuda);
         stopwatch_.lap();
         const RenderNeeds needs =
-            needs_of_render(packed, plan, request_.output.options, request_.output.files, request_.is_part);
+            needs_of_render(built, plan, request_.output.options, request_.output.files, request_.is_part);
         require_room(*device_, needs.on_device, needs.on_host);
         counted_bytes_ = total_of(needs.on_device) + total_of(needs.on_host);
     }
@@ -235,10 +235,10 @@ private:
         const SamplingPlan plan = plan_for(scene.render, picture);
         const bool keeps_checkpoint = !plan.checkpoint.empty() && team.rank() == 0;
         const std::unique_ptr<FileLock> lock = keeps_checkpoint ? lock_checkpoint(plan.checkpoint) : nullptr;
-        session_->follow_frame(scene, workload_of(plan), warnings_, [&](const PackedScene& packed) {
-            triangles_ = packed.triangle_count();
+        session_->follow_frame(scene, workload_of(plan), warnings_, [&](const BuiltScene& built) {
+            triangles_ = built.packed.triangle_count();
             build_seconds_ += stopwatch_.lap();
-            if (device_ == nullptr) start_device(packed, plan);
+            if (device_ == nullptr) start_device(built, plan);
         });
         const bool is_shared = request_.is_part || !plan.checkpoint.empty() || team.size() > 1;
         const Fingerprint fingerprint = is_shared ? fingerprint_of(scene, plan.window) : Fingerprint();

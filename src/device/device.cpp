@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "accel/bvh_accelerator.h"
 #include "scene/error.h"
 
 namespace blitray {
@@ -27,6 +28,11 @@ FutureDevice already_open(OpenedDevice opened) {
 
 bool is_open(const FutureDevice& device) {
     return device.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+// Every device so far traverses the same trees.
+std::unique_ptr<Accelerator> accelerator_for(const FutureDevice& /*device*/) {
+    return std::make_unique<BvhAccelerator>();
 }
 
 QuickBuild quick_builder_of(const FutureDevice& device) {

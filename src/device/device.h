@@ -8,7 +8,7 @@
 #include <string>
 #include <variant>
 
-#include "accel/tree_builder.h"
+#include "accel/accelerator.h"
 #include "device/cpu/cpu_vectors.h"
 #include "device/device_memory.h"
 #include "kernels/film/convergence.h"
@@ -109,6 +109,9 @@ using FutureDevice = std::shared_future<OpenedDevice>;
 FutureDevice already_open(OpenedDevice opened);
 
 bool is_open(const FutureDevice& device);
+
+// For a device that may not be open yet, so that the host can start building.
+std::unique_ptr<Accelerator> accelerator_for(const FutureDevice& device);
 
 // As Device::tree_builder. For a device that is not open yet, it waits only once it is used.
 QuickBuild quick_builder_of(const FutureDevice& device);

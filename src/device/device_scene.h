@@ -1,4 +1,4 @@
-// A packed scene in a device's memory.
+// A packed scene and its trees in a device's memory.
 #pragma once
 
 #include "device/device.h"
@@ -11,19 +11,27 @@ struct MemoryUse {
     size_t bytes;
 };
 
+// All that a device needs of a scene.
+struct BuiltScene {
+    const PackedScene& packed;
+    const Accelerator& accelerator;
+};
+
 // What each buffer of the scene takes on a device.
-std::vector<MemoryUse> memory_uses(const PackedScene& packed);
+std::vector<MemoryUse> memory_uses(const BuiltScene& scene);
 
 class DeviceScene {
 public:
+    // Builds the best trees.
+    DeviceScene(DeviceMemory& memory, const PackedScene& packed);
     // Texel buffers that `earlier` holds already are shared with it.
-    DeviceScene(DeviceMemory& memory, const PackedScene& packed, const DeviceScene* earlier = nullptr);
+    DeviceScene(DeviceMemory& memory, const BuiltScene& scene, const DeviceScene* earlier = nullptr);
 
     // Uploads what has changed in the scene that this was made from. If memory runs out, nothing is changed.
-    void update(const PackedScene& packed, const PackChanges& changes);
+    void update(const BuiltScene& scene, const PackChanges& changes);
 
     // What has to be allocated for an update or, without `changes`, for a new DeviceScene beside this one.
-    size_t bytes_to_add(const PackedScene& packed, const PackChanges* changes) const;
+    size_t bytes_to_add(const BuiltScene& scene, const PackChanges* changes) const;
 
     const SceneView& view() const { return view_; }
 
@@ -33,7 +41,7 @@ private:
         std::shared_ptr<DeviceArray<uint8_t>> array;
     };
 
-    void upload(const PackedScene& packed, const PackChanges* changes);
+    void upload(const BuiltScene& scene, const PackChanges* changes);
     std::shared_ptr<DeviceArray<uint8_t>> held_texels(size_t index, const TexelBuffer& buffer) const;
 
     DeviceMemory* memory_;

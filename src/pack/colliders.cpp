@@ -1,4 +1,6 @@
 #include "pack/colliders.h"
+#include "kernels/geometry/transform.h"
+#include "kernels/shading/texture.h"
 
 #include <algorithm>
 
@@ -63,7 +65,7 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
     Collider collider{};
     collider.shape = kind_of(node.shape);
     collider.material = material_index;
-    collider.first_light = collider.bvh_root = kNone;
+    collider.first_light = collider.mesh = kNone;
     const dmat3 inverse = invertible ? glm::inverse(linear) : dmat3(0);
     for (int row = 0; row < 3; ++row) {
         for (int column = 0; column < 4; ++column)
@@ -86,16 +88,10 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
     return collider;
 }
 
-Box world_box(const Node& node, const Collider& collider, Bounds bounds) {
-    if (collider.shape == ShapeKind::sphere) {
-        const Matrix3 m = linear_to_world(collider);
-        const vec3 reach = vec3(length(m.row_x), length(m.row_y), length(m.row_z)) * collider.half_size[0];
-        bounds = {bounds.center() - reach, bounds.center() + reach};
-    }
-    const vec3 magnitude = glm::max(absolute(bounds.low), absolute(bounds.high));
-    if (!(max_component(magnitude) <= 2 * kLargestCoordinate)) refuse_size(node);
-    const vec3 pad = 64 * kEpsilon * (bounds.radius() + magnitude + absolute(translation(collider)));
-    return {to_lanes(bounds.low - pad), to_lanes(bounds.high + pad)};
+void check_reach(const Node& node, const Collider& collider, vec3 reach) {
+    if (collider.shape == ShapeKind::plane) return;
+    const vec3 in_world = linear_to_world(collider).magnitudes() * reach + absolute(translation(collider));
+    if (!(max_component(in_world) <= 2 * kLargestCoordinate)) refuse_size(node);
 }
 
 }  // namespace blitray

@@ -1,7 +1,6 @@
 // From a node to its Collider struct.
 #pragma once
 
-#include "accel/box.h"
 #include "pack/packed_scene.h"
 #include "scene/hierarchy.h"
 
@@ -17,7 +16,7 @@ bool is_invertible(const glm::dmat4& matrix);
 Collider make_collider(const Node& node, const Placement& placement, const glm::dmat4& to_world, Index material_index,
                        const Material& material);
 
-// Takes its bounds in the world, and pads them for the rounding of the way into its own space.
-Box world_box(const Node& node, const Collider& collider, Bounds bounds);
+// Throws if it is too large for rays to be traced through. `reach` is that of its geometry, on each axis of its own.
+void check_reach(const Node& node, const Collider& collider, vec3 reach);
 
 }  // namespace blitray

@@ -1,7 +1,6 @@
 #include "pack/flat_lights.h"
 
 #include "kernels/geometry/surface.h"
-#include "pack/mesh_blocks.h"
 
 namespace blitray {
 namespace {

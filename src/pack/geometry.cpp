@@ -4,30 +4,22 @@
 #include <set>
 #include <utility>
 
-#include <tbb/parallel_for.h>
-#include <tbb/parallel_invoke.h>
 #include <glm/matrix.hpp>
 
 #include "pack/colliders.h"
-#include "pack/parallel.h"
+#include "scene/parallel.h"
 
 namespace blitray {
 namespace {
 
 using glm::dmat4;
 
-// In the flat tree a triangle's tag also stands for the collider's visibility, which an instance checks on entry.
-bool needs_filter(const Collider& collider) {
-    const bool flat = (collider.flags & kColliderFlattened) != 0;
-    return (collider.flags & (kColliderCutOut | (flat ? kRayKinds : 0U))) != 0;
-}
-
-// Keeps a place that the flat tree names. No ray stops at it.
+// Keeps a place that flattened triangles name. No ray stops at it.
 Collider vacant_collider(Index material) {
     Collider collider{};
     collider.shape = ShapeKind::mesh;
     collider.material = material;
-    collider.first_light = collider.bvh_root = kNone;
+    collider.first_light = collider.mesh = kNone;
     return collider;
 }
 
@@ -40,10 +32,6 @@ bool can_instance(const dmat4& baked, const dmat4& to_world) {
     const auto reach_of = [&](const dmat4& m) { return size_of(m) + length(glm::dvec3(m[3])); };
     const double magnification = size_of(to_world * glm::inverse(baked));
     return magnification < 1e6 && magnification * reach_of(baked) < 1e4 * reach_of(to_world);
-}
-
-bool same_box(const Box& a, const Box& b) {
-    return to_vec3(a.low) == to_vec3(b.low) && to_vec3(a.high) == to_vec3(b.high);
 }
 
 }  // namespace
@@ -86,7 +74,7 @@ void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>
     }
     if (wanted.empty()) return;
 
-    // The flat tree's triangles come first, so that its leaves index them directly.
+    // Flattened triangles come first, so that one tree can index them directly.
     const auto is_flat = [&](const Wanted& w) { return !started_ && w.uses.size() == 1; };
     std::stable_partition(wanted.begin(), wanted.end(), is_flat);
     std::vector<MeshBlock> added;
@@ -95,7 +83,6 @@ void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>
         const Use& first = uses[w.uses[0]];
         const dmat4 baked = is_flat(w) || !is_invertible(first.to_world) ? first.to_world : dmat4(1);
         added.push_back({w.recipe, baked, is_flat(w) ? w.uses[0] : kNone});
-        added.back().tree = std::make_shared<LazyTree>(w.recipe.mesh, baked);
         nodes.push_back(&scene.nodes[first.node]);
     }
     changes.note_from(packed.vertices, packed.vertices.size());
@@ -104,13 +91,15 @@ void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>
     write_blocks(added, nodes, packed);
     for (size_t i = 0; i < added.size(); ++i) {
         flat_slots_ = std::max<size_t>(flat_slots_, added[i].flat_collider + 1);
+        packed.meshes.push_back({std::make_shared<MeshSource>(MeshSource{added[i].recipe.mesh, added[i].baked}),
+                                 added[i].first_triangle, added[i].flat_collider});
         const Index block = append(blocks_, std::move(added[i]));
         blocks_of_.emplace(wanted[i].recipe.mesh.get(), block);
         for (const Index use : wanted[i].uses) uses[use].block = block;
     }
 }
 
-// A mesh that is where the flat tree has it takes the place that its triangles name. The rest fill the gaps in order.
+// A mesh that is where it was flattened takes the place that its triangles name. The rest fill the gaps in order.
 std::vector<const GeometryPacker::Use*> GeometryPacker::assign_slots(std::vector<Use>& uses) const {
     std::vector<const Use*> slots(std::max(flat_slots_, uses.size()));
     for (Use& use : uses) {
@@ -133,93 +122,15 @@ std::vector<const GeometryPacker::Use*> GeometryPacker::assign_slots(std::vector
     return slots;
 }
 
-void GeometryPacker::add_trees(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders,
-                               const TreeBuilder& builder, PackedScene& packed, PackChanges& changes) {
-    std::map<Index, bool> wanted;  // and whether it is filtered
-    size_t flat_triangles = 0;
-    for (size_t i = 0; i < slots.size(); ++i) {
-        if (slots[i] == nullptr || slots[i]->block == kNone) continue;
-        MeshBlock& block = blocks_[slots[i]->block];
-        if (!slots[i]->flat && block.tree != nullptr) wanted[slots[i]->block] |= needs_filter(colliders[i]);
-        if (!slots[i]->flat || started_) continue;
-        block.flat_filtered = needs_filter(colliders[i]);
-        flat_triangles += colliders[i].triangle_count;
-    }
-    if (started_ && wanted.empty()) return;
-
-    std::vector<LazyTree*> trees;
-    trees.reserve(wanted.size());
-    for (const auto& entry : wanted) trees.push_back(blocks_[entry.first].tree.get());
-    size_t triangles = flat_triangles;
-    for (const LazyTree* tree : trees) triangles += tree->triangle_count();
-    const bool quickly = builder.prefers_quick(triangles);
-    if (!started_) is_quick_ = quickly;
-    TriangleTree flat;
-    tbb::parallel_invoke(
-        [&] { flat = build_flat_tree(packed, flat_triangles, builder, quickly); },
-        [&] { tbb::parallel_for(size_t{0}, trees.size(), [&](size_t i) { trees[i]->get(builder, quickly); }); });
-    object_boxes_.reset();
-    packed.nodes.resize(triangle_nodes_);
-    changes.note_from(packed.nodes, triangle_nodes_);
-    changes.note_from(packed.triangle_pairs, packed.triangle_pairs.size());
-    if (!started_) {
-        packed.constants.trees.flat_root = add_triangle_tree(
-            flat, 0, [&](const Triangle& triangle) { return needs_filter(colliders[triangle.collider]); }, packed);
-    }
-    for (const auto& [index, filtered] : wanted) {
-        MeshBlock& block = blocks_[index];
-        block.tree_filtered = filtered;
-        block.root = add_triangle_tree(
-            block.tree->get(builder, quickly), block.first_triangle,
-            [&](const Triangle&) { return block.tree_filtered; }, packed);
-        block.outline = block.tree->outline();
-        block.tree = nullptr;
-    }
-    triangle_nodes_ = packed.nodes.size();
-    has_grown_ = std::exchange(started_, true);
-}
-
-void GeometryPacker::add_object_tree(std::vector<Box> boxes, PackedScene& packed, PackChanges& changes) {
-    if (object_boxes_ && std::ranges::equal(boxes, *object_boxes_, same_box)) return;
-    const WideBvh objects = build_wide_bvh(boxes);
-    packed.nodes.resize(triangle_nodes_);
-    changes.note_from(packed.nodes, triangle_nodes_);
-    packed.constants.trees.object_root = add_nodes(objects, 0, packed);
-    changes.replace(packed.object_leaves, {objects.leaves.begin(), objects.leaves.end()});
-    object_boxes_ = std::move(boxes);
-}
-
-// If some triangle's tag no longer says whether its hits have to consult the collider, they all do.
-void GeometryPacker::review(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders,
-                            PackedScene& packed) {
-    bool filter_all = false;
-    std::vector<bool> used(blocks_.size());
-    for (size_t i = 0; i < slots.size(); ++i) {
-        if (slots[i] == nullptr || slots[i]->block == kNone) continue;
-        const MeshBlock& block = blocks_[slots[i]->block];
-        used[slots[i]->block] = true;
-        filter_all |= needs_filter(colliders[i]) && !(slots[i]->flat ? block.flat_filtered : block.tree_filtered);
-    }
-    for (const MeshBlock& block : blocks_) {
-        if (block.flat_collider != kNone)
-            filter_all |= (colliders[block.flat_collider].flags & kColliderFlattened) == 0;
-    }
-    packed.constants.trees.first_filtered_tag = filter_all ? 0 : kFilteredTag;
-    packed.constants.trees.has_filters = filter_all || std::ranges::any_of(colliders, needs_filter);
-    unused_triangles_ = 0;
-    for (size_t i = 0; i < blocks_.size(); ++i)
-        unused_triangles_ += used[i] ? 0 : blocks_[i].recipe.mesh->triangles.size();
-    untidy_ = filter_all || lacks_tangents_ || unused_triangles_ > 0;
-}
-
 std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector<Placement>& placements,
-                                           const TreeBuilder& builder, PackedScene& packed, PackChanges& changes) {
+                                           PackedScene& packed, PackChanges& changes) {
     if (!started_) {
         // A first try that failed leaves nothing to build on.
         *this = {};
         packed.vertices.clear();
         packed.second_uvs.clear();
         packed.triangles.clear();
+        packed.meshes.clear();
     }
     const auto default_material = static_cast<Index>(scene.materials.size());
     std::vector<Use> uses;
@@ -243,7 +154,11 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         packed.collider_nodes[i] = names[i].node = use.node;
         colliders[i] =
             make_collider(node, placements[use.node], use.to_world, use.material, packed.materials.at(use.material));
+        check_reach(
+            node, colliders[i],
+            use.block == kNone ? to_vec3(colliders[i].half_size) : (use.flat ? vec3(0) : blocks_[use.block].reach));
         if (use.block == kNone) return;
+        colliders[i].mesh = use.block;
         names[i] = {use.node, blocks_[use.block].first_triangle, 1,
                     determinant(glm::dmat3(blocks_[use.block].baked)) < 0 ? 1U : 0U};
         colliders[i].first_triangle = blocks_[use.block].first_triangle;
@@ -257,39 +172,27 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     changes.replace(packed.collider_names, std::move(names));
     changes.affects_picture = affects_picture;
     changes.replace(packed.planes, std::move(planes));
-    add_trees(slots, colliders, builder, packed, changes);
-    wants_other_trees_ = is_quick_ != (builder.kind == TreeKind::quick);
-
-    std::vector<Box> boxes(slots.size());
-    for_range(slots.size(), [&](size_t i) {
-        if (slots[i] == nullptr || slots[i]->flat || colliders[i].shape == ShapeKind::plane) return;
-        const Use& use = *slots[i];
-        const MeshBlock* block = use.block == kNone ? nullptr : &blocks_[use.block];
-        if (block != nullptr && block->root == kNone) return;
-        if (block != nullptr) colliders[i].bvh_root = block->root;
-        const vec3 half = to_vec3(colliders[i].half_size);
-        boxes[i] = world_box(
-            scene.nodes[use.node], colliders[i],
-            block != nullptr ? block->outline.placed(use.to_world) : transformed({-half, half}, use.to_world));
-    });
-    add_object_tree(std::move(boxes), packed, changes);
-    review(slots, colliders, packed);
+    std::vector<bool> used(blocks_.size());
+    for (const Use& use : uses) {
+        if (use.block != kNone) used[use.block] = true;
+    }
+    unused_triangles_ = 0;
+    for (size_t i = 0; i < blocks_.size(); ++i) unused_triangles_ += used[i] ? 0 : packed.meshes[i].triangle_count();
+    started_ = true;
     return colliders;
 }
 
 void GeometryPacker::mark(const PackedScene& packed) {
-    mark_ = {blocks_, packed.vertices.size(), packed.triangles.size(), packed.triangle_pairs.size(), triangle_nodes_};
+    mark_ = {blocks_.size(), packed.vertices.size(), packed.triangles.size()};
 }
 
 void GeometryPacker::rewind(PackedScene& packed) {
-    blocks_ = mark_.blocks;
+    blocks_.resize(mark_.blocks);
+    packed.meshes.resize(mark_.blocks);
     std::erase_if(blocks_of_, [&](const auto& known) { return known.second >= std::ssize(blocks_); });
     packed.vertices.resize(mark_.vertices);
     packed.second_uvs.resize(std::min(packed.second_uvs.size(), 2 * mark_.vertices));
     packed.triangles.resize(mark_.triangles);
-    packed.triangle_pairs.resize(mark_.triangle_pairs);
-    triangle_nodes_ = mark_.triangle_nodes;
-    object_boxes_.reset();
 }
 
 size_t GeometryPacker::new_triangles(const Scene& scene) const {
@@ -306,16 +209,6 @@ size_t GeometryPacker::new_triangles(const Scene& scene) const {
             count += mesh->triangles.size();
     }
     return count;
-}
-
-std::vector<std::shared_ptr<LazyTree>> GeometryPacker::trees_of(const std::vector<const Mesh*>& meshes) const {
-    std::vector<std::shared_ptr<LazyTree>> trees;
-    for (const Mesh* mesh : meshes) {
-        for (auto [known, end] = blocks_of_.equal_range(mesh); known != end; ++known) {
-            if (blocks_[known->second].tree != nullptr) trees.push_back(blocks_[known->second].tree);
-        }
-    }
-    return trees;
 }
 
 }  // namespace blitray

@@ -1,7 +1,7 @@
-// Which collider goes in which tree.
+// Colliders, and the meshes that they show.
 //
-// The first time, meshes that are used once are flattened into one tree, and the rest are instances. That tree is
-// never built again: a mesh that moves later is masked out of it, and becomes an instance of the same vertices.
+// The first time, meshes that are used once are flattened: their vertices are stored in world space. The rest are
+// instances. Nothing is flattened again: a mesh that moves later becomes an instance of the same vertices.
 #pragma once
 
 #include <map>
@@ -14,16 +14,16 @@ namespace blitray {
 class GeometryPacker {
 public:
     // Needs the materials packed. Returns the colliders, for their lights to be filled in.
-    std::vector<Collider> pack(const Scene& scene, const std::vector<Placement>& placements, const TreeBuilder& builder,
-                               PackedScene& packed, PackChanges& changes);
+    std::vector<Collider> pack(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed,
+                               PackChanges& changes);
 
-    // rewind() drops the meshes and trees that were added after mark(), so that those of the next frame take their
+    // rewind() drops the meshes that were added after mark(), so that those of the next frame take their
     // place.
     void mark(const PackedScene& packed);
     void rewind(PackedScene& packed);
 
-    // Whether packing afresh would trace faster or take less memory.
-    bool is_untidy() const { return untidy_ || has_grown_ || wants_other_trees_; }
+    // Whether packing afresh would shade better or take less memory.
+    bool is_untidy() const { return lacks_tangents_ || unused_triangles_ > 0; }
 
     // Whether some mesh is shaded by its UVs' directions, for want of the tangents that packing afresh would make.
     bool lacks_tangents() const { return lacks_tangents_; }
@@ -33,9 +33,6 @@ public:
 
     // Those that are packed, but that no collider shows any more.
     size_t unused_triangles() const { return unused_triangles_; }
-
-    // What moving these meshes would have to wait for. Another thread may build them ahead.
-    std::vector<std::shared_ptr<LazyTree>> trees_of(const std::vector<const Mesh*>& meshes) const;
 
 private:
     // A visible surface.
@@ -48,31 +45,20 @@ private:
     };
 
     struct Mark {
-        std::vector<MeshBlock> blocks;
-        size_t vertices, triangles, triangle_pairs, triangle_nodes;
+        size_t blocks, vertices, triangles;
     };
 
     Index find_block(const MeshRecipe& recipe, const glm::dmat4& to_world);
     void add_blocks(const Scene& scene, const std::vector<Placement>& placements, std::vector<Use>& uses,
                     PackedScene& packed, PackChanges& changes);
     std::vector<const Use*> assign_slots(std::vector<Use>& uses) const;
-    void add_trees(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders,
-                   const TreeBuilder& builder, PackedScene& packed, PackChanges& changes);
-    void add_object_tree(std::vector<Box> boxes, PackedScene& packed, PackChanges& changes);
-    void review(const std::vector<const Use*>& slots, const std::vector<Collider>& colliders, PackedScene& packed);
 
     std::vector<MeshBlock> blocks_;
     std::multimap<const Mesh*, Index> blocks_of_;
-    size_t flat_slots_ = 0;      // every collider that the flat tree names is below this
-    size_t triangle_nodes_ = 0;  // the object tree follows them
-    std::optional<std::vector<Box>> object_boxes_;
+    size_t flat_slots_ = 0;  // every collider that a flattened triangle names is below this
     size_t unused_triangles_ = 0;
     Mark mark_{};
     bool started_ = false;
-    bool has_grown_ = false;
-    bool is_quick_ = false;  // the first trees
-    bool wants_other_trees_ = false;
-    bool untidy_ = false;
     bool lacks_tangents_ = false;
 };
 

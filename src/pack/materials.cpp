@@ -56,8 +56,8 @@ private:
     }
 
     // These return the factor. A texture that a zero factor multiplies is left out.
-    vec3 bind(int slot, const ColorInput& input, bool is_filtered = true) {
-        if (input.factor != vec3(0)) bind(slot, input.texture, {true, is_filtered});
+    vec3 bind(int slot, const ColorInput& input, bool wants_mipmaps = true) {
+        if (input.factor != vec3(0)) bind(slot, input.texture, {true, wants_mipmaps});
         return input.factor;
     }
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <tbb/task_arena.h>
 #include <glm/matrix.hpp>
 
+#include "kernels/shading/texture.h"
 #include "pack/colliders.h"
-#include "pack/parallel.h"
+#include "scene/parallel.h"
 
 namespace blitray {
 namespace {
@@ -51,8 +51,7 @@ std::shared_ptr<const Mesh> refine(const MeshRecipe& recipe, const Node& node) {
 }
 
 // A mirroring transform flips the winding and the bitangent, so that the front stays the front.
-void write_block(const MeshBlock& block, const Mesh& mesh, uint32_t first_vertex, const Node& node,
-                 PackedScene& packed) {
+void write_block(MeshBlock& block, const Mesh& mesh, uint32_t first_vertex, const Node& node, PackedScene& packed) {
     const dmat3 linear(block.baked);
     const bool mirrored = determinant(linear) < 0;
     const dmat3 normal_matrix =
@@ -73,6 +72,8 @@ void write_block(const MeshBlock& block, const Mesh& mesh, uint32_t first_vertex
         const vec2 second = mesh.second_uvs.empty() ? uv : finite(mesh.second_uvs[i]);
         memcpy(&packed.second_uvs[2 * (first_vertex + i)], &second, sizeof second);
     });
+    for (size_t i = 0; i < mesh.positions.size(); ++i)
+        block.reach = glm::max(block.reach, absolute(to_vec3(packed.vertices[first_vertex + i].position)));
     for_range(mesh.triangles.size(), [&](size_t i) {
         const glm::uvec3 t = mesh.triangles[i] + first_vertex;
         packed.triangles[block.first_triangle + i] = {{t.x, mirrored ? t.z : t.y, mirrored ? t.y : t.z},
@@ -85,23 +86,6 @@ void write_block(const MeshBlock& block, const Mesh& mesh, uint32_t first_vertex
 MeshRecipe recipe_for(const std::shared_ptr<const Mesh>& mesh, bool smooth, const Material& material) {
     const bool smoothed = smooth && mesh->normals.empty();
     return {mesh, smoothed, tangent_uv_set(*mesh, material, smoothed)};
-}
-
-const TriangleTree& LazyTree::get(const TreeBuilder& builder, bool quickly) {
-    const auto build = [&] {
-        const bool mirrored = determinant(dmat3(baked_)) < 0;  // and so rewound, as its packed triangles are
-        TrianglePairs pairs = pair_up(std::array{mesh_->triangles.size()}, [&](size_t i) {
-            const auto at = [&](int c) {
-                return vec3(baked_ * glm::dvec4(mesh_->positions[mesh_->triangles[i][c]], 1));
-            };
-            return mirrored ? TriangleCorners{at(0), at(2), at(1)} : TriangleCorners{at(0), at(1), at(2)};
-        });
-        tree_ = {builder.build(pairs.corners, quickly), std::move(pairs.members)};
-        outline_ = Outline(pairs.corners, tree_.bvh.bounds);
-    };
-    // Isolated, or the builder could take up a task that waits for this very tree.
-    std::call_once(built_, [&] { tbb::this_task_arena::isolate(build); });
-    return tree_;
 }
 
 void write_blocks(std::span<MeshBlock> blocks, std::span<const Node* const> nodes, PackedScene& packed) {
@@ -138,57 +122,6 @@ void write_blocks(std::span<MeshBlock> blocks, std::span<const Node* const> node
         resize(old_vertices, old_triangles);
         throw;
     }
-}
-
-TriangleCorners packed_corners(const PackedScene& packed, size_t triangle) {
-    const auto at = [&](int c) { return to_vec3(packed.vertices[packed.triangles[triangle].vertices[c]].position); };
-    return {at(0), at(1), at(2)};
-}
-
-TrianglePairs flat_pairs(const PackedScene& packed, size_t count) {
-    std::vector<size_t> ends;
-    for (size_t i = 1; i <= count; ++i) {
-        if (i == count || packed.triangles[i].collider != packed.triangles[i - 1].collider) ends.push_back(i);
-    }
-    return pair_up(ends, [&](size_t i) { return packed_corners(packed, i); });
-}
-
-TriangleTree build_flat_tree(const PackedScene& packed, size_t count, const TreeBuilder& builder, bool quickly) {
-    TrianglePairs pairs = flat_pairs(packed, count);
-    return {builder.build(pairs.corners, quickly), std::move(pairs.members)};
-}
-
-int32_t add_nodes(const WideBvh& bvh, size_t first_leaf, PackedScene& packed) {
-    if (bvh.nodes.empty()) return kNone;
-    const size_t root = packed.nodes.size();
-    for (BvhNode node : bvh.nodes) {
-        node.first_child += root;
-        node.first_leaf += first_leaf;
-        packed.nodes.push_back(node);
-    }
-    return static_cast<int32_t>(root);
-}
-
-int32_t add_triangle_tree(const TriangleTree& tree, uint32_t first_triangle,
-                          const std::function<bool(const Triangle&)>& is_filtered, PackedScene& packed) {
-    const size_t first_leaf = packed.triangle_pairs.size();
-    const size_t leaves = first_leaf + tree.bvh.leaves.size();
-    // Pages that are never touched cost nothing, and an edit that adds a tree then moves no leaves.
-    if (leaves > packed.triangle_pairs.capacity()) packed.triangle_pairs.reserve(2 * leaves);
-    packed.triangle_pairs.resize(leaves);
-    for_range(tree.bvh.leaves.size(), [&](size_t i) {
-        const PairMembers& members = tree.members[tree.bvh.leaves[i]];
-        TrianglePair& pair = packed.triangle_pairs[first_leaf + i];
-        for (size_t m = 0; m < 2; ++m) {
-            const uint32_t index = first_triangle + members.triangles[m];
-            pair.members[2 * m] = index | (is_filtered(packed.triangles[index]) ? kFilteredTag : 0);
-            pair.members[2 * m + 1] = members.first_corner[m];
-        }
-        const PairCorners corners = corners_of(members, packed_corners(packed, first_triangle + members.triangles[0]),
-                                               packed_corners(packed, first_triangle + members.triangles[1]));
-        for (size_t k = 0; k < std::size(pair.corners); ++k) pair.corners[k] = corners[k % 4][static_cast<int>(k / 4)];
-    });
-    return add_nodes(tree.bvh, first_leaf, packed);
 }
 
 }  // namespace blitray

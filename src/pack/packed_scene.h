@@ -1,6 +1,8 @@
 // A scene as the flat arrays that a device holds.
 #pragma once
 
+#include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,21 @@ struct TexelBuffer {
     size_t size() const { return bytes == nullptr ? 0 : bytes->size(); }
 };
 
+// What a packed mesh was made from. It never changes, so another thread may read it.
+struct MeshSource {
+    std::shared_ptr<const Mesh> mesh;
+    glm::dmat4 baked;  // the transform that the stored vertices have been through
+};
+
+// A run of the triangles. Those that are flattened come first.
+struct PackedMesh {
+    std::shared_ptr<const MeshSource> source;
+    uint32_t first_triangle;
+    Index flat_collider;  // whom its triangles name, if it was flattened
+
+    uint32_t triangle_count() const { return source->mesh->triangles.size(); }
+};
+
 // The arrays are those of SceneView.
 struct PackedScene {
     SceneConstants constants;
@@ -29,9 +46,6 @@ struct PackedScene {
     std::vector<Vertex> vertices;
     std::vector<float> second_uvs;
     std::vector<Triangle> triangles;
-    std::vector<BvhNode> nodes;
-    std::vector<TrianglePair> triangle_pairs;
-    std::vector<int32_t> object_leaves;
     std::vector<int32_t> planes;
     std::vector<Light> lights;
     std::vector<Light> suns;
@@ -39,6 +53,7 @@ struct PackedScene {
     std::vector<CdfEntry> light_power;
     std::vector<CdfEntry> environment_cdf;
 
+    std::vector<PackedMesh> meshes;
     Camera camera{};
     PathSettings settings{};
     glm::uvec2 size{0};
@@ -47,6 +62,27 @@ struct PackedScene {
     // Counts each instance's.
     uint64_t triangle_count() const;
 };
+
+using TriangleCorners = std::array<vec3, 3>;
+TriangleCorners packed_corners(const PackedScene& packed, size_t triangle);
+
+// An array on the host that a device needs a copy of.
+struct SceneBuffer {
+    template <class T>
+    SceneBuffer(const char* own_name, const std::vector<T>& values, DeviceSpan<const T> SceneView::*member)
+        : name(own_name),
+          array(&values),
+          bytes(reinterpret_cast<const uint8_t*>(values.data()), values.size() * sizeof(T)),
+          bind([member](SceneView& view, DeviceSpan<uint8_t> copy) { view.*member = copy.as<const T>(); }) {}
+
+    const char* name;
+    const void* array;  // as PackChanges knows it
+    std::span<const uint8_t> bytes;
+    std::function<void(SceneView&, DeviceSpan<uint8_t>)> bind;
+};
+
+// All but the texels.
+std::vector<SceneBuffer> buffers_of(const PackedScene& packed);
 
 // The result is validated.
 PackedScene pack_scene(const Scene& scene, Warnings& warnings);

@@ -63,12 +63,6 @@ bool same_bytes(const T& a, const T& b) {
 
 }  // namespace
 
-uint64_t PackedScene::triangle_count() const {
-    uint64_t count = 0;
-    for (const Collider& collider : colliders) count += collider.triangle_count;
-    return count;
-}
-
 Camera pack_camera(const SceneCamera& camera, glm::ivec2 size) {
     const vec3 back = unit(camera.position - camera.target);
     const vec3 right = camera_right(camera);
@@ -87,7 +81,6 @@ void ScenePacker::update(const Scene& scene, Warnings& warnings) {
     changes_.affects_picture |= settings != packed_.settings;
     packed_.settings = settings;
     packed_.size = scene.render.size;
-    trees_.kind = scene.render.tree;
     packed_.camera = pack_camera(in_world(scene.cameras.at(active_camera(scene)), placements), scene.render.size);
     packed_.constants.fog = pack_fog(scene, placements);
 
@@ -96,7 +89,7 @@ void ScenePacker::update(const Scene& scene, Warnings& warnings) {
     const PackedEnvironment environment = environment_.pack(scene, textures_, packed_.environment_cdf, changes_);
     std::vector<Collider> colliders;
     tbb::parallel_invoke([&] { textures_.finish_round(scene); },
-                         [&] { colliders = geometry_.pack(scene, placements, trees_, packed_, changes_); });
+                         [&] { colliders = geometry_.pack(scene, placements, packed_, changes_); });
     changes_.replace(packed_.textures, textures_.textures());
     changes_.affects_picture |=
         !std::ranges::equal(packed_.texel_buffers, textures_.buffers(), {}, &TexelBuffer::bytes, &TexelBuffer::bytes);

@@ -12,7 +12,7 @@ public:
     ScenePacker(const ScenePacker&) = delete;
     ScenePacker& operator=(const ScenePacker&) = delete;
 
-    // The first call packs everything; later ones redo only what differs, and never build the flat tree again.
+    // The first call packs everything; later ones redo only what differs.
     // After an error the arrays may not fit together until a call succeeds.
     void update(const Scene& scene, Warnings& warnings);
 
@@ -24,11 +24,8 @@ public:
     PackedScene release() && { return std::move(packed_); }
 
     // They add up until they are forgotten, which is for when a device has taken them.
-    const PackChanges& changes() const { return changes_; }
+    PackChanges& changes() { return changes_; }
     void forget_changes() { changes_ = {}; }
-
-    // How the next trees are built. Its kind is the scene's.
-    TreeBuilder& trees() { return trees_; }
 
     const GeometryPacker& geometry() const { return geometry_; }
 
@@ -40,7 +37,6 @@ private:
     PackChanges changes_;
     TexturePacker textures_;
     EnvironmentPacker environment_;
-    TreeBuilder trees_;
     GeometryPacker geometry_;
     LightPacker lights_;
     bool is_playing_ = false;

@@ -99,8 +99,8 @@ void TexturePacker::start_round(bool mipmaps) {
 }
 
 int32_t TexturePacker::add(const std::shared_ptr<const Image>& image, const std::string& name, bool srgb,
-                           bool is_filtered) {
-    const uint32_t levels = mipmaps_ && is_filtered ? std::bit_width(std::max(image->width, image->height)) : 1;
+                           bool wants_mipmaps) {
+    const uint32_t levels = mipmaps_ && wants_mipmaps ? std::bit_width(std::max(image->width, image->height)) : 1;
     for (auto [known, end] = entries_of_.equal_range(image.get()); known != end; ++known) {
         Entry& entry = entries_[known->second];
         if (levels > entry.texture.mip_count) {
@@ -132,7 +132,7 @@ TextureRef TexturePacker::refer_to(const SceneTexture& texture, TextureUse use) 
 
     const bool srgb =
         texture.color_space == ColorSpace::by_use ? use.is_color : texture.color_space == ColorSpace::srgb;
-    ref.texture = add(image, texture.name, srgb, use.is_filtered && texture.pattern != Pattern::noise);
+    ref.texture = add(image, texture.name, srgb, use.wants_mipmaps && texture.pattern != Pattern::noise);
     if (texture.pattern == Pattern::noise) {
         Texture& noise = entries_[ref.texture].texture;
         noise.format = kTexelsNoise;

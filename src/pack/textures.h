@@ -12,7 +12,7 @@ namespace blitray {
 // What a texture is wanted for.
 struct TextureUse {
     bool is_color;
-    bool is_filtered;  // read through ray cones, rather than always at the finest level
+    bool wants_mipmaps;  // read through ray cones, rather than always at the finest level
     Channel channel = Channel::by_use;
 };
 
@@ -25,7 +25,7 @@ public:
     // The reference's texture is none if the image is missing.
     TextureRef refer_to(const SceneTexture& texture, TextureUse use);
 
-    int32_t add(const std::shared_ptr<const Image>& image, const std::string& name, bool srgb, bool is_filtered);
+    int32_t add(const std::shared_ptr<const Image>& image, const std::string& name, bool srgb, bool wants_mipmaps);
 
     // Lays out what is new, and drops what this round did not refer to unless the scene still holds its image.
     void finish_round(const Scene& scene);

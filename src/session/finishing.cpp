@@ -92,10 +92,11 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
     return finished;
 }
 
-RenderNeeds needs_of_render(const PackedScene& packed, const SamplingPlan& plan, const OutputOptions& options,
+RenderNeeds needs_of_render(const BuiltScene& scene, const SamplingPlan& plan, const OutputOptions& options,
                             const std::vector<std::filesystem::path>& files, bool is_part) {
+    const PackedScene& packed = scene.packed;
     const size_t pixels = size_t{1} * packed.size.x * packed.size.y;
-    RenderNeeds needs{renderer_uses(packed, packed.size), {}};
+    RenderNeeds needs{renderer_uses(scene, packed.size), {}};
     std::set<PassSource> sources = {PassSource::film};
     size_t layer_bytes = options.denoiser ? sizeof(SurfacePixel) : 0;
     size_t channels =

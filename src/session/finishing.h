@@ -25,7 +25,7 @@ struct RenderNeeds {
 };
 
 // All that a render takes from its first sample to its last file.
-RenderNeeds needs_of_render(const PackedScene& packed, const SamplingPlan& plan, const OutputOptions& options,
+RenderNeeds needs_of_render(const BuiltScene& scene, const SamplingPlan& plan, const OutputOptions& options,
                             const std::vector<std::filesystem::path>& files, bool is_part);
 
 }  // namespace blitray

@@ -1,31 +1,28 @@
 #include "session/host_scene.h"
 
-#include <tbb/parallel_for_each.h>
-
 namespace blitray {
 
 TreeBuilder HostScene::builder_for(const Workload& workload) const {
-    return {quick_builder_of(device_), workload.paths, workload.idle_seconds};
+    return {quick_builder_of(device_), workload.paths, workload.idle_seconds, tree_kind_};
+}
+
+void HostScene::follow_with_trees(const Scene& scene, const Workload& workload) {
+    tree_kind_ = scene.render.tree;
+    accelerator_->build(packed(), builder_for(workload), packer_->changes());
 }
 
 void HostScene::update(const Scene& scene, const Workload& workload, Warnings& warnings) {
-    packer_->trees() = builder_for(workload);
     packer_->update(scene, warnings);
+    follow_with_trees(scene, workload);
 }
 
 void HostScene::update_frame(const Scene& scene, const Workload& workload, Warnings& warnings) {
-    packer_->trees() = builder_for(workload);
     packer_->update_frame(scene, warnings);
+    follow_with_trees(scene, workload);
 }
 
-std::function<void()> HostScene::preparation(const std::vector<const Mesh*>& meshes, const Workload& workload) const {
-    TreeBuilder builder = builder_for(workload);
-    builder.kind = packer_->trees().kind;
-    return [trees = geometry().trees_of(meshes), builder] {
-        tbb::parallel_for_each(trees, [&](const std::shared_ptr<LazyTree>& tree) {
-            tree->get(builder, builder.prefers_quick(tree->triangle_count()));
-        });
-    };
+std::function<void()> HostScene::preparation(const std::vector<const Mesh*>& meshes, const Workload& workload) {
+    return accelerator_->preparation(meshes, builder_for(workload));
 }
 
 }  // namespace blitray

@@ -18,7 +18,8 @@ public:
     // It shares the texels that `earlier` has made.
     HostScene(FutureDevice device, const HostScene* earlier)
         : device_(std::move(device)),
-          packer_(earlier == nullptr ? std::make_unique<ScenePacker>() : earlier->packer_->successor()) {}
+          packer_(earlier == nullptr ? std::make_unique<ScenePacker>() : earlier->packer_->successor()),
+          accelerator_(accelerator_for(device_)) {}
 
     // As ScenePacker has them.
     void update(const Scene& scene, const Workload& workload, Warnings& warnings);
@@ -28,17 +29,22 @@ public:
     void forget_changes() { packer_->forget_changes(); }
     const GeometryPacker& geometry() const { return packer_->geometry(); }
 
+    BuiltScene built() const { return {packed(), *accelerator_}; }
+
     // Whether packing afresh would render faster or take less memory.
-    bool is_untidy() const { return geometry().is_untidy(); }
+    bool is_untidy() const { return geometry().is_untidy() || accelerator_->is_untidy(); }
 
     // Work for another thread, which moving these meshes would otherwise have to wait for.
-    std::function<void()> preparation(const std::vector<const Mesh*>& meshes, const Workload& workload) const;
+    std::function<void()> preparation(const std::vector<const Mesh*>& meshes, const Workload& workload);
 
 private:
+    void follow_with_trees(const Scene& scene, const Workload& workload);
     TreeBuilder builder_for(const Workload& workload) const;
 
     FutureDevice device_;
     std::unique_ptr<ScenePacker> packer_;
+    std::unique_ptr<Accelerator> accelerator_;
+    TreeKind tree_kind_ = TreeKind::automatic;
 };
 
 }  // namespace blitray

@@ -2,38 +2,43 @@
 
 #include <fmt/format.h>
 
+#include "accel/bvh_accelerator.h"
 #include "session/room.h"
 
 namespace blitray {
 namespace {
 
-Device& with_room_for(Device& device, const PackedScene& packed, glm::uvec2 size) {
-    const std::vector<MemoryUse> uses = renderer_uses(packed, size);
+Device& with_room_for(Device& device, const BuiltScene& scene, glm::uvec2 size) {
+    const std::vector<MemoryUse> uses = renderer_uses(scene, size);
     require_room(device, total_of(uses), uses);
     return device;
 }
 
 }  // namespace
 
-Renderer::Renderer(Device& device, const PackedScene& packed, glm::uvec2 size)
-    : device_(with_room_for(device, packed, size)), scene_(device, packed), film_(device), auxiliary_(device) {
+Renderer::Renderer(Device& device, const PackedScene& packed)
+    : Renderer(device, {packed, BvhAccelerator(packed)}, packed.size) {}
+
+Renderer::Renderer(Device& device, const BuiltScene& scene, glm::uvec2 size)
+    : device_(with_room_for(device, scene, size)), scene_(device, scene), film_(device), auxiliary_(device) {
     view_.scene = scene_.view();
-    view_.settings = packed.settings;
-    restart(packed.camera, size);
+    view_.settings = scene.packed.settings;
+    restart(scene.packed.camera, size);
 }
 
-void Renderer::update(const PackedScene& packed, const PackChanges* changes) {
-    if (const size_t bytes = scene_.bytes_to_add(packed, changes); bytes > 0)
-        require_room(device_, bytes, memory_uses(packed));
+void Renderer::update(const BuiltScene& scene, const PackChanges* changes) {
+    if (const size_t bytes = scene_.bytes_to_add(scene, changes); bytes > 0)
+        require_room(device_, bytes, memory_uses(scene));
     if (changes != nullptr) {
-        scene_.update(packed, *changes);
+        scene_.update(scene, *changes);
     } else {
-        scene_ = DeviceScene(device_, packed, &scene_);
+        scene_ = DeviceScene(device_, scene, &scene_);
     }
-    if (view_.settings != packed.settings || view_.scene.has(kRareFeatures) != packed.constants.has(kRareFeatures))
+    if (view_.settings != scene.packed.settings ||
+        view_.scene.has(kRareFeatures) != scene.packed.constants.has(kRareFeatures))
         paths_per_second_ = 0;
     view_.scene = scene_.view();
-    view_.settings = packed.settings;
+    view_.settings = scene.packed.settings;
     if (changes == nullptr) auxiliary_.forget();  // the colliders may be numbered anew
 }
 

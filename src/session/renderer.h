@@ -15,12 +15,13 @@ namespace blitray {
 // What needs more device memory throws if there is too little, saying what takes it, and changes nothing.
 class Renderer {
 public:
-    Renderer(Device& device, const PackedScene& packed) : Renderer(device, packed, packed.size) {}
-    Renderer(Device& device, const PackedScene& packed, glm::uvec2 size);
+    // Builds the best trees, and has a film of the scene's size.
+    Renderer(Device& device, const PackedScene& packed);
+    Renderer(Device& device, const BuiltScene& scene, glm::uvec2 size);
 
     // Takes a later state of the same packed scene or, without `changes`, another one. Call restart() next, unless
     // the picture is the same.
-    void update(const PackedScene& packed, const PackChanges* changes);
+    void update(const BuiltScene& scene, const PackChanges* changes);
 
     // Empties the film, and renders every pixel again.
     void restart(const Camera& camera, glm::uvec2 size);

@@ -52,9 +52,9 @@ MemoryUse film_use(glm::uvec2 size, bool with_catcher_layers) {
     return {fmt::format("the {} x {} film", size.x, size.y), Film::bytes_needed(size, with_catcher_layers)};
 }
 
-std::vector<MemoryUse> renderer_uses(const PackedScene& packed, glm::uvec2 size) {
-    std::vector<MemoryUse> uses = memory_uses(packed);
-    uses.push_back(film_use(size, packed.constants.has(kShadowCatchers)));
+std::vector<MemoryUse> renderer_uses(const BuiltScene& scene, glm::uvec2 size) {
+    std::vector<MemoryUse> uses = memory_uses(scene);
+    uses.push_back(film_use(size, scene.packed.constants.has(kShadowCatchers)));
     return uses;
 }
 

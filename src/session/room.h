@@ -17,6 +17,6 @@ void require_room(Device& device, std::vector<MemoryUse> on_device, const std::v
 MemoryUse film_use(glm::uvec2 size, bool with_catcher_layers);
 
 // Scene and film.
-std::vector<MemoryUse> renderer_uses(const PackedScene& packed, glm::uvec2 size);
+std::vector<MemoryUse> renderer_uses(const BuiltScene& scene, glm::uvec2 size);
 
 }  // namespace blitray

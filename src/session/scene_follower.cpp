@@ -39,7 +39,7 @@ bool SceneFollower::update_copy(const Scene& scene, const Workload& workload, Wa
 }
 
 bool SceneFollower::upload_changes() {
-    renderer_->update(copy_->packed(), &copy_->changes());
+    renderer_->update(copy_->built(), &copy_->changes());
     is_in_step_ = true;
     const bool has_changed = copy_->changes().affects_picture;
     copy_->forget_changes();
@@ -48,9 +48,9 @@ bool SceneFollower::upload_changes() {
 
 void SceneFollower::upload_whole(std::unique_ptr<HostScene> next) {
     if (renderer_) {
-        renderer_->update(next->packed(), nullptr);
+        renderer_->update(next->built(), nullptr);
     } else {
-        renderer_.emplace(device(), next->packed(), glm::uvec2(1));  // tracing alone needs no film
+        renderer_.emplace(device(), next->built(), glm::uvec2(1));  // tracing alone needs no film
     }
     next->forget_changes();
     copy_ = std::move(next);
@@ -81,12 +81,12 @@ bool SceneFollower::follow(const Scene& scene, const Workload& workload, Warning
 }
 
 void SceneFollower::follow_frame(const Scene& scene, const Workload& workload, Warnings& warnings,
-                                 const std::function<void(const PackedScene&)>& before_upload) {
+                                 const std::function<void(const BuiltScene&)>& before_upload) {
     std::unique_ptr<HostScene> first = copy_ == nullptr ? fresh_copy() : nullptr;
     HostScene& copy = first != nullptr ? *first : *copy_;
     is_in_step_ = false;
     copy.update_frame(scene, workload, warnings);
-    before_upload(copy.packed());
+    before_upload(copy.built());
     if (first != nullptr) return upload_whole(std::move(first));
     upload_changes();
 }

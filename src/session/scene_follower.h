@@ -20,7 +20,7 @@ public:
 
     // For the frames of an animation, in place of `follow`. `before_upload` is called once the frame is packed.
     void follow_frame(const Scene& scene, const Workload& workload, Warnings& warnings,
-                      const std::function<void(const PackedScene&)>& before_upload);
+                      const std::function<void(const BuiltScene&)>& before_upload);
 
     // Takes what the background has finished, and has it pack afresh once edits pause. `scene` is the last one that was
     // followed. Returns as `follow` does.
@@ -46,6 +46,7 @@ public:
 
     // What the device holds, or null if the last scene could not be taken.
     const PackedScene* packed() const { return is_in_step_ && copy_ != nullptr ? &copy_->packed() : nullptr; }
+    BuiltScene built() const { return copy_->built(); }  // if there is one
 
 private:
     using Clock = std::chrono::steady_clock;

@@ -16,7 +16,7 @@ void Session::follow(const Scene& scene, const Workload& workload, Warnings& war
 }
 
 void Session::follow_frame(const Scene& scene, const Workload& workload, Warnings& warnings,
-                           const std::function<void(const PackedScene&)>& before_upload) {
+                           const std::function<void(const BuiltScene&)>& before_upload) {
     follower_.follow_frame(scene, workload, warnings, before_upload);
     note_scene(true);
 }

@@ -21,7 +21,7 @@ public:
     // As SceneFollower has them. A change that shows empties the film, as does every frame.
     void follow(const Scene& scene, const Workload& workload, Warnings& warnings);
     void follow_frame(const Scene& scene, const Workload& workload, Warnings& warnings,
-                      const std::function<void(const PackedScene&)>& before_upload);
+                      const std::function<void(const BuiltScene&)>& before_upload);
     void poll(const Scene& scene, Warnings& warnings);
 
     SceneFollower& follower() { return follower_; }

@@ -109,7 +109,7 @@ private:
             if (device_->uploaded_bytes() != uploaded) status_.last_upload = device_->uploaded_bytes() - uploaded;
             status_.warnings = std::move(heard);
             status_.triangles = follower_.packed()->triangle_count();
-            scene_memory_ = memory_uses(*follower_.packed());
+            scene_memory_ = memory_uses(follower_.built());
             if (*collider_nodes_ != follower_.packed()->collider_nodes) {
                 collider_nodes_ = std::make_shared<std::vector<Index>>(follower_.packed()->collider_nodes);
                 needs_frame_ = true;
@@ -138,6 +138,7 @@ private:
         DeviceStructs& structs = status_.structs;
         structs.collider_index = static_cast<Index>(found - collider_nodes_->begin());
         structs.collider = device_->read(scene.colliders.subspan(structs.collider_index, 1))[0];
+        if (follower_.packed() != nullptr) structs.bvh_root = follower_.built().accelerator.root_of(structs.collider);
         structs.material = device_->read(scene.materials.subspan(structs.collider.material, 1))[0];
         for (int slot = 0; slot < kSlotCount; ++slot) {
             const Index texture = structs.material.textures[slot].texture;

@@ -39,6 +39,7 @@ struct ViewFrame {
 struct DeviceStructs {
     Index collider_index = kNone;
     Collider collider{};
+    int32_t bvh_root = kNone;
     Material material{};
     std::map<Index, Texture> textures;
 };

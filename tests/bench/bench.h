@@ -25,7 +25,7 @@ struct CleanOptions {
 };
 
 Report bench_traversal(Device& device, Scene scene, const TraversalOptions& options);
-Report bench_trees(Device& device, Scene scene);
+Report bench_trees(Device& device, const Scene& scene);
 void bench_clean(Device& device, const Scene& scene, const CleanOptions& options);
 void bench_many_lights(Device& device);
 

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
+#include "accel/bvh_accelerator.h"
 #include "device/device_scene.h"
-#include "pack/scene_packer.h"
 #include "tests/bench/bench.h"
 
 #ifdef BLITRAY_HAS_EMBREE
@@ -102,9 +102,10 @@ void report_rays(Report& report, const std::string& tracer, const RaySet& set, c
 }
 
 // Returns a sum over the hits, which any tree has to give alike.
-uint32_t measure_own(Report& report, const std::string& name, Device& device, const PackedScene& packed,
+uint32_t measure_own(Report& report, const std::string& name, Device& device, const PackedScene& packed, TreeKind kind,
                      const std::vector<RaySet>& sets) {
-    const DeviceScene scene(device, packed);
+    const BvhAccelerator trees(packed, {device.tree_builder(), 0, 0, kind});
+    const DeviceScene scene(device, BuiltScene{packed, trees});
     uint32_t sum = 0;
     for (const RaySet& set : sets) {
         const DeviceArray<Ray> rays(device, set.rays);
@@ -117,11 +118,11 @@ uint32_t measure_own(Report& report, const std::string& name, Device& device, co
                        set.query == Query::any_hit ? uint32_t{hit.found()} : hit.primitive ^ bit_cast<uint32_t>(hit.t));
     }
     size_t bytes = 0;
-    for (const MemoryUse& use : memory_uses(packed))
+    for (const MemoryUse& use : memory_uses({packed, trees}))
         bytes += use.name.find("texture") == std::string::npos ? use.bytes : 0;
-    fmt::print("{:<8} {} nodes, {} leaves, {:.1f} bytes a triangle, hits {:08x}\n", name, packed.nodes.size(),
-               packed.triangle_pairs.size(), static_cast<double>(bytes) / static_cast<double>(packed.triangle_count()),
-               sum);
+    fmt::print("{:<8} {} nodes, {} leaves, {:.1f} bytes a triangle, hits {:08x}\n", name, trees.arrays().nodes.size(),
+               trees.arrays().triangle_pairs.size(),
+               static_cast<double>(bytes) / static_cast<double>(packed.triangle_count()), sum);
     report[name]["bytes"] = bytes;
     return sum;
 }
@@ -185,17 +186,11 @@ void measure_embree([[maybe_unused]] Report& report, [[maybe_unused]] const Pack
 
 Report bench_traversal(Device& device, Scene scene, const TraversalOptions& options) {
     for (SceneMaterial& material : scene.materials) material.alpha_mode = AlphaMode::opaque;
-    const auto packed_with = [&](TreeKind kind) {
-        Warnings warnings;
-        ScenePacker packer;
-        packer.trees().on_gpu = device.tree_builder();
-        scene.render.tree = kind;
-        packer.update(scene, warnings);
-        return std::move(packer).release();
-    };
-    const PackedScene packed = packed_with(TreeKind::best);
+    Warnings warnings;
+    const PackedScene packed = pack_scene(scene, warnings);
     const std::vector<RaySet> sets = make_ray_sets(device, packed);
-    const bool is_flat = packed.object_leaves.empty() && packed.planes.empty();
+    const bool is_flat =
+        std::ranges::all_of(packed.colliders, [](const Collider& c) { return (c.flags & kColliderFlattened) != 0; });
     if (!options.prefix.empty()) {
         if (!is_flat) throw Error("only a scene of meshes that are used once can be written");
         std::vector<TriangleCorners> corners(packed.triangles.size());
@@ -204,8 +199,8 @@ Report bench_traversal(Device& device, Scene scene, const TraversalOptions& opti
         for (const RaySet& set : sets) write_array(options.prefix + set.name, set.rays);
     }
     Report report = {{"triangles", packed.triangle_count()}};
-    const uint32_t sum = measure_own(report, "best", device, packed, sets);
-    if (options.quick && measure_own(report, "quick", device, packed_with(TreeKind::quick), sets) != sum)
+    const uint32_t sum = measure_own(report, "best", device, packed, TreeKind::best, sets);
+    if (options.quick && measure_own(report, "quick", device, packed, TreeKind::quick, sets) != sum)
         throw Error("the two trees give different hits");
     if (!options.library_file.empty()) measure_library(report, device, options.library_file, sets);
     if (device.id() == "cpu" && is_flat) measure_embree(report, packed, sets);

@@ -1,15 +1,15 @@
 // Times the two builders.
 #include <fmt/format.h>
 
-#include "pack/scene_packer.h"
+#include "accel/bvh_accelerator.h"
 #include "tests/bench/bench.h"
 
 namespace blitray {
 
-Report bench_trees(Device& device, Scene scene) {
+Report bench_trees(Device& device, const Scene& scene) {
     Warnings warnings;
     const PackedScene packed = pack_scene(scene, warnings);
-    const std::vector<PairCorners> corners = flat_pairs(packed, packed.triangles.size()).corners;
+    const std::vector<PairCorners> corners = flat_pairs(packed).corners;
     Report report = {{"triangles", packed.triangles.size()}};
     const auto measure = [&](const char* name, size_t runs, const std::function<double()>& once) {
         const std::vector<double> seconds = repeated(once, runs);
@@ -18,10 +18,9 @@ Report bench_trees(Device& device, Scene scene) {
         report[name] = seconds;
     };
     const auto pack_with = [&](TreeKind kind) {
-        ScenePacker packer;
-        packer.trees().on_gpu = device.tree_builder();
-        scene.render.tree = kind;
-        return seconds_of([&] { packer.update(scene, warnings); });
+        return seconds_of([&] {
+            const BvhAccelerator trees(pack_scene(scene, warnings), {device.tree_builder(), 0, 0, kind});
+        });
     };
     measure("best", 3, [&] { return seconds_of([&] { build_wide_bvh(corners); }); });
     measure("packing_with_best", 3, [&] { return pack_with(TreeKind::best); });

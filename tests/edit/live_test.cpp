@@ -93,8 +93,8 @@ TEST_P(Live, RandomEditsRenderLikeAFreshLoad) {
 TEST_P(Live, AMovedMeshBecomesAnInstanceAndIsFlattenedAgainLater) {
     Scene scene = files.load(write_edited_scene(files, 0), {"material.cut.alpha=1", "node.knot.rotate=[10, 20, 30]"});
     Follower follower(device(), scene);
-    const auto check = [&](uint32_t first_filtered_tag) {
-        EXPECT_EQ(follower.view().trees.first_filtered_tag, first_filtered_tag);
+    const auto check = [&](uint32_t first_refusable_tag) {
+        EXPECT_EQ(follower.view().trees.first_refusable_tag, first_refusable_tag);
         EXPECT_LT(relative_difference(follower.picture(scene), render(device(), scene)), 0.002);
     };
     node_named(scene, "knot").scale = {-0.7f, 0.5f, 0.6f};
@@ -104,7 +104,7 @@ TEST_P(Live, AMovedMeshBecomesAnInstanceAndIsFlattenedAgainLater) {
     EXPECT_LT(follower.follow(scene), 1000U) << "a further step of the drag";
     check(0);
     follower.settle(scene);
-    check(kFilteredTag);
+    check(kRefusableTag);
     EXPECT_TRUE(identical(follower.picture(scene), render(device(), scene)));
     node_named(scene, "knot").visible = false;
     EXPECT_LT(follower.follow(scene), 1000U);

@@ -1,4 +1,5 @@
 // A libFuzzer target for each reader: BLITRAY_FUZZ_FORMAT is the ending of its files. A model is packed too.
+#include "accel/bvh_accelerator.h"
 #include "formats/images/image_file.h"
 #include "formats/load.h"
 #include "pack/packed_scene.h"
@@ -22,7 +23,7 @@ void take_input(std::string_view input) {
     // Computing these takes a hundred times as long as the rest, and does not depend on the input.
     if (scene.environment.type == EnvironmentType::studio || scene.environment.type == EnvironmentType::sky)
         scene.environment = {};
-    pack_scene(scene, ignored);
+    const BvhAccelerator trees(pack_scene(scene, ignored));
 }
 
 }  // namespace blitray

@@ -96,8 +96,12 @@ TEST(Structs, ValidationNamesTheElementAndFieldThatIsOutOfRange) {
                          "materials[0].textures"));
     EXPECT_TRUE(
         contains(error_after([](PackedScene& p) { p.triangles[7].vertices[1] = ~0u; }), "triangles[7].vertices"));
-    EXPECT_TRUE(contains(error_after([](PackedScene& p) { p.nodes[0].first_child = 0; }), "nodes[0].first_child"));
     EXPECT_TRUE(contains(error_after([](PackedScene& p) { p.lights[0].collider = 500; }), "lights[0].collider"));
+
+    TreeArrays trees = BvhAccelerator(good).arrays();
+    validate_tree(trees.nodes, 0, trees.triangle_pairs.size());
+    trees.nodes[0].first_child = 0;
+    EXPECT_THROW(validate_tree(trees.nodes, 0, trees.triangle_pairs.size()), Error);
 }
 
 TEST(Structs, ACheckedBuildTrapsAnAccessBeyondASpan) {

@@ -108,7 +108,8 @@ TEST_P(Tracing, PairedTrianglesAreHitAsThemselves) {
     expect_brute_force_hits(device(), scene, random);
 
     const PackedScene packed = pack(scene);
-    EXPECT_LT(packed.triangle_pairs.size(), 0.7 * 1200) << "those far apart in the list are paired too";
+    EXPECT_LT(BvhAccelerator(packed).arrays().triangle_pairs.size(), 0.7 * 1200)
+        << "those far apart in the list are paired too";
     const DeviceScene on_host(cpu(), packed);
     const std::vector<Ray> rays = random_rays(random, 4000, vec3(0), vec3(1.2f));
     const std::vector<Hit> hits = trace(device(), packed, rays);
@@ -253,11 +254,13 @@ TEST_P(Tracing, AFlattenedColliderCanBeMaskedOutWithoutARebuild) {
     add_mesh(scene, std::make_shared<Mesh>(*scene.nodes[0].mesh)).position.z = -1;
     PackedScene packed = pack(scene);
     const std::vector<Ray> ray = {{vec3(0, 0, 1), kFar, vec3(0, 0, -1), kRayCamera}};
-    EXPECT_FLOAT_EQ(trace(device(), packed, ray)[0].t, 1);
+    BvhAccelerator trees(packed);
+    EXPECT_FLOAT_EQ(trace(device(), BuiltScene{packed, trees}, ray)[0].t, 1);
     packed.colliders[0].flags |= kRayKinds;
-    packed.constants.trees.first_filtered_tag = 0;
-    packed.constants.trees.has_filters = true;
-    EXPECT_FLOAT_EQ(trace(device(), packed, ray)[0].t, 2);
+    PackChanges changes;
+    trees.build(packed, {}, changes);
+    EXPECT_FALSE(changes.affects_picture) << "no tree has changed";
+    EXPECT_FLOAT_EQ(trace(device(), BuiltScene{packed, trees}, ray)[0].t, 2);
 }
 
 TEST_P(Tracing, SizesOverTwentyOrdersOfMagnitudeFitTheStack) {
@@ -289,7 +292,8 @@ TEST(Builder, GivesTheSameTreeOnAnyNumberOfThreads) {
     Scene scene = empty_scene();
     add_mesh(scene, std::make_shared<Mesh>(triangle_soup(random, 40000)));
     const auto bytes_on = [&](int threads) {
-        const PackedScene packed = tbb::task_arena(threads).execute([&] { return pack(scene); });
+        const TreeArrays packed =
+            tbb::task_arena(threads).execute([&] { return BvhAccelerator(pack(scene)).arrays(); });
         return std::string(reinterpret_cast<const char*>(packed.nodes.data()), packed.nodes.size() * sizeof(BvhNode)) +
                std::string(reinterpret_cast<const char*>(packed.triangle_pairs.data()),
                            packed.triangle_pairs.size() * sizeof(TrianglePair));

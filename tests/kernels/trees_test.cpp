@@ -1,6 +1,5 @@
 // The quick tree and packets must give the very hits that single rays get from the best tree, which
 // traversal_test.cpp holds to brute force.
-#include "pack/scene_packer.h"
 #include "tests/support/rays.h"
 
 namespace blitray::testing {
@@ -8,20 +7,17 @@ namespace {
 
 TEST_ON_DEVICES(Trees);
 
-PackedScene pack_quickly(Device& device, Scene scene) {
-    Warnings warnings;
-    ScenePacker packer;
-    scene.render.tree = TreeKind::quick;
+TreeBuilder quick_builder(Device& device) {
+    TreeBuilder builder{{}, 0, 0, TreeKind::quick};
     if (const QuickBuild build = device.tree_builder()) {
         // An Error would be taken as a reason to build on the host.
-        packer.trees().on_gpu = [build](std::span<const PairCorners> pairs) {
+        builder.on_gpu = [build](std::span<const PairCorners> pairs) {
             WideBvh tree;
             EXPECT_NO_THROW(tree = build(pairs));
             return tree;
         };
     }
-    packer.update(scene, warnings);
-    return std::move(packer).release();
+    return builder;
 }
 
 size_t count_same_hits(const std::vector<Hit>& a, const std::vector<Hit>& b) {
@@ -60,15 +56,15 @@ TEST_P(Trees, BuiltQuicklyGiveTheSameHits) {
     size_t found = 0;
     for (const Mesh& mesh : meshes) {
         SCOPED_TRACE(mesh.triangles.size());
-        const Scene scene = scene_of(mesh);
-        found +=
-            count_same_hits(trace(device(), pack_quickly(device(), scene), rays), trace(device(), pack(scene), rays));
+        const PackedScene packed = pack(scene_of(mesh));
+        const BvhAccelerator quick(packed, quick_builder(device()));
+        found += count_same_hits(trace(device(), BuiltScene{packed, quick}, rays), trace(device(), packed, rays));
     }
     EXPECT_GT(found, 8000U);
 
     Mesh flat = triangle_soup(random, 9);
     std::ranges::fill(flat.positions, vec3(1));
-    EXPECT_TRUE(pack_quickly(device(), scene_of(flat)).nodes.empty());
+    EXPECT_TRUE(BvhAccelerator(pack(scene_of(flat)), quick_builder(device())).arrays().nodes.empty());
 }
 
 // Fans of 32 rays, from narrow to too wide, aimed at a mesh's edges from near and far.
@@ -110,12 +106,10 @@ TEST(TreeChoice, IsQuickOnlyWithAGpuAndForLittleRendering) {
     EXPECT_FALSE((TreeBuilder{{}, 0}.prefers_quick(1'000'000)));
 
     Random random(13);
-    Warnings warnings;
-    ScenePacker packer;
-    packer.trees() = {[](std::span<const PairCorners>) -> WideBvh { throw Error("out of memory"); }, 0};
-    packer.update(scene_of(triangle_soup(random, 12'000)), warnings);
-    EXPECT_GT(packer.packed().nodes.size(), 1000U) << "the host builds what the GPU cannot";
-    EXPECT_TRUE(packer.geometry().is_untidy()) << "the viewer packs again at leisure";
+    const BvhAccelerator trees(pack(scene_of(triangle_soup(random, 12'000))),
+                               {[](std::span<const PairCorners>) -> WideBvh { throw Error("out of memory"); }, 0});
+    EXPECT_GT(trees.arrays().nodes.size(), 1000U) << "the host builds what the GPU cannot";
+    EXPECT_TRUE(trees.is_untidy()) << "the viewer packs again at leisure";
 }
 
 TEST_P(Trees, AndRouletteLeaveThePictureAsItIs) {

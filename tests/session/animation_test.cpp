@@ -1,9 +1,9 @@
 // glTF animations against the specification's formulas, and frames against fresh loads.
 #include <nlohmann/json.hpp>
 
-#include "pack/scene_packer.h"
 #include "scene/hierarchy.h"
 #include "session/sequence.h"
+#include "session/session.h"
 #include "tests/support/support.h"
 
 namespace blitray::testing {
@@ -96,20 +96,20 @@ environment.color = 0.1
 collider = [{ shape = "mesh", file = "model.gltf" }, { shape = "mesh", file = "assets/knot.ply", position = [3, 2, 1] }])");
     Warnings warnings;
     Sequence sequence(file, {}, {{{0, 5}}, 3, "", 0, false}, warnings);
-    ScenePacker packer;
-    packer.update_frame(sequence.scene_of(0), warnings);
-    Renderer renderer(device(), packer.packed());
-    const size_t vertices = packer.packed().vertices.size();
+    Session session(already_open(open_device(*parse_device_choice(device().id()))), Policy::final);
+    const auto follow = [&](const Scene& scene) {
+        session.follow_frame(scene, {}, warnings, [](const BuiltScene&) {});
+    };
+    follow(sequence.scene_of(0));
+    const size_t vertices = session.follower().packed()->vertices.size();
     for (size_t frame = 1; frame < sequence.size(); ++frame) {
-        packer.forget_changes();
         const Scene& scene = sequence.scene_of(frame);
-        packer.update_frame(scene, warnings);
-        const size_t uploaded = device().uploaded_bytes();
-        renderer.update(packer.packed(), &packer.changes());
-        EXPECT_LT(device().uploaded_bytes() - uploaded, 2000U);
-        EXPECT_EQ(packer.packed().vertices.size(), vertices);
-        EXPECT_EQ(renderer.view().scene.trees.first_filtered_tag, kFilteredTag);
-        renderer.clear();
+        const size_t uploaded = session.device().uploaded_bytes();
+        follow(scene);
+        EXPECT_LT(session.device().uploaded_bytes() - uploaded, 2000U);
+        EXPECT_EQ(session.follower().packed()->vertices.size(), vertices);
+        Renderer& renderer = session.renderer();
+        EXPECT_EQ(renderer.view().scene.trees.first_refusable_tag, kRefusableTag);
         add_samples(renderer, {0, 16});
         EXPECT_LT(relative_difference(renderer.picture(), render(device(), scene)), 0.01) << frame;
     }

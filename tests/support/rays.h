@@ -7,9 +7,9 @@
 
 namespace blitray::testing {
 
-inline std::vector<Hit> trace(Device& device, const PackedScene& packed, const std::vector<Ray>& rays,
+inline std::vector<Hit> trace(Device& device, const BuiltScene& built, const std::vector<Ray>& rays,
                               Query query = Query::closest_hit) {
-    const DeviceScene scene(device, packed);
+    const DeviceScene scene(device, built);
     const DeviceArray<Ray> on_device(device, rays);
     const DeviceArray<Hit> hits(device, rays.size());
     device.trace(scene.view(), query, on_device.span(), hits.span());
@@ -19,8 +19,13 @@ inline std::vector<Hit> trace(Device& device, const PackedScene& packed, const s
         return query == Query::any_hit ? a.found() == b.found() : memcmp(&a, &b, offsetof(Hit, padding)) == 0;
     };
     for (const auto& other : other_cpus())
-        EXPECT_TRUE(std::ranges::equal(found, trace(*other, packed, rays, query), alike)) << other->description();
+        EXPECT_TRUE(std::ranges::equal(found, trace(*other, built, rays, query), alike)) << other->description();
     return found;
+}
+
+inline std::vector<Hit> trace(Device& device, const PackedScene& packed, const std::vector<Ray>& rays,
+                              Query query = Query::closest_hit) {
+    return trace(device, BuiltScene{packed, BvhAccelerator(packed)}, rays, query);
 }
 
 // A quarter are short, and some run along an axis.

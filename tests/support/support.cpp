@@ -87,8 +87,9 @@ PackedScene pack(const Scene& scene) {
 Picture render(Device& device, const Scene& scene) {
     constexpr size_t kComparedPaths = 100'000;
     const PackedScene packed = pack(scene);
+    const BvhAccelerator trees(packed, {device.tree_builder(), INFINITY, 0, scene.render.tree});
     const auto with_samples = [&](Device& on, size_t samples) {
-        Renderer renderer(on, packed);
+        Renderer renderer(on, {packed, trees}, packed.size);
         add_samples(renderer, {0, static_cast<uint32_t>(samples)});
         return renderer.picture();
     };

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "accel/bvh_accelerator.h"
 #include "formats/load.h"
 #include "session/scheduler.h"
 

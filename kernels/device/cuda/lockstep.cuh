@@ -6,8 +6,8 @@
 
 namespace blitray {
 
-template <Query Kind, bool TwoLevel, bool Filtered>
-class LockstepTraversal : public Traversal<Kind, TwoLevel, CudaNodeTest, Filtered> {
+template <Query Kind, bool TwoLevel, bool Refusable>
+class LockstepTraversal : public Traversal<Kind, TwoLevel, CudaNodeTest, Refusable> {
 public:
     __device__ __forceinline__ LockstepTraversal() { this->clear(); }
 

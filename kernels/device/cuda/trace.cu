@@ -11,8 +11,8 @@ constexpr int kBlockSize = 128;
 constexpr int kLeastBusyLanes = 24;
 
 // On a multiprocessor, which sets how many registers a thread may have.
-constexpr int resident_blocks(bool two_level, bool filtered) {
-    return filtered ? (two_level ? 5 : 6) : (two_level ? 6 : 8);
+constexpr int resident_blocks(bool two_level, bool refusable) {
+    return refusable ? (two_level ? 5 : 6) : (two_level ? 6 : 8);
 }
 
 // Hands out a queue's entries to a warp's idle lanes, reserving a run at a time.
@@ -47,8 +47,8 @@ __device__ __forceinline__ uint32_t first_packet(const Job& job) {
 }
 
 // A warp stops once packets keep failing it, so that incoherent rays cost next to nothing here.
-template <bool TwoLevel, bool Filtered, class Job>
-__global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Filtered) - (TwoLevel ? 1 : 0))
+template <bool TwoLevel, bool Refusable, class Job>
+__global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusable) - (TwoLevel ? 1 : 0))
     trace_packets(const __grid_constant__ SceneView scene, const __grid_constant__ Job job) {
     TraceCursors& cursors = job.cursors();
     const uint32_t first = first_packet(job);
@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Filtered
         if (packet >= end) return;
         const uint32_t index = packet * kWarpSize + lane();
         const Ray ray = job.ray(index);
-        if (Hit hit; is_packet(ray) && trace_packet<TwoLevel, Filtered>(scene, ray, hit)) {
+        if (Hit hit; is_packet(ray) && trace_packet<TwoLevel, Refusable>(scene, ray, hit)) {
             job.finish(scene, index, hit);
             credit = ::min(credit + 1, 16);
         } else {
@@ -101,13 +101,13 @@ struct AllRays {
     }
 };
 
-template <Query Kind, bool TwoLevel, bool Filtered, class Job>
-__global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Filtered))
+template <Query Kind, bool TwoLevel, bool Refusable, class Job>
+__global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusable))
     trace_rays(const __grid_constant__ SceneView scene, const __grid_constant__ Job job) {
     const std::conditional_t<Kind == Query::closest_hit, RemainingRays<Job>, AllRays> queue(job);
     const uint32_t count = queue.count(job);
     TraversalStack stack;
-    LockstepTraversal<Kind, TwoLevel, Filtered> traversal;
+    LockstepTraversal<Kind, TwoLevel, Refusable> traversal;
     RayDispenser dispenser;
     uint32_t index = kNoRay;
     for (bool last = count == 0; !last;) {
@@ -133,22 +133,22 @@ __global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Filtered
     }
 }
 
-template <Query Kind, bool TwoLevel, bool Filtered, class Job>
+template <Query Kind, bool TwoLevel, bool Refusable, class Job>
 cudaError_t launch_kernels(Launcher launcher, const SceneView& scene, const Job& job) {
     if constexpr (Kind == Query::closest_hit) {
         const cudaError_t status =
-            launch_resident(trace_packets<TwoLevel, Filtered, Job>, launcher, kBlockSize, scene, job);
+            launch_resident(trace_packets<TwoLevel, Refusable, Job>, launcher, kBlockSize, scene, job);
         if (status != cudaSuccess) return status;
     }
-    return launch_resident(trace_rays<Kind, TwoLevel, Filtered, Job>, launcher, kBlockSize, scene, job);
+    return launch_resident(trace_rays<Kind, TwoLevel, Refusable, Job>, launcher, kBlockSize, scene, job);
 }
 
 template <Query Kind, class Job>
 cudaError_t launch_job(Launcher launcher, const SceneView& scene, const Job& job) {
     const auto flat =
-        scene.trees.has_filters ? launch_kernels<Kind, false, true, Job> : launch_kernels<Kind, false, false, Job>;
+        scene.trees.may_refuse_hits ? launch_kernels<Kind, false, true, Job> : launch_kernels<Kind, false, false, Job>;
     const auto two_level =
-        scene.trees.has_filters ? launch_kernels<Kind, true, true, Job> : launch_kernels<Kind, true, false, Job>;
+        scene.trees.may_refuse_hits ? launch_kernels<Kind, true, true, Job> : launch_kernels<Kind, true, false, Job>;
     return (scene.has_objects() ? two_level : flat)(launcher, scene, job);
 }
 

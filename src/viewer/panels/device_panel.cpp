@@ -106,7 +106,7 @@ void draw_device_panel(const RenderStatus& status) {
     const DeviceStructs& structs = status.structs;
     if (structs.collider_index == kNone)
         return put_wrapped("Select a collider to see its structs, read back from the device.", dim);
-    draw_struct("Collider", "colliders", structs.collider_index, as_released(structs.collider));
+    draw_struct("Collider", "colliders", structs.collider_index, as_released(structs.collider, structs.bvh_root));
     draw_struct("Material", "materials", structs.collider.material, as_released(structs.material));
     for (const auto& [index, texture] : structs.textures) {
         draw_struct("Texture", "texture structs", index, texture,

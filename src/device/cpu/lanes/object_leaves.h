@@ -18,9 +18,9 @@ public:
         : search_(search), walkers_(walkers), pairs_(search, walkers), meshes_(search.scene, walkers, pairs_) {}
 
     void prefetch(uint32_t leaf) const {
-        const Collider& collider = search_.scene.colliders[search_.scene.object_leaves[leaf]];
+        const Collider& collider = search_.scene.colliders[search_.scene.object_leaves[leaf].collider];
         __builtin_prefetch(&collider);
-        __builtin_prefetch(&collider.bvh_root);
+        __builtin_prefetch(&collider.mesh);
     }
 
     void test(const uint32_t* rays, const uint32_t* leaves, size_t count) {
@@ -28,11 +28,12 @@ public:
         const Mask valid = first_lanes(count);
         const Words leaf = filled(valid, load(leaves));
         visit(valid, filled(valid, load(rays)),
-              collect([&](uint32_t lane) { return search_.scene.object_leaves[leaf[lane]]; }));
+              collect([&](uint32_t lane) { return search_.scene.object_leaves[leaf[lane]].collider; }),
+              collect([&](uint32_t lane) { return search_.scene.object_leaves[leaf[lane]].root; }));
         while (count_ - meshes_.started() >= kLanes) meshes_.step(count_);
     }
 
-    BLITRAY_FLATTEN __attribute__((noinline)) void visit(Mask mask, Words index, Words object) {
+    BLITRAY_FLATTEN __attribute__((noinline)) void visit(Mask mask, Words index, Words object, Words root) {
         const Pointers<const Collider> stored = elements(search_.scene.colliders, object);
         const auto collider = load_lanes<Colliders>(stored);
         const Placements place = Placements::of(stored);
@@ -41,8 +42,8 @@ public:
         mask &= ~has_any(collider.flags & ray.key, kRayKinds);
 
         const Mask is_mesh = collider.is(ShapeKind::mesh);
-        if (const Mask enters = mask & is_mesh & ~equal(place.bvh_root, kNone); any(enters)) {
-            add_walkers(walkers_ + count_, enters, ray, index, object, place.bvh_root);
+        if (const Mask enters = mask & is_mesh & ~equal(root, kNone); any(enters)) {
+            add_walkers(walkers_ + count_, enters, ray, index, object, root);
             count_ += count_of(enters);
         }
         const Mask flats = mask & collider.is_flat() & ~has_any(collider.flags, kColliderCutOut);

@@ -30,7 +30,7 @@ public:
             const TriangleHits found = projected.hit(ray, ~firsts);
             const Mask counts = (firsts | seconds) & greater(found.t, 0) & at_most(found.t, ray.reach);
             const PairMembers member = select(firsts, pair.members[0], pair.members[1]);
-            const Mask is_plain = below(member.tag, search.scene.trees.first_filtered_tag);
+            const Mask is_plain = below(member.tag, search.scene.trees.first_refusable_tag);
             const Vec2 uv = found.own_weights(member.first_corner);
             for_lanes(counts & is_plain, [&](uint32_t lane) {
                 Walker& walker = *walkers[lane];

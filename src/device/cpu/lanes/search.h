@@ -6,7 +6,7 @@
 BLITRAY_BEGIN_LANES
 namespace blitray::BLITRAY_VECTORS {
 
-// Traversal's own rules, for hits that a filter may let through and for round shapes.
+// Traversal's own rules, for hits that may be refused and for round shapes.
 template <Query Kind>
 class Judge : Traversal<Kind, true, PortableNodeTest> {
 public:
@@ -45,7 +45,7 @@ struct Search {
         return in_world[ray].reach = Kind == Query::any_hit && hit.found() ? -1 : hit.t;
     }
 
-    // For a hit that no filter concerns. Which is nearer cannot be predicted, so it is no branch.
+    // For a hit that cannot be refused. Which is nearer cannot be predicted, so it is no branch.
     float offer(uint32_t ray, const Hit& hit) const {
         Hit lost;
         Hit* const places[] = {&lost, &hits[ray]};

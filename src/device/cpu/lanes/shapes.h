@@ -21,7 +21,7 @@ struct Placements {
     Words padding;
     Vec4 rows[3];
     Matrices to_object;
-    Words bvh_root, triangles[2];
+    Words mesh, triangles[2];
 
     static Placements of(const Pointers<const Collider>& colliders) {
         return load_lanes<Placements>(colliders, offsetof(Collider, half_size));

@@ -20,7 +20,7 @@ void trace_part(const Search<Kind>& search, uint32_t count, Walker* in_instances
         add_walkers(search.in_world + first, valid, load_lanes<Rays>(elements(search.rays, index)), index, words(kNone),
                     words(scene.trees.flat_root));
         for (size_t plane = 0; plane < scene.planes.size(); ++plane)
-            objects.visit(valid, index, words(scene.planes[plane]));
+            objects.visit(valid, index, words(scene.planes[plane]), words(kNone));
     }
     if (scene.trees.flat_root != kNone) {
         PairLeaves<Kind> pairs(search, search.in_world);

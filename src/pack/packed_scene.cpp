@@ -1,0 +1,35 @@
+#include "pack/packed_scene.h"
+#include "kernels/tables.h"
+
+namespace blitray {
+
+uint64_t PackedScene::triangle_count() const {
+    uint64_t count = 0;
+    for (const Collider& collider : colliders) count += collider.triangle_count;
+    return count;
+}
+
+TriangleCorners packed_corners(const PackedScene& packed, size_t triangle) {
+    const auto at = [&](int c) { return to_vec3(packed.vertices[packed.triangles[triangle].vertices[c]].position); };
+    return {at(0), at(1), at(2)};
+}
+
+std::vector<SceneBuffer> buffers_of(const PackedScene& packed) {
+    static const std::vector<ShadingTables> tables(1, shading_tables());
+    return {{"colliders", packed.colliders, &SceneView::colliders},
+            {"collider names", packed.collider_names, &SceneView::collider_names},
+            {"materials", packed.materials, &SceneView::materials},
+            {"texture structs", packed.textures, &SceneView::textures},
+            {"vertices", packed.vertices, &SceneView::vertices},
+            {"second UVs", packed.second_uvs, &SceneView::second_uvs},
+            {"triangles", packed.triangles, &SceneView::triangles},
+            {"planes", packed.planes, &SceneView::planes},
+            {"lights", packed.lights, &SceneView::lights},
+            {"suns", packed.suns, &SceneView::suns},
+            {"light tree", packed.light_tree, &SceneView::light_tree},
+            {"light powers", packed.light_power, &SceneView::light_power},
+            {"environment distribution", packed.environment_cdf, &SceneView::environment_cdf},
+            {"shading tables", tables, &SceneView::tables}};
+}
+
+}  // namespace blitray
