@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/checksum.h"
+#include "session/stored_header.h"
 
 namespace blitray {
 namespace {
@@ -82,7 +83,7 @@ std::optional<SamplingState> read_checkpoint(const fs::path& file, const Fingerp
     Fingerprint fingerprint;
     SamplingState state;
     try {
-        const nlohmann::json header = nlohmann::json::parse(take_line(rest));
+        const nlohmann::json header = parse_stored_header(take_line(rest), "noise");
         header.at("fingerprint").get_to(fingerprint);
         state = {
             header.at("first").get<uint32_t>(), header.at("next").get<uint32_t>(), header.at("noise").get<float>(), {}};

@@ -8,13 +8,14 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/files.h"
+#include "session/stored_header.h"
 
 namespace blitray {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kPartVersion = 1;
+constexpr uint32_t kPartVersion = 1;
 constexpr const char* kPartNote = "blitray.part";
 
 // In the order of SurfacePixel's floats.
@@ -69,8 +70,8 @@ Part read_part(const fs::path& file) {
     if (note == part.exr.notes.end())
         throw Error({file.string()}, "this is not a part: parts are rendered with --samples A:B");
     try {
-        const nlohmann::json json = nlohmann::json::parse(note->second);
-        if (json.at("version") > kPartVersion)
+        const nlohmann::json json = parse_stored_header(note->second, "exposure");
+        if (json.at("version").get<uint32_t>() > kPartVersion)
             throw Error({file.string()}, "the part is from a later blitray: update this one");
         json.at("fingerprint").get_to(part.header.fingerprint);
         json.at("ranges").get_to(part.header.ranges);
