@@ -1,11 +1,11 @@
 #include "formats/files.h"
 
 #include <fcntl.h>
+#include <iconv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
 
 #include <fmt/format.h>
@@ -17,34 +17,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string from_utf16(const Bytes& bytes, size_t first, bool big_endian) {
-    const auto unit = [&](size_t i) {
-        return static_cast<uint32_t>(big_endian ? bytes[i] << 8 | bytes[i + 1] : bytes[i + 1] << 8 | bytes[i]);
-    };
-    std::string text;
-    for (size_t i = first; i + 1 < bytes.size(); i += 2) {
-        uint32_t code = unit(i);
-        if (code >> 10 == 0x36 && i + 3 < bytes.size())
-            code = 0x10000 + ((code & 0x3ff) << 10 | (unit(i += 2) & 0x3ff));
-        append_utf8(text, code);
+// What is no character, such as half of a surrogate pair, is left out.
+std::string converted(std::string_view text, const char* from, const char* to) {
+    iconv_t converter = iconv_open(fmt::format("{}//IGNORE", to).c_str(), from);
+    if (reinterpret_cast<intptr_t>(converter) == -1)
+        throw Error(fmt::format("cannot convert {} to {}: {}", from, to, last_system_error()));
+    std::string result(2 * text.size(), 0);
+    char* in = const_cast<char*>(text.data());
+    char* out = result.data();
+    size_t in_left = text.size();
+    size_t out_left = result.size();
+    // It may return early once it has left something out.
+    for (size_t before = 0; in_left != before && in_left > 0;) {
+        before = in_left;
+        iconv(converter, &in, &in_left, &out, &out_left);
     }
-    return text;
+    iconv_close(converter);
+    result.resize(result.size() - out_left);
+    return result;
 }
 
-std::string to_utf16(std::string_view text, bool big_endian) {
-    std::string bytes;
-    const auto add_unit = [&](uint32_t unit) {
-        bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
-        bytes += static_cast<char>(big_endian ? unit : unit >> 8);
-    };
-    for (size_t i = 0; i < text.size();) {
-        const int length = std::countl_one(static_cast<uint8_t>(text[i]));
-        uint32_t code = text[i++] & 0x7fu >> length;
-        for (int more = 1; more < length && i < text.size(); ++more) code = code << 6 | (text[i++] & 0x3f);
-        if (code > 0xffff) add_unit(0xd7c0 + (code >> 10));
-        add_unit(code > 0xffff ? 0xdc00 | (code & 0x3ff) : code);
+struct Encoding {
+    std::string_view mark;  // that the file starts with
+    const char* name;       // null for UTF-8
+};
+
+// UTF-16 without a mark shows in the zero byte of its first letter.
+Encoding encoding_of(std::string_view file) {
+    for (const Encoding& known :
+         {Encoding{"\xff\xfe", "UTF-16LE"}, {"\xfe\xff", "UTF-16BE"}, {"\xef\xbb\xbf", nullptr}}) {
+        if (file.starts_with(known.mark)) return known;
     }
-    return bytes;
+    if (file.size() < 2 || (file[0] == 0) == (file[1] == 0)) return {"", nullptr};
+    return {"", file[0] == 0 ? "UTF-16BE" : "UTF-16LE"};
 }
 
 }  // namespace
@@ -93,17 +98,14 @@ Bytes read_bytes(const fs::path& file, const Location& wanted_at) {
 }
 
 std::string decode_text(const Bytes& bytes) {
-    const std::string_view text = as_text(bytes);
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return from_utf16(bytes, 2, bytes[0] == 0xfe);
-    if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) return from_utf16(bytes, 0, bytes[0] == 0);
-    return std::string(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    const Encoding encoding = encoding_of(as_text(bytes));
+    const std::string_view text = as_text(bytes).substr(encoding.mark.size());
+    return encoding.name == nullptr ? std::string(text) : converted(text, encoding.name, "UTF-8");
 }
 
 std::string encode_text_like(std::string_view model, const std::string& text) {
-    if (model.starts_with("\xff\xfe") || model.starts_with("\xfe\xff"))
-        return std::string(model.substr(0, 2)) + to_utf16(text, model[0] == '\xfe');
-    if (model.size() >= 2 && (model[0] == 0) != (model[1] == 0)) return to_utf16(text, model[0] == 0);
-    return model.starts_with("\xef\xbb\xbf") ? "\xef\xbb\xbf" + text : text;
+    const Encoding encoding = encoding_of(model);
+    return std::string(encoding.mark) + (encoding.name == nullptr ? text : converted(text, "UTF-8", encoding.name));
 }
 
 FileStamp stamp_of(const fs::path& file) {
