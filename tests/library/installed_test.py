@@ -6,9 +6,12 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import unittest
 from pathlib import Path
+
+import numpy as np
 
 HERE = Path(__file__).resolve().parent
 SCRATCH = tempfile.TemporaryDirectory()
@@ -16,7 +19,12 @@ WORK = Path(SCRATCH.name)
 PREFIX = WORK / "prefix"
 SHARE = PREFIX / "share/blitray"
 EXAMPLES = SHARE / "examples"
+RELEASE = WORK / "release"
 JNA = "/usr/share/java/jna.jar"
+FOLLOWED = (
+    "collider 0: a texture of 64 x 64, whose last texel is #dcdcdcff\n"
+    "collider 1: a texture of 7 x 3, whose last texel is #f0c8d8ff\n"
+)
 ENVIRONMENT = dict(os.environ, POCL_CACHE_DIR=str(WORK / "pocl"))
 
 
@@ -69,12 +77,14 @@ def build_examples():
     run("ninja", "-C", "examples")
 
 
-class Installed(unittest.TestCase):
+class Programs(unittest.TestCase):
     def assert_renders_the_scene(self, *command):
         (WORK / "out.pfm").unlink(missing_ok=True)
         run(*command, "out.pfm", "cpu")
         self.assertTrue((WORK / "out.pfm").read_bytes() == (WORK / "toml.pfm").read_bytes())
 
+
+class Installed(Programs):
     def test_exports_just_the_functions_of_the_header(self):
         symbols = run("nm", "-D", "--defined-only", f"{ENVIRONMENT['LD_LIBRARY_PATH']}/libblitray.so.0")
         declared = re.findall(r"BLITRAY_API [^(]*\b(blitray_\w+)\(", (PREFIX / "include/blitray/blitray.h").read_text())
@@ -124,11 +134,7 @@ class Installed(unittest.TestCase):
         kernel = (EXAMPLES / "opencl/follow.cl").read_text()
         follow = ["examples/follow", "checked.cl", PREFIX / "include/blitray"]
         (WORK / "checked.cl").write_text(assertions() + kernel)
-        self.assertEqual(
-            run(*follow),
-            "collider 0: a texture of 64 x 64, whose last texel is #dcdcdcff\n"
-            "collider 1: a texture of 7 x 3, whose last texel is #f0c8d8ff\n",
-        )
+        self.assertEqual(run(*follow), FOLLOWED)
         (WORK / "checked.cl").write_text(assertions(error=4) + kernel)
         self.assertIn("errors generated", run(*follow, fails=True))
 
@@ -150,10 +156,67 @@ class Installed(unittest.TestCase):
 
     def test_bash_completes_commands_flags_and_values(self):
         script = PREFIX / "share/bash-completion/completions/blitray"
-        for words, expected in (("la", "layout"), ("render --boun", "--bounces"), ("render a --device cu", "cuda")):
+        cases = {"la": "layout", "render --boun": "--bounces", "render a --device cu": "cuda", "render --aov v": "variance"}
+        for words, expected in cases.items():
             line = f"COMP_WORDS=(blitray {words}); COMP_CWORD={len(words.split())}"
             completed = run("bash", "-c", f". {script}; {line}; _blitray blitray; echo ${{COMPREPLY[@]}}")
             self.assertEqual(completed.strip(), expected)
+
+
+class Released(Programs):
+    """Programs that are built from the headers, bindings and examples of release 0.1.0, with today's library.
+
+    The archive was made from that release, and never changes.
+    """
+
+    @classmethod
+    def setUpClass(cls):
+        with tarfile.open(HERE / "release-0.1.0.tar.xz") as archive:
+            archive.extractall(RELEASE)
+
+    def compile_c(self, *sources):
+        library = f"{ENVIRONMENT['LD_LIBRARY_PATH']}/libblitray.so.0"
+        run("cc", "-I", RELEASE / "include", RELEASE / "examples/c/scene.c", *sources, library, "-o", "released")
+
+    def test_c(self):
+        self.compile_c(RELEASE / "examples/c/spheres.c")
+        self.assert_renders_the_scene("./released")
+
+    @needs("/etc/OpenCL/vendors/pocl.icd")
+    def test_opencl(self):
+        self.compile_c(RELEASE / "examples/opencl/follow.c", "-lOpenCL")
+        self.assertEqual(run("./released", RELEASE / "examples/opencl/follow.cl", RELEASE / "include/blitray"), FOLLOWED)
+
+    @needs("mcs", "mono")
+    def test_csharp(self):
+        run("mcs", RELEASE / "examples/csharp/Spheres.cs", *RELEASE.glob("csharp/*.cs"), "-out:Released.exe")
+        self.assert_renders_the_scene("mono", "Released.exe")
+
+    @needs("javac", JNA)
+    def test_java(self):
+        sources = [RELEASE / "examples/java/Spheres.java", *RELEASE.glob("java/blitray/*.java")]
+        run("javac", "-cp", JNA, "-d", "released-classes", *sources)
+        self.assert_renders_the_scene("java", "-cp", f"{JNA}:released-classes", "Spheres")
+
+    def test_python(self):
+        script = RELEASE / "examples/python/spheres.py"
+        self.assert_renders_the_scene("env", f"PYTHONPATH={RELEASE / 'python'}", sys.executable, script)
+
+    def test_the_device_structs_are_laid_out_as_they_were(self):
+        released = json.loads((RELEASE / "layout.json").read_text())["structs"]
+        of_device = {name: struct for name, struct in released.items() if name.startswith("Blitray")}
+        self.assertEqual({name: struct for name, struct in structs().items() if name.startswith("Blitray")}, of_device)
+
+    def test_the_packed_arrays_are_what_they_were(self):
+        run(sys.executable, RELEASE / "packed/dump.py", WORK, PYTHONPATH=str(RELEASE / "python"))
+        files = list(RELEASE.glob("packed/*.bin"))
+        self.assertEqual(len(files), 9)
+        for file in files:
+            then, now = (np.fromfile(path, np.int32).astype(np.int64) for path in (file, WORK / file.name))
+            # Another C library may round a sine differently. Indices and flags are below every normal float.
+            tolerance = np.where(abs(then) > 1 << 23, 2, 0)
+            self.assertEqual(then.shape, now.shape, file.name)
+            self.assertEqual(np.flatnonzero(abs(then - now) > tolerance).tolist(), [], file.name)
 
 
 if __name__ == "__main__":
