@@ -17,19 +17,20 @@ enum Feature : Features {
     kBoundaries = 1 << 5,  // shadow rays step through invisible surfaces
     kVisibility = 1 << 6,  // holdouts, and colliders that cast no shadow
     kShadowCatchers = 1 << 7,
+    kMovedLights = 1 << 8,  // a large glowing mesh has moved since the light tree was built
 
     // No mask below has these yet, so they cost nothing.
-    kViews = 1 << 8,      // several cameras share one film, and each looks into a world of its own
-    kMotion = 1 << 9,     // a path has a time within the shutter's interval
-    kSplitting = 1 << 10  // a sample may have several paths
+    kViews = 1 << 9,      // several cameras share one film, and each looks into a world of its own
+    kMotion = 1 << 10,    // a path has a time within the shutter's interval
+    kSplitting = 1 << 11  // a sample may have several paths
 };
 
 constexpr Features kMedia = kSolids | kFog;
 constexpr Features kRareFeatures = kLayers | kMedia | kBoundaries | kVisibility | kShadowCatchers;
 
-// The masks that the integrator is compiled for.
+// The masks that the integrator is compiled for. A further one, for plain metal and glass, would gain about 1%.
 constexpr Features kMatteShading = 0;
-constexpr Features kBasicShading = kGloss | kSurfaceLights;
+constexpr Features kBasicShading = kGloss | kSurfaceLights | kMovedLights;
 constexpr Features kFullShading = kBasicShading | kRareFeatures;
 
 BLITRAY_FN constexpr bool has_any(Features mask, Features wanted) { return (mask & wanted) != 0; }

@@ -1,17 +1,17 @@
 // All that a kernel knows of a scene.
 #pragma once
 
-#include "kernels/bvh/nodes.h"
 #include "kernels/span.h"
 #include "kernels/structs.h"
+#include "kernels/tree_structs.h"
 
 namespace blitray {
 
 struct ShadingTables;
 
-// What shading a hit on the collider needs.
-BLITRAY_FN Features features_of(const Collider& collider, const Material& material) {
-    return material.features | ((collider.flags & (kRayShadow | kColliderHoldout)) != 0 ? kVisibility : 0U) |
+// What shading a hit on the collider needs, beside its material's features.
+BLITRAY_FN Features features_of(const Collider& collider) {
+    return ((collider.flags & (kRayShadow | kColliderHoldout)) != 0 ? kVisibility : 0U) |
            ((collider.flags & kColliderShadowCatcher) != 0 ? kShadowCatchers : 0U);
 }
 
@@ -64,6 +64,7 @@ struct SceneView : SceneConstants {
     DeviceSpan<const Light> lights;
     DeviceSpan<const Light> suns;
     DeviceSpan<const LightNode> light_tree;
+    DeviceSpan<const MovedLights> moved_lights;
     DeviceSpan<const CdfEntry> light_power;
     DeviceSpan<const CdfEntry> environment_cdf;  // over rows, then over the columns of each row
 

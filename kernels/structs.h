@@ -36,12 +36,12 @@ struct alignas(16) Collider {
     ShapeKind shape;
     uint32_t flags;
     int32_t material;
-    int32_t first_light;  // of an emitter; a mesh has one light a triangle
-    float half_size[3];   // radius, half height or half edge on each axis; of a plane, half a texture tile
-    uint32_t padding;
-    float to_world[12];  // 3 x 4, row by row
-    float to_object[9];  // the inverse of to_world's 3 x 3 part, applied after its translation is undone
-    int32_t mesh;        // of PackedScene::meshes
+    int32_t first_light;   // of an emitter; a mesh has one light a triangle
+    float half_size[3];    // radius, half height or half edge on each axis; of a plane, half a texture tile
+    int32_t moved_lights;  // of an emitter that has moved since its lights were made
+    float to_world[12];    // 3 x 4, row by row
+    float to_object[9];    // the inverse of to_world's 3 x 3 part, applied after its translation is undone
+    int32_t mesh;          // of PackedScene::meshes
     uint32_t first_triangle;
     uint32_t triangle_count;
 };
@@ -217,8 +217,21 @@ struct alignas(16) LightNode {
     float intensity;
     float cos_spread;   // how far the lights' own axes stray from the axis
     float cos_falloff;  // how far from its own axis a light shines
-    int32_t child;      // the first of two adjacent nodes, or ~light in a leaf
+    int32_t child;  // the first of two adjacent nodes, ~light in a leaf, or kMovedChildren + an index of MovedLights
     int32_t parent;
+};
+
+constexpr int32_t kMovedChildren = 1 << 30;
+
+BLITRAY_FN bool has_moved_children(int32_t child) { return child >= kMovedChildren; }
+
+// A part of the light tree whose mesh has moved. The nodes below it have stayed where they were built, and a point that
+// wants light is taken there instead. So a mesh of any size moves at the same small cost.
+struct alignas(16) MovedLights {
+    float to_built[12];        // 3 x 4, row by row
+    float normal_to_built[9];  // its inverse transpose
+    int32_t child;             // what its node had before
+    uint32_t padding[2];
 };
 
 // An entry of a cumulative distribution over n outcomes, which has n + 1 entries.

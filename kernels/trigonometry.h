@@ -1,5 +1,5 @@
-// The trigonometry of hot code. The GPU has instructions for it. The CPU has series, which src/render/lanes can run for
-// many rays to the same bits, as it could not the C library's functions.
+// The trigonometry of hot code. The GPU has instructions for it. The CPU has series, which are inlined, and give the
+// same bits with any C library.
 #pragma once
 
 #include "kernels/math.h"

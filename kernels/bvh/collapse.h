@@ -131,6 +131,31 @@ struct PlannedTree {
         }
     }
 
+    // Sets the grid of a wide node, and its children's boxes on it.
+    BLITRAY_FN void quantise(const WideChildren& children, BvhNode& node) const {
+        const BinaryNode all = around(children);
+        // Covers the node test's rounding, which grows with the node's size.
+        const double pad = max(max_component(all.high - all.low) * 0x1p-19f, 1e-30f);
+        BLITRAY_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            const float origin = nextafterf(static_cast<float>(all.low[axis] - pad), -kFar);
+            node.origin[axis] = origin;
+            node.extent[axis] = coarse_length((all.high[axis] + pad - origin) * (256.0 / 255));
+            const double cell = bit_cast<float>(uint32_t{node.extent[axis]} << 16) / 256.0;
+            const auto byte_of = [](double cells) {
+                return static_cast<uint8_t>(clamp(static_cast<float>(cells), 0, 255));
+            };
+            BLITRAY_UNROLL
+            for (int slot = 0; slot < kWidth; ++slot) {
+                const uint32_t child = children.in_slot[slot];
+                const int place = 2 * (kWidth * axis + slot);
+                const bool is_empty = child == kEmptySlot;
+                node.cells[place] = is_empty ? 255 : byte_of(floor((nodes[child].low[axis] - pad - origin) / cell));
+                node.cells[place + 1] = is_empty ? 0 : byte_of(ceil((nodes[child].high[axis] + pad - origin) / cell));
+            }
+        }
+    }
+
 private:
     BLITRAY_FN WideChildren gather(uint32_t root, bool evenly) const {
         struct Share {
@@ -201,30 +226,6 @@ private:
     // The smallest length that is more than `wanted` and fits in the upper half of a float.
     BLITRAY_FN static uint16_t coarse_length(double wanted) {
         return static_cast<uint16_t>((bit_cast<uint32_t>(max(static_cast<float>(wanted), 1e-20f)) >> 16) + 1);
-    }
-
-    BLITRAY_FN void quantise(const WideChildren& children, BvhNode& node) const {
-        const BinaryNode all = around(children);
-        // Covers the node test's rounding, which grows with the node's size.
-        const double pad = max(max_component(all.high - all.low) * 0x1p-19f, 1e-30f);
-        BLITRAY_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            const float origin = nextafterf(static_cast<float>(all.low[axis] - pad), -kFar);
-            node.origin[axis] = origin;
-            node.extent[axis] = coarse_length((all.high[axis] + pad - origin) * (256.0 / 255));
-            const double cell = bit_cast<float>(uint32_t{node.extent[axis]} << 16) / 256.0;
-            const auto byte_of = [](double cells) {
-                return static_cast<uint8_t>(clamp(static_cast<float>(cells), 0, 255));
-            };
-            BLITRAY_UNROLL
-            for (int slot = 0; slot < kWidth; ++slot) {
-                const uint32_t child = children.in_slot[slot];
-                const int place = 2 * (kWidth * axis + slot);
-                const bool is_empty = child == kEmptySlot;
-                node.cells[place] = is_empty ? 255 : byte_of(floor((nodes[child].low[axis] - pad - origin) / cell));
-                node.cells[place + 1] = is_empty ? 0 : byte_of(ceil((nodes[child].high[axis] + pad - origin) / cell));
-            }
-        }
     }
 };
 

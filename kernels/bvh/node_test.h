@@ -4,8 +4,8 @@
 // pads boxes for rounding that grows with the node, and kSlabSlack covers rounding that grows with distance.
 #pragma once
 
-#include "kernels/bvh/nodes.h"
 #include "kernels/span.h"
+#include "kernels/tree_structs.h"
 
 namespace blitray {
 

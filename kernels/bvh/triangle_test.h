@@ -1,8 +1,8 @@
 // The watertight ray-triangle test of Woop, Benthin and Wald 2013, for two triangles that share an edge.
 #pragma once
 
-#include "kernels/bvh/nodes.h"
 #include "kernels/span.h"
+#include "kernels/tree_structs.h"
 
 namespace blitray {
 

@@ -133,24 +133,41 @@ BLITRAY_FN float triangle_error(vec3 normal, vec3 corner, float extent) {
     return kEpsilon * (3 * dot(absolute(normal), absolute(corner)) + 16 * extent);
 }
 
-BLITRAY_FN Surface triangle_surface(const SceneView& scene, const Collider& collider, uint32_t index, vec2 weights) {
-    const Corners corners = fetch_corners(scene, index);
+// A surface without its attributes, in the space of the vertices.
+struct TrianglePoint {
+    Surface surface;
+    vec2 weights;  // kept off the edges
+};
+
+// It reads no memory and has no loop, so a CPU can run it for many hits at once.
+BLITRAY_FN TrianglePoint triangle_point(const Corners& corners, vec2 weights) {
     const vec3 origin = to_vec3(corners.a.position);
     const vec3 edge_b = to_vec3(corners.b.position) - origin;
     const vec3 edge_c = to_vec3(corners.c.position) - origin;
     const vec3 area = precise_cross(edge_b, edge_c);
     const float extent = max_component(absolute(edge_b) + absolute(edge_c));
 
-    Surface surface;
+    Surface surface{};
     surface.normal = unit_or(area, vec3(0, 1, 0));
     surface.error = triangle_error(surface.normal, origin, extent);
     const float clearance = kEpsilon * (12 * max_component(absolute(origin)) + 32 * extent);
     weights = keep_off_edges(weights, min(clearance * extent / dot(area, surface.normal), 0.1f));
     surface.position = origin + (edge_b * weights.x + edge_c * weights.y);
-    static_cast<SurfaceAttributes&>(surface) = triangle_attributes(scene, corners, weights);
     set_triangle_frames(surface, corners, edge_b, edge_c, weights);
+    return {surface, weights};
+}
+
+BLITRAY_FN Surface triangle_surface(const SceneView& scene, const Collider& collider, const Corners& corners,
+                                    const TrianglePoint& point) {
+    Surface surface = point.surface;
+    static_cast<SurfaceAttributes&>(surface) = triangle_attributes(scene, corners, point.weights);
     if ((collider.flags & kColliderFlattened) == 0) move_to_world(collider, surface);
     return surface;
+}
+
+BLITRAY_FN Surface triangle_surface(const SceneView& scene, const Collider& collider, uint32_t index, vec2 weights) {
+    const Corners corners = fetch_corners(scene, index);
+    return triangle_surface(scene, collider, corners, triangle_point(corners, weights));
 }
 
 // ---- Shapes ----
@@ -205,6 +222,19 @@ BLITRAY_FN vec3 keep_off_rims(const Collider& collider, vec3 point, bool is_roun
     return is_round && ring > inner.x ? point * vec3(inner.x / ring, 1, inner.x / ring) : point;
 }
 
+BLITRAY_FN bool has_faces(ShapeKind shape) {
+    switch (shape) {
+        case ShapeKind::sphere: return false;
+        case ShapeKind::plane:
+        case ShapeKind::quad:
+        case ShapeKind::disk:
+        case ShapeKind::box:
+        case ShapeKind::cylinder:
+        case ShapeKind::mesh: break;
+    }
+    return true;
+}
+
 // All shapes but the sphere share this, so that a warp which has met several of them stays together.
 BLITRAY_FN void set_faced_shape_point(Surface& surface, const Collider& collider, vec3 point, uint32_t face) {
     const ShapeKind shape = collider.shape;
@@ -218,14 +248,10 @@ BLITRAY_FN void set_faced_shape_point(Surface& surface, const Collider& collider
 // Takes a point near the shape, in the collider's space.
 BLITRAY_FN Surface shape_surface(const Collider& collider, vec3 point, uint32_t face) {
     Surface surface;
-    switch (collider.shape) {
-        case ShapeKind::sphere: set_sphere_point(surface, point, collider.half_size[0]); break;
-        case ShapeKind::plane:
-        case ShapeKind::quad:
-        case ShapeKind::disk:
-        case ShapeKind::box:
-        case ShapeKind::cylinder: set_faced_shape_point(surface, collider, point, face); break;
-        case ShapeKind::mesh: __builtin_unreachable();
+    if (has_faces(collider.shape)) {
+        set_faced_shape_point(surface, collider, point, face);
+    } else {
+        set_sphere_point(surface, point, collider.half_size[0]);
     }
     surface.shading_normal = surface.normal;
     surface.tangent = surface.dp_du;

@@ -1,7 +1,9 @@
 // From a point of the picture to a ray.
 #pragma once
 
-#include "kernels/lights/distant.h"
+#include "kernels/geometry/direction.h"
+#include "kernels/geometry/panorama.h"
+#include "kernels/geometry/ray.h"
 #include "kernels/options.h"
 
 namespace blitray {

@@ -1,22 +1,13 @@
 // Light from beyond the scene: the environment and suns.
 #pragma once
 
+#include "kernels/geometry/panorama.h"
 #include "kernels/lights/light_sample.h"
 #include "kernels/sampling/distribution.h"
 #include "kernels/sampling/warp.h"
 #include "kernels/shading/texture.h"
 
 namespace blitray {
-
-// An equirectangular image has its centre towards -Z, with +X to the right of that.
-BLITRAY_FN vec2 direction_to_panorama(vec3 d) {
-    return {0.5f + atan2_of(d.x, -d.z) * (0.5f * kInvPi), atan2_of(sqrtf(square(d.x) + square(d.z)), d.y) * kInvPi};
-}
-
-BLITRAY_FN vec3 panorama_to_direction(vec2 uv) {
-    const vec2 around = on_circle(uv.x) * sin_of(kPi * uv.y);
-    return unit(vec3(around.y, cos_of(kPi * uv.y), -around.x));
-}
 
 BLITRAY_FN vec3 environment_texel(const SceneView& scene, vec2 uv) {
     const TextureRef ref{scene.environment.texture, kSampleSrgb, 0, kWrapRepeat, kWrapClamp, {}};

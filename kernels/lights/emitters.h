@@ -154,12 +154,12 @@ BLITRAY_FN ShapePoint sample_shape(const Collider& collider, vec3 viewer, vec2 u
     return sample_shape_area(collider, u);
 }
 
-BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
-    const Collider& collider = scene.colliders[light.collider];
+BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, const Collider& collider, uint32_t triangle,
+                                           vec3 viewer, vec2 u) {
     float pdf = 0;
     Surface surface;
     if (collider.shape == ShapeKind::mesh) {
-        surface = triangle_surface(scene, collider, light.triangle, sample_triangle(u));
+        surface = triangle_surface(scene, collider, triangle, sample_triangle(u));
     } else {
         const ShapePoint sampled = sample_shape(collider, viewer, u, pdf);
         surface = shape_surface(collider, sampled.point, sampled.face);
@@ -167,7 +167,7 @@ BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, const Light& 
     const vec3 to_point = surface.position - viewer;
     const float distance = length(to_point);
     if (!(distance > 0)) return {};
-    if (pdf == 0) pdf = area_pdf(scene, collider, light.triangle, to_point, surface.normal);
+    if (pdf == 0) pdf = area_pdf(scene, collider, triangle, to_point, surface.normal);
 
     const vec3 direction = to_point / distance;
     const Material& material = scene.materials[collider.material];

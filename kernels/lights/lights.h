@@ -24,22 +24,45 @@ BLITRAY_FN LightSample sample_punctual(const Light& light, vec3 viewer) {
 }
 
 // Stretches u for reuse.
+template <Features Mask>
 BLITRAY_FN LightChoice choose_local_light(const SceneView& scene, LightSelection selection, const Receiver& receiver,
                                           float& u) {
-    if (selection == LightSelection::tree) return descend_light_tree(scene, receiver, u);
+    if (selection == LightSelection::tree) return descend_light_tree<Mask>(scene, receiver, u);
     const Outcome outcome = sample_outcome(scene.light_power, u);
     u = outcome.remainder;
     return {static_cast<int32_t>(outcome.index), outcome.probability};
 }
 
+BLITRAY_FN LightSample chosen_with(LightSample sample, float probability) {
+    sample.pdf *= probability;
+    return sample;
+}
+
+// Of a mesh's light: whether it stands for the next triangle too.
+BLITRAY_FN bool is_pair(const Light& light) {
+    return light.type == LightKind::parallelogram || light.type == LightKind::rectangle;
+}
+
+// The Light of a mesh that has moved is out of date, so its triangles are sampled through their collider.
+BLITRAY_COLD_FN LightSample sample_moved_light(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
+    const uint32_t triangle = light.triangle + (is_pair(light) && choose(u.y, 0.5f) ? 1 : 0);
+    return chosen_with(sample_emitter(scene, scene.colliders[light.collider], triangle, viewer, u),
+                       is_pair(light) ? 0.5f : 1);
+}
+
 template <Features Mask>
 BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
+    if (has_any(Mask, kMovedLights) && scene.has(kMovedLights) && light.collider != kNone &&
+        scene.colliders[light.collider].moved_lights != kNone)
+        return sample_moved_light(scene, light, viewer, u);
     if (is_flat(light)) return sample_flat(light, viewer, u);
     switch (light.type) {
         case LightKind::point:
         case LightKind::spot: return sample_punctual(light, viewer);
         case LightKind::surface:
-            return has_any(Mask, kSurfaceLights) ? sample_emitter(scene, light, viewer, u) : LightSample{};
+            return has_any(Mask, kSurfaceLights)
+                       ? sample_emitter(scene, scene.colliders[light.collider], light.triangle, viewer, u)
+                       : LightSample{};
         case LightKind::sun:
         case LightKind::triangle:
         case LightKind::parallelogram:
@@ -47,11 +70,6 @@ BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& l
         case LightKind::ellipse: break;
     }
     return {};
-}
-
-BLITRAY_FN LightSample chosen_with(LightSample sample, float probability) {
-    sample.pdf *= probability;
-    return sample;
 }
 
 BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u) {
@@ -71,11 +89,27 @@ template <Features Mask = kFullShading, class Random>
 BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection selection, const Receiver& receiver, vec2 u,
                                      Random fresh_number) {
     if (!choose(u.x, scene.local_light_probability)) return sample_distant_lights(scene, u);
-    const LightChoice choice = choose_local_light(scene, selection, receiver, u.x);
+    const LightChoice choice = choose_local_light<Mask>(scene, selection, receiver, u.x);
     if (!(choice.probability > 0)) return {};
     if (choice.probability < 0x1p-8f) u.x = fresh_number();
     return chosen_with(sample_local_light<Mask>(scene, scene.lights[choice.light], receiver.position, u),
                        scene.local_light_probability * choice.probability);
+}
+
+// With selection by power.
+BLITRAY_FN float power_probability(const SceneView& scene, const Collider& collider, const Light& light) {
+    return outcome_probability(scene.light_power, collider.first_light + light.triangle - collider.first_triangle);
+}
+
+BLITRAY_COLD_FN float moved_light_pdf(const SceneView& scene, LightSelection selection, Receiver receiver,
+                                      const Collider& collider, const Light& light, uint32_t triangle, vec3 point,
+                                      vec3 normal) {
+    const float choice =
+        selection == LightSelection::tree
+            ? moved_leaf_probability(scene, receiver, light.tree_leaf, scene.moved_lights[collider.moved_lights])
+            : power_probability(scene, collider, light);
+    return scene.local_light_probability * choice * (is_pair(light) ? 0.5f : 1) *
+           emitter_pdf(scene, collider, triangle, receiver.position, point, normal);
 }
 
 // The density with which sample_lights gives a point on an emitter. It never gives one on an unbounded plane.
@@ -87,9 +121,10 @@ BLITRAY_FN float emitter_sample_pdf(const SceneView& scene, LightSelection selec
         collider.first_light + (collider.shape == ShapeKind::mesh ? primitive - collider.first_triangle : 0);
     const Light& light = scene.lights[index];
     if (light.tree_leaf == kNone) return 0;
-    const float choice = selection == LightSelection::tree
-                             ? light_tree_probability(scene, receiver, light.tree_leaf)
-                             : outcome_probability(scene.light_power, ~scene.light_tree[light.tree_leaf].child);
+    if (has_any(Mask, kMovedLights) && collider.moved_lights != kNone)
+        return moved_light_pdf(scene, selection, receiver, collider, light, primitive, point, normal);
+    const float choice = selection == LightSelection::tree ? light_tree_probability(scene, receiver, light.tree_leaf)
+                                                           : power_probability(scene, collider, light);
     return scene.local_light_probability * choice *
            (!has_any(Mask, kSurfaceLights) || is_flat(light)
                 ? flat_pdf(light, receiver.position, point)

@@ -19,6 +19,9 @@ public:
     // what it alters in its buffers.
     virtual void build(const PackedScene& packed, const TreeBuilder& builder, PackChanges& changes) = 0;
 
+    // The same after a patch, at the cost of the colliders that `changes` lists.
+    virtual void refit(const PackedScene& packed, const TreeBuilder& builder, PackChanges& changes) = 0;
+
     // Work for another thread, which moving these meshes would otherwise have to wait for.
     virtual std::function<void()> preparation(const std::vector<const Mesh*>& meshes, const TreeBuilder& builder) = 0;
 

@@ -156,6 +156,18 @@ void BvhAccelerator::build(const PackedScene& packed, const TreeBuilder& builder
     for (Index i = 0; i < std::ssize(demands_); ++i) note_demand(packed, i);
 }
 
+void BvhAccelerator::refit(const PackedScene& packed, const TreeBuilder& builder, PackChanges& changes) {
+    std::map<Index, bool> wanted;
+    for (const Index collider : changes.colliders) want_tree(packed.colliders[collider], wanted);
+    add_trees(wanted, packed, builder, changes);
+    wants_other_trees_ = is_quick_ != (builder.kind == TreeKind::quick);
+    for (const Index collider : changes.colliders) {
+        objects_.set(collider, object_of(packed.colliders[collider]));
+        note_demand(packed, collider);
+    }
+    objects_.refit(arrays_, changes);
+}
+
 std::function<void()> BvhAccelerator::preparation(const std::vector<const Mesh*>& meshes, const TreeBuilder& builder) {
     const std::set<const Mesh*> asked(meshes.begin(), meshes.end());
     std::vector<std::shared_ptr<LazyTree>> trees;

@@ -17,6 +17,7 @@ public:
     explicit BvhAccelerator(const PackedScene& packed, const TreeBuilder& builder = {});
 
     void build(const PackedScene& packed, const TreeBuilder& builder, PackChanges& changes) override;
+    void refit(const PackedScene& packed, const TreeBuilder& builder, PackChanges& changes) override;
     std::function<void()> preparation(const std::vector<const Mesh*>& meshes, const TreeBuilder& builder) override;
     bool is_untidy() const override { return has_grown_ || wants_other_trees_ || mistagged_ > 0; }
     std::vector<SceneBuffer> buffers() const override;

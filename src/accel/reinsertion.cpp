@@ -8,7 +8,7 @@ namespace blitray {
 namespace {
 
 constexpr uint32_t kRoot = 0;
-constexpr int kRounds = 8;
+constexpr int kRounds = 8;                 // more save only 1% of a ray's steps
 constexpr size_t kMostCandidates = 30000;  // in a round
 
 // Children lie in pairs from node 1 on.

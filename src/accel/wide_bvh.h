@@ -2,7 +2,7 @@
 #pragma once
 
 #include "accel/binary_bvh.h"
-#include "kernels/bvh/nodes.h"
+#include "kernels/tree_structs.h"
 
 namespace blitray {
 

@@ -15,11 +15,15 @@ void LibrarySession::follow(Warnings& warnings, uint32_t samples) {
     Workload workload{revision_ == 0 ? INFINITY : 0};
     if (samples != kForTracing)
         workload.paths = 1.0 * scene.render.size.x * scene.render.size.y * (samples == 0 ? scene.render.spp : samples);
-    session_.follow(scene, workload, warnings);
+    const SceneEdits edits = store_->edits_since(revision_);
+    session_.follow(scene, edits, workload, warnings);
     settings_ = scene.render;
-    triangles_ = session_.follower().packed()->triangle_count();
-    node_names_.clear();
-    for (const Node& node : scene.nodes) node_names_.push_back(node.name);
+    triangles_ = session_.follower().packed()->shown_triangles;
+    node_names_.resize(scene.nodes.size());
+    for (size_t i = 0; edits.is_everything && i < node_names_.size(); ++i) node_names_[i] = scene.nodes[i].name;
+    for (const Item item : edits.items) {
+        if (item.section == Section::node) node_names_[item.index] = scene.nodes[item.index].name;
+    }
     revision_ = store_->revision();
 }
 

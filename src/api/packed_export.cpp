@@ -4,6 +4,7 @@
 
 #include "abi/released_structs.h"
 #include "api/boundary.h"
+#include "pack/light_list.h"
 
 namespace blitray {
 
@@ -37,7 +38,11 @@ std::span<const std::byte> PackedExport::array(const BuiltScene& scene, const st
         {"textures", [&] { return bytes(packed.textures); }},
         {"vertices", [&] { return bytes(packed.vertices); }},
         {"triangles", [&] { return bytes(packed.triangles); }},
-        {"lights", [&] { return converted(name, packed.lights, plainly); }},
+        {"lights",
+         [&] {
+             return converted(name, converted_.contains(name) ? std::vector<Light>() : lights_in_world(packed),
+                              plainly);
+         }},
         {"suns", [&] { return converted(name, packed.suns, plainly); }}};
     if (!arrays.contains(name)) {
         std::vector<std::string_view> names = {"texel_buffers"};

@@ -104,9 +104,9 @@ blitray_status blitray_count(const blitray_scene* scene, blitray_list list, int3
 blitray_status blitray_find(const blitray_scene* scene, blitray_list list, const char* name, int32_t* index) {
     return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
         const Section section = section_of(list);
-        const std::optional<Item> item = find_item(store.scene(), section, non_null(name, "name"));
-        *non_null(index, "index") = item ? item->index : kNone;
-        if (item) return;
+        const Index found = store.find(section, non_null(name, "name"));
+        *non_null(index, "index") = found;
+        if (found != kNone) return;
         std::vector<std::string_view> names(count_in(store.scene(), section));
         for (Index i = 0; i < std::ssize(names); ++i) names[i] = named(store.scene(), {section, i}).name;
         throw Error(fmt::format("none is named '{}'{}", name, suggestion(name, names)));

@@ -54,6 +54,7 @@ Handles<blitray_scene, SceneStore>& scene_handles() {
 SceneStore::SceneStore(Scene scene, const std::filesystem::path& file)
     : scene_(std::move(scene)),
       file_(file.empty() ? file : std::filesystem::absolute(file)),
+      names_(scene_),
       has_parents_(has_any_parent(scene_)) {
     for (const Node& node : scene_.nodes) {
         if (node.mesh != nullptr) meshes_.add(node.mesh);
@@ -81,16 +82,74 @@ void SceneStore::check_node(const Node& node, Index index, const Placement& plac
     }
 }
 
-void SceneStore::check_placements() const {
-    const std::vector<Placement> placements = place_nodes(scene_);
-    for (Index i = 0; i < std::ssize(placements); ++i) check_node(scene_.nodes[i], i, placements[i]);
-    for (Index i = 0; i < std::ssize(scene_.cameras); ++i) {
-        try {
-            in_world(scene_.cameras[i], placements);
-        } catch (const Error& error) {
-            refuse_item(Section::camera, i, "target", error.cause());
-        }
+void SceneStore::check_camera(Index index, const std::vector<Placement>& placements) const {
+    try {
+        in_world(scene_.cameras[index], placements);
+    } catch (const Error& error) {
+        refuse_item(Section::camera, index, "target", error.cause());
     }
+}
+
+void SceneStore::check_placements() {
+    placements_ = {};
+    PlacementCache checked(scene_);
+    const std::vector<Placement>& placements = checked.placements();
+    for (Index i = 0; i < std::ssize(placements); ++i) check_node(scene_.nodes[i], i, placements[i]);
+    for (Index i = 0; i < std::ssize(scene_.cameras); ++i) check_camera(i, placements);
+    placements_ = std::move(checked);
+}
+
+// With all that hangs from them.
+void SceneStore::check_edited(Section section, Index first, Index count) {
+    if (section != Section::node && section != Section::camera && section != Section::light) return;
+    SceneEdits edits;
+    for (Item item{section, first}; item.index < first + count; ++item.index) {
+        edits.items.push_back(item);
+        has_parents_ |= parent_of(scene_, item) != kNone;
+    }
+    std::optional<SceneEdits> affected = has_parents_ ? placements_.follow(scene_, edits) : std::move(edits);
+    if (!has_parents_ || !affected) placements_ = {};
+    if (!affected) {
+        if (section == Section::node) check_ancestry(scene_, first, count);
+        if (section != Section::light) check_placements();
+        return;
+    }
+    for (const auto [kind, index] : affected->items) {
+        if (kind == Section::camera) check_camera(index, placements_.placements());
+        if (kind != Section::node) continue;
+        const Node& node = scene_.nodes[index];
+        check_node(node, index, has_parents_ ? placements_.placements()[index] : place_under({}, node));
+    }
+}
+
+// Runs a change of these items, which may append some, and undoes it if it throws or leaves the scene invalid.
+void SceneStore::edit(Section section, Index first, Index count, const std::function<void()>& change) {
+    const Index length = count_in(scene_, section);
+    const auto change_or = [&](const auto& undo) {
+        try {
+            change();
+            check_edited(section, first, count);
+        } catch (...) {
+            undo();
+            placements_ = {};
+            throw;
+        }
+    };
+    if (is_single(section)) {
+        const std::tuple<RenderSettings, Environment, SceneFog> before =
+            std::tie(scene_.render, scene_.environment, scene_.fog);
+        change_or([&] { std::tie(scene_.render, scene_.environment, scene_.fog) = before; });
+    } else {
+        with_list(scene_, section, [&]<class T>(std::vector<T>& list) {
+            std::vector<T> before(list.begin() + first, list.begin() + std::min(first + count, length));
+            change_or([&] {
+                for (const T& added : std::span(list).subspan(length)) names_.of(section).forget(added.name);
+                list.resize(length);
+                std::ranges::move(before, list.begin() + first);
+            });
+        });
+    }
+    count_in(scene_, section) == length ? log_.note(section, first, count) : log_.note_everything();
 }
 
 void SceneStore::check_environment() const {
@@ -109,8 +168,9 @@ void SceneStore::get_structs(Section section, Index first, Index count, void* st
 
 void SceneStore::append_item(Section section) {
     StructMap::of(section).append_default(scene_);
-    named(scene_, {section, count_in(scene_, section) - 1}).name =
-        fmt::format("{}{}", section == Section::node ? "collider" : section_name(section), ++names_made_);
+    const Index index = count_in(scene_, section) - 1;
+    named(scene_, {section, index}).name = names_.of(section).enter(
+        fmt::format("{}{}", section == Section::node ? "collider" : section_name(section), ++names_made_), index);
 }
 
 void SceneStore::take_structs(Section section, Index first, Index count, const void* structs, size_t size) {
@@ -118,15 +178,11 @@ void SceneStore::take_structs(Section section, Index first, Index count, const v
     while (count_in(scene_, section) < first + count) append_item(section);
     for (Index i = first; i < first + count; ++i) {
         map.read_struct(static_cast<const std::byte*>(structs) + (i - first) * size, size, scene_, meshes_, i);
-        has_parents_ |= parent_of(scene_, {section, i}) != kNone;
         if (section != Section::node) continue;
         const Node& node = scene_.nodes[i];
         if (node.shape == Shape::mesh && node.mesh == nullptr && node.file.empty())
             refuse_item(section, i, "mesh", "a collider whose shape is BLITRAY_MESH needs one");
-        if (!has_parents_) check_node(node, i, {.to_world = local_matrix(node), .visible = node.visible});
     }
-    if (section == Section::node && has_parents_) check_ancestry(scene_, first, count);
-    if (section == Section::camera || (section == Section::node && has_parents_)) check_placements();
     check_environment();
 }
 
@@ -159,8 +215,9 @@ void SceneStore::load_images_of_materials(Index first, Index count, Warnings& wa
         for_each_texture(scene_.materials[i], [&](Index index) {
             SceneTexture& texture = scene_.textures[index];
             const bool has_source = !texture.file.empty() || texture.embedded != nullptr;
-            if (texture.pattern == Pattern::image && texture.image == nullptr && has_source)
-                load_texture_image(texture, scene_.materials[i].name, loading, nullptr);
+            if (texture.pattern != Pattern::image || texture.image != nullptr || !has_source) return;
+            load_texture_image(texture, scene_.materials[i].name, loading, nullptr);
+            if (texture.image != nullptr) log_.note(Section::texture, index, 1);
         });
     }
 }
@@ -170,57 +227,36 @@ void SceneStore::set_structs(Section section, Index first, Index count, const vo
     require_known_size(StructMap::of(section).layout(), size);
     require_range(first, count, count_in(scene_, section), !is_single(section));
     require_host_array(structs, count, "the struct pointer");
-    const auto take_or = [&](const auto& undo) {
-        try {
-            take_structs(section, first, count, structs, size);
-        } catch (...) {
-            undo();
-            throw;
-        }
-    };
-    if (is_single(section)) {
-        const auto singles = std::tie(scene_.render, scene_.environment, scene_.fog);
-        const std::tuple<RenderSettings, Environment, SceneFog> before = singles;
-        take_or([&] { std::tie(scene_.render, scene_.environment, scene_.fog) = before; });
-    } else {
-        with_list(scene_, section, [&]<class T>(std::vector<T>& list) {
-            const size_t length = list.size();
-            std::vector<T> before(list.begin() + first, list.begin() + std::min<size_t>(first + count, length));
-            take_or([&] {
-                list.resize(length);
-                std::ranges::move(before, list.begin() + first);
-            });
-        });
-    }
-    ++revision_;
+    edit(section, first, count, [&] { take_structs(section, first, count, structs, size); });
     if (section == Section::material) load_images_of_materials(first, count, warnings);
 }
 
 void SceneStore::apply_setting(const std::string& setting, Warnings& warnings) {
-    Scene before = scene_;
-    try {
-        const Entry entry = parse_override(setting, shortened(setting, 200));
-        apply_override(entry, scene_, SceneNames(scene_));
+    const Entry entry = parse_override(setting, shortened(setting, 200));
+    const Item item = target_of_override(entry, scene_, names_);
+    edit(item.section, item.index, 1, [&] {
+        apply_override(entry, scene_, names_);
         active_camera(scene_, {setting});
-        check_placements();
         Loading loading(warnings, source_keeper());
         if (entry.find("file") != nullptr) note_image_files(scene_, loading);
-        load_scene_images(scene_, loading, nullptr);
-    } catch (...) {
-        scene_ = std::move(before);
-        throw;
-    }
-    has_parents_ = has_any_parent(scene_);
-    ++revision_;
+        if (item.section == Section::texture || item.section == Section::environment)
+            load_scene_images(scene_, loading, nullptr);
+        if (item.section == Section::material) load_images_of_materials(item.index, 1, warnings);
+    });
+    // Loading may have found the images of other textures too.
+    if (item.section == Section::environment && entry.find("file") != nullptr)
+        log_.note(Section::texture, 0, count_in(scene_, Section::texture));
 }
 
 void SceneStore::rename(Item item, const std::string& name) {
     if (name.empty()) throw Error("the name is empty");
-    if (const std::optional<Item> holder = find_item(scene_, item.section, name); holder && *holder != item)
-        throw Error(fmt::format("{} is named '{}' already", StructMap::of(item.section).name_of(holder->index), name));
+    if (const Index holder = find(item.section, name); holder != kNone && holder != item.index)
+        throw Error(fmt::format("{} is named '{}' already", StructMap::of(item.section).name_of(holder), name));
     const std::string old_name = std::exchange(named(scene_, item).name, name);
+    names_.of(item.section).forget(old_name);
+    names_.of(item.section).enter(name, item.index);
     if (item.section == Section::camera && scene_.render.camera == old_name) scene_.render.camera = name;
-    ++revision_;
+    log_.note(item.section, item.index, 1);
 }
 
 void SceneStore::remove(Section section, Index first, Index count) {
@@ -232,7 +268,9 @@ void SceneStore::remove(Section section, Index first, Index count) {
         throw Error("that would remove the last camera");
     if (items.contains({Section::camera, active_camera(scene_)})) scene_.render.camera.clear();
     erase_items(scene_, items);
-    ++revision_;
+    names_ = SceneNames(scene_);
+    placements_ = {};
+    log_.note_everything();
 }
 
 Index SceneStore::add_texture(std::shared_ptr<const Image> image) {
@@ -249,14 +287,14 @@ void SceneStore::set_texture_image(Index index, std::shared_ptr<const Image> ima
     texture.file.clear();
     texture.embedded = nullptr;
     texture.image = std::move(image);
-    ++revision_;
+    log_.note(Section::texture, index, 1);
 }
 
 void SceneStore::set_environment_image(std::shared_ptr<const Image> image) {
     scene_.environment.type = EnvironmentType::image;
     scene_.environment.file.clear();
     scene_.environment.image = std::move(image);
-    ++revision_;
+    log_.note(Section::environment, 0, 1);
 }
 
 void SceneStore::set_mesh(Index index, const std::shared_ptr<const Mesh>& mesh) {
@@ -273,7 +311,7 @@ void SceneStore::set_mesh(Index index, const std::shared_ptr<const Mesh>& mesh) 
         swap_in(before);
         throw;
     }
-    ++revision_;
+    log_.note_everything();
 }
 
 void SceneStore::remove_meshes(Index first, Index count) {
@@ -285,7 +323,7 @@ void SceneStore::remove_meshes(Index first, Index count) {
         if (node.shape == Shape::mesh) node.shape = Shape::group;
     }
     meshes_.erase(first, count);
-    ++revision_;
+    log_.note_everything();
 }
 
 }  // namespace blitray

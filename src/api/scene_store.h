@@ -4,6 +4,8 @@
 #include "abi/struct_map.h"
 #include "api/boundary.h"
 #include "formats/loading.h"
+#include "scene/names.h"
+#include "scene/placement_cache.h"
 
 namespace blitray {
 
@@ -19,7 +21,11 @@ public:
     const MeshList& meshes() const { return meshes_; }
 
     // Differs after each change.
-    uint64_t revision() const { return revision_; }
+    uint64_t revision() const { return log_.revision(); }
+    SceneEdits edits_since(uint64_t revision) const { return log_.since(revision); }
+
+    // None if no item of the section has that name.
+    Index find(Section section, const std::string& name) const { return names_.of(section).find(name); }
 
     void get_structs(Section section, Index first, Index count, void* structs, size_t size) const;
     void set_structs(Section section, Index first, Index count, const void* structs, size_t size, Warnings& warnings);
@@ -44,14 +50,19 @@ private:
     AssetReceiver source_keeper();
     void load_images_of_materials(Index first, Index count, Warnings& warnings);
     void check_node(const Node& node, Index index, const Placement& placement) const;
-    void check_placements() const;
+    void check_camera(Index index, const std::vector<Placement>& placements) const;
+    void check_placements();
+    void check_edited(Section section, Index first, Index count);
+    void edit(Section section, Index first, Index count, const std::function<void()>& change);
     void check_environment() const;
 
     std::mutex mutex_;
     Scene scene_;
     std::filesystem::path file_;
     MeshList meshes_;
-    uint64_t revision_ = 1;
+    EditLog log_;
+    SceneNames names_;
+    PlacementCache placements_;  // empty whenever it may be out of date
     uint64_t names_made_ = 0;
     bool has_parents_ = false;  // without any, a collider's place depends on itself alone
 };

@@ -47,7 +47,7 @@ int run_check(const SceneRequest& request, bool list_names) {
         throw Error({request.file.string()}, fmt::format("{} could not be loaded", counted(missing, "asset")));
     fmt::print("{}: ok, with {}\n", printable(request.file.string()), counted(warning_count, "warning"));
     fmt::print("{}, {}, {}, {}, {}, {}; {} on a device\n", counted(packed.colliders.size(), "collider"),
-               counted(packed.triangle_count(), "triangle"), counted(scene.materials.size(), "material"),
+               counted(packed.shown_triangles, "triangle"), counted(scene.materials.size(), "material"),
                counted(scene.textures.size(), "texture"), counted(packed.lights.size() + packed.suns.size(), "light"),
                counted(scene.cameras.size(), "camera"),
                format_bytes(total_of(memory_uses({packed, BvhAccelerator(packed)}))));

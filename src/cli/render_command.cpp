@@ -236,7 +236,7 @@ private:
         const bool keeps_checkpoint = !plan.checkpoint.empty() && team.rank() == 0;
         const std::unique_ptr<FileLock> lock = keeps_checkpoint ? lock_checkpoint(plan.checkpoint) : nullptr;
         session_->follow_frame(scene, workload_of(plan), warnings_, [&](const BuiltScene& built) {
-            triangles_ = built.packed.triangle_count();
+            triangles_ = built.packed.shown_triangles;
             build_seconds_ += stopwatch_.lap();
             if (device_ == nullptr) start_device(built, plan);
         });

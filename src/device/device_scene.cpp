@@ -88,7 +88,7 @@ void DeviceScene::upload(const BuiltScene& scene, const PackChanges* changes) {
         }
         const std::span<const uint8_t> bytes = buffers[i].bytes;
         const ByteRange all{0, bytes.size()};
-        for (const ByteRange& range : changes == nullptr ? std::span(&all, 1) : changes->of(buffers[i].array)) {
+        for (const ByteRange& range : changes == nullptr ? std::vector{all} : changes->of(buffers[i].array)) {
             const size_t end = std::min(range.end, bytes.size());
             if (range.first < end)
                 memory_->write(array.span().subspan(range.first, end - range.first), bytes.subspan(range.first));

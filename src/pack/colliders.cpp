@@ -65,7 +65,7 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
     Collider collider{};
     collider.shape = kind_of(node.shape);
     collider.material = material_index;
-    collider.first_light = collider.mesh = kNone;
+    collider.first_light = collider.moved_lights = collider.mesh = kNone;
     const dmat3 inverse = invertible ? glm::inverse(linear) : dmat3(0);
     for (int row = 0; row < 3; ++row) {
         for (int column = 0; column < 4; ++column)

@@ -25,10 +25,13 @@ struct CheckedElement {
     }
 };
 
+// With `changes`, only the elements that have changed.
 template <class T, class Check>
-void check_each(std::string_view name, const std::vector<T>& array, Check check, const PackChanges* changes = nullptr) {
-    for (size_t i = changes == nullptr ? 0 : changes->unchanged(array); i < array.size(); ++i)
-        check(CheckedElement{name, i}, array[i]);
+void check_each(std::string_view name, const std::vector<T>& array, const PackChanges* changes, Check check) {
+    for (const ByteRange& range : changes == nullptr ? std::vector<ByteRange>{{0, SIZE_MAX}} : changes->of(&array)) {
+        for (size_t i = range.first / sizeof(T); i < array.size() && i * sizeof(T) < range.end; ++i)
+            check(CheckedElement{name, i}, array[i]);
+    }
 }
 
 }  // namespace blitray

@@ -7,7 +7,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "pack/distribution.h"
-#include "pack/lights.h"
+#include "pack/light_list.h"
 #include "pack/sky.h"
 
 namespace blitray {
@@ -87,9 +87,8 @@ void build_distribution(const Image& image, std::span<const float> weights, std:
 }
 
 // A shadow catcher has nothing but light samples.
-bool bounce_rays_share_light(const Scene& scene) {
-    return scene.render.light_sampling == LightSampling::both &&
-           std::ranges::none_of(scene.nodes, &Node::shadow_catcher);
+bool bounce_rays_share_light(const Scene& scene, bool has_shadow_catchers) {
+    return scene.render.light_sampling == LightSampling::both && !has_shadow_catchers;
 }
 
 bool same_image(const Environment& a, const Environment& b) {
@@ -101,8 +100,8 @@ bool same_image(const Environment& a, const Environment& b) {
 
 }  // namespace
 
-PackedEnvironment EnvironmentPacker::pack(const Scene& scene, TexturePacker& textures, std::vector<CdfEntry>& cdf,
-                                          PackChanges& changes) {
+PackedEnvironment EnvironmentPacker::pack(const Scene& scene, bool has_shadow_catchers, TexturePacker& textures,
+                                          std::vector<CdfEntry>& cdf, PackChanges& changes) {
     const Environment& environment = scene.environment;
     PackedEnvironment packed;
     EnvironmentLight& light = packed.light;
@@ -120,7 +119,8 @@ PackedEnvironment EnvironmentPacker::pack(const Scene& scene, TexturePacker& tex
         image_ = image_of(environment);
         source_ = environment;
     }
-    if (const bool compensates = bounce_rays_share_light(scene); is_new || compensates != is_compensated_) {
+    if (const bool compensates = bounce_rays_share_light(scene, has_shadow_catchers);
+        is_new || compensates != is_compensated_) {
         std::vector<float> weights = texel_brightness(*image_);
         mean_luminance_ = mean_over_sphere(*image_, weights);
         if (compensates) compensate(weights, mean_luminance_);

@@ -14,8 +14,8 @@ struct PackedEnvironment {
 // Keeps the image and its distribution for as long as what they depend on stays the same.
 class EnvironmentPacker {
 public:
-    PackedEnvironment pack(const Scene& scene, TexturePacker& textures, std::vector<CdfEntry>& cdf,
-                           PackChanges& changes);
+    PackedEnvironment pack(const Scene& scene, bool has_shadow_catchers, TexturePacker& textures,
+                           std::vector<CdfEntry>& cdf, PackChanges& changes);
 
 private:
     Environment source_;

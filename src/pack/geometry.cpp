@@ -14,12 +14,23 @@ namespace {
 
 using glm::dmat4;
 
+Index default_material(const Scene& scene) { return static_cast<Index>(scene.materials.size()); }
+
+constexpr ColliderName kVacantName{kNone, 0, 0, 0};
+
+// A name changes no picture.
+void without_restart(PackChanges& changes, const std::function<void()>& change) {
+    const bool affects_picture = changes.affects_picture;
+    change();
+    changes.affects_picture = affects_picture;
+}
+
 // Keeps a place that flattened triangles name. No ray stops at it.
-Collider vacant_collider(Index material) {
+Collider vacant_collider(const Scene& scene) {
     Collider collider{};
     collider.shape = ShapeKind::mesh;
-    collider.material = material;
-    collider.first_light = collider.mesh = kNone;
+    collider.material = default_material(scene);
+    collider.first_light = collider.moved_lights = collider.mesh = kNone;
     return collider;
 }
 
@@ -99,19 +110,53 @@ void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>
     }
 }
 
+GeometryPacker::Use GeometryPacker::use_of(const Scene& scene, const Placement& placement, Index node) {
+    const Index material = material_of(scene.nodes[node], placement);
+    return {node, material == kNone ? default_material(scene) : material, kNone, false, placement.to_world};
+}
+
+// Decides whether a mesh is flat, or else an instance of the stored vertices.
+void GeometryPacker::settle(Use& use, bool may_be_flat) const {
+    const dmat4& baked = blocks_[use.block].baked;
+    const bool in_place = baked == use.to_world;
+    use.flat = in_place && may_be_flat;
+    if (!use.flat && baked != dmat4(1)) use.to_world = in_place ? dmat4(1) : use.to_world * glm::inverse(baked);
+}
+
+std::pair<Collider, ColliderName> GeometryPacker::make(const Use& use, const Node& node, const Placement& placement,
+                                                       const PackedScene& packed) const {
+    Collider collider = make_collider(node, placement, use.to_world, use.material, packed.materials.at(use.material));
+    if (use.block == kNone) {
+        check_reach(node, collider, to_vec3(collider.half_size));
+        return {collider, {use.node, 0, 0, 0}};
+    }
+    const MeshBlock& block = blocks_[use.block];
+    if (!use.flat) check_reach(node, collider, block.reach);
+    collider.flags |= use.flat ? kColliderFlattened : 0U;
+    collider.mesh = use.block;
+    collider.first_triangle = block.first_triangle;
+    collider.triangle_count = node.mesh->triangles.size();
+    return {collider, {use.node, block.first_triangle, 1, determinant(glm::dmat3(block.baked)) < 0 ? 1U : 0U}};
+}
+
+// `change` is 1 or -1.
+void GeometryPacker::count_use(const Collider& collider, int change, PackedScene& packed) {
+    if (collider.mesh == kNone) return;
+    int64_t& uses = block_uses_[collider.mesh];
+    if (uses == 0) unused_triangles_ -= collider.triangle_count;
+    uses += change;
+    if (uses == 0) unused_triangles_ += collider.triangle_count;
+    packed.shown_triangles += change * int64_t{collider.triangle_count};
+}
+
 // A mesh that is where it was flattened takes the place that its triangles name. The rest fill the gaps in order.
 std::vector<const GeometryPacker::Use*> GeometryPacker::assign_slots(std::vector<Use>& uses) const {
     std::vector<const Use*> slots(std::max(flat_slots_, uses.size()));
     for (Use& use : uses) {
         if (use.block == kNone) continue;
-        const MeshBlock& block = blocks_[use.block];
-        const bool in_place = block.baked == use.to_world;
-        use.flat = in_place && block.flat_collider != kNone && slots[block.flat_collider] == nullptr;
-        if (use.flat) {
-            slots[block.flat_collider] = &use;
-        } else if (block.baked != dmat4(1)) {
-            use.to_world = in_place ? dmat4(1) : use.to_world * glm::inverse(block.baked);
-        }
+        const Index place = blocks_[use.block].flat_collider;
+        settle(use, place != kNone && slots[place] == nullptr);
+        if (use.flat) slots[place] = &use;
     }
     auto free = slots.begin();
     for (const Use& use : uses) {
@@ -132,54 +177,68 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         packed.triangles.clear();
         packed.meshes.clear();
     }
-    const auto default_material = static_cast<Index>(scene.materials.size());
     std::vector<Use> uses;
     uses.reserve(scene.nodes.size());
     for (Index i = 0; i < std::ssize(scene.nodes); ++i) {
-        if (!placements[i].visible || !has_surface(scene.nodes[i])) continue;
-        const Index material = material_of(scene.nodes[i], placements[i]);
-        uses.push_back({i, material == kNone ? default_material : material, kNone, false, placements[i].to_world});
+        if (placements[i].visible && has_surface(scene.nodes[i])) uses.push_back(use_of(scene, placements[i], i));
     }
     add_blocks(scene, placements, uses, packed, changes);
     const std::vector<const Use*> slots = assign_slots(uses);
 
-    std::vector<Collider> colliders(slots.size(), vacant_collider(default_material));
-    std::vector<int32_t> planes;
+    std::vector<Collider> colliders(slots.size(), vacant_collider(scene));
+    std::vector<ColliderName> names(slots.size(), kVacantName);
     packed.collider_nodes.assign(slots.size(), kNone);
-    std::vector<ColliderName> names(slots.size(), {kNone, 0, 0, 0});
+    node_colliders_.assign(scene.nodes.size(), kNone);
     for_range(slots.size(), [&](size_t i) {
         if (slots[i] == nullptr) return;
-        const Use& use = *slots[i];
-        const Node& node = scene.nodes[use.node];
-        packed.collider_nodes[i] = names[i].node = use.node;
-        colliders[i] =
-            make_collider(node, placements[use.node], use.to_world, use.material, packed.materials.at(use.material));
-        check_reach(
-            node, colliders[i],
-            use.block == kNone ? to_vec3(colliders[i].half_size) : (use.flat ? vec3(0) : blocks_[use.block].reach));
-        if (use.block == kNone) return;
-        colliders[i].mesh = use.block;
-        names[i] = {use.node, blocks_[use.block].first_triangle, 1,
-                    determinant(glm::dmat3(blocks_[use.block].baked)) < 0 ? 1U : 0U};
-        colliders[i].first_triangle = blocks_[use.block].first_triangle;
-        colliders[i].triangle_count = node.mesh->triangles.size();
-        if (use.flat) colliders[i].flags |= kColliderFlattened;
+        const Index node = packed.collider_nodes[i] = slots[i]->node;
+        node_colliders_[node] = static_cast<Index>(i);
+        std::tie(colliders[i], names[i]) = make(*slots[i], scene.nodes[node], placements[node], packed);
     });
+    without_restart(changes, [&] { changes.replace(packed.collider_names, std::move(names)); });
+
+    std::vector<int32_t> planes;
+    block_uses_.assign(blocks_.size(), 0);
+    unused_triangles_ = packed.triangles.size();
+    packed.shown_triangles = 0;
     for (Index i = 0; i < std::ssize(colliders); ++i) {
         if (colliders[i].shape == ShapeKind::plane) planes.push_back(i);
+        count_use(colliders[i], 1, packed);
     }
-    const bool affects_picture = changes.affects_picture;
-    changes.replace(packed.collider_names, std::move(names));
-    changes.affects_picture = affects_picture;
     changes.replace(packed.planes, std::move(planes));
-    std::vector<bool> used(blocks_.size());
-    for (const Use& use : uses) {
-        if (use.block != kNone) used[use.block] = true;
-    }
-    unused_triangles_ = 0;
-    for (size_t i = 0; i < blocks_.size(); ++i) unused_triangles_ += used[i] ? 0 : packed.meshes[i].triangle_count();
     started_ = true;
     return colliders;
+}
+
+bool GeometryPacker::patch(const Scene& scene, const Placement& placement, Index node, PackedScene& packed,
+                           PackChanges& changes) {
+    const Node& source = scene.nodes[node];
+    const bool is_shown = placement.visible && has_surface(source);
+    const Index index = node_colliders_[node];
+    if (index == kNone) return !is_shown;
+    Collider collider = vacant_collider(scene);
+    ColliderName name = kVacantName;
+    if (is_shown) {
+        Use use = use_of(scene, placement, node);
+        if (source.shape == Shape::mesh) {
+            use.block =
+                find_block(recipe_for(source.mesh, placement.smooth, packed.materials.at(use.material)), use.to_world);
+            if (use.block == kNone) return false;
+            settle(use, blocks_[use.block].flat_collider == index);
+        }
+        std::tie(collider, name) = make(use, source, placement, packed);
+    }
+    const Collider& before = packed.colliders[index];
+    if ((before.shape == ShapeKind::plane) != (collider.shape == ShapeKind::plane)) return false;
+    collider.first_light = before.first_light;
+    collider.moved_lights = before.moved_lights;
+    count_use(before, -1, packed);
+    count_use(collider, 1, packed);
+    packed.collider_nodes[index] = name.node;
+    without_restart(changes, [&] { changes.set(packed.collider_names, index, name); });
+    changes.set(packed.colliders, index, collider);
+    changes.colliders.push_back(index);
+    return true;
 }
 
 void GeometryPacker::mark(const PackedScene& packed) {

@@ -17,6 +17,14 @@ public:
     std::vector<Collider> pack(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed,
                                PackChanges& changes);
 
+    // Packs one node again, in its place among the colliders and with its lights as they were. A node that is hidden
+    // leaves that place vacant. Returns false if this takes a `pack`: for a new mesh, or for a collider without a
+    // place.
+    bool patch(const Scene& scene, const Placement& placement, Index node, PackedScene& packed, PackChanges& changes);
+
+    // None for a node that has no place among them.
+    Index collider_of(Index node) const { return node_colliders_[node]; }
+
     // rewind() drops the meshes that were added after mark(), so that those of the next frame take their
     // place.
     void mark(const PackedScene& packed);
@@ -48,6 +56,11 @@ private:
         size_t blocks, vertices, triangles;
     };
 
+    static Use use_of(const Scene& scene, const Placement& placement, Index node);
+    void settle(Use& use, bool may_be_flat) const;
+    std::pair<Collider, ColliderName> make(const Use& use, const Node& node, const Placement& placement,
+                                           const PackedScene& packed) const;
+    void count_use(const Collider& collider, int change, PackedScene& packed);
     Index find_block(const MeshRecipe& recipe, const glm::dmat4& to_world);
     void add_blocks(const Scene& scene, const std::vector<Placement>& placements, std::vector<Use>& uses,
                     PackedScene& packed, PackChanges& changes);
@@ -56,6 +69,8 @@ private:
     std::vector<MeshBlock> blocks_;
     std::multimap<const Mesh*, Index> blocks_of_;
     size_t flat_slots_ = 0;  // every collider that a flattened triangle names is below this
+    std::vector<Index> node_colliders_;
+    std::vector<int64_t> block_uses_;
     size_t unused_triangles_ = 0;
     Mark mark_{};
     bool started_ = false;

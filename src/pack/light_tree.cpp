@@ -5,6 +5,7 @@
 #include <span>
 
 #include <tbb/parallel_invoke.h>
+#include <glm/matrix.hpp>
 
 namespace blitray {
 namespace {
@@ -73,6 +74,33 @@ size_t partition_lights(std::span<LightBounds> lights) {
            lights.begin();
 }
 
+// The margins keep rounding from ruling out a light that can be seen.
+void set_bounds(LightNode& node, const LightBounds& bounds) {
+    store(node.center, bounds.box.center());
+    node.radius = 1.0001f * bounds.box.radius();
+    store(node.axis, bounds.axis);
+    node.intensity = bounds.intensity;
+    node.cos_spread = cosf(min(bounds.spread + 1e-3f, kPi));
+    node.cos_falloff = cosf(min(bounds.falloff + 1e-2f, kPi / 2));
+}
+
+// Its box is only the centre.
+LightBounds bounds_of(const LightNode& node) {
+    const vec3 center = to_vec3(node.center);
+    return {{center, center}, to_vec3(node.axis), acosf(node.cos_spread), acosf(node.cos_falloff), node.intensity};
+}
+
+// Sets the node's sphere to the least that holds both of theirs.
+void enclose(LightNode& node, const LightNode& a, const LightNode& b) {
+    const vec3 between = to_vec3(b.center) - to_vec3(a.center);
+    const float distance = length(between);
+    const float start = min(-a.radius, distance - b.radius);
+    const float end = max(a.radius, distance + b.radius);
+    const vec3 center = to_vec3(a.center) + unit_or(between, vec3(0)) * (0.5f * (start + end));
+    store(node.center, center);
+    node.radius = 0.50005f * (end - start) + 4 * kEpsilon * max_component(absolute(center));
+}
+
 struct LightTreeBuilder {
     std::vector<LightNode> nodes;
     std::vector<Light>& lights;
@@ -100,14 +128,8 @@ struct LightTreeBuilder {
             }
             bounds = merged(bounds, right);
         }
-        // The margins keep rounding from ruling out a light that can be seen.
         LightNode& node = nodes[index];
-        store(node.center, bounds.box.center());
-        node.radius = 1.0001f * bounds.box.radius();
-        store(node.axis, bounds.axis);
-        node.intensity = bounds.intensity;
-        node.cos_spread = cosf(min(bounds.spread + 1e-3f, kPi));
-        node.cos_falloff = cosf(min(bounds.falloff + 1e-2f, kPi / 2));
+        set_bounds(node, bounds);
         node.child = group.size() == 1 ? ~bounds.light : first_free;
         node.parent = parent;
         return bounds;
@@ -122,6 +144,67 @@ std::vector<LightNode> build_light_tree(std::vector<LightBounds> bounds, std::ve
     LightTreeBuilder builder{std::vector<LightNode>(2 * bounds.size() - 1), lights};
     builder.build(bounds, 0, kNone, 1, 0);
     return std::move(builder.nodes);
+}
+
+void LightTreeRefit::set(int32_t index, const LightNode& node) {
+    changes_.set(nodes_, index, node);
+    if (node.parent != kNone) stale_.insert(node.parent);
+}
+
+void LightTreeRefit::set_leaf(int32_t index, const LightBounds& bounds) {
+    LightNode node = nodes_[index];
+    set_bounds(node, bounds);
+    set(index, node);
+}
+
+void LightTreeRefit::set_moved(int32_t index, LightNode built, const glm::dmat4& motion, int32_t child) {
+    const glm::dmat3 linear(motion);
+    const glm::dmat3 squared = transpose(linear) * linear;
+    const double scale2 = (squared[0][0] + squared[1][1] + squared[2][2]) / 3;
+    const glm::dmat3 skew = squared - glm::dmat3(scale2);
+    const double distortion = length(skew[0]) + length(skew[1]) + length(skew[2]);
+    const vec3 center = motion * glm::dvec4(to_vec3(built.center), 1);
+    store(built.center, center);
+    built.radius = built.radius * static_cast<float>(std::sqrt(scale2 + distortion)) +
+                   4 * kEpsilon * max_component(absolute(center));
+    store(built.axis, unit_or(transpose(inverse(linear)) * glm::dvec3(to_vec3(built.axis)), vec3(0, 1, 0)));
+    // An uneven scale changes the angles between normals.
+    if (distortion > 1e-4 * scale2) built.cos_spread = -1;
+    built.intensity = min(built.intensity * static_cast<float>(scale2), 1e28f);
+    built.child = child;
+    set(index, built);
+}
+
+// Children follow their parents, so the last stale node has none that is stale.
+void LightTreeRefit::finish() {
+    while (!stale_.empty()) {
+        const int32_t index = stale_.extract(std::prev(stale_.end())).value();
+        LightNode node = nodes_[index];
+        const LightNode& left = nodes_[node.child];
+        const LightNode& right = nodes_[node.child + 1];
+        set_bounds(node, merged(bounds_of(left), bounds_of(right)));
+        enclose(node, left.intensity > 0 ? left : right, right.intensity > 0 ? right : left);
+        set(index, node);
+    }
+}
+
+std::map<Index, std::vector<int32_t>> subtrees_of_colliders(const std::vector<LightNode>& nodes,
+                                                            const std::vector<Light>& lights,
+                                                            const std::function<bool(Index)>& is_wanted) {
+    std::map<Index, std::vector<int32_t>> subtrees;
+    std::vector<Index> owners(nodes.size());  // none where there are several
+    const auto add = [&](int32_t index) {
+        if (owners[index] != kNone && is_wanted(owners[index])) subtrees[owners[index]].push_back(index);
+    };
+    for (size_t i = nodes.size(); i-- > 0;) {
+        const int32_t child = nodes[i].child;
+        owners[i] = child < 0 ? lights[~child].collider : (owners[child] == owners[child + 1] ? owners[child] : kNone);
+        if (child < 0 || owners[i] != kNone) continue;
+        add(child);
+        add(child + 1);
+    }
+    if (!nodes.empty()) add(0);
+    return subtrees;
 }
 
 }  // namespace blitray

@@ -1,276 +1,279 @@
 #include "pack/lights.h"
 
 #include <algorithm>
-#include <bit>
-#include <map>
+#include <utility>
 
 #include <fmt/format.h>
-#include <glm/trigonometric.hpp>
+#include <glm/matrix.hpp>
 
-#include "kernels/lights/emitters.h"
+#include "kernels/shading/texture.h"
 #include "pack/distribution.h"
-#include "pack/flat_lights.h"
-#include "pack/light_tree.h"
-#include "scene/spectrum.h"
 
 namespace blitray {
 namespace {
 
 constexpr size_t kMaxLights = size_t{1} << 26;
 
-float versine_of(float degrees) { return 2 * square(sinf(0.5f * glm::radians(degrees))); }
+// This many are listed and built in a fraction of a millisecond.
+constexpr size_t kFewLights = 64;
 
-// Estimates how bright an emission texture is, so that its dark parts get few light samples.
-class EmissionMap {
-public:
-    EmissionMap(const Scene& scene, const PackedScene& packed, Index material) {
-        if (!has_texture(packed.materials[material], kSlotEmission)) return;
-        ref_ = packed.materials[material].textures[kSlotEmission];
-        const SceneTexture& texture = scene.textures[scene.materials[material].emission.texture];
-        if (texture.pattern != Pattern::image) {
-            mean_ = 0.5f * average(texture.color1 + texture.color2);
-            return;
-        }
-        image_ = texture.image.get();
-        constexpr size_t kMostProbes = 4099;  // a prime, so that the probes do not fall in columns
-        const size_t probes = std::min(image_->texel_count(), kMostProbes);
-        mean_ = 1e-4f;  // never zero, since the probes may miss what glows
-        for (size_t i = 0; i < probes; ++i)
-            mean_ += brightness(i * image_->texel_count() / probes) / static_cast<float>(probes);
-    }
-
-    float mean() const { return mean_; }
-
-    float over_triangle(vec2 a, vec2 b, vec2 c) const {
-        if (image_ == nullptr || (ref_.flags & kSampleSecondUv) != 0) return mean_;
-        constexpr int kProbes = 8;
-        float sum = 0;
-        for (uint32_t i = 0; i < kProbes; ++i) {
-            const vec2 at = interpolate(
-                a, b, c,
-                sample_triangle(vec2(static_cast<float>(i), static_cast<float>(i * 3 % kProbes)) / float{kProbes} +
-                                0.06f));
-            const vec2 uv = transformed_uv(ref_, {at, at, vec4(1)});
-            sum += brightness(size_t{filter_taps(uv.y, image_->height, ref_.wrap_v, true).first} * image_->width +
-                              filter_taps(uv.x, image_->width, ref_.wrap_u, true).first);
-        }
-        return blend(sum / kProbes, mean_, 0.2f);
-    }
-
-private:
-    float brightness(size_t texel) const {
-        const vec3 value = image_->get(texel);
-        return average((ref_.flags & kSampleSrgb) != 0 && image_->format != kTexelsRgba32f ? srgb_to_linear(value)
-                                                                                           : value);
-    }
-
-    const Image* image_ = nullptr;
-    TextureRef ref_{};
-    float mean_ = 1;
-};
-
-Light punctual_light(const SceneLight& source, const std::vector<Placement>& placements) {
-    const glm::dmat4 to_world = parent_matrix(placements, source.parent);
-    const vec3 direction = unit_or(glm::dmat3(to_world) * glm::dvec3(source.direction), vec3(0, -1, 0));
-    const vec3 intensity = source.intensity * blackbody_color(source.temperature);
-    Light light{};
-    switch (source.type) {
-        case LightType::sun: return make_sun(direction, intensity, source.angle);
-        case LightType::point: light.type = LightKind::point; break;
-        case LightType::spot: light.type = LightKind::spot; break;
-    }
-    light.collider = kNone;
-    store(light.position, to_world * glm::dvec4(source.position, 1));
-    store(light.direction, direction);
-    store(light.intensity, intensity);
-    const float cone = source.type == LightType::spot ? source.cone : 180;
-    light.outer_versine = versine_of(cone);
-    light.inner_versine = versine_of(min(source.inner_cone, cone));
-    return light;
+bool is_shown(const SceneLight& light, const std::vector<Placement>& placements) {
+    return light.parent == kNone || placements[light.parent].visible;
 }
 
-// The lights that are not distant, with their tree.
-class LocalLights {
-public:
-    LocalLights(const Scene& scene, const std::vector<Placement>& placements, const std::vector<Collider>& colliders,
-                const PackedScene& packed)
-        : scene_(scene), placements_(placements), colliders_(colliders), packed_(packed) {}
+// From where its vertices are stored.
+glm::dmat4 stored_to_world(const Collider& collider) {
+    glm::dmat4 matrix(1);
+    for (int i = 0; i < 12 && (collider.flags & kColliderFlattened) == 0; ++i)
+        matrix[i % 4][i / 4] = collider.to_world[i];
+    return matrix;
+}
 
-    void pack(const std::vector<Light>& punctual, const std::vector<Index>& emitters, PackedScene& target,
-              PackChanges& changes) {
-        for (const Light& light : punctual) add_punctual(light);
-        for (const Index emitter : emitters) add_emitter(emitter);
-        std::vector<LightNode> tree = build_light_tree(std::move(bounds_), lights_);
-        for (const Index half : second_halves_) lights_[half] = lights_[half - 1];
-        std::vector<CdfEntry> power(tree.empty() ? 0 : powers_.size() + 1);
-        if (!tree.empty()) build_cdf(powers_, power);
-        changes.replace(target.lights, std::move(lights_));
-        changes.replace(target.light_tree, std::move(tree));
-        changes.replace(target.light_power, std::move(power));
-    }
+bool is_in_same_place(const Collider& a, const Collider& b) {
+    return std::ranges::equal(a.to_world, b.to_world) && ((a.flags ^ b.flags) & kColliderFlattened) == 0;
+}
 
-private:
-    void add(Light light, LightBounds bounds, float power) {
-        light.tree_leaf = kNone;
-        bounds.light = append(lights_, light);
-        bounds.intensity = bounds.intensity > 0 ? min(bounds.intensity, 1e28f) : 0;
-        bounds_.push_back(bounds);
-        powers_.push_back(bounds.intensity > 0 ? min(power, 1e28f) : 0);
-    }
-
-    void add_punctual(const Light& light) {
-        const float cone = 2 * asinf(saturate(sqrtf(0.5f * light.outer_versine)));
-        LightBounds bounds{{}, to_vec3(light.direction), cone, 0, average(to_vec3(light.intensity))};
-        bounds.box.grow(to_vec3(light.position));
-        add(light, bounds, 2 * kPi * light.outer_versine * bounds.intensity);
-    }
-
-    // Takes the geometry of a flat light. A shape that faces all ways has no normal, and shows about a quarter of its
-    // area to each. `brightness` is the mean of its emission texture.
-    void add_surface(Light light, Index index, const Bounds& box, float brightness) {
-        const Material& material = packed_.materials[colliders_[index].material];
-        const bool both_sides = (material.flags & kMaterialEmitsBothSides) != 0;
-        const vec3 normal = to_vec3(light.direction);
-        const bool flat = normal != vec3(0);
-        const float area_radiance = light.area * average(to_vec3(material.emission)) * brightness;
-        if (!flat || !glows_evenly(colliders_[index])) light.type = LightKind::surface;
-        light.collider = index;
-        light.outer_versine = both_sides ? 2 : 1;
-        store(light.intensity, to_vec3(material.emission));
-        add(light,
-            {box, flat ? normal : vec3(0, 1, 0), flat && !both_sides ? 0 : kPi, kPi / 2,
-             flat ? area_radiance : 0.25f * area_radiance},
-            (both_sides ? 2 * kPi : kPi) * area_radiance);
-    }
-
-    bool glows_evenly(const Collider& collider) const {
-        return (collider.flags & kColliderCutOut) == 0 &&
-               !has_texture(packed_.materials[collider.material], kSlotEmission);
-    }
-
-    void add_emitter(Index index) {
-        const Collider& collider = colliders_[index];
-        const EmissionMap& map = maps_.try_emplace(collider.material, scene_, packed_, collider.material).first->second;
-        if (collider.shape != ShapeKind::mesh) return add_shape(index, map.mean());
-
-        const uint32_t end = collider.first_triangle + collider.triangle_count;
-        for (uint32_t t = collider.first_triangle; t < end; ++t) {
-            Light light = triangle_light(packed_, collider, t);
-            std::optional<Light> pair;
-            if (t + 1 < end && glows_evenly(collider)) pair = joined(light, triangle_light(packed_, collider, t + 1));
-            light = pair.value_or(light);
-            light.triangle = t;
-            const auto uv = [&](int corner) { return uv_of(packed_.vertices[packed_.triangles[t].vertices[corner]]); };
-            add_surface(light, index, polygon_bounds(light), map.over_triangle(uv(0), uv(1), uv(2)));
-            if (!pair) continue;
-            second_halves_.push_back(std::ssize(lights_));
-            add({}, {}, 0);
-            ++t;
-        }
-    }
-
-    static Bounds polygon_bounds(const Light& light) {
-        const vec3 u = to_vec3(light.edge_u);
-        const vec3 v = to_vec3(light.edge_v);
-        Bounds box;
-        for (const vec3 offset : {vec3(0), u, v, light.type == LightKind::triangle ? v : u + v})
-            box.grow(to_vec3(light.position) + offset);
-        return box;
-    }
-
-    void add_shape(Index index, float brightness) {
-        const Collider& collider = colliders_[index];
-        const vec3 half = to_vec3(collider.half_size);
-        Light light{};
-        light.area = shape_area(collider) * square(cbrtf(linear_to_world(collider).determinant()));
-        if (collider.shape == ShapeKind::quad || collider.shape == ShapeKind::disk) light = flat_shape_light(collider);
-        add_surface(light, index, transformed({-half, half}, placements_[packed_.collider_nodes[index]].to_world),
-                    brightness);
-    }
-
-    const Scene& scene_;
-    const std::vector<Placement>& placements_;
-    const std::vector<Collider>& colliders_;
-    const PackedScene& packed_;
-    std::vector<Light> lights_;
-    std::vector<LightBounds> bounds_;
-    std::vector<float> powers_;
-    std::vector<Index> second_halves_;  // triangles that the light before them stands for
-    std::map<Index, EmissionMap> maps_;
-};
-
-// Local and distant lights get half of the samples each. Distant ones share theirs by the root of their irradiance,
-// so that a sky is not starved beside its sun: in the shade it is all there is.
-void share_samples(float environment_irradiance, std::vector<Light>& suns, PackedScene& packed) {
-    std::erase_if(suns, [](const Light& sun) { return to_vec3(sun.intensity) == vec3(0); });
-    const auto weight_of = [](const Light& sun) { return sqrtf(average(to_vec3(sun.intensity))); };
-    float total = sqrtf(environment_irradiance);
-    for (const Light& sun : suns) total += weight_of(sun);
-    const float local = packed.light_tree.empty() ? 0 : (total > 0 ? 0.5f : 1);
-    packed.constants.local_light_probability = local;
-    if (total == 0) return;
-    packed.constants.environment.probability = (1 - local) * sqrtf(environment_irradiance) / total;
-    for (Light& sun : suns) sun.probability = (1 - local) * weight_of(sun) / total;
+void set_collider_lights(PackedScene& packed, PackChanges& changes, Index index, int32_t first, int32_t moved) {
+    Collider collider = packed.colliders[index];
+    collider.first_light = first;
+    collider.moved_lights = moved;
+    changes.set(packed.colliders, index, collider);
 }
 
 }  // namespace
 
-Light make_sun(vec3 direction, vec3 irradiance, float diameter_degrees) {
-    // A narrower disc is beyond the precision of a direction.
-    constexpr float kLeastDiameter = 0.01f;
-    Light sun{};
-    sun.type = LightKind::sun;
-    sun.collider = sun.tree_leaf = kNone;
-    store(sun.direction, direction);
-    store(sun.intensity, irradiance);
-    sun.outer_versine = diameter_degrees < kLeastDiameter ? 0 : versine_of(0.5f * diameter_degrees);
-    return sun;
+// What one call of `patch` works on.
+struct LightPacker::Edit {
+    const Scene& scene;
+    const std::vector<Placement>& placements;
+    PackedScene& packed;
+    PackChanges& changes;
+    LightTreeRefit tree;
+    bool needs_build = false;
+
+    // Returns whether a change can be made in place.
+    bool may_refit() { return !(needs_build |= packed.lights.size() <= kFewLights); }
+};
+
+std::optional<LightPacker::Glow> LightPacker::glow_of(const Scene& scene, const PackedScene& packed,
+                                                      const Collider& collider, Index index) {
+    const Material& material = packed.materials[collider.material];
+    if ((material.flags & kMaterialEmits) == 0 || packed.collider_nodes[index] == kNone ||
+        collider.shape == ShapeKind::plane)
+        return std::nullopt;
+    const uint32_t flags =
+        (collider.flags & (kColliderCutOut | kColliderOpenEnded)) | (material.flags & kMaterialEmitsBothSides);
+    static_assert((kMaterialEmitsBothSides & (kColliderCutOut | kColliderOpenEnded)) == 0);
+    Glow glow{collider.shape,
+              flags,
+              to_vec3(collider.half_size),
+              to_vec3(material.emission),
+              collider.mesh == kNone ? nullptr : packed.meshes[collider.mesh].source,
+              {},
+              {}};
+    if (!has_texture(material, kSlotEmission)) return glow;
+    const SceneTexture& texture = scene.textures[scene.materials[collider.material].emission.texture];
+    const auto add = [&](const auto&... values) {
+        (glow.texture.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+    };
+    add(material.textures[kSlotEmission], texture.pattern, texture.color1, texture.color2);
+    glow.image = texture.image;
+    return glow;
 }
 
-void LightPacker::pack(const Scene& scene, const std::vector<Placement>& placements,
-                       const PackedEnvironment& environment, std::vector<Collider>& colliders, PackedScene& packed,
-                       PackChanges& changes) {
-    std::string inputs;
-    std::vector<std::shared_ptr<const void>> assets;
-    const auto depend_on = [&](const auto&... values) {
-        (inputs.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
-    };
-    std::vector<Light> suns;
-    std::vector<Light> punctual;
-    if (environment.sun) suns.push_back(*environment.sun);
-    for (const SceneLight& source : scene.lights) {
-        if (source.parent != kNone && !placements[source.parent].visible) continue;
-        const Light light = punctual_light(source, placements);
-        (source.type == LightType::sun ? suns : punctual).push_back(light);
-        if (source.type != LightType::sun) depend_on(light);
-    }
-    std::vector<Index> emitters;
-    size_t count = punctual.size();
-    for (Index i = 0; i < std::ssize(colliders); ++i) {
-        Collider& collider = colliders[i];
-        const Material& material = packed.materials[collider.material];
-        const bool glows = (material.flags & kMaterialEmits) != 0 && packed.collider_nodes[i] != kNone;
-        if (!glows || collider.shape == ShapeKind::plane) continue;
-        collider.first_light = static_cast<int32_t>(count);
-        count += collider.shape == ShapeKind::mesh ? collider.triangle_count : 1;
+void LightPacker::number_lights(const std::function<void(Index, int32_t)>& set_first_light) const {
+    size_t count = lamps_.size();
+    for (const auto& [index, emitter] : emitters_) {
+        set_first_light(index, static_cast<int32_t>(count));
+        count += light_count(emitter.built);
         if (count > kMaxLights)
             throw Error(fmt::format("the scene has more than {} lights and glowing triangles", kMaxLights));
-        emitters.push_back(i);
-        depend_on(std::bit_cast<uintptr_t>(assets.emplace_back(scene.nodes[packed.collider_nodes[i]].mesh).get()));
-        depend_on(i, collider, material.flags & kMaterialEmitsBothSides, material.emission);
-        if (!has_texture(material, kSlotEmission)) continue;
-        const SceneTexture& texture = scene.textures[scene.materials[collider.material].emission.texture];
-        assets.push_back(texture.image);
-        depend_on(material.textures[kSlotEmission], std::bit_cast<uintptr_t>(texture.image.get()), texture.pattern,
-                  texture.color1, texture.color2);
     }
-    if (inputs != built_from_)
-        LocalLights(scene, placements, colliders, packed).pack(punctual, emitters, packed, changes);
-    built_from_ = std::move(inputs);
-    assets_ = std::move(assets);
+}
 
-    packed.constants.environment = environment.light;
-    share_samples(environment.irradiance, suns, packed);
+void LightPacker::update_powers(PackedScene& packed, PackChanges& changes) {
+    std::vector<CdfEntry> cdf(packed.light_tree.empty() ? 0 : powers_.size() + 1);
+    if (!cdf.empty()) build_cdf(powers_, cdf);
+    changes.replace(packed.light_power, std::move(cdf));
+    are_powers_stale_ = false;
+}
+
+void LightPacker::build(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed,
+                        PackChanges& changes) {
+    std::vector<Light> lamps;
+    for (auto& [index, lamp] : lamps_) lamp.place = append(lamps, lamp.light);
+    std::vector<Index> emitters;
+    for (auto& [index, emitter] : emitters_) emitter = {emitter.glow, packed.colliders[emitters.emplace_back(index)]};
+    LightList list = list_lights(lamps, emitters, scene, placements, packed);
+    changes.replace(packed.light_tree, build_light_tree(std::move(list.bounds), list.lights));
+    for (const Index half : list.second_halves) list.lights[half] = list.lights[half - 1];
+    surface_lights_ = std::ranges::count(list.lights, LightKind::surface, &Light::type);
+    changes.replace(packed.lights, std::move(list.lights));
+    changes.replace(packed.moved_lights, {});
+    powers_ = std::move(list.powers);
+    update_powers(packed, changes);
+    const auto is_large = [&](Index index) { return light_count(packed.colliders[index]) > kFewLights; };
+    for (auto& [index, subtrees] : subtrees_of_colliders(packed.light_tree, packed.lights, is_large))
+        emitters_.at(index).subtrees = std::move(subtrees);
+    is_refitted_ = false;
+}
+
+void LightPacker::pack(const Scene& scene, const std::vector<Placement>& placements, std::vector<Collider> colliders,
+                       PackedScene& packed, PackChanges& changes) {
+    std::map<Index, Lamp> lamps;
+    suns_.clear();
+    for (Index i = 0; i < std::ssize(scene.lights); ++i) {
+        if (!is_shown(scene.lights[i], placements)) continue;
+        const Light light = lamp_light(scene.lights[i], placements);
+        if (light.type == LightKind::sun) {
+            suns_[i] = light;
+        } else {
+            lamps.emplace_hint(lamps.end(), i, Lamp{light, static_cast<Index>(lamps.size())});
+        }
+    }
+    std::map<Index, Emitter> emitters;
+    for (Index i = 0; i < std::ssize(colliders); ++i) {
+        if (std::optional<Glow> glow = glow_of(scene, packed, colliders[i], i))
+            emitters.emplace_hint(emitters.end(), i, Emitter{std::move(*glow), colliders[i]});
+    }
+    const auto same_lamp = [](const auto& a, const auto& b) { return same_bytes(a.second.light, b.second.light); };
+    const auto same_emitter = [](const auto& a, const auto& b) {
+        return a.first == b.first && a.second.glow == b.second.glow && is_in_same_place(a.second.built, b.second.built);
+    };
+    const bool is_same = std::exchange(is_whole_, false) && !is_refitted_ &&
+                         std::ranges::equal(lamps, lamps_, same_lamp) &&
+                         std::ranges::equal(emitters, emitters_, same_emitter);
+    lamps_ = std::move(lamps);
+    if (!is_same) emitters_ = std::move(emitters);
+    number_lights([&](Index index, int32_t first) { colliders[index].first_light = first; });
+    changes.replace(packed.colliders, std::move(colliders));
+    if (!is_same) build(scene, placements, packed, changes);
+    is_whole_ = true;
+}
+
+// The same lights have to be in the tree as before.
+void LightPacker::replace_lights(Edit& edit, Index first, LightList list) {
+    const std::span<const Light> old(&edit.packed.lights[first], list.lights.size());
+    for (size_t i = 0; i < old.size(); ++i) {
+        const int32_t leaf = old[i].tree_leaf;
+        const bool has_leaf = leaf != kNone && edit.packed.light_tree[leaf].child == ~static_cast<int32_t>(first + i);
+        const bool is_second_half = std::ranges::count(list.second_halves, static_cast<Index>(i)) > 0;
+        edit.needs_build |= has_leaf ? is_second_half : list.bounds[i].intensity > 0;
+        list.lights[i].tree_leaf = has_leaf ? leaf : kNone;
+    }
+    if (edit.needs_build) return;
+    for (size_t i = 0; i < old.size(); ++i) {
+        if (list.lights[i].tree_leaf != kNone) edit.tree.set_leaf(list.lights[i].tree_leaf, list.bounds[i]);
+    }
+    for (const Index half : list.second_halves) list.lights[half] = list.lights[half - 1];
+    surface_lights_ += std::ranges::count(list.lights, LightKind::surface, &Light::type) -
+                       std::ranges::count(old, LightKind::surface, &Light::type);
+    for (size_t i = 0; i < old.size(); ++i) {
+        edit.changes.set(edit.packed.lights, first + i, list.lights[i]);
+        are_powers_stale_ |= std::exchange(powers_[first + i], list.powers[i]) != list.powers[i];
+    }
+    is_refitted_ = true;
+}
+
+void LightPacker::move_lights(Edit& edit, Index index, Emitter& emitter) {
+    PackedScene& packed = edit.packed;
+    if (emitter.built_subtrees.empty()) {
+        for (const int32_t node : emitter.subtrees) emitter.built_subtrees.push_back(packed.light_tree[node]);
+        set_collider_lights(packed, edit.changes, index, packed.colliders[index].first_light,
+                            static_cast<int32_t>(packed.moved_lights.size()));
+        edit.changes.note_from(packed.moved_lights, packed.moved_lights.size());
+        packed.moved_lights.resize(packed.moved_lights.size() + emitter.subtrees.size());
+    }
+    const Collider& collider = packed.colliders[index];
+    const glm::dmat4 motion = stored_to_world(collider) * inverse(stored_to_world(emitter.built));
+    const glm::dmat4 back = inverse(motion);
+    MovedLights moved{};
+    for (int i = 0; i < 12; ++i) moved.to_built[i] = static_cast<float>(back[i % 4][i / 4]);
+    for (int i = 0; i < 9; ++i) moved.normal_to_built[i] = static_cast<float>(motion[i / 3][i % 3]);
+    for (int32_t i = 0; i < std::ssize(emitter.subtrees); ++i) {
+        moved.child = emitter.built_subtrees[i].child;
+        edit.changes.set(packed.moved_lights, collider.moved_lights + i, moved);
+        edit.tree.set_moved(emitter.subtrees[i], emitter.built_subtrees[i], motion,
+                            kMovedChildren + collider.moved_lights + i);
+    }
+    is_refitted_ = true;
+}
+
+void LightPacker::patch_lamp(Edit& edit, Index index) {
+    const SceneLight& source = edit.scene.lights[index];
+    const Light light = lamp_light(source, edit.placements);
+    const bool shines = is_shown(source, edit.placements);
+    suns_.erase(index);
+    if (shines && light.type == LightKind::sun) suns_[index] = light;
+    if (!shines || light.type == LightKind::sun) {
+        edit.needs_build |= lamps_.erase(index) > 0;
+        return;
+    }
+    const auto [lamp, is_new] = lamps_.try_emplace(index, Lamp{light});
+    edit.needs_build |= is_new;
+    if (same_bytes(std::exchange(lamp->second.light, light), light) || !edit.may_refit()) return;
+    replace_lights(edit, lamp->second.place, list_lights({&light, 1}, {}, edit.scene, edit.placements, edit.packed));
+}
+
+void LightPacker::patch_emitter(Edit& edit, const ColliderEdit& collider) {
+    const Index index = collider.index;
+    const Collider now = edit.packed.colliders[index];
+    const std::optional<Glow> glow = glow_of(edit.scene, edit.packed, now, index);
+    if (!glow) {
+        edit.needs_build |= emitters_.erase(index) > 0;
+        return set_collider_lights(edit.packed, edit.changes, index, kNone, kNone);
+    }
+    const auto [known, is_new] = emitters_.try_emplace(index, Emitter{*glow, now});
+    Emitter& emitter = known->second;
+    const bool glows_alike = std::exchange(emitter.glow, *glow) == *glow;
+    const bool is_large = light_count(now) > kFewLights;
+    edit.needs_build |= is_new || light_count(now) != light_count(emitter.built) || (is_large && !glows_alike);
+    if (!is_large || edit.needs_build) emitter.built = now;
+    if ((glows_alike && is_in_same_place(now, collider.before)) || !edit.may_refit()) return;
+    if (!is_large)
+        return replace_lights(edit, now.first_light,
+                              list_lights({}, {&index, 1}, edit.scene, edit.placements, edit.packed));
+    if (!emitter.subtrees.empty()) move_lights(edit, index, emitter);
+}
+
+void LightPacker::patch(const Scene& scene, const std::vector<Placement>& placements, std::span<const Index> lamps,
+                        std::span<const ColliderEdit> colliders, PackedScene& packed, PackChanges& changes) {
+    is_whole_ = false;
+    Edit edit{scene, placements, packed, changes, {packed.light_tree, changes}};
+    for (const Index lamp : lamps) patch_lamp(edit, lamp);
+    for (const ColliderEdit& collider : colliders) patch_emitter(edit, collider);
+    if (edit.needs_build) {
+        number_lights([&](Index index, int32_t first) { set_collider_lights(packed, changes, index, first, kNone); });
+        build(scene, placements, packed, changes);
+    } else {
+        edit.tree.finish();
+    }
+    if (are_powers_stale_ && scene.render.light_selection == LightSelection::power) update_powers(packed, changes);
+    is_whole_ = true;
+}
+
+Features LightPacker::features(const PackedScene& packed) const {
+    return (surface_lights_ > 0 ? kSurfaceLights : 0U) | (packed.moved_lights.empty() ? 0U : kMovedLights);
+}
+
+// Local and distant lights get half of the samples each. Distant ones share theirs by the root of their irradiance,
+// so that a sky is not starved beside its sun: in the shade it is all there is.
+void LightPacker::share_samples(const PackedEnvironment& environment, PackedScene& packed, PackChanges& changes) const {
+    std::vector<Light> suns;
+    if (environment.sun) suns.push_back(*environment.sun);
+    for (const auto& entry : suns_) suns.push_back(entry.second);
+    std::erase_if(suns, [](const Light& sun) { return to_vec3(sun.intensity) == vec3(0); });
+    const auto weight_of = [](const Light& sun) { return sqrtf(average(to_vec3(sun.intensity))); };
+    float total = sqrtf(environment.irradiance);
+    for (const Light& sun : suns) total += weight_of(sun);
+    const float local = packed.light_tree.empty() ? 0 : (total > 0 ? 0.5f : 1);
+    EnvironmentLight light = environment.light;
+    if (total > 0) {
+        light.probability = (1 - local) * sqrtf(environment.irradiance) / total;
+        for (Light& sun : suns) sun.probability = (1 - local) * weight_of(sun) / total;
+    }
+    changes.affects_picture |= !same_bytes(std::exchange(packed.constants.environment, light), light);
+    packed.constants.local_light_probability = local;
     changes.replace(packed.suns, std::move(suns));
 }
 

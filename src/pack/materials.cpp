@@ -19,7 +19,7 @@ public:
         for (TextureRef& ref : m_.textures) ref.texture = kNone;
     }
 
-    Material pack(Warnings& warnings) {
+    Material pack() {
         pack_base();
         // NOLINTBEGIN(bugprone-macro-parentheses): `name` is a member.
 #define BLITRAY_FACTOR(type, name, slot, adds_lobe) \
@@ -35,7 +35,7 @@ public:
 #undef BLITRAY_NUMBER
         // NOLINTEND(bugprone-macro-parentheses)
         m_.layers.anisotropy_rotation = glm::radians(std::remainder(s_.anisotropy_rotation, 360.0f));
-        pack_medium(warnings);
+        pack_medium();
         const vec3 emission = bind(kSlotEmission, s_.emission, false) * s_.emission_strength;
         store(m_.emission, emission * blackbody_color(s_.emission_temperature));
         set_flag(kMaterialEmits, emission != vec3(0));
@@ -102,7 +102,7 @@ private:
                  s_.alpha_mode == AlphaMode::blend || (s_.alpha_mode == AlphaMode::by_alpha && varies));
     }
 
-    void pack_medium(Warnings& warnings) {
+    void pack_medium() {
         const vec3 absorption =
             s_.absorption - glm::log(glm::max(s_.attenuation_color, 1e-12f)) / s_.attenuation_distance;
         store(m_.medium.absorption, absorption);
@@ -116,11 +116,6 @@ private:
                            (!s_.thin && (m_.layers.transmission > 0 || (filled && m_.layers.diffuse_transmission > 0)));
         set_flag(kMaterialSolid, solid);
         set_flag(kMaterialBoundary, s_.boundary);
-        if (filled && !solid) {
-            warnings.add(s_.origin, fmt::format("no light reaches the medium in material '{}': give it 'boundary', or "
-                                                "'transmission' without 'thin'",
-                                                s_.name));
-        }
     }
 
     Features features() const {
@@ -143,13 +138,32 @@ private:
 
 }  // namespace
 
-std::vector<Material> pack_materials(const Scene& scene, TexturePacker& textures, Warnings& warnings) {
-    std::vector<Material> materials;
-    materials.reserve(scene.materials.size());
-    for (const SceneMaterial& material : scene.materials)
-        materials.push_back(MaterialPacker(scene, material, textures).pack(warnings));
-    materials.push_back(MaterialPacker(scene, SceneMaterial{}, textures).pack(warnings));
-    return materials;
+Material pack_material(const Scene& scene, Index index, TexturePacker& textures) {
+    static const SceneMaterial kDefault;
+    return MaterialPacker(scene, index < std::ssize(scene.materials) ? scene.materials[index] : kDefault, textures)
+        .pack();
+}
+
+bool has_dark_medium(const Material& material) {
+    return (material.flags & kMaterialSolid) == 0 &&
+           to_vec3(material.medium.absorption) + to_vec3(material.medium.scattering) != vec3(0);
+}
+
+void warn_of_dark_medium(const SceneMaterial& material, Warnings& warnings) {
+    warnings.add(material.origin, fmt::format("no light reaches the medium in material '{}': give it 'boundary', or "
+                                              "'transmission' without 'thin'",
+                                              material.name));
+}
+
+bool is_alike_for_colliders(const Material& a, const Material& b) {
+    const auto parts = [](const Material& m) {
+        constexpr uint32_t kFlags = kMaterialAlphaMask | kMaterialAlphaBlend | kMaterialEmits | kMaterialEmitsBothSides;
+        constexpr uint32_t kSlots = 1u << kSlotAlpha | 1u << kSlotEmission | 1u << kSlotNormal | 1u << kSlotCoatNormal;
+        return std::tuple(m.flags & kFlags, m.texture_mask & kSlots, m.alpha < 1,
+                          m.alpha<m.alpha_cutoff, to_vec3(m.emission), m.layers.anisotropy> 0,
+                          m.textures[kSlotNormal].flags, m.textures[kSlotCoatNormal].flags);
+    };
+    return parts(a) == parts(b) && same_bytes(a.textures[kSlotEmission], b.textures[kSlotEmission]);
 }
 
 }  // namespace blitray

@@ -3,12 +3,6 @@
 
 namespace blitray {
 
-uint64_t PackedScene::triangle_count() const {
-    uint64_t count = 0;
-    for (const Collider& collider : colliders) count += collider.triangle_count;
-    return count;
-}
-
 TriangleCorners packed_corners(const PackedScene& packed, size_t triangle) {
     const auto at = [&](int c) { return to_vec3(packed.vertices[packed.triangles[triangle].vertices[c]].position); };
     return {at(0), at(1), at(2)};
@@ -27,6 +21,7 @@ std::vector<SceneBuffer> buffers_of(const PackedScene& packed) {
             {"lights", packed.lights, &SceneView::lights},
             {"suns", packed.suns, &SceneView::suns},
             {"light tree", packed.light_tree, &SceneView::light_tree},
+            {"moved lights", packed.moved_lights, &SceneView::moved_lights},
             {"light powers", packed.light_power, &SceneView::light_power},
             {"environment distribution", packed.environment_cdf, &SceneView::environment_cdf},
             {"shading tables", tables, &SceneView::tables}};

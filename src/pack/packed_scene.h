@@ -50,6 +50,7 @@ struct PackedScene {
     std::vector<Light> lights;
     std::vector<Light> suns;
     std::vector<LightNode> light_tree;
+    std::vector<MovedLights> moved_lights;
     std::vector<CdfEntry> light_power;
     std::vector<CdfEntry> environment_cdf;
 
@@ -58,9 +59,7 @@ struct PackedScene {
     PathSettings settings{};
     glm::uvec2 size{0};
     std::vector<Index> collider_nodes;  // the scene's node for each collider; none for a vacant one
-
-    // Counts each instance's.
-    uint64_t triangle_count() const;
+    uint64_t shown_triangles = 0;       // counts each instance's
 };
 
 using TriangleCorners = std::array<vec3, 3>;
@@ -90,8 +89,8 @@ PackedScene pack_scene(const Scene& scene, Warnings& warnings);
 // Takes a camera in world space.
 Camera pack_camera(const SceneCamera& camera, glm::ivec2 size);
 
-// Throws, naming the element and field, unless every index and offset is in range. With `changes`, the large arrays
-// are taken to be valid as far as they are unchanged.
+// Throws, naming the element and field, unless every index and offset is in range. With `changes`, what was
+// valid before and cannot have been spoilt is left out.
 void validate(const PackedScene& packed, const PackChanges* changes = nullptr);
 
 // Computed when the project is built.

@@ -1,6 +1,7 @@
 #include "pack/scene_packer.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <tbb/parallel_invoke.h>
 
@@ -9,23 +10,6 @@
 
 namespace blitray {
 namespace {
-
-Fog pack_fog(const Scene& scene, const std::vector<Placement>& placements) {
-    Fog fog;
-    if (scene.fog.absorption + scene.fog.scattering == vec3(0)) return fog;
-    store(fog.medium.absorption, scene.fog.absorption);
-    store(fog.medium.scattering, scene.fog.scattering);
-    fog.medium.anisotropy = scene.fog.anisotropy;
-    const Bounds bounds = scene_bounds(scene, placements);
-    store(fog.center, bounds.center());
-    fog.radius = scene.fog.radius;
-    if (fog.radius > 0) return fog;
-    fog.radius = bounds.radius();
-    for (const SceneCamera& camera : scene.cameras)
-        fog.radius = max(fog.radius, length(in_world(camera, placements).position - bounds.center()));
-    fog.radius = fog.radius > 0 ? 2 * fog.radius : 1;
-    return fog;
-}
 
 PathSettings pack_settings(const RenderSettings& r) {
     return {static_cast<uint32_t>(r.seed),
@@ -42,24 +26,24 @@ PathSettings pack_settings(const RenderSettings& r) {
             static_cast<uint32_t>(r.roulette_start)};
 }
 
-void note_features(PackedScene& packed) {
-    Features common = std::ranges::count(packed.lights, LightKind::surface, &Light::type) > 0 ? kSurfaceLights : 0U;
-    Features all = packed.constants.fog.radius > 0 ? kFog : 0U;
-    for (size_t i = 0; i < packed.colliders.size(); ++i) {
-        if (packed.collider_nodes[i] == kNone) continue;
-        const Material& material = packed.materials[packed.colliders[i].material];
-        all |= features_of(packed.colliders[i], material);
-        if (!has_any(material.features, kRareFeatures)) common |= material.features;
+std::vector<Index> indices_in(const SceneEdits& edits, Section section) {
+    std::vector<Index> indices;
+    for (const Item item : edits.items) {
+        if (item.section == section) indices.push_back(item.index);
     }
-    packed.constants.features = all | common;
-    packed.constants.common_features = common;
+    return indices;
 }
 
-// For structs without padding.
-template <class T>
-bool same_bytes(const T& a, const T& b) {
-    return std::ranges::equal(std::as_bytes(std::span(&a, 1)), std::as_bytes(std::span(&b, 1)));
+void put_in_if(bool condition, std::set<Index>& set, Index index) {
+    if (condition) {
+        set.insert(index);
+    } else {
+        set.erase(index);
+    }
 }
+
+// Packing all of them is parallel, and gives better trees.
+bool are_many(size_t nodes, const Scene& scene) { return nodes > 1024 + scene.nodes.size() / 8; }
 
 }  // namespace
 
@@ -74,33 +58,121 @@ Camera pack_camera(const SceneCamera& camera, glm::ivec2 size) {
             camera.focus > 0 ? camera.focus : length(camera.target - camera.position)};
 }
 
-void ScenePacker::update(const Scene& scene, Warnings& warnings) {
-    const std::vector<Placement> placements = place_nodes(scene);
-    const SceneConstants before = packed_.constants;
+// Settings, camera and fog.
+void ScenePacker::pack_view(const Scene& scene, std::span<const Index> edited_nodes) {
     const PathSettings settings = pack_settings(scene.render);
-    changes_.affects_picture |= settings != packed_.settings;
-    packed_.settings = settings;
+    changes_.affects_picture |= std::exchange(packed_.settings, settings) != settings;
     packed_.size = scene.render.size;
-    packed_.camera = pack_camera(in_world(scene.cameras.at(active_camera(scene)), placements), scene.render.size);
-    packed_.constants.fog = pack_fog(scene, placements);
+    if (camera_ >= std::ssize(scene.cameras) || scene.cameras[camera_].name != scene.render.camera)
+        camera_ = active_camera(scene);
+    packed_.camera = pack_camera(in_world(scene.cameras.at(camera_), placements_.placements()), scene.render.size);
+    const Fog fog = fog_.pack(scene, placements_.placements(), edited_nodes);
+    changes_.affects_picture |= !same_bytes(std::exchange(packed_.constants.fog, fog), fog);
+}
 
+void ScenePacker::pack_environment(const Scene& scene) {
+    packed_environment_ =
+        environment_.pack(scene, !catcher_nodes_.empty(), textures_, packed_.environment_cdf, changes_);
+}
+
+// A round has everything refer to its textures again, so that those which nothing uses can go.
+std::vector<Material> ScenePacker::start_texture_round(const Scene& scene) {
     textures_.start_round(scene.render.mipmaps);
-    changes_.replace(packed_.materials, pack_materials(scene, textures_, warnings));
-    const PackedEnvironment environment = environment_.pack(scene, textures_, packed_.environment_cdf, changes_);
-    std::vector<Collider> colliders;
-    tbb::parallel_invoke([&] { textures_.finish_round(scene); },
-                         [&] { colliders = geometry_.pack(scene, placements, packed_, changes_); });
+    std::vector<Material> materials(scene.materials.size() + 1);
+    for (Index i = 0; i < std::ssize(materials); ++i) materials[i] = pack_material(scene, i, textures_);
+    pack_environment(scene);
+    return materials;
+}
+
+void ScenePacker::store_textures() {
     changes_.replace(packed_.textures, textures_.textures());
     changes_.affects_picture |=
         !std::ranges::equal(packed_.texel_buffers, textures_.buffers(), {}, &TexelBuffer::bytes, &TexelBuffer::bytes);
     packed_.texel_buffers = textures_.buffers();
-    lights_.pack(scene, placements, environment, colliders, packed_, changes_);
-    changes_.replace(packed_.colliders, std::move(colliders));
-    note_features(packed_);
-    changes_.affects_picture |= !same_bytes(before.environment, packed_.constants.environment) ||
-                                !same_bytes(before.fog, packed_.constants.fog);
+}
+
+void ScenePacker::finish(const Scene& scene, Warnings& warnings) {
+    lights_.share_samples(packed_environment_, packed_, changes_);
+    features_.write(lights_.features(packed_), packed_.constants);
     validate(packed_, &changes_);
+    for (const Index material : dark_media_) warn_of_dark_medium(scene.materials[material], warnings);
     warnings.sum_up();
+    is_whole_ = true;
+}
+
+void ScenePacker::update(const Scene& scene, Warnings& warnings) {
+    is_whole_ = false;
+    changes_.is_repacked = true;
+    placements_ = PlacementCache(scene);
+    const std::vector<Placement>& placements = placements_.placements();
+    fog_ = {};
+    pack_view(scene, {});
+    catcher_nodes_.clear();
+    for (Index i = 0; i < std::ssize(scene.nodes); ++i) put_in_if(scene.nodes[i].shadow_catcher, catcher_nodes_, i);
+    changes_.replace(packed_.materials, start_texture_round(scene));
+    dark_media_.clear();
+    for (Index i = 0; i < std::ssize(scene.materials); ++i)
+        put_in_if(has_dark_medium(packed_.materials[i]), dark_media_, i);
+
+    std::vector<Collider> colliders;
+    tbb::parallel_invoke([&] { textures_.finish_round(scene); },
+                         [&] { colliders = geometry_.pack(scene, placements, packed_, changes_); });
+    store_textures();
+    lights_.pack(scene, placements, std::move(colliders), packed_, changes_);
+    features_ = FeatureTally(packed_);
+    finish(scene, warnings);
+}
+
+// Returns the nodes whose colliders have to follow their materials.
+std::vector<Index> ScenePacker::patch_materials(const Scene& scene, const SceneEdits& edits, bool needs_round) {
+    std::set<Index> unlike;
+    const auto take = [&](Index index, const Material& material) {
+        if (!is_alike_for_colliders(packed_.materials[index], material)) unlike.insert(index);
+        changes_.set(packed_.materials, index, material);
+        features_.update_material(packed_, index);
+        put_in_if(has_dark_medium(material), dark_media_, index);
+    };
+    if (!needs_round) {
+        for (const Index index : indices_in(edits, Section::material))
+            take(index, pack_material(scene, index, textures_));
+        const int32_t sky = packed_environment_.light.texture;
+        pack_environment(scene);
+        needs_round = textures_.needs_round() || packed_environment_.light.texture != sky;
+    }
+    if (needs_round) {
+        const std::vector<Material> materials = start_texture_round(scene);
+        for (Index i = 0; i < std::ssize(materials); ++i) take(i, materials[i]);
+        textures_.finish_round(scene);
+        store_textures();
+    }
+    std::vector<Index> nodes;
+    for (const Index collider : features_.users_of(unlike)) nodes.push_back(packed_.collider_nodes[collider]);
+    return nodes;
+}
+
+bool ScenePacker::patch(const Scene& scene, const SceneEdits& edits, Warnings& warnings) {
+    if (!std::exchange(is_whole_, false) || scene.materials.size() + 1 != packed_.materials.size()) return false;
+    const std::optional<SceneEdits> affected = placements_.follow(scene, edits);
+    if (!affected) return false;
+    const std::vector<Placement>& placements = placements_.placements();
+    std::vector<Index> nodes = indices_in(*affected, Section::node);
+    if (are_many(nodes.size(), scene)) return false;
+    const bool needs_round = edits.touches(Section::texture) || scene.render.mipmaps != packed_.settings.mipmaps;
+    pack_view(scene, nodes);
+    for (const Index node : nodes) put_in_if(scene.nodes[node].shadow_catcher, catcher_nodes_, node);
+    std::ranges::copy(patch_materials(scene, *affected, needs_round), std::back_inserter(nodes));
+    if (are_many(nodes.size(), scene)) return false;
+
+    std::vector<ColliderEdit> colliders;
+    for (const Index node : std::set(nodes.begin(), nodes.end())) {
+        const Index index = geometry_.collider_of(node);
+        if (index != kNone) colliders.push_back({index, packed_.colliders[index]});
+        if (!geometry_.patch(scene, placements[node], node, packed_, changes_)) return false;
+        if (index != kNone) features_.update_collider(packed_, index);
+    }
+    lights_.patch(scene, placements, indices_in(*affected, Section::light), colliders, packed_, changes_);
+    finish(scene, warnings);
+    return true;
 }
 
 void ScenePacker::update_frame(const Scene& scene, Warnings& warnings) {

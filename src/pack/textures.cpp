@@ -107,6 +107,7 @@ int32_t TexturePacker::add(const std::shared_ptr<const Image>& image, const std:
             entry.texture.mip_count = levels;
             entry.srgb = srgb;
             entry.laid_out = false;
+            needs_round_ = true;
         }
         if (levels > 1 && entry.srgb != srgb) continue;
         entry.in_use = true;
@@ -118,6 +119,7 @@ int32_t TexturePacker::add(const std::shared_ptr<const Image>& image, const std:
     entries_[index] = {image, name, srgb, {image->width, image->height, image->format, levels, 0, 0, 0, 0},
                        true,  false};
     entries_of_.emplace(image.get(), index);
+    needs_round_ = true;
     return index;
 }
 
@@ -209,6 +211,7 @@ void TexturePacker::finish_round(const Scene& scene) {
         write_levels(*entry->image, entry->texture, entry->srgb, &(*bytes)[entry->texture.offset]);
         entry->laid_out = true;
     });
+    needs_round_ = false;
 }
 
 std::vector<Texture> TexturePacker::textures() const {

@@ -30,6 +30,9 @@ public:
     // Lays out what is new, and drops what this round did not refer to unless the scene still holds its image.
     void finish_round(const Scene& scene);
 
+    // Whether something has been added, or wants more levels, since the last round.
+    bool needs_round() const { return needs_round_; }
+
     std::vector<Texture> textures() const;
     const std::vector<TexelBuffer>& buffers() const { return buffers_; }
 
@@ -48,6 +51,7 @@ private:
     void drop_unused(const Scene& scene);
 
     bool mipmaps_ = true;
+    bool needs_round_ = false;
     std::vector<Entry> entries_;
     std::vector<int32_t> vacant_;
     std::multimap<const Image*, int32_t> entries_of_;

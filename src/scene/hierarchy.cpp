@@ -1,7 +1,5 @@
 #include "scene/hierarchy.h"
 
-#include <unordered_map>
-
 #include <fmt/format.h>
 #include <glm/gtc/matrix_transform.hpp>
 
@@ -23,17 +21,6 @@ dmat4 rotation_about(int axis, double degrees) {
     m[a][b] = s;
     m[b][a] = -s;
     return m;
-}
-
-Placement place_under(const Placement& parent, const Node& node) {
-    return {parent.to_world * local_matrix(node),
-            node.material != kNone ? node.material : parent.material,
-            parent.smooth || node.smooth,
-            parent.visible && node.visible,
-            parent.camera_visible && node.camera_visible,
-            parent.casts_shadow && node.casts_shadow,
-            parent.holdout || node.holdout,
-            parent.shadow_catcher || node.shadow_catcher};
 }
 
 }  // namespace
@@ -75,6 +62,17 @@ void set_transform(Node& node, const dmat4& matrix) {
     const dvec3 new_y = axes[1] * std::cos(x) - axes[2] * std::sin(x);
     node.rotate = glm::degrees(dvec3(x, std::atan2(-axes[0].z, cos_y), std::atan2(-new_y.x, new_y.y))) + 0.0;
     node.scale = scale;
+}
+
+Placement place_under(const Placement& parent, const Node& node) {
+    return {parent.to_world * local_matrix(node),
+            node.material != kNone ? node.material : parent.material,
+            parent.smooth || node.smooth,
+            parent.visible && node.visible,
+            parent.camera_visible && node.camera_visible,
+            parent.casts_shadow && node.casts_shadow,
+            parent.holdout || node.holdout,
+            parent.shadow_catcher || node.shadow_catcher};
 }
 
 std::vector<Placement> place_nodes(const Scene& scene) {
@@ -121,20 +119,18 @@ Bounds mesh_bounds(const Mesh& mesh) {
     return bounds;
 }
 
+Bounds NodeBounds::of(const Node& node, const Placement& placement) {
+    if (!placement.visible || !has_surface(node) || node.shape == Shape::plane) return {};
+    if (node.shape != Shape::mesh) return transformed({-half_size(node), half_size(node)}, placement.to_world);
+    const auto [entry, is_new] = meshes_.try_emplace(node.mesh);
+    if (is_new) entry->second = mesh_bounds(*node.mesh);
+    return transformed(entry->second, placement.to_world);
+}
+
 Bounds scene_bounds(const Scene& scene, const std::vector<Placement>& placements) {
-    std::unordered_map<const Mesh*, Bounds> known;
+    NodeBounds nodes;
     Bounds bounds;
-    for (size_t i = 0; i < scene.nodes.size(); ++i) {
-        const Node& node = scene.nodes[i];
-        if (!placements[i].visible || !has_surface(node) || node.shape == Shape::plane) continue;
-        Bounds own{-half_size(node), half_size(node)};
-        if (node.shape == Shape::mesh) {
-            const auto [entry, is_new] = known.try_emplace(node.mesh.get());
-            if (is_new) entry->second = mesh_bounds(*node.mesh);
-            own = entry->second;
-        }
-        bounds.grow(transformed(own, placements[i].to_world));
-    }
+    for (size_t i = 0; i < scene.nodes.size(); ++i) bounds.grow(nodes.of(scene.nodes[i], placements[i]));
     return bounds;
 }
 

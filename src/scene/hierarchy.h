@@ -1,6 +1,7 @@
 // What nodes inherit from their ancestors, and where that puts them.
 #pragma once
 
+#include <unordered_map>
 #include "scene/scene.h"
 
 namespace blitray {
@@ -44,6 +45,8 @@ struct Placement {
     bool shadow_catcher = false;
 };
 
+Placement place_under(const Placement& parent, const Node& node);
+
 // One for each node. Throws if a node is its own ancestor.
 std::vector<Placement> place_nodes(const Scene& scene);
 
@@ -65,6 +68,16 @@ inline Index material_of(const Node& node, const Placement& placement) {
 vec3 half_size(const Node& node);
 
 Bounds mesh_bounds(const Mesh& mesh);
+
+// Finds the bounds of each mesh once.
+class NodeBounds {
+public:
+    // In the world. They are empty for a node that shows nothing, and for an unbounded plane.
+    Bounds of(const Node& node, const Placement& placement);
+
+private:
+    std::unordered_map<std::shared_ptr<const Mesh>, Bounds> meshes_;
+};
 
 // Of all that is visible, except unbounded planes.
 Bounds scene_bounds(const Scene& scene, const std::vector<Placement>& placements);

@@ -45,4 +45,14 @@ SceneNames::SceneNames(Scene& scene) {
     enter_all(scene.lights, lights);
 }
 
+const NameIndex& SceneNames::of(Section section) const {
+    switch (section) {
+        case Section::texture: return textures;
+        case Section::material: return materials;
+        case Section::camera: return cameras;
+        case Section::light: return lights;
+        default: return nodes;
+    }
+}
+
 }  // namespace blitray

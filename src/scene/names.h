@@ -3,6 +3,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "scene/scene.h"
 
@@ -40,6 +41,10 @@ struct SceneNames {
 
     // Renames the items whose names repeat.
     explicit SceneNames(Scene& scene);
+
+    // Not for a single section.
+    const NameIndex& of(Section section) const;
+    NameIndex& of(Section section) { return const_cast<NameIndex&>(std::as_const(*this).of(section)); }
 };
 
 // Appends an item under a distinct name.

@@ -34,6 +34,9 @@ struct Named {
     std::shared_ptr<const KeyPath> table{};  // that defines or changes it in a scene file
     std::string imported_as{};               // the name that it came into a scene file with
     Index importer = kNone;                  // the collider that brought it in
+
+    // Where it comes from does not count.
+    bool operator==(const Named& other) const { return name == other.name; }
 };
 
 // ---- Textures and materials ----
@@ -62,6 +65,8 @@ struct SceneTexture : Named {
     vec3 color2{1};
     int cells = 8;
     int octaves = 4;
+
+    bool operator==(const SceneTexture&) const = default;
 };
 
 struct ColorInput {
@@ -135,6 +140,8 @@ struct SceneMaterial : Named {
     AlphaMode alpha_mode = AlphaMode::by_alpha;
     float alpha_cutoff = 0.5f;
     bool hide_back = false;
+
+    bool operator==(const SceneMaterial&) const = default;
 };
 
 // ---- Nodes ----
@@ -172,6 +179,8 @@ struct Node : Named {
     bool casts_shadow = true;
     bool holdout = false;
     bool shadow_catcher = false;
+
+    bool operator==(const Node&) const = default;
 };
 
 // ---- Cameras and lights ----
@@ -190,6 +199,8 @@ struct SceneCamera : Named {
     float aperture = 0;
     float focus = 0;
     bool mirrored = false;
+
+    bool operator==(const SceneCamera&) const = default;
 };
 
 enum class LightType : int32_t { point, spot, sun };
@@ -204,6 +215,8 @@ struct SceneLight : Named {
     float cone = 45;
     float inner_cone = 0;
     float angle = 0.53f;
+
+    bool operator==(const SceneLight&) const = default;
 };
 
 enum class EnvironmentType : int32_t { color, image, sky, studio, none };

@@ -8,12 +8,19 @@ TreeBuilder HostScene::builder_for(const Workload& workload) const {
 
 void HostScene::follow_with_trees(const Scene& scene, const Workload& workload) {
     tree_kind_ = scene.render.tree;
-    accelerator_->build(packed(), builder_for(workload), packer_->changes());
+    if (changes().is_repacked) return accelerator_->build(packed(), builder_for(workload), packer_->changes());
+    accelerator_->refit(packed(), builder_for(workload), packer_->changes());
 }
 
 void HostScene::update(const Scene& scene, const Workload& workload, Warnings& warnings) {
     packer_->update(scene, warnings);
     follow_with_trees(scene, workload);
+}
+
+bool HostScene::patch(const Scene& scene, const SceneEdits& edits, const Workload& workload, Warnings& warnings) {
+    if (!packer_->patch(scene, edits, warnings)) return false;
+    follow_with_trees(scene, workload);
+    return true;
 }
 
 void HostScene::update_frame(const Scene& scene, const Workload& workload, Warnings& warnings) {

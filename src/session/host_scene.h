@@ -23,6 +23,7 @@ public:
 
     // As ScenePacker has them.
     void update(const Scene& scene, const Workload& workload, Warnings& warnings);
+    bool patch(const Scene& scene, const SceneEdits& edits, const Workload& workload, Warnings& warnings);
     void update_frame(const Scene& scene, const Workload& workload, Warnings& warnings);
     const PackedScene& packed() const { return packer_->packed(); }
     const PackChanges& changes() const { return packer_->changes(); }
@@ -32,7 +33,7 @@ public:
     BuiltScene built() const { return {packed(), *accelerator_}; }
 
     // Whether packing afresh would render faster or take less memory.
-    bool is_untidy() const { return geometry().is_untidy() || accelerator_->is_untidy(); }
+    bool is_untidy() const { return packer_->is_untidy() || accelerator_->is_untidy(); }
 
     // Work for another thread, which moving these meshes would otherwise have to wait for.
     std::function<void()> preparation(const std::vector<const Mesh*>& meshes, const Workload& workload);

@@ -1,5 +1,7 @@
 #include "session/scene_follower.h"
 
+#include <utility>
+
 namespace blitray {
 namespace {
 
@@ -31,9 +33,12 @@ bool SceneFollower::is_far_from(const HostScene* copy, const Scene& scene) const
 }
 
 // Returns false if the scene has to be packed afresh.
-bool SceneFollower::update_copy(const Scene& scene, const Workload& workload, Warnings& warnings) {
+bool SceneFollower::update_copy(const Scene& scene, const SceneEdits& edits, const Workload& workload,
+                                Warnings& warnings) {
+    // A copy that has missed earlier edits cannot follow these alone.
+    const bool was_in_step = std::exchange(is_in_step_, false);
+    if (was_in_step && copy_->patch(scene, edits, workload, warnings)) return true;
     if (is_far_from(copy_.get(), scene)) return false;
-    is_in_step_ = false;
     copy_->update(scene, workload, warnings);
     return true;
 }
@@ -57,19 +62,19 @@ void SceneFollower::upload_whole(std::unique_ptr<HostScene> next) {
     is_in_step_ = true;
 }
 
-bool SceneFollower::follow(const Scene& scene, const Workload& workload, Warnings& warnings) {
+bool SceneFollower::follow(const Scene& scene, const SceneEdits& edits, const Workload& workload, Warnings& warnings) {
     if (policy_ == Policy::interactive) {
         last_edit_ = Clock::now();
         was_edited_meanwhile_ = may_tidy_ = true;
         is_building_ = false;
-        if (update_copy(scene, kHurried, warnings)) return upload_changes();
+        if (update_copy(scene, edits, kHurried, warnings)) return upload_changes();
         is_building_ = true;
         if (!next_.valid()) pack_in_background(scene);
         return false;
     }
     bool is_updated = false;
     try {
-        is_updated = update_copy(scene, workload, warnings) && !copy_->geometry().lacks_tangents();
+        is_updated = update_copy(scene, edits, workload, warnings) && !copy_->geometry().lacks_tangents();
     } catch (const Error&) {
         is_updated = false;  // a moved mesh's transform starts from where it was, and may be out of range from there
     }
@@ -120,8 +125,8 @@ bool SceneFollower::poll(const Scene& scene, Warnings& warnings) {
     std::unique_ptr<HostScene> next = next_.get();
     if (was_edited_meanwhile_ && is_far_from(next.get(), scene)) return false;
     may_tidy_ = is_building_ = false;
-    next->update(scene, kHurried, warnings);
-    const bool has_changed = was_building || copy_->geometry().lacks_tangents();
+    if (was_edited_meanwhile_ || !next->patch(scene, {}, kHurried, warnings)) next->update(scene, kHurried, warnings);
+    const bool has_changed = was_building || !is_in_step_ || copy_->geometry().lacks_tangents();
     upload_whole(std::move(next));
     may_tidy_ = true;
     is_prepared_ = false;

@@ -14,9 +14,9 @@ class SceneFollower {
 public:
     SceneFollower(FutureDevice device, Policy policy) : device_(std::move(device)), policy_(policy) {}
 
-    // Returns whether the picture has changed, apart from its camera and size. Under the interactive policy, a scene
-    // with much new geometry is only taken by a later `poll`.
-    bool follow(const Scene& scene, const Workload& workload, Warnings& warnings);
+    // `edits` are those since the last call. Returns whether the picture has changed, apart from its camera and size.
+    // Under the interactive policy, a scene with much new geometry is only taken by a later `poll`.
+    bool follow(const Scene& scene, const SceneEdits& edits, const Workload& workload, Warnings& warnings);
 
     // For the frames of an animation, in place of `follow`. `before_upload` is called once the frame is packed.
     void follow_frame(const Scene& scene, const Workload& workload, Warnings& warnings,
@@ -53,7 +53,7 @@ private:
 
     std::unique_ptr<HostScene> fresh_copy() const;
     bool is_far_from(const HostScene* copy, const Scene& scene) const;
-    bool update_copy(const Scene& scene, const Workload& workload, Warnings& warnings);
+    bool update_copy(const Scene& scene, const SceneEdits& edits, const Workload& workload, Warnings& warnings);
     bool upload_changes();
     void upload_whole(std::unique_ptr<HostScene> next);
     void pack_in_background(const Scene& scene);
@@ -63,7 +63,7 @@ private:
     Policy policy_;
     std::unique_ptr<HostScene> copy_;
     std::optional<Renderer> renderer_;
-    bool is_in_step_ = false;
+    bool is_in_step_ = false;  // whether the device has the last scene
 
     // Of the interactive policy.
     bool is_building_ = false;

@@ -11,8 +11,8 @@ void Session::note_scene(bool has_changed) {
     if (!is_cleared_) follower_.renderer()->limit_bounces(framing_.bounces);
 }
 
-void Session::follow(const Scene& scene, const Workload& workload, Warnings& warnings) {
-    note_scene(follower_.follow(scene, workload, warnings));
+void Session::follow(const Scene& scene, const SceneEdits& edits, const Workload& workload, Warnings& warnings) {
+    note_scene(follower_.follow(scene, edits, workload, warnings));
 }
 
 void Session::follow_frame(const Scene& scene, const Workload& workload, Warnings& warnings,

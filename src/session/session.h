@@ -19,7 +19,7 @@ public:
     Session(FutureDevice device, Policy policy) : policy_(policy), follower_(std::move(device), policy) {}
 
     // As SceneFollower has them. A change that shows empties the film, as does every frame.
-    void follow(const Scene& scene, const Workload& workload, Warnings& warnings);
+    void follow(const Scene& scene, const SceneEdits& edits, const Workload& workload, Warnings& warnings);
     void follow_frame(const Scene& scene, const Workload& workload, Warnings& warnings,
                       const std::function<void(const BuiltScene&)>& before_upload);
     void poll(const Scene& scene, Warnings& warnings);

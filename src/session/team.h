@@ -1,4 +1,4 @@
-// The processes that share one render. This base is a process on its own; src/mpi has the other kind.
+// The processes that share one render. This base is a process on its own; mpi/ has the other kind.
 #pragma once
 
 #include <cstdint>

@@ -102,8 +102,13 @@ void Editor::reload_from_disk() {
 }
 
 const std::vector<Placement>& Editor::placements() {
-    if (std::exchange(placed_version_, workspace.version()) != placed_version_) placements_ = place_nodes(scene());
-    return placements_;
+    if (placed_version_ == workspace.version()) return placements_.placements();
+    SceneEdits edits{std::exchange(placed_scene_, workspace.snapshot().scene) != workspace.snapshot().scene};
+    edits.add(std::exchange(placed_overlay_, workspace.overlay()));
+    edits.add(placed_overlay_);
+    if (!placements_.follow(scene(), edits)) placements_ = PlacementCache(scene());
+    placed_version_ = workspace.version();
+    return placements_.placements();
 }
 
 void Editor::select(std::optional<Item> item) {

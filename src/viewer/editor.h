@@ -1,6 +1,7 @@
 // What the panels share: the open scene, the selection, the view, and what the user is being told or asked.
 #pragma once
 
+#include "scene/placement_cache.h"
 #include "viewer/render_thread.h"
 #include "viewer/workspace.h"
 
@@ -98,7 +99,9 @@ private:
     void follow_snapshot();
     void follow_disk();
 
-    std::vector<Placement> placements_;
+    PlacementCache placements_;
+    std::shared_ptr<const Scene> placed_scene_;  // and the overlay on it
+    std::vector<FieldEdit> placed_overlay_;
     uint64_t placed_version_ = UINT64_MAX;
     std::optional<Item> selected_;
     std::string selected_name_;

@@ -83,6 +83,22 @@ private:
         }
     }
 
+    // Makes `scene_` the request's, with its overlay, and returns what has changed.
+    SceneEdits take_scene(const ViewRequest& before) {
+        SceneEdits edits;
+        if (request_.scene != before.scene) {
+            edits = edits_between(scene_, *request_.scene);
+            scene_ = *request_.scene;
+        } else {
+            edits.add(before.overlay);
+            for (const FieldEdit& edit : before.overlay)
+                put_field(scene_, {edit.item, edit.field, get_field(*request_.scene, edit.item, *edit.field)});
+        }
+        edits.add(request_.overlay);
+        for (const FieldEdit& edit : request_.overlay) put_field(scene_, edit);
+        return edits;
+    }
+
     void follow(ViewRequest request) {
         const ViewRequest before = std::exchange(request_, std::move(request));
         if (!same_view(request_, shown_)) session_.clear();
@@ -91,24 +107,20 @@ private:
         if (request_.scene == nullptr) return;
 
         const bool edited = request_.scene_version != before.scene_version || request_.scene != before.scene;
-        if (request_.scene != before.scene) scene_ = *request_.scene;
-        for (const FieldEdit& edit :
-             request_.scene == before.scene && edited ? before.overlay : std::vector<FieldEdit>())
-            put_field(scene_, {edit.item, edit.field, get_field(*request_.scene, edit.item, *edit.field)});
-        for (const FieldEdit& edit : edited ? request_.overlay : std::vector<FieldEdit>()) put_field(scene_, edit);
+        const SceneEdits edits = edited ? take_scene(before) : SceneEdits();
         if (edited) status_.error.reset();
         if (edited || session_.is_cleared()) broken_ = false;
 
         std::vector<Warning> heard;
         Warnings warnings([&](const Warning& warning) { heard.push_back(warning); });
         const size_t uploaded = device_->uploaded_bytes();
-        if (edited) session_.follow(scene_, {}, warnings);
+        if (edited) session_.follow(scene_, edits, {}, warnings);
         session_.poll(scene_, warnings);
         const bool taken = (edited || device_->uploaded_bytes() != uploaded) && !follower_.is_building();
         if (taken && follower_.packed() != nullptr) {
             if (device_->uploaded_bytes() != uploaded) status_.last_upload = device_->uploaded_bytes() - uploaded;
             status_.warnings = std::move(heard);
-            status_.triangles = follower_.packed()->triangle_count();
+            status_.triangles = follower_.packed()->shown_triangles;
             scene_memory_ = memory_uses(follower_.built());
             if (*collider_nodes_ != follower_.packed()->collider_nodes) {
                 collider_nodes_ = std::make_shared<std::vector<Index>>(follower_.packed()->collider_nodes);

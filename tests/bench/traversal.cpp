@@ -122,7 +122,7 @@ uint32_t measure_own(Report& report, const std::string& name, Device& device, co
         bytes += use.name.find("texture") == std::string::npos ? use.bytes : 0;
     fmt::print("{:<8} {} nodes, {} leaves, {:.1f} bytes a triangle, hits {:08x}\n", name, trees.arrays().nodes.size(),
                trees.arrays().triangle_pairs.size(),
-               static_cast<double>(bytes) / static_cast<double>(packed.triangle_count()), sum);
+               static_cast<double>(bytes) / static_cast<double>(packed.shown_triangles), sum);
     report[name]["bytes"] = bytes;
     return sum;
 }
@@ -198,7 +198,7 @@ Report bench_traversal(Device& device, Scene scene, const TraversalOptions& opti
         write_array(options.prefix + "triangles", corners);
         for (const RaySet& set : sets) write_array(options.prefix + set.name, set.rays);
     }
-    Report report = {{"triangles", packed.triangle_count()}};
+    Report report = {{"triangles", packed.shown_triangles}};
     const uint32_t sum = measure_own(report, "best", device, packed, TreeKind::best, sets);
     if (options.quick && measure_own(report, "quick", device, packed, TreeKind::quick, sets) != sum)
         throw Error("the two trees give different hits");

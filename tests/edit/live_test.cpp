@@ -26,7 +26,7 @@ public:
     // Returns how many bytes went to the device.
     size_t follow(const Scene& scene) {
         const size_t before = device_.uploaded_bytes();
-        changed = live_.follow(scene, {}, warnings_);
+        changed = live_.follow(scene, edits_between(std::exchange(last_, scene), scene), {}, warnings_);
         while (live_.is_building()) poll(scene);
         return device_.uploaded_bytes() - before;
     }
@@ -57,16 +57,20 @@ private:
     SceneFollower live_;
     Device& device_;
     Warnings warnings_;
+    Scene last_;
 };
 
 Node& node_named(Scene& scene, const std::string& name) {
     return scene.nodes[find_item(scene, Section::node, name)->index];
 }
 
-// Paths that differ by rounding, or in how partial alpha falls, leave a few pixels apart.
-::testing::AssertionResult alike(const Picture& a, const Picture& b) {
-    return identical(a, b) || relative_difference(a, b) < 0.002 ? ::testing::AssertionSuccess()
-                                                                : equal_within_noise(a, b);
+// Paths that differ by rounding, or in how partial alpha falls, leave a few pixels apart. A refitted light tree gives
+// other noise altogether, which takes more samples to judge.
+::testing::AssertionResult is_like_a_fresh_load(Follower& follower, const Picture& picture, Scene scene) {
+    const Picture fresh = render(follower.device(), scene);
+    if (identical(picture, fresh) || relative_difference(picture, fresh) < 0.002) return ::testing::AssertionSuccess();
+    scene.render.spp = 512;
+    return equal_within_noise(follower.picture(scene), render(follower.device(), scene));
 }
 
 TEST_P(Live, RandomEditsRenderLikeAFreshLoad) {
@@ -82,7 +86,7 @@ TEST_P(Live, RandomEditsRenderLikeAFreshLoad) {
             const Camera camera = follower.camera();
             follower.follow(scene);
             const Picture after = follower.picture(scene);
-            EXPECT_TRUE(alike(after, render(device(), scene))) << seed << ", " << step << ": " << label;
+            EXPECT_TRUE(is_like_a_fresh_load(follower, after, scene)) << seed << ", " << step << ": " << label;
             const bool same_camera = !label.starts_with("set camera") && follower.camera().position == camera.position;
             EXPECT_TRUE(follower.changed || !same_camera || identical(before, after)) << "no restart after " << label;
             before = after;

@@ -191,7 +191,7 @@ TEST_F(Foreign, PbrtIncludesGzippedMeshesAndSharesThemAmongInstances) {
     const PackedScene packed = pack(files.load(files.write(
         "s.pbrt", R"(WorldBegin Import "parts/ball.pbrt" ObjectInstance "ball" Scale 2 2 2 ObjectInstance "ball")")));
     EXPECT_EQ(packed.triangles.size(), 32U);
-    EXPECT_EQ(packed.triangle_count(), 64U);
+    EXPECT_EQ(packed.shown_triangles, 64U);
     EXPECT_EQ(translation(packed.colliders[1]), vec3(0, 0, 2));
 }
 

@@ -205,15 +205,15 @@ TEST_F(Gltf, ScenesAndMaterialVariantsAreChosenByNameOrNumber) {
     EXPECT_EQ(files.scene(with("variant = 'new'")).materials.at(0).name, "m/paint");
     EXPECT_EQ(files.scene(with("variant = 'old'")).materials.at(0).name, "m/rust");
     EXPECT_EQ(files.scene(with("variant = '1'")).materials.at(0).name, "m/rust");
-    EXPECT_EQ(pack(files.scene(with("scene = '0'"))).triangle_count(), 2U);
-    EXPECT_EQ(pack(files.scene(with("scene = 'bare'"))).triangle_count(), 0U);
+    EXPECT_EQ(pack(files.scene(with("scene = '0'"))).shown_triangles, 2U);
+    EXPECT_EQ(pack(files.scene(with("scene = 'bare'"))).shown_triangles, 0U);
     EXPECT_TRUE(contains(files.error_of("s.toml", with("variant = 'odl'")), "did you mean 'old'?"));
 }
 
 TEST_F(Gltf, SkinsMorphTargetsAndInstancesTakeTheirDefaultPose) {
     const Scene scene = files.load("tests/fuzz/seeds/gltf/model.gltf");
     const PackedScene packed = pack(scene);
-    EXPECT_EQ(packed.triangle_count(), 2U * 5) << "a strip of two, skinned once and instanced four times";
+    EXPECT_EQ(packed.shown_triangles, 2U * 5) << "a strip of two, skinned once and instanced four times";
     const auto skinned =
         std::find_if(scene.nodes.begin(), scene.nodes.end(), [](const Node& n) { return n.name.ends_with("/skin"); });
     // Its one joint is 5 m back, and half of the morph target moves vertex 0 alone.

@@ -12,8 +12,9 @@ constexpr float kLeastCosine = 0.25f;
 // Compares light samples from the origin with what rays from there find.
 class LightsSeen {
 public:
-    explicit LightsSeen(const Scene& scene)
-        : packed_(pack(scene)), on_device_(cpu(), packed_), scene_(on_device_.view()) {}
+    explicit LightsSeen(const Scene& scene) : LightsSeen(pack(scene)) {}
+    explicit LightsSeen(PackedScene packed)
+        : packed_(std::move(packed)), on_device_(cpu(), packed_), scene_(on_device_.view()) {}
 
     // As light samples give it: the radiance, and the density of the direction.
     LightSample find(vec3 direction) const {
@@ -174,6 +175,50 @@ TEST(LightSampling, ASkysDimPartsAreLeftToBounceRaysWhereTheyTakePart) {
         packer.update(scene, warnings);
         EXPECT_TRUE(std::ranges::equal(packer.packed().environment_cdf, pack(scene).environment_cdf, {},
                                        &CdfEntry::below, &CdfEntry::below));
+    }
+}
+
+// A wall of 128 triangles, which are parallelograms unless it is bent.
+std::shared_ptr<const Mesh> glowing_wall(float bend) {
+    const auto mesh = std::make_shared<Mesh>();
+    for (uint32_t i = 0; i < 81; ++i) {
+        const vec2 at = vec2(i % 9, i / 9) / 4.0f - 1.0f;
+        mesh->positions.emplace_back(at.x, 1 + bend * at.x * at.y, at.y);
+        if (i % 9 < 8 && i < 72)
+            mesh->triangles.insert(mesh->triangles.end(), {{i, i + 1, i + 10}, {i, i + 10, i + 9}});
+    }
+    return mesh;
+}
+
+TEST(LightSampling, AgreesWithItsDensityAfterLightsHaveMovedInPlace) {
+    for (const auto& [bend, selection] : {std::pair(0.0f, "tree"), {0.3f, "tree"}, {0.0f, "power"}}) {
+        Scene scene = Scratch().scene(
+            "environment.type = 'none'\nmaterial.lamp.emission = 3\n"
+            "collider = [{ shape = 'disk', material = 'lamp', radius = 0.2, position = [0, 0.6, 0], rotate = [180, 0, "
+            "0] }]",
+            {std::string("render.light_selection=") + selection});
+        add_mesh(scene, glowing_wall(bend), 0).position.x = 0.1f;
+        ScenePacker packer;
+        Warnings warnings;
+        packer.update(scene, warnings);
+        const std::vector<Light> built = packer.packed().lights;
+        for (const vec3 scale : {vec3(0.8f), vec3(-1.3f, 0.9f, 0.6f)}) {
+            SCOPED_TRACE(fmt::format("{} {} {}", bend, selection, scale.x));
+            scene.nodes[0].position.x -= 0.2f;
+            scene.nodes[0].radius *= 1.2f;
+            scene.nodes[1].rotate += vec3(7, 40, -5);
+            scene.nodes[1].scale = scale;
+            ASSERT_TRUE(packer.patch(scene, {false, {{Section::node, 0}, {Section::node, 1}}}, warnings));
+            const PackedScene& packed = packer.packed();
+            EXPECT_TRUE(same_bytes(packed.lights.back(), built.back())) << "the wall's lights are not made again";
+            EXPECT_TRUE(LightsSeen(packed).agree({vec3(0, 1, 0), 0.9f}));
+            const auto glowing_area = [](const std::vector<Light>& lights) {
+                float area = 0;
+                for (const Light& light : lights) area += is_pair(light) ? light.area / 2 : light.area;
+                return area;
+            };
+            EXPECT_NEAR(glowing_area(lights_in_world(packed)), glowing_area(pack(scene).lights), 1e-3f);
+        }
     }
 }
 

@@ -57,7 +57,7 @@ TEST_P(Tracing, MatchesBruteForceOnOneTree) {
     Random random(1);
     Scene scene = empty_scene();
     add_mesh(scene, std::make_shared<Mesh>(triangle_soup(random, 3000)));
-    EXPECT_GT(pack(scene).triangle_pairs.size(), 3300U) << "slivers should be split";
+    EXPECT_GT(BvhAccelerator(pack(scene)).arrays().triangle_pairs.size(), 3300U) << "slivers should be split";
     expect_brute_force_hits(device(), scene, random);
     if (GetParam() == "cpu")
         expect_brute_force_hits(*open_cpu_device({.most_vectors = Vectors::portable}), scene, random);

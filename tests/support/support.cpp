@@ -154,8 +154,9 @@ AssertionResult equal_within_noise(const Picture& a, const Picture& b) {
     size_t outliers = 0;
     for (size_t i = 0; i < a.pixels.size(); ++i) {
         const double d = luminance(a.pixels[i].color - b.pixels.at(i).color);
-        // The last term is rounding, for pixels without noise.
-        const double v = a.pixels[i].variance + b.pixels[i].variance + square(1e-4f * luminance(a.pixels[i].color));
+        // The last terms are rounding, for pixels without noise or too dark for the film to hold their squares.
+        const double v =
+            a.pixels[i].variance + b.pixels[i].variance + square(1e-4f * luminance(a.pixels[i].color)) + 0x1p-40;
         outliers += d * d > 16 * v ? 1 : 0;
         difference += d;
         variance += v;

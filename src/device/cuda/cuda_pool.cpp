@@ -5,7 +5,8 @@
 namespace blitray {
 namespace {
 
-// A launch ends with a few long rays on an idle GPU. The more paths, the smaller a part that is.
+// A launch ends with a few long rays on an idle GPU. The more paths, the smaller a part that is. That
+// outweighs the cache: a pool of 2^20 paths, which would fit there, is 11 to 31% slower.
 constexpr uint32_t kMostPaths = 8u << 20;
 constexpr size_t kMostBytes = 1'950'000'000;
 constexpr uint32_t kLeastPaths = 1u << 16;

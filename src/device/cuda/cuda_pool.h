@@ -10,7 +10,8 @@
 namespace blitray {
 
 // The pool is two wavefronts, each on a stream of its own. While a launch of one waits for its last few rays,
-// the other has the GPU. The calling thread has to have selected the device.
+// the other has the GPU. More wavefronts lose more in some scenes than they gain in others. The calling thread has to
+// have selected the device.
 class CudaPool {
 public:
     CudaPool(DeviceMemory& memory, const cudaDeviceProp& card);

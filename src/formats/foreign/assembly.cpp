@@ -8,8 +8,9 @@
 #include <tbb/parallel_invoke.h>
 
 #include "formats/images/scene_images.h"
-#include "kernels/lights/distant.h"
+#include "kernels/geometry/panorama.h"
 #include "kernels/shading/fresnel.h"
+#include "kernels/shading/texture.h"
 #include "scene/conductors.h"
 #include "scene/hierarchy.h"
 

@@ -10,7 +10,8 @@
 #include "formats/obj/obj.h"
 #include "formats/ply.h"
 #include "formats/text_cursor.h"
-#include "kernels/lights/distant.h"
+#include "kernels/geometry/direction.h"
+#include "kernels/geometry/panorama.h"
 #include "scene/cameras.h"
 #include "scene/hierarchy.h"
 

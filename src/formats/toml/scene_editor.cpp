@@ -27,19 +27,6 @@ Target target_in(Scene& scene, Section section, Index index) {
     return target;
 }
 
-template <class AnyNames>
-auto names_in(AnyNames& names, Section section) -> decltype(&names.nodes) {
-    switch (section) {
-        case Section::texture: return &names.textures;
-        case Section::material: return &names.materials;
-        case Section::collider:
-        case Section::node: return &names.nodes;
-        case Section::camera: return &names.cameras;
-        case Section::light: return &names.lights;
-        default: return nullptr;
-    }
-}
-
 // Paths in a file start from its folder, and those in flags from the working folder.
 fs::path folder_of(const Location& location) {
     return location.line > 0 ? fs::path(location.file).parent_path() : fs::path();
@@ -119,7 +106,7 @@ private:
         assign_fields(fields_of<ImportedChange>(), &change, entry.assignments, {names_, ""});
         if (change.copy.empty()) return change;
         const Location& at = entry.find("copy")->value.location;
-        const Index source = names_in(names_, entry.section)->at(change.copy, at);
+        const Index source = names_.of(entry.section).at(change.copy, at);
         with_list(scene_, entry.section, [&](auto& list) {
             if (list[source].imported_as.empty() || !list[index].imported_as.empty())
                 throw Error(at, "'copy' is for the table of a new item, and names an imported one");
@@ -142,7 +129,7 @@ private:
         const Location& at = entry.find("rename")->value.location;
         if (target.imported_as.empty())
             throw Error(at, "'rename' is for an imported item; change this one's name itself");
-        NameIndex& names = *names_in(names_, item.section);
+        NameIndex& names = names_.of(item.section);
         names.forget(target.name);
         if (item.section == Section::camera && scene_.render.camera == target.name)
             scene_.render.camera = change.rename;
@@ -216,7 +203,8 @@ private:
         };
         read_from(entry);
         for (const Entry& other : options_.overrides) {
-            if (names_in(names_, other.section) == &names_.nodes && other.name == node.name) read_from(other);
+            if ((other.section == Section::collider || other.section == Section::node) && other.name == node.name)
+                read_from(other);
         }
         return file_at;
     }
@@ -291,14 +279,16 @@ Scene build_scene(const std::vector<Entry>& entries, const LoadOptions& options,
     return SceneBuilder(options, loading).build(entries);
 }
 
+Item target_of_override(const Entry& entry, const Scene& scene, const SceneNames& names) {
+    if (is_single(entry.section)) return {entry.section, 0};
+    if (entry.section == Section::camera && entry.name.empty()) return {entry.section, active_camera(scene)};
+    if (entry.name.empty()) throw Error(entry.location, "say which one, as SECTION.NAME.KEY=VALUE");
+    return {entry.section == Section::collider ? Section::node : entry.section,
+            names.of(entry.section).at(entry.name, entry.location)};
+}
+
 void apply_override(const Entry& entry, Scene& scene, const SceneNames& names) {
-    Index index = kNone;
-    if (entry.section == Section::camera && entry.name.empty()) {
-        index = active_camera(scene);
-    } else if (const NameIndex* known = names_in(names, entry.section)) {
-        if (entry.name.empty()) throw Error(entry.location, "say which one, as SECTION.NAME.KEY=VALUE");
-        index = known->at(entry.name, entry.location);
-    }
+    const Index index = target_of_override(entry, scene, names).index;
     const Target target = target_in(scene, entry.section, index);
     for (const Assignment& assignment : entry.assignments) {
         if (find_field(target.fields, assignment.key) == nullptr)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/load.h"
+#include "scene/items.h"
 
 namespace blitray {
 
@@ -11,5 +12,8 @@ Scene build_scene(const std::vector<Entry>& entries, const LoadOptions& options,
 
 // Changes what is there already. An unknown name or key is an error.
 void apply_override(const Entry& entry, Scene& scene, const SceneNames& names);
+
+// The one item that it changes.
+Item target_of_override(const Entry& entry, const Scene& scene, const SceneNames& names);
 
 }  // namespace blitray
