@@ -63,6 +63,8 @@ if(BLITRAY_EMBREE)
     target_link_libraries(bench PRIVATE embree_peer)
 endif()
 
+find_program(BLITRAY_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)
+add_test(NAME Build.IncludesPointOneWay COMMAND ${BLITRAY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/include_check_test.py)
 add_test(NAME Build.OldGpusAreLeftOut COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_architectures.cmake)
 add_test(NAME Docs.SceneKeysAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>' | diff docs/scene-keys.md -"
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
@@ -73,7 +75,6 @@ add_test(NAME Docs.PythonStructsAreCurrent WORKING_DIRECTORY ${PROJECT_SOURCE_DI
 
 # Other runtimes cannot load a library that needs AddressSanitizer's.
 if(NOT BLITRAY_SANITIZE)
-    find_program(BLITRAY_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)
     foreach(suite installed python)
         add_test(NAME Library.${suite} COMMAND ${BLITRAY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/library/${suite}_test.py -v)
         set_tests_properties(Library.${suite} PROPERTIES COST 100 ENVIRONMENT
