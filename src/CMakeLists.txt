@@ -1,4 +1,4 @@
-# One library a folder. Each links only what it may include, so an include that points the wrong way fails to link.
+# One library a folder. tools/check_includes.py says which may include which.
 function(blitray_sources folder result)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS ${folder}/*.cpp)
     set(${result} ${found} PARENT_SCOPE)
@@ -7,6 +7,8 @@ endfunction()
 # Not compiled in a batch: one is generated, one takes common words as names, and in two the inlining matters.
 set_source_files_properties(shading_tables.cpp scene/field_table.cpp device/cpu/cpu_paths.cpp
                             device/cpu/cpu_tracer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Lets the compiler work out both sides of a choice, without which the loops of columns.h are not vectorised.
+set_source_files_properties(device/cpu/cpu_paths.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 blitray_sources(scene sources)
 add_library(blitray_scene STATIC ${sources})

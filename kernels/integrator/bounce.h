@@ -30,7 +30,7 @@ BLITRAY_FN void continue_path(Step<Mask>& step, const PathVertex& vertex, const 
 template <Features Mask, class Scatterer>
 BLITRAY_FN void bounce(Step<Mask>& step, const PathVertex& vertex, const Scatterer& scatterer, float cone_width,
                        bool is_bounce = true) {
-    const ScatterSample sample = scatterer.sample(step.sampler.point(Draw::scatter), step.sampler.number(Draw::side));
+    const ScatterSample sample = scatterer.sample(step.draws().scatter, step.sampler.number(Draw::side));
     continue_path(step, vertex, sample, scatterer.receiver_normal(), cone_width, is_bounce);
 }
 

@@ -10,7 +10,7 @@ namespace blitray {
 
 template <Features Mask>
 BLITRAY_FN LightSample draw_light(const Step<Mask>& step, const Receiver& receiver) {
-    return sample_lights<Mask>(step.scene, step.settings.light_selection, receiver, step.sampler.point(Draw::light),
+    return sample_lights<Mask>(step.scene, step.settings.light_selection, receiver, step.draws().light,
                                [&] { return step.sampler.number(Draw::light_choice); });
 }
 

@@ -30,7 +30,7 @@ BLITRAY_FN bool survives_roulette(Step<Mask>& step) {
     const float probability = continuation_probability(step);
     if (probability >= 1) return true;
     path.weight.throughput /= probability;
-    return step.sampler.number(Draw::roulette) < probability;
+    return step.draws().roulette < probability;
 }
 
 }  // namespace blitray

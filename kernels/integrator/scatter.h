@@ -43,7 +43,7 @@ template <Features Mask>
 BLITRAY_FN void scatter_glossy(Step<Mask>& step, const PathVertex& vertex, const SlotReader& read, float cone_width) {
     const MaterialPoint point = roughened_point(step, read);
     const LightSample light = draw_light(step, {vertex.position, vertex.normal});
-    const vec2 u = step.sampler.point(Draw::scatter);
+    const vec2 u = step.draws().scatter;
     LobeValue lit;
     ScatterSample sample;
     const auto ask = [&](const auto& scatterer) {

@@ -21,12 +21,12 @@ BLITRAY_FN bool needs_full_shading(const SceneView& scene, const Path& path, con
     if (scene.has(kFog) || path.has(kHasInterior) || path.has(kShadowLike)) return true;
     if (!hit.found()) return false;
     const Collider& collider = scene.colliders[collider_of(scene, hit)];
-    return has_any(features_of(collider, scene.materials[collider.material]), kRareFeatures);
+    return has_any(features_of(collider) | scene.materials[collider.material].features, kRareFeatures);
 }
 
 template <Features Mask>
-BLITRAY_FN ShadeResult shade(const RenderView& view, Path& path, const Hit& hit) {
-    Step<Mask> step(view, path);
+BLITRAY_FN ShadeResult shade(const RenderView& view, Path& path, const Hit& hit, const Lookahead* ahead = nullptr) {
+    Step<Mask> step(view, path, ahead);
     if (!has_any(Mask, kMedia) || !shade_volume(step, hit.t)) {
         if (hit.found()) {
             shade_hit(step, hit);

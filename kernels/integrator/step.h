@@ -1,6 +1,7 @@
 // What the stages of one step share: the path, its random numbers, and what the step leaves to be traced.
 #pragma once
 
+#include "kernels/geometry/surface.h"
 #include "kernels/integrator/path.h"
 
 namespace blitray {
@@ -31,6 +32,22 @@ struct PathVertex {
     }
 };
 
+// The random numbers that nearly every step uses.
+struct CommonDraws {
+    vec2 light, scatter;
+    float roulette;
+
+    BLITRAY_FN static CommonDraws of(const Sampler& sampler) {
+        return {sampler.point(Draw::light), sampler.point(Draw::scatter), sampler.number(Draw::roulette)};
+    }
+};
+
+// What a device may work out before the step. The CPU does that for many paths at once, in its vector units.
+struct Lookahead {
+    Surface surface;  // of the hit
+    CommonDraws draws;
+};
+
 // A stage leaves out its code for the features that are not in `Mask`.
 template <Features Mask>
 struct Step {
@@ -38,15 +55,20 @@ struct Step {
     const SceneView& scene;
     const PathSettings& settings;
     Path& path;
+    const Lookahead* ahead;  // or null
     Sampler sampler;
     ShadeResult result;
 
-    BLITRAY_FN Step(const RenderView& render_view, Path& own_path)
+    BLITRAY_FN Step(const RenderView& render_view, Path& own_path, const Lookahead* lookahead)
         : view(render_view),
           scene(view.scene),
           settings(view.settings),
           path(own_path),
+          ahead(lookahead),
           sampler(path.sampler(settings)) {}
+
+    // The compiler drops those that the caller does not use.
+    BLITRAY_FN CommonDraws draws() const { return ahead != nullptr ? ahead->draws : CommonDraws::of(sampler); }
 
     BLITRAY_FN bool may_bounce() const { return path.history.bounces < settings.bounces && !path.has(kShadowLike); }
     BLITRAY_FN FilmCount& film_count() const { return view.film.counts[pixel_of(path.light.pixel)]; }

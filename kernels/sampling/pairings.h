@@ -12,7 +12,11 @@ constexpr uint32_t kPairedBits = 12;
 // Triangular matrices over GF(2), each multiplied out for the two halves of a sample's number.
 struct PairingTable {
     static constexpr uint32_t kHalf = kPairedBits / 2;
-    uint16_t products[2 * kPairedSteps][2][1 << kHalf];
+    uint32_t products[2 * kPairedSteps * 2 << kHalf];
+
+    BLITRAY_FN static constexpr int place(uint32_t row, uint32_t half, uint32_t bits) {
+        return static_cast<int>((2 * row + half) << kHalf | bits);
+    }
 };
 
 constexpr PairingTable make_pairing_table() {
@@ -38,7 +42,7 @@ constexpr PairingTable make_pairing_table() {
         for (uint32_t bit = 0; bit < kPairedBits; ++bit) {
             for (uint32_t i = 0; i < 1u << PairingTable::kHalf; ++i) {
                 if ((i >> bit % PairingTable::kHalf & 1) != 0)
-                    table.products[row][bit / PairingTable::kHalf][i] ^= kColumns[row][bit];
+                    table.products[PairingTable::place(row, bit / PairingTable::kHalf, i)] ^= kColumns[row][bit];
             }
         }
     }
@@ -53,14 +57,15 @@ inline constexpr PairingTable kPairings = make_pairing_table();
 // Every aligned run of a power of two of samples gets such a run of points. `key` pairs later runs of 4,096 anew.
 BLITRAY_FN uint32_t paired_index(uint32_t row, uint32_t sample, uint32_t key) {
 #ifdef __CUDA_ARCH__
-    const auto& products = kDevicePairings.products[row];
+    const auto& products = kDevicePairings.products;
 #else
-    const auto& products = kPairings.products[row];
+    const auto& products = kPairings.products;
 #endif
     constexpr uint32_t kMask = (1u << PairingTable::kHalf) - 1;
     const uint32_t run = sample >> kPairedBits;
-    return (run << kPairedBits | run * (key | 1) >> (32 - kPairedBits)) ^ products[0][sample & kMask] ^
-           products[1][sample >> PairingTable::kHalf & kMask];
+    return (run << kPairedBits | run * (key | 1) >> (32 - kPairedBits)) ^
+           products[PairingTable::place(row, 0, sample & kMask)] ^
+           products[PairingTable::place(row, 1, sample >> PairingTable::kHalf & kMask)];
 }
 
 }  // namespace blitray

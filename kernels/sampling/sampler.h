@@ -52,6 +52,7 @@ BLITRAY_FN uint32_t reversed_sobol_second(uint32_t index) {
 
 class Sampler {
 public:
+    Sampler() = default;
     BLITRAY_FN Sampler(uint32_t seed, uint32_t pixel, uint32_t sample, uint32_t step)
         : pixel_key_(hash(hash(seed), pixel)), reversed_sample_(reverse_bits(sample)), step_(step) {}
 
@@ -82,8 +83,17 @@ private:
         return reverse_bits(laine_karras_permutation(reversed_sample_, key));
     }
     BLITRAY_FN uint32_t point_index(Draw draw, uint32_t key) const {
-        if ((draw != Draw::scatter && draw != Draw::light) || step_ >= kPairedSteps) return shuffled_index(key);
-        return paired_index(2 * step_ + (draw == Draw::light ? 1 : 0), reverse_bits(reversed_sample_), key);
+        if (draw != Draw::scatter && draw != Draw::light) return shuffled_index(key);
+        const auto paired = [&](uint32_t step) {
+            return paired_index(2 * step + (draw == Draw::light ? 1 : 0), reverse_bits(reversed_sample_), key);
+        };
+#ifdef __CUDA_ARCH__
+        return step_ < kPairedSteps ? paired(step_) : shuffled_index(key);
+#else
+        // The same without a branch, which would keep a CPU from drawing for many paths at once.
+        const uint32_t is_early = step_ < kPairedSteps ? ~0u : 0;
+        return (paired(step_ % kPairedSteps) & is_early) | (shuffled_index(key) & ~is_early);
+#endif
     }
     BLITRAY_FN static float scrambled(uint32_t reversed, uint32_t key) {
         return to_unit_float(reverse_bits(laine_karras_permutation(reversed, key)));

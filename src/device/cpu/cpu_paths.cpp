@@ -7,6 +7,7 @@
 #include "scene/clock.h"
 
 #ifdef __x86_64__
+#include "device/cpu/lookahead.h"
 #include "kernels/bvh/node_test_avx2.h"
 #include "kernels/integrator/start.h"
 #endif
@@ -48,42 +49,39 @@ struct Pool {
     Ray rays[kPoolSize];  // those of the paths, and once they have their hits the shadow rays
     ShadowedLight shadowed[kPoolSize];
     SolidStack shadow_solids[kPoolSize];
+
+    LookaheadGroup lookahead;
 };
 
-// A hit's triangle is asked for well before its turn, and its corners once the triangle has arrived.
-void prefetch_triangle(const SceneView& scene, const Hit& hit) {
-    if (hit.primitive < scene.triangles.size()) __builtin_prefetch(&scene.triangles[hit.primitive]);
-}
-
-void prefetch_corners(const SceneView& scene, const Hit& hit) {
-    if (hit.primitive >= scene.triangles.size()) return;
-    for (const uint32_t vertex : scene.triangles[hit.primitive].vertices) __builtin_prefetch(&scene.vertices[vertex]);
-}
-
+// With `looks_ahead`, all of the paths have hit triangles.
 template <Features Mask>
-void shade_list(const RenderView& view, Pool& pool, const PathList& list) {
-    for (uint32_t turn = 0; turn < list.count; ++turn) {
-        if (turn + 2 < list.count) prefetch_corners(view.scene, pool.hits[list.paths[turn + 2]]);
-        const uint32_t i = list.paths[turn];
-        const ShadeResult result = shade<Mask>(view, pool.paths[i], pool.hits[i]);
-        pool.continues[i] = result.continues;
-        pool.rays[pool.shadow_count] = result.shadow.ray;
-        pool.shadow_solids[pool.shadow_count] = result.shadow.solids;
-        pool.shadowed[pool.shadow_count] = {result.shadow.radiance, i};
-        pool.shadow_count += result.casts_shadow ? 1 : 0;
+void shade_list(const RenderView& view, Pool& pool, const PathList& list, bool looks_ahead) {
+    for (size_t first = 0; first < list.count; first += kColumnLength) {
+        const std::span group(list.paths + first, std::min(kColumnLength, list.count - first));
+        if (looks_ahead) pool.lookahead.prepare(view, pool.paths, pool.hits, group);
+        for (size_t row = 0; row < group.size(); ++row) {
+            const uint32_t i = group[row];
+            const ShadeResult result =
+                shade<Mask>(view, pool.paths[i], pool.hits[i], looks_ahead ? &pool.lookahead[row] : nullptr);
+            pool.continues[i] = result.continues;
+            if (!result.casts_shadow) continue;
+            pool.rays[pool.shadow_count] = result.shadow.ray;
+            if (view.scene.has(kBoundaries)) pool.shadow_solids[pool.shadow_count] = result.shadow.solids;
+            pool.shadowed[pool.shadow_count++] = {result.shadow.radiance, i};
+        }
     }
 }
 
-using ShadeList = void(const RenderView&, Pool&, const PathList&);
+using ShadeList = void(const RenderView&, Pool&, const PathList&, bool);
 
 // Flattening compiles all of shading for AVX2 in here, and nowhere that another CPU could reach.
 template <Features Mask>
 ShadeList* fastest_shader([[maybe_unused]] Vectors vectors) {
 #ifdef __x86_64__
     struct Flattened {
-        BLITRAY_AVX2 __attribute__((flatten)) static void run(const RenderView& view, Pool& pool,
-                                                              const PathList& list) {
-            shade_list<Mask>(view, pool, list);
+        BLITRAY_AVX2 __attribute__((flatten)) static void run(const RenderView& view, Pool& pool, const PathList& list,
+                                                              bool looks_ahead) {
+            shade_list<Mask>(view, pool, list, looks_ahead);
         }
     };
     if (vectors >= Vectors::avx2) return Flattened::run;
@@ -152,18 +150,24 @@ private:
     // Paths that take the same branches are shaded in a row, which the processor then predicts.
     void shade_paths() {
         const SceneView& scene = view_.scene;
-        for (uint32_t i = 0; i < pool_.count; ++i) prefetch_triangle(scene, pool_.hits[i]);
-        PathList misses, hits, others;
+        for (const Hit& hit : std::span(pool_.hits, pool_.count)) {
+            if (hit.primitive < scene.triangles.size()) __builtin_prefetch(&scene.triangles[hit.primitive]);
+        }
+        PathList misses, on_triangles, on_shapes, rare;
         for (uint32_t i = 0; i < pool_.count; ++i) {
-            const bool is_common = !needs_full_shading(scene, pool_.paths[i], pool_.hits[i]);
-            misses.add_if(is_common & !pool_.hits[i].found(), i);
-            hits.add_if(is_common & pool_.hits[i].found(), i);
-            others.add_if(!is_common, i);
+            const Hit& hit = pool_.hits[i];
+            const bool is_common = !needs_full_shading(scene, pool_.paths[i], hit);
+            const bool on_shape = hit.collider != kNone && scene.colliders[hit.collider].shape != ShapeKind::mesh;
+            misses.add_if(is_common & !hit.found(), i);
+            on_triangles.add_if(is_common & hit.found() & !on_shape, i);
+            on_shapes.add_if(is_common & on_shape, i);
+            rare.add_if(!is_common, i);
         }
         pool_.shadow_count = 0;
-        shade_common_(view_, pool_, misses);
-        shade_common_(view_, pool_, hits);
-        shade_list<kFullShading>(view_, pool_, others);
+        shade_common_(view_, pool_, misses, false);
+        shade_common_(view_, pool_, on_triangles, true);
+        shade_common_(view_, pool_, on_shapes, false);
+        shade_list<kFullShading>(view_, pool_, rare, false);
     }
 
     void trace_shadows() {
