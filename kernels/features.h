@@ -14,7 +14,7 @@ enum Feature : Features {
     kLayers = 1 << 2,         // coat, sheen, glass and the other rare parameters
     kSolids = 1 << 3,         // paths keep track of what they are inside
     kFog = 1 << 4,
-    kBoundaries = 1 << 5,  // shadow rays step through invisible surfaces
+    kBoundaries = 1 << 5,  // shadow rays step through invisible surfaces and panes
     kVisibility = 1 << 6,  // holdouts, and colliders that cast no shadow
     kShadowCatchers = 1 << 7,
     kMovedLights = 1 << 8,  // a large glowing mesh has moved since the light tree was built

@@ -23,8 +23,10 @@
 
 #ifdef __CUDA_ARCH__
 #define BLITRAY_UNROLL _Pragma("unroll")
+#define BLITRAY_NO_UNROLL _Pragma("unroll 1")
 #else
 #define BLITRAY_UNROLL
+#define BLITRAY_NO_UNROLL
 #endif
 
 namespace blitray {

@@ -9,6 +9,8 @@ namespace blitray {
 
 struct ShadingTables;
 
+BLITRAY_FN bool casts_shadow(const Collider& collider) { return (collider.flags & kRayShadow) == 0; }
+
 // What shading a hit on the collider needs, beside its material's features.
 BLITRAY_FN Features features_of(const Collider& collider) {
     return ((collider.flags & (kRayShadow | kColliderHoldout)) != 0 ? kVisibility : 0U) |

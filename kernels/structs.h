@@ -97,6 +97,9 @@ struct alignas(16) Texture {
 enum : uint32_t { kWrapRepeat, kWrapClamp, kWrapMirror };
 enum : uint32_t { kSampleSrgb = 1, kSampleNearest = 2, kSampleSecondUv = 4 };
 
+// After red, green, blue and alpha.
+enum : uint32_t { kChannelLuminance = 4, kChannelMean };
+
 // One use of a texture.
 struct alignas(16) TextureRef {
     int32_t texture;
@@ -139,7 +142,13 @@ enum : uint32_t {
     kMaterialSolid = 64,                     // light can enter it, and paths keep track of being inside
     kMaterialBoundary = 128,                 // no surface: only the medium inside
     kMaterialSharedRoughnessMetallic = 256,  // the two are channels of one lookup
-    kMaterialHiddenBack = 512                // camera rays pass through it from behind
+    kMaterialHiddenBack = 512,               // camera rays pass through it from behind
+    kMaterialBlackBack = 1024,
+    kMaterialRefracts = 2048,          // if not, its glass is a thin wall
+    kMaterialPane = 4096,              // a thin wall that is smooth, at least in places, so light samples pass it
+    kMaterialAddsTransmission = 8192,  // diffuse transmission takes nothing from the reflection
+    kMaterialBumpShadowing = 16384,
+    kMaterialRightHandedNormals = 32768  // a normal map's green is cross(normal, tangent), however the UVs run
 };
 
 // Homogeneous; coefficients are per metre.
@@ -182,7 +191,9 @@ struct alignas(16) Material {
 
 enum class LightKind : uint32_t {
     point,
-    spot,
+    spot,  // fades by the square of a ramp in the cosine
+    smooth_spot,
+    linear_spot,
     sun,
     surface,  // a shape or triangle, sampled through its collider and material
     // The rest are flat, and glow evenly. Their edges start at a corner, or at an ellipse's centre.

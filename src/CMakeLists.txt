@@ -25,7 +25,7 @@ target_link_libraries(blitray_formats
     PUBLIC blitray_edit
     PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::openexr
             draco_decoder JPEG::JPEG PNG::PNG PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb
-            tomlplusplus::tomlplusplus ZLIB::ZLIB)
+            TIFF::TIFF ${tiff_streams} tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 # Readers give an item's name and leave the rest of it at its defaults.
 target_compile_options(blitray_formats PRIVATE -Wno-missing-field-initializers)

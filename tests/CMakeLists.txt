@@ -20,7 +20,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 blitray_test(blitray_tests ${sources} kernels/layout_as_c.c)
 set_target_properties(blitray_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(blitray_tests PRIVATE blitray_abi libblitray nlohmann_json::nlohmann_json PkgConfig::stb PkgConfig::webp
-                      ZLIB::ZLIB)
+                      PkgConfig::openexr TIFF::TIFF ZLIB::ZLIB)
 add_dependencies(blitray_tests blitray)
 blitray_optimise_lightly(blitray_tests)
 if(BLITRAY_HAS_CUDA)

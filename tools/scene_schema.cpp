@@ -47,7 +47,8 @@ std::string value_schema(const Field& field) {
         case FieldKind::color: return color;
         case FieldKind::matrix: return list_schema(list_schema(number, 4, 4), 3, 4);
         case FieldKind::choice: return fmt::format(R"("enum": ["{}"])", fmt::join(field.choices, R"(", ")"));
-        case FieldKind::scalar_input: return input(number, R"(, "channel": {"enum": ["r", "g", "b", "a"]})");
+        case FieldKind::scalar_input:
+            return input(number, R"(, "channel": {"enum": ["r", "g", "b", "a", "auto", "luminance", "mean"]})");
         case FieldKind::color_input: return input(color, "");
         default: return text;
     }

@@ -141,6 +141,7 @@ typedef struct blitray_collider {
     int32_t casts_shadow;
     int32_t holdout;
     int32_t shadow_catcher;
+    int32_t camera_only;
 } blitray_collider;
 
 /* An attribute that is zero in all of a mesh's vertices, or lies beyond their size, is absent. So an array of bare
@@ -198,6 +199,7 @@ typedef struct blitray_texture {
     blitray_vec3 color2;
     int32_t cells;
     int32_t octaves;
+    float strength;
 } blitray_texture;
 
 typedef int32_t blitray_channel;
@@ -206,7 +208,9 @@ enum {
     BLITRAY_CHANNEL_GREEN = 1,
     BLITRAY_CHANNEL_BLUE = 2,
     BLITRAY_CHANNEL_ALPHA = 3,
-    BLITRAY_CHANNEL_AUTO = 4 /* red; for `alpha`, the alpha channel if there is one */
+    BLITRAY_CHANNEL_AUTO = 4, /* red; for `alpha`, the alpha channel if there is one */
+    BLITRAY_CHANNEL_LUMINANCE = 5,
+    BLITRAY_CHANNEL_MEAN = 6 /* of red, green and blue */
 };
 
 typedef int32_t blitray_alpha_mode;
@@ -300,6 +304,11 @@ typedef struct blitray_material {
     int32_t iridescence_thickness_texture;
     blitray_channel iridescence_thickness_channel;
     float iridescence_thinnest;
+    int32_t holds_medium;
+    int32_t diffuse_transmission_adds;
+    int32_t normal_right_handed;
+    int32_t black_back;
+    int32_t bump_shadowing;
 } blitray_material;
 
 /* ---- Lights and cameras ---- */
@@ -309,6 +318,13 @@ enum {
     BLITRAY_POINT = 0,
     BLITRAY_SPOT = 1,
     BLITRAY_SUN = 2 /* infinitely far */
+};
+
+typedef int32_t blitray_falloff;
+enum {
+    BLITRAY_FALLOFF_SQUARE = 0, /* as in glTF */
+    BLITRAY_FALLOFF_SMOOTH = 1,
+    BLITRAY_FALLOFF_LINEAR = 2
 };
 
 typedef struct blitray_light {
@@ -321,6 +337,7 @@ typedef struct blitray_light {
     float cone;
     float inner_cone;
     float angle;
+    blitray_falloff falloff;
 } blitray_light;
 
 typedef int32_t blitray_projection;
@@ -351,6 +368,13 @@ typedef struct blitray_camera {
     float aperture;
     float focus;
     int32_t mirrored;
+    float focal_length;
+    float sensor;
+    float f_stop;
+    blitray_vec2 shift;
+    float pixel_aspect;
+    float near_clip;
+    float far_clip;
 } blitray_camera;
 
 /* ---- What a scene has one of ---- */
@@ -374,6 +398,7 @@ typedef struct blitray_environment {
     float sun_angle;
     float haze;
     blitray_vec3 ground_color;
+    int32_t z_up;
 } blitray_environment;
 
 typedef struct blitray_fog {
@@ -431,6 +456,13 @@ enum {
     BLITRAY_TREE_BEST = 2
 };
 
+typedef int32_t blitray_auto_exposure;
+enum {
+    BLITRAY_AUTO_EXPOSURE_OFF = 0,
+    BLITRAY_AUTO_EXPOSURE_ON = 1, /* while `exposure` is 0 */
+    BLITRAY_AUTO_EXPOSURE_UNITS = 2
+};
+
 /* The [render] table. */
 typedef struct blitray_settings {
     int32_t width;
@@ -454,6 +486,7 @@ typedef struct blitray_settings {
     blitray_tree tree;
     float time_limit;
     float noise;
+    blitray_auto_exposure auto_exposure;
 } blitray_settings;
 
 /* ---- Results ---- */

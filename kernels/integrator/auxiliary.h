@@ -34,6 +34,7 @@ BLITRAY_FN Sighting look_at(const SceneView& scene, Approach& approach, Ray& ray
         seen.collider = index;
     } else {
         ray.origin = leave_surface(seen.surface, ray.direction);
+        ray.t_max -= hit.t;
         seen.goes_on = ++approach.passed < kMostPassed;
     }
     return seen;
@@ -59,8 +60,8 @@ BLITRAY_FN bool continue_walk(const IdentityJob& job, IdentityWalk& walk, Ray& r
     if (seen.goes_on) return true;
     const Camera& camera = job.view.camera;
     const float along = camera.projection == Projection::equirectangular ? 1 : -dot(ray.direction, camera.frame.z);
-    job.identities[walk.pixel] = {seen.collider == kNone ? kBackgroundDepth : walk.approach.distance * along,
-                                  seen.collider};
+    job.identities[walk.pixel] = {
+        seen.collider == kNone ? kBackgroundDepth : camera.near_clip + walk.approach.distance * along, seen.collider};
     return false;
 }
 
@@ -92,7 +93,7 @@ BLITRAY_FN vec3 mirrored_direction(const Material& material, const MaterialPoint
     const bool metal = u.x < point.metallic;
     if (point.roughness > kRoughestMirror || !(metal || u.x < blend(point.transmission, 1.0f, point.metallic)))
         return vec3(0);
-    const bool solid = (material.flags & kMaterialSolid) != 0;
+    const bool solid = (material.flags & kMaterialRefracts) != 0;
     const float eta = front || !solid ? material.ior : 1 / material.ior;
     if (metal || u.y < fresnel_dielectric(dot(wo, point.frame.z), eta)) return mirror(wo, point.frame.z);
     return solid ? refract_through(wo, point.frame.z, eta) : -wo;

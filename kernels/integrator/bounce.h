@@ -19,7 +19,7 @@ BLITRAY_FN void continue_path(Step<Mask>& step, const PathVertex& vertex, const 
     if (sample.kind != Scattering::mirror) path.set(kDiffused, true);
     // The cone opens to a small part of the lobe's width, 1 / sqrt(pdf), since many samples share the lobe.
     path.set_cone({cone_width, max(path.cone().y, sample.pdf > 0 ? 0.02f / sqrtf(max(sample.pdf, 0.1f)) : 0)});
-    if constexpr (has_any(Mask, kRareFeatures)) path.interior.mis_distance = 0;
+    path.interior.mis_distance = 0;
     if (has_any(Mask, kSolids) && vertex.crosses(sample.direction)) {
         path.interior.solids = vertex.beyond;
         path.set(kInSubsurface, sample.kind == Scattering::into_subsurface);
@@ -27,23 +27,29 @@ BLITRAY_FN void continue_path(Step<Mask>& step, const PathVertex& vertex, const 
     step.result.continues = survives_roulette(step);
 }
 
-template <Features Mask, class Scatterer>
-BLITRAY_FN void bounce(Step<Mask>& step, const PathVertex& vertex, const Scatterer& scatterer, float cone_width,
-                       bool is_bounce = true) {
-    const ScatterSample sample = scatterer.sample(step.draws().scatter, step.sampler.number(Draw::side));
-    continue_path(step, vertex, sample, scatterer.receiver_normal(), cone_width, is_bounce);
-}
-
 // The same ray goes on from the far side of a surface that is `distance` away.
 template <Features Mask>
 BLITRAY_FN void pass_through(Step<Mask>& step, const PathVertex& vertex, float distance) {
     Path& path = step.path;
     path.ray.origin = vertex.position - vertex.normal * vertex.error;
+    path.ray.t_max -= distance;
     path.interior.solids = vertex.beyond;
     path.interior.mis_distance += distance;
     if (vertex.beyond.empty()) path.set(kInSubsurface, false);
     path.set_cone({path.cone_width_at(distance), path.cone().y});
     step.result.continues = true;
+}
+
+template <Features Mask, class Scatterer>
+BLITRAY_FN void bounce(Step<Mask>& step, const PathVertex& vertex, const Scatterer& scatterer, float cone_width,
+                       bool is_bounce = true) {
+    const ScatterSample sample = scatterer.sample(step.draws().scatter, step.sampler.number(Draw::side));
+    // A light sample went through this pane too, so the ray stays the same for MIS, and has not bounced.
+    if (has_any(Mask, kLayers) && sample.is_straight && step.path.weight.pdf != 0) {
+        step.path.weight.throughput *= sample.weight;
+        return pass_through(step, vertex, length(vertex.position - step.path.ray.origin));
+    }
+    continue_path(step, vertex, sample, scatterer.receiver_normal(), cone_width, is_bounce);
 }
 
 }  // namespace blitray

@@ -15,6 +15,14 @@ struct Camera {
     vec2 half_size;  // of the picture: at a distance of 1, or in metres if orthographic
     float aperture;
     float focus;
+    vec2 shift;           // of the picture's centre from the axis, to the right and up, measured as half_size is
+    float near_clip = 0;  // along the axis; of a panorama, along the ray
+    float far_clip = kFar;
+
+    // Where the axis meets the near clipping plane.
+    BLITRAY_FN vec3 ray_start() const {
+        return projection == Projection::equirectangular ? position : position - frame.z * near_clip;
+    }
 
     bool operator==(const Camera&) const = default;
 };
@@ -34,13 +42,15 @@ BLITRAY_FN Ray camera_ray(const Camera& camera, vec2 uv, vec2 u_lens, uint32_t k
     if (camera.projection == Projection::equirectangular) {
         direction = panorama_to_direction(uv);
     } else {
-        const vec3 in_picture((2.0f * uv - 1.0f) * vec2(1, -1) * camera.half_size, 0);
+        const vec3 in_picture((2.0f * uv - 1.0f) * vec2(1, -1) * camera.half_size + camera.shift, 0);
         const bool parallel = camera.projection == Projection::orthographic;
         const vec3 on_lens(sample_disk(u_lens) * camera.aperture, 0);
         origin = parallel ? in_picture + on_lens : on_lens;
         direction += (parallel ? vec3(0) : in_picture) - on_lens / camera.focus;
     }
-    return {camera.position + camera.frame.to_world(origin), kFar, unit(camera.frame.to_world(direction)), key};
+    origin += direction * camera.near_clip;
+    const float reach = camera.far_clip < kFar ? (camera.far_clip - camera.near_clip) * length(direction) : kFar;
+    return {camera.position + camera.frame.to_world(origin), reach, unit(camera.frame.to_world(direction)), key};
 }
 
 // The width of a pixel's beam at the camera, and its growth per metre.

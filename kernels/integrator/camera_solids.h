@@ -18,7 +18,7 @@ struct SolidsWalk {
 
 BLITRAY_FN SolidsWalk start_walk(const SolidsJob& job, uint32_t /*index*/, Ray& ray) {
     const vec3 direction = unit(vec3(0.317f, 0.871f, 0.223f));  // along no edge that a modeller would draw
-    ray = {job.view.camera.position, kFar, direction, 0};
+    ray = {job.view.camera.ray_start(), kFar, direction, 0};
     return {};
 }
 
@@ -51,10 +51,10 @@ BLITRAY_FN bool continue_walk(const SolidsJob& job, SolidsWalk& walk, Ray& ray, 
     if (hit.found() && cross_surface(job.view.scene, walk, ray, hit)) return true;
     if (!walk.is_second) {
         walk = {{}, {}, walk.left, 0, 0, true};
-        ray = {job.view.camera.position, kFar, -ray.direction, 0};
+        ray = {job.view.camera.ray_start(), kFar, -ray.direction, 0};
         return true;
     }
-    SolidStack solids = solid_planes_around(job.view.scene, job.view.camera.position);
+    SolidStack solids = solid_planes_around(job.view.scene, job.view.camera.ray_start());
     for (int i = SolidStack::kDepth - 1; i >= 0; --i) {
         const int32_t material = walk.left_by_first.materials[i];
         if (material != kNone && walk.left.holds(material)) solids = solids.crossed(material, true);

@@ -27,8 +27,11 @@ BLITRAY_FN void cast_shadow_ray(Step<Mask>& step, const PathVertex& vertex, cons
     if constexpr (has_any(Mask, kMedia)) {
         shadow.solids = vertex.crosses(light.direction) ? vertex.beyond : step.path.interior.solids;
         // With boundaries the ray may pass through several media, and they are left to whoever traces it.
-        if (!step.scene.has(kBoundaries))
+        if (!step.scene.has(kBoundaries)) {
             radiance *= medium_along(step.scene, shadow.solids, shadow.ray, shadow.ray.t_max).transmittance();
+        } else if (!shadow.solids.empty()) {
+            shadow.ray.key = ray_key(shadow.ray.key, 0);  // to see the way out, even if that casts no shadow
+        }
     }
     shadow.radiance = radiance;
     step.result.casts_shadow = radiance != vec3(0);

@@ -11,8 +11,9 @@ template <Features Mask>
 BLITRAY_FN void add_emission(Step<Mask>& step, const Collider& collider, uint32_t primitive, const Surface& surface) {
     Path& path = step.path;
     const Material& material = step.scene.materials[collider.material];
-    const vec3 radiance = has_any(Mask, kGloss) ? emitted(step.scene, material, surface, -path.ray.direction)
-                                                : even_emission(material, surface, -path.ray.direction);
+    const vec3 radiance = has_any(Mask, kGloss)
+                              ? emitted<has_any(Mask, kLayers)>(step.scene, material, surface, -path.ray.direction)
+                              : even_emission(material, surface, -path.ray.direction);
     if (max_component(radiance) == 0) return;
     float light_pdf = 0;
     if (path.weight.pdf != 0) {

@@ -26,19 +26,32 @@ BLITRAY_FN void shade_hit(Step<Mask>& step, const Hit& hit) {
     const bool front = dot(path.ray.direction, surface.normal) < 0;
     PathVertex vertex{surface.position, front ? surface.normal : -surface.normal, surface.error, path.interior.solids};
     if (hides_back && !front) return pass_through(step, vertex, hit.t);
-    if (has_any(Mask, kVisibility | kShadowCatchers) && shade_visibility(step, collider, vertex, hit.t)) return;
+    if (has_any(Mask, kVisibility | kShadowCatchers) && shade_holdout(step, collider, vertex)) return;
     if (emits) add_emission(step, collider, hit.primitive, surface);
+    if (has_any(Mask, kVisibility) && pass_shadowless(step, collider, vertex, front, hit.t)) return;
 
     Interface interface { has_any(Mask, kSolids) && (material.flags & kMaterialSolid) != 0, front };
     if (interface.is_solid) {
         vertex.beyond = vertex.beyond.crossed(collider.material, front);
         interface.surrounding = (front ? path.interior.solids : vertex.beyond).filling(scene);
-        if ((material.flags & kMaterialBoundary) != 0 || is_submerged(scene, collider.material, interface.surrounding))
+        if ((material.flags & kMaterialBoundary) != 0) return pass_through(step, vertex, hit.t);
+        if (is_submerged(scene, collider.material, interface.surrounding)) {
+            if (path.has(kShadowLike)) return;
+            path.weight.pdf = 0;  // it stops light samples
             return pass_through(step, vertex, hit.t);
+        }
+    }
+    if (!front && (material.flags & kMaterialBlackBack) != 0) return;
+    // Light samples read a pane's finest mip level, and pass it after the last bounce too.
+    const bool is_pane = has_any(Mask, kLayers) && (material.flags & kMaterialPane) != 0 && path.weight.pdf != 0;
+    if (is_pane && !step.may_bounce()) {
+        path.weight.throughput *= pane_transmittance(scene, material, surface, -path.ray.direction);
+        if (path.weight.throughput != vec3(0)) pass_through(step, vertex, hit.t);
+        return;
     }
 
     const float cone_width = path.cone_width_at(hit.t);
-    const bool uses_mipmaps = step.settings.mipmaps && material.texture_mask != 0;
+    const bool uses_mipmaps = step.settings.mipmaps && material.texture_mask != 0 && !is_pane;
     const SlotReader read{scene, material, surface, uses_mipmaps ? uv_footprint(surface, cone_width) : 0};
     if (has_any(Mask, kLayers) && (material.flags & kMaterialUnlit) != 0 && !path.has(kDiffused))
         return add_radiance(step.settings, path, to_vec3(material.color) * vec3(surface.color * read.rare(kSlotColor)));

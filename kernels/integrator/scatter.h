@@ -27,11 +27,11 @@ BLITRAY_FN void scatter_matte(Step<Mask>& step, const PathVertex& vertex, const 
     bounce(step, vertex, matte, cone_width);
 }
 
-// With the least roughness that the settings ask for after a rough bounce.
+// With the least roughness that the settings ask for after a rough bounce. A pane stays as light samples find it.
 template <Features Mask>
 BLITRAY_FN MaterialPoint roughened_point(const Step<Mask>& step, const SlotReader& read) {
     MaterialPoint point = material_point<has_any(Mask, kLayers)>(read, -step.path.ray.direction);
-    if (step.path.has(kDiffused)) {
+    if (step.path.has(kDiffused) && !(has_any(Mask, kLayers) && (read.material.flags & kMaterialPane) != 0)) {
         point.roughness = max(point.roughness, step.settings.roughen);
         if constexpr (has_any(Mask, kLayers)) point.coat_roughness = max(point.coat_roughness, step.settings.roughen);
     }
@@ -72,6 +72,7 @@ template <Features Mask>
 BLITRAY_FN float relative_ior(Step<Mask>& step, const Material& material, const Interface& interface) {
     const float band = step.sampler.at_start().number(Draw::wavelength);
     const auto ior_of = [&](const Material& m) {
+        if ((m.flags & kMaterialRefracts) == 0) return 1.0f;
         if (m.layers.dispersion == 0) return m.ior;
         if (!step.path.has(kDispersed)) {
             step.path.weight.throughput *= step.scene.tables[0].wavelength_color[static_cast<int>(band * kWavelengths)];

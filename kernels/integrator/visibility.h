@@ -1,4 +1,4 @@
-// The stage for holdouts, shadow catchers and colliders that cast no shadow.
+// The stages for holdouts, shadow catchers and colliders that cast no shadow.
 #pragma once
 
 #include "kernels/integrator/bounce.h"
@@ -27,26 +27,37 @@ BLITRAY_FN void catch_shadow(Step<Mask>& step, const PathVertex& vertex) {
     cast_shadow_ray(step, vertex, light, irradiance);
 }
 
-// Returns whether that is all for this hit.
+// These return whether that is all for this hit.
 template <Features Mask>
-BLITRAY_FN bool shade_visibility(Step<Mask>& step, const Collider& collider, const PathVertex& vertex, float distance) {
-    Path& path = step.path;
-    if (path.from_camera() && (collider.flags & kColliderHoldout) != 0) {
+BLITRAY_FN bool shade_holdout(Step<Mask>& step, const Collider& collider, const PathVertex& vertex) {
+    if (!step.path.from_camera()) return false;
+    if ((collider.flags & kColliderHoldout) != 0) {
         film_add(step.film_count().transparent, 1u);
         return true;
     }
-    if (has_any(Mask, kShadowCatchers) && path.from_camera() && (collider.flags & kColliderShadowCatcher) != 0) {
-        catch_shadow(step, vertex);
-        return true;
+    if (!has_any(Mask, kShadowCatchers) || (collider.flags & kColliderShadowCatcher) == 0) return false;
+    catch_shadow(step, vertex);
+    return true;
+}
+
+// Light samples pass a collider that casts no shadow, and MIS needs bounce rays to find the same light. So half of
+// them pass too, and the other half meet the surface. One that lets light through is not there for any of them, since
+// they would find that light a second time behind it.
+template <Features Mask>
+BLITRAY_FN bool pass_shadowless(Step<Mask>& step, const Collider& collider, PathVertex vertex, bool front,
+                                float distance) {
+    Path& path = step.path;
+    if (casts_shadow(collider) || path.weight.pdf == 0) return false;
+    const Material& material = step.scene.materials[collider.material];
+    const bool lets_light_through = (material.flags & kMaterialBoundary) != 0 || material.layers.transmission > 0 ||
+                                    material.layers.diffuse_transmission > 0;
+    if (!lets_light_through && !path.has(kShadowLike)) {
+        path.weight.throughput *= 2.0f;
+        if ((step.sampler.bits(Draw::side) & 1) == 0) return false;
+        path.set(kShadowLike, true);
     }
-    if ((collider.flags & kRayShadow) == 0 || path.weight.pdf == 0) return false;
-    // Light samples pass this collider, and MIS needs bounce rays to find the same light. So half of the paths pass
-    // too, and the other half meet the surface.
-    path.weight.throughput *= 2.0f;
-    if ((step.sampler.bits(Draw::side) & 1) == 0) return false;
+    if (!front) vertex.beyond = vertex.beyond.crossed(collider.material, false);
     pass_through(step, vertex, distance);
-    path.ray.key = ray_key(path.ray.key, kRayShadow);
-    path.set(kShadowLike, true);
     return true;
 }
 

@@ -128,7 +128,8 @@ BLITRAY_COLD_FN float emitter_pdf(const SceneView& scene, const Collider& collid
                                   vec3 point, vec3 normal) {
     if (is_unskewed(collider, ShapeKind::sphere)) {
         const float versine = sphere_versine(collider, viewer);
-        if (versine > 0) return cone_pdf(versine);
+        // Samples lie on the near side. A ray that has passed through may find the far one.
+        if (versine > 0) return dot(point - translation(collider), point - viewer) > 0 ? 0 : cone_pdf(versine);
     } else if (is_unskewed(collider, ShapeKind::quad)) {
         const SphericalRectangle rectangle = quad_seen_from(collider, viewer);
         if (rectangle.usable()) return 1 / rectangle.solid_angle();

@@ -15,6 +15,8 @@ BLITRAY_FN bool is_flat(const Light& light) {
         case LightKind::ellipse: return true;
         case LightKind::point:
         case LightKind::spot:
+        case LightKind::smooth_spot:
+        case LightKind::linear_spot:
         case LightKind::sun:
         case LightKind::surface: break;
     }

@@ -4,6 +4,7 @@
 #include "kernels/geometry/surface.h"
 #include "kernels/media/medium.h"
 #include "kernels/media/solids.h"
+#include "kernels/shading/bsdf.h"
 
 namespace blitray {
 
@@ -25,24 +26,52 @@ BLITRAY_FN MediumSegment medium_along(const SceneView& scene, const SolidStack& 
     return {coefficients_of(scene.fog.medium), start, max(min(fog.t_out, end) - start, 0)};
 }
 
+// What a pane passes without turning it.
+BLITRAY_COLD_FN vec3 pane_transmittance(const SceneView& scene, const Material& material, const Surface& surface,
+                                        vec3 wo) {
+    const MaterialPoint point = material_point<true>({scene, material, surface, 0}, wo);
+    return Bsdf<true>(scene.tables[0], material, point, wo, 1).straight_through();
+}
+
+BLITRAY_FN bool stops_shadow_rays(const SceneView& scene, const Collider& collider) {
+    return casts_shadow(collider) &&
+           (scene.materials[collider.material].flags & (kMaterialBoundary | kMaterialPane)) == 0;
+}
+
+// What a surface that does not stop a shadow ray leaves of it. `solids` become those beyond it.
+BLITRAY_FN vec3 cross_surface(const SceneView& scene, const Collider& collider, const Surface& surface, vec3 direction,
+                              SolidStack& solids) {
+    const Material& material = scene.materials[collider.material];
+    const bool front = dot(direction, surface.normal) < 0;
+    const bool is_solid = (material.flags & kMaterialSolid) != 0;
+    const SolidStack before = solids;
+    if (is_solid && (casts_shadow(collider) || !front)) solids = solids.crossed(collider.material, front);
+    if (!casts_shadow(collider) || (material.flags & kMaterialBoundary) != 0) return vec3(1);
+    if (is_solid && is_submerged(scene, collider.material, (front ? before : solids).filling(scene))) return vec3(0);
+    if (!front && (material.flags & kMaterialBlackBack) != 0) return vec3(0);
+    return pane_transmittance(scene, material, surface, -direction);
+}
+
 constexpr int kMaxBoundaryCrossings = 256;
 
-// The shadow stage of a scene with invisible boundaries: steps from one to the next. `closest_hit` traces a ray.
+// The shadow stage of a scene with boundaries or panes: steps from one to the next. `hit` is the ray's closest, and
+// `closest_hit` traces the further ones.
 template <class Trace>
-BLITRAY_FN vec3 transmittance_through_boundaries(const SceneView& scene, Ray ray, SolidStack solids,
+BLITRAY_FN vec3 transmittance_through_boundaries(const SceneView& scene, Ray ray, Hit hit, SolidStack solids,
                                                  Trace closest_hit) {
     const bool distant = ray.t_max == kFar;
     const vec3 target = ray.origin + ray.direction * ray.t_max;
     vec3 transmittance(1);
     for (int crossing = 0; crossing < kMaxBoundaryCrossings; ++crossing) {
-        const Hit hit = closest_hit(ray);
+        if (crossing > 0) hit = closest_hit(ray);
+        if (hit.found() && stops_shadow_rays(scene, scene.colliders[collider_of(scene, hit)])) break;
         transmittance *= medium_along(scene, solids, ray, hit.t).transmittance();
         if (!hit.found()) return transmittance;
-        const Collider& collider = scene.colliders[collider_of(scene, hit)];
-        if ((scene.materials[collider.material].flags & kMaterialBoundary) == 0) break;
 
+        const Collider& collider = scene.colliders[collider_of(scene, hit)];
         const Surface surface = hit_surface(scene, collider, ray, hit);
-        solids = solids.crossed(collider.material, dot(ray.direction, surface.normal) < 0);
+        transmittance *= cross_surface(scene, collider, surface, ray.direction, solids);
+        if (transmittance == vec3(0)) break;
         ray.origin = leave_surface(surface, ray.direction);
         if (distant) continue;
         // Aim again, or the offset would carry the ray's end into the light.

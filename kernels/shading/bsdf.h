@@ -15,8 +15,9 @@ enum class Scattering { none, rough, mirror, into_subsurface };
 struct ScatterSample {
     Scattering kind = Scattering::none;
     vec3 direction = vec3(0);
-    vec3 weight = vec3(0);  // value over pdf
-    float pdf = 0;          // zero unless rough
+    vec3 weight = vec3(0);     // value over pdf
+    float pdf = 0;             // zero unless rough
+    bool is_straight = false;  // through a pane
 };
 
 // What Bsdf comes to without metal or gloss, in far fewer instructions.
@@ -50,6 +51,7 @@ public:
         : true_normal_(point.true_normal), frame_(point.frame), wo_(above(point.frame.to_local(wo))) {
         float remaining = 1;
         if constexpr (Layered) {
+            unbumped_normal_ = point.unbumped_normal;
             remaining = add_coat(tables, material, point, wo);
             remaining *= add_sheen(tables, point, remaining);
         }
@@ -83,22 +85,28 @@ public:
             sum.value += value;
             sum.pdf += choice_[lobe] * pdf;
         };
-        if (reflects ? wi.z > 0 : Layered && wi.z < 0) {
+        const bool is_consistent = reflects ? wi.z > 0 : Layered && wi.z < 0;
+        if (is_consistent) {
             const float cosine = fabsf(wi.z) * kInvPi;
             if (reflects) add(kDiffuse, diffuse_ * cosine, cosine);
             if (Layered && !reflects) add(kTranslucent, translucent_ * cosine, cosine);
-            if (choice_[kGloss] > 0) {
-                const LobeValue gloss = gloss_.evaluate(wo_, wi);
+        }
+        if (choice_[kGloss] > 0) {
+            const vec3 image = frame_.to_local(folded(direction));
+            const int end = reflects && folds_gloss() && image.z > 0 ? 2 : 1;
+            BLITRAY_NO_UNROLL
+            for (int i = is_consistent ? 0 : 1; i < end; ++i) {
+                const LobeValue gloss = gloss_.evaluate(wo_, i == 0 ? wi : image);
                 add(kGloss, gloss.value, gloss.pdf);
             }
-            if (Layered && reflects && choice_[kSheen] > 0) {
-                add(kSheen, sheen_ * sheen_lobe(sheen_roughness_, wo_, wi), cone_pdf(1));
-            }
         }
+        if (Layered && is_consistent && reflects && choice_[kSheen] > 0)
+            add(kSheen, sheen_ * sheen_lobe(sheen_roughness_, wo_, wi), cone_pdf(1));
         if (Layered && reflects && choice_[kCoat] > 0) {
             const LobeValue coat = coat_.evaluate(coat_wo_, coat_frame_.to_local(direction));
             add(kCoat, coat.value, coat.pdf);
         }
+        sum.value *= unshadowed_by_bumps(direction);
         return sum;
     }
 
@@ -116,10 +124,15 @@ public:
             if (lobe == kCoat) local = coat_.sample(coat_wo_, u, u_side);
             if (lobe == kCoat && coat_.ggx.smooth()) mirror_choice = choice_[kCoat];
         }
-        const vec3 direction =
+        vec3 direction =
             unit(Layered && lobe == kCoat ? coat_frame_.to_world(local.direction) : frame_.to_world(local.direction));
+        if (lobe == kGloss && folds_gloss() && dot(direction, true_normal_) < 0) direction = folded(direction);
         if (!local.valid || !(dot(direction, true_normal_) * local.direction.z > 0)) return {};
-        if (mirror_choice > 0) return {Scattering::mirror, direction, local.mirror_weight / mirror_choice, 0};
+        if (mirror_choice > 0) {
+            const bool is_straight = Layered && local.direction.z < 0 && !gloss_.refracts;
+            return {Scattering::mirror, direction, local.mirror_weight * unshadowed_by_bumps(direction) / mirror_choice,
+                    0, is_straight};
+        }
         if (Layered && lobe == kSubsurface) {
             return {Scattering::into_subsurface, direction, vec3(subsurface_ / choice_[kSubsurface]), 0};
         }
@@ -128,11 +141,31 @@ public:
         return {Scattering::rough, direction, all.value / all.pdf, all.pdf};
     }
 
+    // What a smooth thin wall passes.
+    BLITRAY_FN vec3 straight_through() const {
+        return gloss_.ggx.smooth() && !gloss_.refracts
+                   ? gloss_.respond(wo_.z).transmitted * unshadowed_by_bumps(frame_.to_world(wo_))
+                   : vec3(0);
+    }
+
 private:
     enum { kDiffuse, kGloss, kTranslucent, kSubsurface, kSheen, kCoat };
     static constexpr int kLobes = Layered ? 6 : 2;
 
     BLITRAY_FN static vec3 above(vec3 w) { return {w.x, w.y, max(w.z, 1e-6f)}; }
+
+    // Around a tilted shading normal, part of a rough reflection points into the true surface. That part is mirrored
+    // back out, or a coarse mesh would have a dark rim.
+    BLITRAY_FN bool folds_gloss() const { return !gloss_.ggx.smooth() && !(Layered && gloss_.glass > 0); }
+    BLITRAY_FN vec3 folded(vec3 w) const { return w - true_normal_ * (2 * dot(w, true_normal_)); }
+
+    // As if the bumps were GGX facets of their slope (Conty Estevez et al. 2019).
+    BLITRAY_FN float unshadowed_by_bumps(vec3 direction) const {
+        if (!Layered || unbumped_normal_ == kNoDirection) return 1;
+        const vec3 normal = unpack_direction(unbumped_normal_);
+        const auto tangent2 = [&](vec3 w) { return max(1 / max(square(dot(w, normal)), 1e-12f) - 1, 0); };
+        return 2 / (1 + sqrtf(1 + min(0.125f * tangent2(frame_.z), 1) * tangent2(direction)));
+    }
 
     // Returns the share of light that passes, as does add_sheen.
     BLITRAY_FN float add_coat(const ShadingTables& tables, const Material& material, const MaterialPoint& point,
@@ -177,7 +210,7 @@ private:
         gloss_.opaque_eta = material.ior;
         if constexpr (Layered) {
             facets.film = point.iridescence_thickness > 0 ? point.iridescence : 0;
-            gloss_.refracts = (material.flags & kMaterialSolid) != 0;
+            gloss_.refracts = (material.flags & kMaterialRefracts) != 0;
             // The glass tables are isotropic, so refraction is too.
             if (point.anisotropy > 0 && !(gloss_.refracts && point.transmission * (1 - point.metallic) > 0)) {
                 gloss_.ggx = make_ggx(point.roughness, point.anisotropy);
@@ -249,7 +282,8 @@ private:
         choice_[kGloss] += share * max(average(point.color), 0.25f);
     }
 
-    BLITRAY_FN void add_opaque(const MaterialPoint& point, const Facets& facets, vec3 film, float share) {
+    BLITRAY_FN void add_opaque(const Material& material, const MaterialPoint& point, const Facets& facets, vec3 film,
+                               float share) {
         const Reflectance r = dielectric_reflectance(point, gloss_.opaque_eta, facets.film, film);
         const vec3 mean = blend(r.f0, r.f90, facets.mean_edge);
         const vec3 gain = multiple_scattering_gain(mean, facets.albedo);
@@ -261,7 +295,7 @@ private:
         float diffuse = share * saturate(1 - max_component(reflected));
         if constexpr (Layered) {
             translucent_ = point.diffuse_transmission_color * (diffuse * point.diffuse_transmission);
-            diffuse *= 1 - point.diffuse_transmission;
+            if ((material.flags & kMaterialAddsTransmission) == 0) diffuse *= 1 - point.diffuse_transmission;
             subsurface_ = diffuse * point.subsurface;
             diffuse *= 1 - point.subsurface;
             choice_[kTranslucent] = average(translucent_);
@@ -287,7 +321,7 @@ private:
             }
             share *= 1 - point.transmission;
         }
-        add_opaque(point, facets, film, share);
+        add_opaque(material, point, facets, film, share);
     }
 
     // Faint reflections are chosen more often than their albedo says: they carry the highlights.
@@ -339,6 +373,7 @@ private:
     MicrofacetLobe<false> coat_{};
     Frame coat_frame_{};
     vec3 coat_wo_ = vec3(0);
+    uint32_t unbumped_normal_ = kNoDirection;
 };
 
 }  // namespace blitray

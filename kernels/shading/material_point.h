@@ -1,6 +1,7 @@
 // A material at one point of a surface: its factors times its textures, and its shading frames.
 #pragma once
 
+#include "kernels/shading/fresnel.h"
 #include "kernels/shading/texture.h"
 
 namespace blitray {
@@ -20,6 +21,7 @@ struct MaterialPoint {
 #undef BLITRAY_FIELD
     float iridescence_thickness;
     Frame coat_frame;
+    uint32_t unbumped_normal;  // packed; only with kMaterialBumpShadowing
 };
 
 // Tilts a shading normal just enough that the mirror direction leaves the true surface, which prevents black rims
@@ -32,15 +34,15 @@ BLITRAY_FN vec3 keep_reflection_above(vec3 shading_normal, vec3 true_normal, vec
 }
 
 // The frame that normal maps and anisotropy are given in: right, up and out of the image.
-BLITRAY_FN Frame tangent_frame(const Surface& surface) {
+BLITRAY_FN Frame tangent_frame(const Material& material, const Surface& surface) {
     Frame frame = frame_around(surface.shading_normal, surface.tangent);
-    frame.y *= surface.bitangent_sign;
+    frame.y *= (material.flags & kMaterialRightHandedNormals) != 0 ? 1 : surface.bitangent_sign;
     return frame;
 }
 
-BLITRAY_FN vec3 mapped_normal(const Surface& surface, vec4 texel, float scale) {
+BLITRAY_FN vec3 mapped_normal(const Material& material, const Surface& surface, vec4 texel, float scale) {
     const vec3 local = (vec3(texel) * 2.0f - 1.0f) * vec3(scale, scale, 1);
-    return unit_or(tangent_frame(surface).to_world(local), surface.shading_normal);
+    return unit_or(tangent_frame(material, surface).to_world(local), surface.shading_normal);
 }
 
 // Looks up the slots of one material at one point. A `common` lookup is inlined, and a `rare` one is a call.
@@ -62,8 +64,10 @@ struct SlotReader {
     BLITRAY_FN float channel(int slot, vec4 texel) const {
         return has_texture(material, slot) ? saturate(channel_of(texel, material.textures[slot].channel)) : 1;
     }
-    BLITRAY_FN float times(float factor, int slot) const { return factor * channel(slot, rare(slot)); }
-    BLITRAY_FN vec3 times(vec3 factor, int slot) const { return factor * glm::clamp(vec3(rare(slot)), 0.0f, 1.0f); }
+    BLITRAY_FN float times(float factor, int slot) const { return min(factor * channel(slot, rare(slot)), 1); }
+    BLITRAY_FN vec3 times(vec3 factor, int slot) const {
+        return glm::clamp(factor * vec3(rare(slot)), vec3(0), glm::min(factor, 1.0f));
+    }
 };
 
 // Blinn 1978, by central differences over a texel or the footprint.
@@ -93,13 +97,14 @@ BLITRAY_FN vec3 anisotropy_direction(const SlotReader& read) {
                             : vec2(1, 0);
     const float c = cosf(read.material.layers.anisotropy_rotation);
     const float s = sinf(read.material.layers.anisotropy_rotation);
-    return tangent_frame(read.surface).to_world({c * mapped.x - s * mapped.y, s * mapped.x + c * mapped.y, 0});
+    return tangent_frame(read.material, read.surface)
+        .to_world({c * mapped.x - s * mapped.y, s * mapped.x + c * mapped.y, 0});
 }
 
 BLITRAY_FN void read_layers(const SlotReader& read, MaterialPoint& point) {
     const LayerParameters& layers = read.material.layers;
     point.specular = read.times(point.specular, kSlotSpecular);
-    point.specular_color = read.times(point.specular_color, kSlotSpecularColor);
+    point.specular_color = point.specular_color * read.times(vec3(1), kSlotSpecularColor);
 #define BLITRAY_READ(type, name, slot, adds_lobe) point.name = read.times(layers.name, slot);
     BLITRAY_LAYER_PARAMETERS(BLITRAY_READ, BLITRAY_SKIP, BLITRAY_SKIP)
 #undef BLITRAY_READ
@@ -125,15 +130,15 @@ BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
     MaterialPoint point;
     point.color = base_color(read, read.common(kSlotColor));
     vec4 texel = read.common(kSlotRoughness);
-    point.roughness = material.roughness * read.channel(kSlotRoughness, texel);
+    point.roughness = min(material.roughness * read.channel(kSlotRoughness, texel), 1);
     if ((material.flags & kMaterialSharedRoughnessMetallic) == 0) texel = read.rare(kSlotMetallic);
-    point.metallic = material.metallic * read.channel(kSlotMetallic, texel);
+    point.metallic = min(material.metallic * read.channel(kSlotMetallic, texel), 1);
     point.specular = material.specular;
     point.specular_color = to_vec3(material.specular_color);
 
     vec3 normal = surface.shading_normal;
     if (has_texture(material, kSlotNormal)) {
-        normal = mapped_normal(surface, read.common(kSlotNormal), material.normal_scale);
+        normal = mapped_normal(material, surface, read.common(kSlotNormal), material.normal_scale);
     }
     if (Layered && has_texture(material, kSlotBump)) normal = bumped_normal(read, normal);
     point.true_normal = surface.normal * copysignf(1, dot(wo, surface.normal));
@@ -141,10 +146,12 @@ BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
 
     if constexpr (Layered) {
         read_layers(read, point);
+        point.unbumped_normal =
+            (material.flags & kMaterialBumpShadowing) != 0 ? pack_direction(surface.shading_normal) : kNoDirection;
         if (point.anisotropy > 0) point.frame = frame_around(point.frame.z, anisotropy_direction(read));
         const vec3 coat_normal =
             has_texture(material, kSlotCoatNormal)
-                ? mapped_normal(surface, read.rare(kSlotCoatNormal), material.layers.coat_normal_scale)
+                ? mapped_normal(material, surface, read.rare(kSlotCoatNormal), material.layers.coat_normal_scale)
                 : surface.shading_normal;
         point.coat_frame = facing_frame(surface, coat_normal, wo);
     }
@@ -157,9 +164,19 @@ BLITRAY_FN vec3 even_emission(const Material& material, const Surface& surface, 
     return shines ? to_vec3(material.emission) : vec3(0);
 }
 
+// What a coat lets out (KHR_materials_clearcoat).
+BLITRAY_FN float share_through_coat(const SlotReader& read, vec3 wo) {
+    const LayerParameters& layers = read.material.layers;
+    return 1 - read.times(layers.coat, kSlotCoat) *
+                   fresnel_dielectric(fabsf(dot(wo, read.surface.shading_normal)), layers.coat_ior);
+}
+
 // It reads the finest mip level, so that light samples and hits agree.
+template <bool Layered = true>
 BLITRAY_FN vec3 emitted(const SceneView& scene, const Material& material, const Surface& surface, vec3 wo) {
-    return even_emission(material, surface, wo) * vec3(SlotReader{scene, material, surface, 0}.rare(kSlotEmission));
+    const SlotReader read{scene, material, surface, 0};
+    const vec3 radiance = even_emission(material, surface, wo) * vec3(read.rare(kSlotEmission));
+    return Layered && material.layers.coat > 0 ? radiance * share_through_coat(read, wo) : radiance;
 }
 
 }  // namespace blitray

@@ -59,8 +59,15 @@ struct MicrofacetLobe {
         if (Layered && glass > 0) {
             const float edge = dielectric_edge_weight(cosine, glass_eta);
             const bool trapped = refracted_cosine(cosine, glass_eta) == 0;
-            response.reflected += glass * (trapped ? vec3(1) : blend(glass_f0, glass_f90, edge));
-            if (!trapped) response.transmitted = glass * glass_color * blend(glass_t0, glass_t90, edge);
+            vec3 reflected = trapped ? vec3(1) : blend(glass_f0, glass_f90, edge);
+            vec3 passed = trapped ? vec3(0) : blend(glass_t0, glass_t90, edge);
+            // A thin wall has two faces, and light goes to and fro between them.
+            if (!refracts) {
+                reflected = 2.0f * reflected / (1.0f + reflected);
+                passed = passed / (2.0f - passed);
+            }
+            response.reflected += glass * reflected;
+            response.transmitted = glass * glass_color * passed;
         }
         return response;
     }

@@ -129,6 +129,8 @@ BLITRAY_FN uint32_t choose_mip(const Texture& texture, const TextureRef& ref, fl
 BLITRAY_FN bool has_texture(const Material& material, int slot) { return (material.texture_mask >> slot & 1) != 0; }
 
 BLITRAY_FN float channel_of(vec4 value, uint32_t channel) {
+    if (channel >= kChannelLuminance)
+        return channel == kChannelLuminance ? luminance(vec3(value)) : average(vec3(value));
     return channel == 3 ? value.w : component(vec3(value), channel);
 }
 

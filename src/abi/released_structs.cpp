@@ -17,6 +17,8 @@ const Numbering<ShapeKind> kReleasedShapes = {
     {ShapeKind::mesh, BLITRAY_SHAPE_MESH}};
 const Numbering<LightKind> kReleasedLights = {{LightKind::point, BLITRAY_LIGHT_POINT},
                                               {LightKind::spot, BLITRAY_LIGHT_SPOT},
+                                              {LightKind::smooth_spot, BLITRAY_LIGHT_SPOT},
+                                              {LightKind::linear_spot, BLITRAY_LIGHT_SPOT},
                                               {LightKind::sun, BLITRAY_LIGHT_SUN},
                                               {LightKind::surface, BLITRAY_LIGHT_SURFACE},
                                               {LightKind::triangle, BLITRAY_LIGHT_TRIANGLE},
@@ -133,6 +135,7 @@ BlitrayMaterial as_released(const Material& material) {
     for (const auto& [own, slot] : kReleasedSlots) {
         released.texture_mask |= (material.texture_mask >> own & 1) << slot;
         released.textures[slot] = bit_cast<BlitrayTextureRef>(material.textures[own]);
+        if (released.textures[slot].channel >= kChannelLuminance) released.textures[slot].channel = 0;
     }
     return released;
 }

@@ -183,8 +183,8 @@ void StructMap::read_field(const Link& link, const std::byte* from, Scene& scene
             texture_in(*link.key, storage) = index_within(whole, count_in(scene, Section::texture), "textures");
             return;
         case Part::channel:
-            static_cast<ScalarInput*>(storage)->channel = static_cast<Channel>(
-                constant_below(whole, static_cast<size_t>(Channel::by_use) + 1, link.field->constants));
+            static_cast<ScalarInput*>(storage)->channel =
+                static_cast<Channel>(constant_below(whole, std::size(kChannelNames), link.field->constants));
             return;
         case Part::width:
         case Part::height: {

@@ -60,7 +60,7 @@ void zoom(SceneCamera& view, float factor) {
 }
 
 void set_pivot_distance(SceneCamera& view, float distance) {
-    if (view.focus == 0 && view.aperture > 0) view.focus = length(view.target - view.position);
+    if (view.focus == 0 && lens_radius(view) > 0) view.focus = length(view.target - view.position);
     view.target = view.position + unit(view.target - view.position) * max(distance, least_distance(view));
 }
 

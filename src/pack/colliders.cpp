@@ -75,14 +75,16 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
     }
     if (!std::all_of(collider.to_world, collider.to_world + 12, [](float x) { return fabsf(x) <= kLargestCoordinate; }))
         refuse_size(node);
-    const std::pair<bool, uint32_t> flags[] = {{!placement.camera_visible, kRayCamera},
-                                               {!placement.casts_shadow, kRayShadow},
-                                               {placement.holdout, kColliderHoldout},
-                                               {placement.shadow_catcher, kColliderShadowCatcher},
-                                               {determinant(linear) < 0, kColliderMirrored},
-                                               {is_unskewed(node.shape, linear), kColliderUnskewed},
-                                               {!node.caps, kColliderOpenEnded},
-                                               {may_let_rays_through(material, node.mesh.get()), kColliderCutOut}};
+    const std::pair<bool, uint32_t> flags[] = {
+        {!placement.camera_visible, kRayCamera},
+        {!placement.casts_shadow, kRayShadow},
+        {placement.camera_only && (material.flags & kMaterialEmits) == 0, kRayBounce},
+        {placement.holdout, kColliderHoldout},
+        {placement.shadow_catcher, kColliderShadowCatcher},
+        {determinant(linear) < 0, kColliderMirrored},
+        {is_unskewed(node.shape, linear), kColliderUnskewed},
+        {!node.caps, kColliderOpenEnded},
+        {may_let_rays_through(material, node.mesh.get()), kColliderCutOut}};
     for (const auto& [on, flag] : flags) collider.flags |= on ? flag : 0;
     if (node.shape != Shape::mesh) store(collider.half_size, half_size(node));
     return collider;

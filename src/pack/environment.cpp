@@ -93,7 +93,7 @@ bool bounce_rays_share_light(const Scene& scene, bool has_shadow_catchers) {
 
 bool same_image(const Environment& a, const Environment& b) {
     const auto sky = [](const Environment& e) {
-        return std::tie(e.sun_elevation, e.sun_azimuth, e.sun_angle, e.haze, e.ground_color);
+        return std::tie(e.sun_elevation, e.sun_azimuth, e.sun_angle, e.haze, e.ground_color, e.z_up);
     };
     return a.type == b.type && a.image == b.image && (a.type != EnvironmentType::sky || sky(a) == sky(b));
 }
@@ -129,8 +129,8 @@ PackedEnvironment EnvironmentPacker::pack(const Scene& scene, bool has_shadow_ca
         is_compensated_ = compensates;
     }
     if (environment.type == EnvironmentType::sky) {
-        const vec3 towards_sun = sun_direction(environment.sun_elevation, environment.sun_azimuth - environment.rotate);
-        packed.sun = make_sun(-towards_sun, sun_irradiance(environment) * environment.strength, environment.sun_angle);
+        packed.sun = make_sun(-towards_sun(environment), sun_irradiance(environment) * environment.strength,
+                              environment.sun_angle);
     }
     store(light.color, vec3(environment.strength));
     light.texture = textures.add(image_, "environment", true, false);

@@ -14,6 +14,15 @@ namespace {
 
 float versine_of(float degrees) { return 2 * square(sinf(0.5f * glm::radians(degrees))); }
 
+LightKind kind_of(Falloff falloff) {
+    switch (falloff) {
+        case Falloff::smooth: return LightKind::smooth_spot;
+        case Falloff::linear: return LightKind::linear_spot;
+        case Falloff::square: break;
+    }
+    return LightKind::spot;
+}
+
 // Estimates how bright an emission texture is, so that its dark parts get few light samples.
 class EmissionMap {
 public:
@@ -109,8 +118,9 @@ private:
     }
 
     bool glows_evenly(const Collider& collider) const {
-        return (collider.flags & kColliderCutOut) == 0 &&
-               !has_texture(packed_.materials[collider.material], kSlotEmission);
+        const Material& material = packed_.materials[collider.material];
+        return (collider.flags & kColliderCutOut) == 0 && !has_texture(material, kSlotEmission) &&
+               material.layers.coat == 0;
     }
 
     void add_emitter(Index index) {
@@ -182,7 +192,7 @@ Light lamp_light(const SceneLight& source, const std::vector<Placement>& placeme
     switch (source.type) {
         case LightType::sun: return make_sun(direction, intensity, source.angle);
         case LightType::point: light.type = LightKind::point; break;
-        case LightType::spot: light.type = LightKind::spot; break;
+        case LightType::spot: light.type = kind_of(source.falloff); break;
     }
     light.collider = kNone;
     store(light.position, to_world * glm::dvec4(source.position, 1));

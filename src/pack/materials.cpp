@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <glm/trigonometric.hpp>
 
+#include "kernels/shading/fresnel.h"
+#include "kernels/shading/ggx.h"
 #include "scene/spectrum.h"
 
 namespace blitray {
@@ -36,12 +38,17 @@ public:
         // NOLINTEND(bugprone-macro-parentheses)
         m_.layers.anisotropy_rotation = glm::radians(std::remainder(s_.anisotropy_rotation, 360.0f));
         pack_medium();
+        pack_thin_wall();
         const vec3 emission = bind(kSlotEmission, s_.emission, false) * s_.emission_strength;
         store(m_.emission, emission * blackbody_color(s_.emission_temperature));
         set_flag(kMaterialEmits, emission != vec3(0));
         set_flag(kMaterialEmitsBothSides, s_.emit_both_sides);
         set_flag(kMaterialUnlit, s_.unlit);
         set_flag(kMaterialHiddenBack, s_.hide_back && (m_.flags & kMaterialSolid) == 0);
+        set_flag(kMaterialBlackBack, s_.black_back);
+        set_flag(kMaterialAddsTransmission, s_.diffuse_transmission_adds);
+        set_flag(kMaterialRightHandedNormals, s_.normal_right_handed);
+        set_flag(kMaterialBumpShadowing, s_.bump_shadowing);
         m_.features = features();
         return m_;
     }
@@ -55,15 +62,19 @@ private:
         if (m_.textures[slot].texture != kNone) m_.texture_mask |= 1u << slot;
     }
 
+    float strength_of(int slot, Index texture) const {
+        return has_texture(m_, slot) ? scene_.textures[texture].strength : 1;
+    }
+
     // These return the factor. A texture that a zero factor multiplies is left out.
     vec3 bind(int slot, const ColorInput& input, bool wants_mipmaps = true) {
         if (input.factor != vec3(0)) bind(slot, input.texture, {true, wants_mipmaps});
-        return input.factor;
+        return input.factor * strength_of(slot, input.texture);
     }
 
     float bind(int slot, const ScalarInput& input) {
         if (input.factor != 0) bind(slot, input.texture, {false, true, input.channel});
-        return input.factor;
+        return input.factor * strength_of(slot, input.texture);
     }
 
     void pack_base() {
@@ -93,6 +104,7 @@ private:
         if (s_.alpha.texture != kNone) {
             const bool own_channel = s_.alpha.channel == Channel::by_use && has_alpha(s_.alpha.texture);
             bind(kSlotAlpha, s_.alpha.texture, {false, false, own_channel ? Channel::alpha : s_.alpha.channel});
+            m_.alpha *= strength_of(kSlotAlpha, s_.alpha.texture);
         } else if (s_.alpha_mode != AlphaMode::by_alpha && has_alpha(s_.color.texture)) {
             bind(kSlotAlpha, s_.color.texture, {false, false, Channel::alpha});
         }
@@ -112,18 +124,28 @@ private:
         m_.medium.priority = 2 * s_.priority + (s_.boundary ? 0 : 1);
 
         const bool filled = absorption + s_.scattering != vec3(0);
-        const bool solid = s_.boundary || m_.layers.subsurface > 0 ||
-                           (!s_.thin && (m_.layers.transmission > 0 || (filled && m_.layers.diffuse_transmission > 0)));
-        set_flag(kMaterialSolid, solid);
+        const bool lets_light_in = m_.layers.transmission > 0 || (filled && m_.layers.diffuse_transmission > 0);
+        const bool refracts = s_.boundary || m_.layers.subsurface > 0 || (!s_.thin && lets_light_in);
+        set_flag(kMaterialRefracts, refracts);
+        set_flag(kMaterialSolid, refracts || (s_.holds_medium && lets_light_in));
         set_flag(kMaterialBoundary, s_.boundary);
+    }
+
+    void pack_thin_wall() {
+        if (m_.layers.transmission == 0 || (m_.flags & kMaterialRefracts) != 0) return;
+        set_flag(kMaterialPane, make_ggx(m_.roughness).smooth() || has_texture(m_, kSlotRoughness));
+        // Scenes that version 0.1 converted stand in for the second face with this much specular colour.
+        const vec3 tint = to_vec3(m_.specular_color);
+        store(m_.specular_color, glm::max(glm::min(tint, 1.0f), tint * (0.5f + 0.5f * normal_reflectance(m_.ior))));
     }
 
     Features features() const {
         constexpr uint32_t kMatteSlots = 1u << kSlotColor | 1u << kSlotAlpha;
         constexpr uint32_t kLayerSlots = 1u << kSlotBump | 1u << kSlotSpecular | 1u << kSlotSpecularColor;
         const auto if_flag = [&](uint32_t flags, Features wanted) { return (m_.flags & flags) != 0 ? wanted : 0; };
-        Features needed = if_flag(kMaterialConductor | kMaterialUnlit, kLayers) |
-                          if_flag(kMaterialSolid, kSolids | kLayers) | if_flag(kMaterialBoundary, kBoundaries);
+        Features needed = if_flag(kMaterialConductor | kMaterialUnlit | kMaterialBumpShadowing, kLayers) |
+                          if_flag(kMaterialSolid, kSolids | kLayers) |
+                          if_flag(kMaterialBoundary | kMaterialPane, kBoundaries);
         if (has_lobes_ || (m_.texture_mask & kLayerSlots) != 0) needed |= kLayers;
         if (m_.specular != 0 || m_.metallic != 0 || (m_.texture_mask & ~kMatteSlots) != 0) needed |= kGloss;
         return needed;
@@ -150,8 +172,8 @@ bool has_dark_medium(const Material& material) {
 }
 
 void warn_of_dark_medium(const SceneMaterial& material, Warnings& warnings) {
-    warnings.add(material.origin, fmt::format("no light reaches the medium in material '{}': give it 'boundary', or "
-                                              "'transmission' without 'thin'",
+    warnings.add(material.origin, fmt::format("no light reaches the medium in material '{}': give it 'boundary' or "
+                                              "'transmission', and 'holds_medium' if it is thin",
                                               material.name));
 }
 
@@ -159,7 +181,7 @@ bool is_alike_for_colliders(const Material& a, const Material& b) {
     const auto parts = [](const Material& m) {
         constexpr uint32_t kFlags = kMaterialAlphaMask | kMaterialAlphaBlend | kMaterialEmits | kMaterialEmitsBothSides;
         constexpr uint32_t kSlots = 1u << kSlotAlpha | 1u << kSlotEmission | 1u << kSlotNormal | 1u << kSlotCoatNormal;
-        return std::tuple(m.flags & kFlags, m.texture_mask & kSlots, m.alpha < 1,
+        return std::tuple(m.flags & kFlags, m.texture_mask & kSlots, m.alpha < 1, m.layers.coat == 0,
                           m.alpha<m.alpha_cutoff, to_vec3(m.emission), m.layers.anisotropy> 0,
                           m.textures[kSlotNormal].flags, m.textures[kSlotCoatNormal].flags);
     };

@@ -60,6 +60,8 @@ struct PackedScene {
     glm::uvec2 size{0};
     std::vector<Index> collider_nodes;  // the scene's node for each collider; none for a vacant one
     uint64_t shown_triangles = 0;       // counts each instance's
+
+    bool has_light() const { return !lights.empty() || !suns.empty() || constants.environment.probability > 0; }
 };
 
 using TriangleCorners = std::array<vec3, 3>;

@@ -54,8 +54,11 @@ Camera pack_camera(const SceneCamera& camera, glm::ivec2 size) {
             camera.position,
             {camera.mirrored ? -right : right, cross(back, right), back},
             half_picture(camera, size),
-            camera.aperture,
-            camera.focus > 0 ? camera.focus : length(camera.target - camera.position)};
+            lens_radius(camera),
+            camera.focus > 0 ? camera.focus : length(camera.target - camera.position),
+            2.0f * camera.shift * half_picture(camera, size),
+            camera.near_clip,
+            camera.far_clip > 0 ? camera.far_clip : kFar};
 }
 
 // Settings, camera and fog.

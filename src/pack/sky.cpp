@@ -3,6 +3,7 @@
 #include "pack/sky.h"
 
 #include <tbb/parallel_for.h>
+#include <glm/gtc/quaternion.hpp>
 #include <glm/trigonometric.hpp>
 
 #include "kernels/lights/distant.h"
@@ -73,11 +74,29 @@ SkySample look_towards(vec3 direction, vec3 sun, float haze) {
     return sample;
 }
 
-}  // namespace
-
 vec3 sun_direction(float elevation, float azimuth) {
     const float level = cosf(glm::radians(elevation));
     return {level * sinf(glm::radians(azimuth)), sinf(glm::radians(elevation)), -level * cosf(glm::radians(azimuth))};
+}
+
+Image with_z_up(const Image& y_up) {
+    Image image(y_up.width, y_up.height, y_up.format);
+    const glm::uvec2 size(image.width, image.height);
+    for (size_t i = 0; i < image.texel_count(); ++i) {
+        const vec3 d = panorama_to_direction((vec2(i % size.x, i / size.x) + 0.5f) / vec2(size));
+        const glm::uvec2 at = glm::min(glm::uvec2(direction_to_panorama({d.x, d.z, -d.y}) * vec2(size)), size - 1U);
+        image.set(i, y_up.get(size_t{at.y} * size.x + at.x));
+    }
+    return image;
+}
+
+}  // namespace
+
+vec3 towards_sun(const Environment& environment) {
+    if (!environment.z_up)
+        return sun_direction(environment.sun_elevation, environment.sun_azimuth - environment.rotate);
+    const vec3 sun = sun_direction(environment.sun_elevation, environment.sun_azimuth);
+    return glm::angleAxis(glm::radians(environment.rotate), vec3(0, 1, 0)) * vec3(sun.x, -sun.z, sun.y);
 }
 
 vec3 sun_irradiance(const Environment& environment) {
@@ -112,7 +131,7 @@ Image sky_image(const Environment& environment) {
     const vec3 ground = direct + albedo * on_ground.scattered * glow;
     for (size_t i = 0; i < image.texel_count(); ++i)
         image.set(i, vec4(i < sky.size() ? sky[i].single + sky[i].scattered * glow : ground, 1));
-    return image;
+    return environment.z_up ? with_z_up(image) : image;
 }
 
 }  // namespace blitray

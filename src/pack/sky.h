@@ -8,8 +8,8 @@ namespace blitray {
 // Irradiance above the atmosphere. The real sun gives 32,000 times as much, in lux.
 constexpr float kSolarIrradiance = 4;
 
-// Towards the sun. Takes degrees.
-vec3 sun_direction(float elevation, float azimuth);
+// In the world.
+vec3 towards_sun(const Environment& environment);
 
 // What reaches the ground, on a surface that faces the sun.
 vec3 sun_irradiance(const Environment& environment);

@@ -78,6 +78,12 @@ void write_levels(const Image& image, const Texture& texture, bool srgb, uint8_t
         kShrinkers.at(texture.format)(bytes, mip_level(texture, level), srgb);
 }
 
+uint8_t channel_on_device(Channel channel) {
+    if (channel == Channel::luminance) return kChannelLuminance;
+    if (channel == Channel::mean) return kChannelMean;
+    return channel == Channel::by_use ? 0 : static_cast<uint8_t>(channel);
+}
+
 }  // namespace
 
 // A checker is 2 x 2 texels read without filtering. Noise has its two colours.
@@ -146,7 +152,7 @@ TextureRef TexturePacker::refer_to(const SceneTexture& texture, TextureUse use) 
     if (checker || (texture.filter == TextureFilter::nearest && texture.pattern == Pattern::image))
         ref.flags |= kSampleNearest;
     if (texture.uv_set == 1) ref.flags |= kSampleSecondUv;
-    ref.channel = use.channel == Channel::by_use ? 0 : static_cast<uint8_t>(use.channel);
+    ref.channel = channel_on_device(use.channel);
 
     const float c = cosf(glm::radians(texture.rotate));
     const float s = sinf(glm::radians(texture.rotate));

@@ -4,6 +4,15 @@
 #include <glm/trigonometric.hpp>
 
 namespace blitray {
+namespace {
+
+// Along the axis that the field of view spans, at a distance of 1.
+float half_span(const SceneCamera& camera) {
+    if (camera.focal_length > 0) return clamp(0.5f * camera.sensor / camera.focal_length, 1e-9f, 1e3f);
+    return tanf(0.5f * glm::radians(camera.fov));
+}
+
+}  // namespace
 
 Index active_camera(const Scene& scene, const Location& asked_at) {
     std::vector<std::string_view> names;
@@ -24,6 +33,9 @@ SceneCamera in_world(SceneCamera camera, const std::vector<Placement>& placement
     if (!(length(camera.target - camera.position) > 0))
         throw Error(camera.origin,
                     fmt::format("camera '{}' has its position and target in the same place", camera.name));
+    if (camera.far_clip > 0 && camera.far_clip <= camera.near_clip)
+        throw Error(camera.origin,
+                    fmt::format("the far_clip of camera '{}' must be beyond its near_clip", camera.name));
     return camera;
 }
 
@@ -34,11 +46,35 @@ vec3 camera_right(const SceneCamera& camera) {
 }
 
 vec2 half_picture(const SceneCamera& camera, glm::ivec2 size) {
-    const vec2 sides(size);
+    const vec2 sides = vec2(size) * vec2(camera.pixel_aspect, 1);
     const float spanned[] = {sides.y, sides.x, min(sides.x, sides.y), max(sides.x, sides.y), length(sides)};
-    const float half =
-        camera.projection == Projection::orthographic ? 0.5f * camera.view_size : tanf(0.5f * glm::radians(camera.fov));
+    const float half = camera.projection == Projection::orthographic ? 0.5f * camera.view_size : half_span(camera);
     return sides * (half / spanned[static_cast<int>(camera.fov_axis)]);
+}
+
+float lens_radius(const SceneCamera& camera) {
+    if (camera.f_stop == 0 || camera.projection != Projection::perspective) return camera.aperture;
+    const float focal_length = 0.5f * camera.sensor / half_span(camera);
+    return min(0.5e-3f * focal_length / camera.f_stop, 1e15f);
+}
+
+void set_window(SceneCamera& camera, vec2 low, vec2 high, glm::ivec2 size) {
+    const vec2 sides = high - low;
+    camera.fov_axis = FovAxis::vertical;
+    if (camera.projection == Projection::orthographic) {
+        camera.view_size = clamp(sides.y, 1e-15f, 1e15f);
+    } else {
+        camera.fov = clamp(glm::degrees(2 * atanf(0.5f * sides.y)), 1e-6f, 179);
+    }
+    camera.shift = glm::clamp(0.5f * (low + high) / sides, -1000.0f, 1000.0f);
+    const float aspect = sides.x / sides.y * static_cast<float>(size.y) / static_cast<float>(size.x);
+    camera.pixel_aspect = fabsf(aspect - 1) < 1e-5f ? 1 : clamp(aspect, 1e-3f, 1e3f);
+}
+
+void crop(SceneCamera& camera, glm::ivec2 size, glm::ivec2 corner, glm::ivec2 part) {
+    const vec2 sides = 2.0f * half_picture(camera, size);
+    const vec2 low = sides * (camera.shift - 0.5f + vec2(corner.x, size.y - corner.y - part.y) / vec2(size));
+    set_window(camera, low, low + sides * vec2(part) / vec2(size), part);
 }
 
 SceneCamera framing_camera(const Scene& scene) {

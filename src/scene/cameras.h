@@ -17,6 +17,15 @@ vec3 camera_right(const SceneCamera& camera);
 // Half the picture's width and height: at a distance of 1, or in metres if the camera is orthographic.
 vec2 half_picture(const SceneCamera& camera, glm::ivec2 size);
 
+// From the f-stop, if there is one.
+float lens_radius(const SceneCamera& camera);
+
+// Has a picture of this size show the rectangle from `low` to `high`, which are measured as half_picture is.
+void set_window(SceneCamera& camera, vec2 low, vec2 high, glm::ivec2 size);
+
+// Has the camera see only a part of its picture. `corner` is that part's top left pixel.
+void crop(SceneCamera& camera, glm::ivec2 size, glm::ivec2 corner, glm::ivec2 part);
+
 // Looks at all of the scene from the front, a little from the right and above.
 SceneCamera framing_camera(const Scene& scene);
 

@@ -67,7 +67,7 @@ void Warnings::pass_on(Warning warning, const std::function<std::string()>& hint
     const std::lock_guard lock(mutex_);
     if (!receiver_ || !seen_.insert(warning.message).second) return;
     Tally& tally = tallies_[warning.kind];
-    if (warning.left_out > 0 || tally.passed == kMostOfAKind) {
+    if (warning.left_out > 0 || tally.passed == warning.kind.most) {
         tally.left_out += warning.count();
         return;
     }

@@ -60,6 +60,7 @@ Error current_error_at(const Location& where);
 struct WarningKind {
     std::string_view file;
     int line = 0;
+    size_t most = 8;  // that are passed on
 
     static WarningKind of_caller(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
         return {file, line};
@@ -81,8 +82,6 @@ struct Warning {
 // between threads.
 class Warnings {
 public:
-    static constexpr size_t kMostOfAKind = 8;
-
     explicit Warnings(std::function<void(const Warning&)> receiver = {}) : receiver_(std::move(receiver)) {}
 
     void add(const Location& location, const std::string& message, WarningKind kind = WarningKind::of_caller()) {

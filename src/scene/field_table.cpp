@@ -118,6 +118,14 @@ void read_sky_from_file(Environment& environment, float /*value*/) {
 
 void show_backdrop_color(RenderSettings& settings, float /*value*/) { settings.backdrop = Backdrop::color; }
 
+void stop_metering(RenderSettings& settings, float /*value*/) { settings.auto_exposure = AutoExposure::off; }
+
+void use_fov(SceneCamera& camera, float /*value*/) { camera.focal_length = 0; }
+void use_aperture(SceneCamera& camera, float /*value*/) { camera.f_stop = 0; }
+void span_longer_side(SceneCamera& camera, float /*value*/) {
+    if (camera.focal_length == 0) camera.fov_axis = FovAxis::longer;
+}
+
 }  // namespace
 
 // clang-format off
@@ -135,7 +143,10 @@ const FieldTable& fields_of<RenderSettings>() {
         choice("filter", &R::filter, {"gaussian", "box", "tent"}, "Pixel filter."),
         choice("tonemap", &R::tonemap, {"neutral", "agx", "aces", "none"},
                "For PNG and JPEG. `neutral` is Khronos PBR Neutral."),
-        number("exposure", &R::exposure, {-64, 64}, "stops", "For PNG and JPEG. Linear files are not scaled."),
+        implying(stop_metering,
+                 number("exposure", &R::exposure, {-64, 64}, "stops", "For PNG and JPEG. Linear files are not scaled.")),
+        choice("auto_exposure", &R::auto_exposure, {"off", "on", "units"},
+               "Meters the scene while `exposure` is 0. `units` prefers the scale that its lights were made for."),
         choice("backdrop", &R::backdrop, {"environment", "color", "transparent"},
                "What the camera sees behind the scene. The lighting stays the same."),
         implying(show_backdrop_color,
@@ -166,13 +177,23 @@ const FieldTable& fields_of<SceneCamera>() {
         vector("position", &C::position, kAny, "m", "Where the lens is."),
         vector("target", &C::target, kAny, "m", "The point in the middle of the picture."),
         vector("up", &C::up, kNotZero, "", "Towards the top of the picture."),
-        number("fov", &C::fov, {0, 179, true}, "degrees", "Field of view of a perspective camera."),
+        implying(use_fov, number("fov", &C::fov, {0, 179, true}, "degrees", "Field of view of a perspective camera.")),
+        implying(span_longer_side, number("focal_length", &C::focal_length, {0, 1e6}, "mm",
+                 "In place of `fov`. Implies `fov_axis = \"longer\"`. 0: off.")),
+        number("sensor", &C::sensor, {0, 1e6, true}, "mm", "The sensor's size, for `focal_length` and `f_stop`."),
         number("view_size", &C::view_size, kPositive, "m", "What an orthographic camera covers."),
         choice("fov_axis", &C::fov_axis, {"vertical", "horizontal", "shorter", "longer", "diagonal"},
-               "The side of the picture that `fov` and `view_size` span."),
-        number("aperture", &C::aperture, kNotNegative, "m", "Lens radius. 0 is sharp everywhere."),
+               "The side of the picture that `fov`, `sensor` and `view_size` span."),
+        implying(use_aperture,
+                 number("aperture", &C::aperture, kNotNegative, "m", "Lens radius. 0 is sharp everywhere.")),
+        number("f_stop", &C::f_stop, {0, 1e6}, "", "In place of `aperture`: the focal length over the lens's diameter. 0: off."),
         number("focus", &C::focus, kNotNegative, "m", "Distance that is sharp. 0: that of the target."),
         flag("mirrored", &C::mirrored, "Swap left and right."),
+        starting("Shift and clipping", pair("shift", &C::shift, {-1000, 1000}, "",
+                 "Moves the frame right and up, in picture widths and heights, without turning the camera.")),
+        number("pixel_aspect", &C::pixel_aspect, {1e-3, 1e3}, "", "A pixel's width over its height, which is fy / fx."),
+        number("near_clip", &C::near_clip, kNotNegative, "m", "The camera sees nothing nearer than this along its axis."),
+        number("far_clip", &C::far_clip, kNotNegative, "m", "Nor anything farther. 0: off."),
     };
     return table;
 }
@@ -195,6 +216,7 @@ const FieldTable& fields_of<Environment>() {
         implying(sky, number("sun_angle", &E::sun_angle, {0, 90}, "degrees", "The sun's diameter.")),
         implying(sky, number("haze", &E::haze, {0, 20}, "", "Dust and droplets. 1 is a clear day.")),
         implying(sky, color("ground_color", &E::ground_color, kShare, "", "What the sky shows below the horizon.")),
+        flag("z_up", &E::z_up, "The sky's zenith is +Z, and an azimuth of 0 is +Y."),
     };
     return table;
 }
@@ -218,7 +240,7 @@ const FieldTable& fields_of<SceneTexture>() {
     const auto wraps = [] { return Choices{"repeat", "clamp", "mirror"}; };
     static const FieldTable table = {
         implying(read_from_file, file("file", &T::file,
-                 "PNG, JPEG, WebP, TGA, BMP, EXR, HDR or PFM. Required for an image.")),
+                 "PNG, JPEG, WebP, TIFF, TGA, BMP, EXR, HDR or PFM. Required for an image.")),
         choice("pattern", &T::pattern, {"image", "checker", "noise"}, "An image, or a pattern that needs no file."),
         choice("color_space", &T::color_space, {"auto", "srgb", "linear"},
                "Of an 8- or 16-bit image. `auto` is sRGB where it gives a colour, and linear elsewhere."),
@@ -234,6 +256,7 @@ const FieldTable& fields_of<SceneTexture>() {
         color("color2", &T::color2, kNotNegative, "", "A pattern's second colour."),
         integer("cells", &T::cells, {1, 1024}, "", "Checker squares, or the largest blobs of noise, along one side."),
         integer("octaves", &T::octaves, {1, 10}, "", "Levels of detail in noise."),
+        number("strength", &T::strength, kNotNegative, "", "Multiplies its values. A share still ends at 1."),
     };
     return table;
 }
@@ -265,10 +288,12 @@ const FieldTable& fields_of<SceneMaterial>() {
                  scalar_input("transmission", &M::transmission, kShare, "",
                  "The share of the dielectric that is glass.")),
         flag("thin", &M::thin, "Glass is a thin wall, such as a window pane or a bubble, and does not refract."),
+        flag("holds_medium", &M::holds_medium, "That thin wall is closed, and has the material's medium inside."),
         number("dispersion", &M::dispersion, {0, 100}, "", "20 over the Abbe number: 0.36 for diamond."),
         scalar_input("diffuse_transmission", &M::diffuse_transmission, kShare, "",
                      "The share of diffuse light that passes through, as in leaves and paper."),
         color_input("diffuse_transmission_color", &M::diffuse_transmission_color, kShare, "", "Its colour."),
+        flag("diffuse_transmission_adds", &M::diffuse_transmission_adds, "It takes nothing from `color`, as in pbrt."),
         scalar_input("subsurface", &M::subsurface, kShare, "",
                  "The share of diffuse light that walks beneath the surface."),
         color("subsurface_radius", &M::subsurface_radius, kPositive, "m", "Mean free path of that walk."),
@@ -305,13 +330,17 @@ const FieldTable& fields_of<SceneMaterial>() {
 
         starting("Bumps and alpha", texture("normal", &M::normal, "Tangent-space normal map, green up.")),
         number("normal_scale", &M::normal_scale, "Strength of the normal map."),
+        flag("normal_right_handed", &M::normal_right_handed,
+             "Its green is a quarter turn from its red even on mirrored UVs, as in pbrt and Mitsuba."),
         scalar_input("bump", &M::bump, kAny, "m", "Height map. The factor is the height of white: 0.01 if not given."),
+        flag("bump_shadowing", &M::bump_shadowing, "Either map dims light that grazes the surface, as in Mitsuba 3."),
         scalar_input("alpha", &M::alpha, kShare, "", "Opacity. A texture gives its alpha channel if it has one."),
         choice("alpha_mode", &M::alpha_mode, {"auto", "opaque", "mask", "blend"},
                "`auto` blends by `alpha`. `mask` and `blend` also take the alpha of "
                "`color`'s texture if `alpha` has none."),
         number("alpha_cutoff", &M::alpha_cutoff, kNotNegative, "", "A mask is solid from this alpha up."),
         flag("hide_back", &M::hide_back, "The camera sees through the back, as with a single-sided glTF material."),
+        flag("black_back", &M::black_back, "The back reflects nothing, as with a one-sided Mitsuba BSDF."),
     };
     return table;
 }
@@ -338,6 +367,7 @@ const FieldTable& fields_of<Node>() {
         starting("Visibility", flag("visible", &Node::visible, "False takes it and its descendants out of the scene.")),
         flag("camera_visible", &Node::camera_visible, "False leaves its light, shadow and reflection."),
         flag("casts_shadow", &Node::casts_shadow, "False lets direct light pass."),
+        flag("camera_only", &Node::camera_only, "It is lit and seen, but casts no shadow and is in no reflection."),
         flag("holdout", &Node::holdout, "The camera sees a transparent hole in its place."),
         flag("shadow_catcher", &Node::shadow_catcher,
                  "The camera sees the backdrop in its place, with the shadows on it."),
@@ -358,6 +388,7 @@ const FieldTable& fields_of<SceneLight>() {
         number("temperature", &L::temperature, kKelvin, "K", "Tints the light as a black body. 0: off."),
         number("cone", &L::cone, {0, 180, true}, "degrees", "From a spot's axis to its edge."),
         number("inner_cone", &L::inner_cone, {0, 180}, "degrees", "From its axis to where it starts to fade."),
+        choice("falloff", &L::falloff, {"square", "smooth", "linear"}, "How it fades: as in glTF, pbrt or Mitsuba."),
         number("angle", &L::angle, {0, 180}, "degrees", "A sun's diameter. 0 gives hard shadows."),
     };
     return table;
@@ -370,6 +401,7 @@ const FieldTable& fields_of<SceneImport>() {
         file("file", &I::file, "A scene of another format to start from, with its cameras, settings and names."),
         text("scene", &I::scene, "Which of a glTF file's scenes, by name or number. Empty: its default."),
         text("variant", &I::variant, "Which of a glTF file's material variants, likewise."),
+        text("define", &I::define, "Values for a Mitsuba file's `$name`: `name=value`, one to a line."),
     };
     return table;
 }

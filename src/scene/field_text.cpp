@@ -34,7 +34,7 @@ std::string input_text(const Field& field, const Input& input, Channel channel, 
     if (input.factor == decltype(input.factor)(1) && channel == Channel::by_use && field.unit.empty() && name[1] != '#')
         return name;
     const std::string part =
-        channel == Channel::by_use ? "" : fmt::format(", channel = \"{}\"", "rgba"[static_cast<int>(channel)]);
+        channel == Channel::by_use ? "" : fmt::format(", channel = \"{}\"", kChannelNames[static_cast<int>(channel)]);
     return fmt::format("{{ texture = {}, factor = {}{} }}", name, compact_text(input.factor), part);
 }
 

@@ -187,7 +187,8 @@ private:
         if constexpr (std::is_same_v<Input, ScalarInput>) {
             keys.emplace_back("channel");
             if (part.key == "channel") {
-                input.channel = static_cast<Channel>(choice(part.value, {"r", "g", "b", "a"}, "channel"));
+                input.channel = static_cast<Channel>(
+                    choice(part.value, {std::begin(kChannelNames), std::end(kChannelNames)}, "channel"));
                 return;
             }
         }

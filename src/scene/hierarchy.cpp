@@ -70,7 +70,8 @@ Placement place_under(const Placement& parent, const Node& node) {
             parent.smooth || node.smooth,
             parent.visible && node.visible,
             parent.camera_visible && node.camera_visible,
-            parent.casts_shadow && node.casts_shadow,
+            parent.casts_shadow && node.casts_shadow && !node.camera_only,
+            parent.camera_only || node.camera_only,
             parent.holdout || node.holdout,
             parent.shadow_catcher || node.shadow_catcher};
 }

@@ -41,6 +41,7 @@ struct Placement {
     bool visible = true;
     bool camera_visible = true;
     bool casts_shadow = true;
+    bool camera_only = false;
     bool holdout = false;
     bool shadow_catcher = false;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "kernels/math.h"
@@ -19,7 +20,9 @@ struct Image {
     uint32_t height = 0;
     uint32_t format = kTexelsRgba8;
     bool has_alpha = false;
-    Bytes texels;  // rows from the top
+    bool has_transparency = false;  // of one from a file: whether any alpha is below 1
+    std::string remark;             // on how its file was read, for a warning
+    Bytes texels;                   // rows from the top
 
     Image() = default;
     Image(uint32_t columns, uint32_t rows, uint32_t texel_format);

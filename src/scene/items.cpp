@@ -50,13 +50,14 @@ bool light_uses(LightType type, std::string_view key) {
     if (key == "position") return type != LightType::sun;
     if (key == "direction") return type != LightType::point;
     if (key == "angle") return type == LightType::sun;
-    return !key.ends_with("cone") || type == LightType::spot;
+    return !is_among(key, {"cone", "inner_cone", "falloff"}) || type == LightType::spot;
 }
 
 bool camera_uses(Projection projection, std::string_view key) {
-    if (key == "fov") return projection == Projection::perspective;
+    if (is_among(key, {"fov", "focal_length", "sensor", "f_stop"})) return projection == Projection::perspective;
     if (key == "view_size") return projection == Projection::orthographic;
-    return !is_among(key, {"fov_axis", "aperture", "focus"}) || projection != Projection::equirectangular;
+    return !is_among(key, {"fov_axis", "aperture", "focus", "shift", "pixel_aspect"}) ||
+           projection != Projection::equirectangular;
 }
 
 bool texture_uses(Pattern pattern, std::string_view key) {

@@ -40,9 +40,35 @@ float corner_angle(vec3 at, vec3 next, vec3 previous) {
     return acosf(clamp(dot(unit_or(next - at, vec3(0)), unit_or(previous - at, vec3(0))), -1, 1));
 }
 
-void generate_normals(Mesh& mesh) {
+void append_vertex(Mesh& to, const Mesh& from, uint32_t vertex) {
+    const auto append = [&](auto& own, const auto& source) {
+        if (!source.empty()) own.push_back(source[vertex]);
+    };
+    for_each_attribute(append, to, from);
+}
+
+Mesh with_used_vertices(const Mesh& all, std::vector<glm::uvec3> triangles) {
+    std::vector<uint32_t> used;
+    for (const glm::uvec3& t : triangles) used.insert(used.end(), {t.x, t.y, t.z});
+    std::ranges::sort(used);
+    used.erase(std::unique(used.begin(), used.end()), used.end());
+    Mesh mesh;
+    const auto pick = [&](auto& own, const auto& shared) {
+        for (size_t i = 0; !shared.empty() && i < used.size(); ++i) own.push_back(shared[used[i]]);
+    };
+    for_each_attribute(pick, mesh, all);
+    for (glm::uvec3& triangle : triangles) {
+        for (int c = 0; c < 3; ++c) triangle[c] = std::ranges::lower_bound(used, triangle[c]) - used.begin();
+    }
+    mesh.triangles = std::move(triangles);
+    return mesh;
+}
+
+void generate_normals(Mesh& mesh, bool welds) {
     const std::vector<vec3>& p = mesh.positions;
-    const std::vector<uint32_t> first = weld(p.size(), [&](uint32_t i) { return exact_key(p[i].x, p[i].y, p[i].z); });
+    std::vector<uint32_t> first(p.size());
+    std::iota(first.begin(), first.end(), 0U);
+    if (welds) first = weld(p.size(), [&](uint32_t i) { return exact_key(p[i].x, p[i].y, p[i].z); });
     std::vector<vec3> sums(p.size(), vec3(0));
     for (const glm::uvec3& t : mesh.triangles) {
         const vec3 normal = unit_or(cross(p[t.y] - p[t.x], p[t.z] - p[t.x]), vec3(0));

@@ -21,7 +21,7 @@ struct Mesh {
     std::vector<vec4> colors;    // linear
     std::vector<glm::uvec3> triangles;
 
-    // If vertices that no triangle uses were left out. A render's fingerprint is of the mesh as its file has it.
+    // If vertices were left out or lifted. A render's fingerprint is of the mesh as its file has it.
     std::optional<uint32_t> checksum_in_file{};
 };
 
@@ -36,11 +36,18 @@ void for_each_attribute(Visit visit, Meshes&... meshes) {
     visit(meshes.colors...);
 }
 
+// Copies a vertex, within one mesh too.
+void append_vertex(Mesh& to, const Mesh& from, uint32_t vertex);
+
+// These triangles, and the vertices of `all` that they use, in their order.
+Mesh with_used_vertices(const Mesh& all, std::vector<glm::uvec3> triangles);
+
 // The angle of a triangle at its corner `at`.
 float corner_angle(vec3 at, vec3 next, vec3 previous);
 
-// Sets each normal to the angle-weighted mean over the faces that meet at its position.
-void generate_normals(Mesh& mesh);
+// Sets each normal to the angle-weighted mean over the faces that meet at its position or, without `welds`, at its
+// vertex.
+void generate_normals(Mesh& mesh, bool welds = true);
 
 // Sets tangents as MikkTSpace does, splitting the vertices where mirrored UVs meet. Needs UVs.
 void generate_tangents(Mesh& mesh, bool from_second_uvs);

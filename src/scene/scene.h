@@ -45,7 +45,10 @@ enum class Pattern : int32_t { image, checker, noise };
 enum class ColorSpace : int32_t { by_use, srgb, linear };
 enum class Wrap : int32_t { repeat = kWrapRepeat, clamp = kWrapClamp, mirror = kWrapMirror };
 enum class TextureFilter : int32_t { linear, nearest };
-enum class Channel : int32_t { red, green, blue, alpha, by_use };
+enum class Channel : int32_t { red, green, blue, alpha, by_use, luminance, mean };
+
+// As a scene file has them. `by_use` goes without saying.
+constexpr std::string_view kChannelNames[] = {"r", "g", "b", "a", "auto", "luminance", "mean"};
 
 // An image or pattern, and how it is laid on a surface. Textures with the same source share their texels.
 struct SceneTexture : Named {
@@ -65,6 +68,7 @@ struct SceneTexture : Named {
     vec3 color2{1};
     int cells = 8;
     int octaves = 4;
+    float strength = 1;
 
     bool operator==(const SceneTexture&) const = default;
 };
@@ -101,9 +105,11 @@ struct SceneMaterial : Named {
 
     ScalarInput transmission{0};
     bool thin = false;
+    bool holds_medium = false;
     float dispersion = 0;
     ScalarInput diffuse_transmission{0};
     ColorInput diffuse_transmission_color{vec3(1)};
+    bool diffuse_transmission_adds = false;
     ScalarInput subsurface{0};
     vec3 subsurface_radius{0.01f};
 
@@ -135,11 +141,14 @@ struct SceneMaterial : Named {
 
     Index normal = kNone;
     float normal_scale = 1;
+    bool normal_right_handed = false;
     ScalarInput bump{0};
+    bool bump_shadowing = false;
     ScalarInput alpha{1};
     AlphaMode alpha_mode = AlphaMode::by_alpha;
     float alpha_cutoff = 0.5f;
     bool hide_back = false;
+    bool black_back = false;
 
     bool operator==(const SceneMaterial&) const = default;
 };
@@ -177,6 +186,7 @@ struct Node : Named {
     bool visible = true;
     bool camera_visible = true;
     bool casts_shadow = true;
+    bool camera_only = false;
     bool holdout = false;
     bool shadow_catcher = false;
 
@@ -199,11 +209,19 @@ struct SceneCamera : Named {
     float aperture = 0;
     float focus = 0;
     bool mirrored = false;
+    float focal_length = 0;
+    float sensor = 36;
+    float f_stop = 0;
+    vec2 shift{0};
+    float pixel_aspect = 1;
+    float near_clip = 0;
+    float far_clip = 0;
 
     bool operator==(const SceneCamera&) const = default;
 };
 
 enum class LightType : int32_t { point, spot, sun };
+enum class Falloff : int32_t { square, smooth, linear };
 
 struct SceneLight : Named {
     LightType type = LightType::point;
@@ -215,6 +233,7 @@ struct SceneLight : Named {
     float cone = 45;
     float inner_cone = 0;
     float angle = 0.53f;
+    Falloff falloff = Falloff::square;
 
     bool operator==(const SceneLight&) const = default;
 };
@@ -233,6 +252,7 @@ struct Environment {
     float sun_angle = 0.53f;
     float haze = 1;
     vec3 ground_color{0.25f};
+    bool z_up = false;
     Location origin;  // of `file`
 };
 
@@ -247,6 +267,8 @@ struct SceneFog {
 
 enum class ToneMap : int32_t { neutral, agx, aces, none };
 
+enum class AutoExposure : int32_t { off, on, units };
+
 enum class TreeKind : int32_t { automatic, quick, best };
 
 struct RenderSettings {
@@ -260,6 +282,7 @@ struct RenderSettings {
     PixelFilter filter = PixelFilter::gaussian;
     ToneMap tonemap = ToneMap::neutral;
     float exposure = 0;
+    AutoExposure auto_exposure = AutoExposure::off;
     Backdrop backdrop = Backdrop::environment;
     vec3 backdrop_color{0};
     float clamp = 0;
@@ -277,6 +300,7 @@ struct SceneImport {
     std::filesystem::path file;
     std::string scene;
     std::string variant;
+    std::string define;
 };
 
 // What the table of any named item may say besides that item's own fields.

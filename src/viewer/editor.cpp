@@ -128,6 +128,7 @@ Bounds Editor::selection_bounds() { return bounds_of(workspace.snapshot(), scene
 
 SceneCamera& Editor::move_view() {
     through_camera_ = false;
+    view_.near_clip = view_.far_clip = 0;  // they were set for the camera's own place
     return view_;
 }
 

@@ -13,7 +13,7 @@ TEST(PathState, EachViewOfAFilmHasItsOwnCameraAndWorld) {
     std::vector<View> views(3, {{}, packed.camera, 0});
     for (uint32_t i = 0; i < views.size(); ++i) {
         views[i].camera = {
-            Projection::orthographic, vec3(10 * i, 0, 0), {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, vec2(2, 1), 0, 1};
+            Projection::orthographic, vec3(10 * i, 0, 0), {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, vec2(2, 1), 0, 1, vec2(0)};
         views[i].world = 7 + i;
     }
     const DeviceArray<View> on_device(cpu(), std::span<const View>(views));

@@ -93,6 +93,8 @@ Scene scaled(Scene scene, float factor) {
     scene.cameras[0].position *= factor;
     scene.cameras[0].target *= factor;
     scene.cameras[0].aperture *= factor;
+    scene.cameras[0].near_clip *= factor;
+    scene.cameras[0].far_clip *= factor;
     return scene;
 }
 

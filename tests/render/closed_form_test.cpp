@@ -159,7 +159,9 @@ TEST(Sky, FollowsRayleighAndTheAirMass) {
     EXPECT_LT(hazy.z / hazy.x, 0.7f * zenith.z / zenith.x);
     sky.sun_elevation = -3;
     EXPECT_EQ(sun_irradiance(sky), vec3(0));
-    EXPECT_TRUE(near(sun_direction(0, 90), vec3(1, 0, 0), 1e-6f));
+    sky.sun_elevation = 0;
+    sky.sun_azimuth = 90;
+    EXPECT_TRUE(near(towards_sun(sky), vec3(1, 0, 0), 1e-6f));
 }
 
 TEST(Temperature, FollowsThePlanckianLocus) {

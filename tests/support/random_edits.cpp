@@ -165,7 +165,7 @@ std::optional<FieldEdit> RandomEdits::any_change(Item item) {
     FieldValue value = get_field(scene(), item, field);
     switch (field.kind) {
         case FieldKind::flag: value = !std::get<bool>(value); break;
-        case FieldKind::number: value = number(); break;
+        case FieldKind::number: value = number() + (field.key == "far_clip" ? 2.0f : 0.0f); break;
         case FieldKind::pair: value = vec2{number(), number()}; break;
         case FieldKind::vector:
         case FieldKind::triple:

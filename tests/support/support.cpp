@@ -135,6 +135,13 @@ vec3 mean(const Picture& picture) {
     return sum / static_cast<double>(picture.pixels.size());
 }
 
+vec2 centre_of_light(const Picture& picture) {
+    vec3 sum(0);
+    for (uint32_t i = 0; i < picture.pixels.size(); ++i)
+        sum += vec3(vec2(i % picture.width, i / picture.width) + 0.5f, 1) * picture.pixels[i].color.x;
+    return vec2(sum) / sum.z;
+}
+
 bool identical(const Picture& a, const Picture& b) {
     return std::equal(a.pixels.begin(), a.pixels.end(), b.pixels.begin(), b.pixels.end(),
                       [](const DevelopedPixel& p, const DevelopedPixel& q) {

@@ -102,6 +102,8 @@ inline vec4 pixel(const Picture& picture, uint32_t x, uint32_t y) {
     return picture.pixels.at(y * picture.width + x).color;
 }
 vec3 mean(const Picture& picture);
+// The centre of the red light in a picture, in pixels.
+vec2 centre_of_light(const Picture& picture);
 bool identical(const Picture& a, const Picture& b);
 
 // The mean absolute difference, over the mean.

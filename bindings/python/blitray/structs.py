@@ -101,6 +101,8 @@ class Channel(IntEnum):
     BLUE = 2
     ALPHA = 3
     AUTO = 4
+    LUMINANCE = 5
+    MEAN = 6
 
 
 class AlphaMode(IntEnum):
@@ -114,6 +116,12 @@ class LightType(IntEnum):
     POINT = 0
     SPOT = 1
     SUN = 2
+
+
+class Falloff(IntEnum):
+    SQUARE = 0
+    SMOOTH = 1
+    LINEAR = 2
 
 
 class Projection(IntEnum):
@@ -179,6 +187,12 @@ class Tree(IntEnum):
     BEST = 2
 
 
+class AutoExposure(IntEnum):
+    OFF = 0
+    ON = 1
+    UNITS = 2
+
+
 @dataclass(frozen=True, kw_only=True)
 class Collider(Struct):
     c_name = "blitray_collider"
@@ -200,6 +214,7 @@ class Collider(Struct):
     casts_shadow: bool = True
     holdout: bool = False
     shadow_catcher: bool = False
+    camera_only: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -229,6 +244,7 @@ class Texture(Struct):
     color2: Vec3 = (1.0, 1.0, 1.0)
     cells: int = 8
     octaves: int = 4
+    strength: float = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -315,6 +331,11 @@ class Material(Struct):
     iridescence_thickness_texture: int = NONE
     iridescence_thickness_channel: Channel = Channel.AUTO
     iridescence_thinnest: float = 100.0
+    holds_medium: bool = False
+    diffuse_transmission_adds: bool = False
+    normal_right_handed: bool = False
+    black_back: bool = False
+    bump_shadowing: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -329,6 +350,7 @@ class Light(Struct):
     cone: float = 45.0
     inner_cone: float = 0.0
     angle: float = 0.53
+    falloff: Falloff = Falloff.SQUARE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -345,6 +367,13 @@ class Camera(Struct):
     aperture: float = 0.0
     focus: float = 0.0
     mirrored: bool = False
+    focal_length: float = 0.0
+    sensor: float = 36.0
+    f_stop: float = 0.0
+    shift: Vec2 = (0.0, 0.0)
+    pixel_aspect: float = 1.0
+    near_clip: float = 0.0
+    far_clip: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -359,6 +388,7 @@ class Environment(Struct):
     sun_angle: float = 0.53
     haze: float = 1.0
     ground_color: Vec3 = (0.25, 0.25, 0.25)
+    z_up: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -394,6 +424,7 @@ class Settings(Struct):
     tree: Tree = Tree.AUTO
     time_limit: float = 0.0
     noise: float = 0.0
+    auto_exposure: AutoExposure = AutoExposure.OFF
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,11 +10,6 @@ namespace {
 constexpr int block_size(Features mask) { return mask == kFullShading ? 384 : (mask == kBasicShading ? 256 : 128); }
 constexpr int resident_blocks(Features mask) { return mask == kFullShading ? 1 : (mask == kBasicShading ? 2 : 5); }
 
-__device__ __forceinline__ Hit load_hit(const SceneView& scene, const Wavefront& w, uint32_t index) {
-    const PrimitiveHit hit = stream_in(w.hits[index]);
-    return {hit.t, hit.u, hit.v, hit.primitive, scene.has_objects() ? w.hit_colliders[index] : kNone};
-}
-
 // A lane joins one of the path queues, or kQueues for none, and perhaps that of the shadow rays.
 struct Entries {
     uint32_t path, shadow;

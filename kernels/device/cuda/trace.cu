@@ -102,10 +102,15 @@ struct AllRays {
     }
 };
 
+template <Query Kind, class Job>
+constexpr bool kTriesPackets = Kind == Query::closest_hit&& requires(Job job) {
+    job.first_coherent();
+};
+
 template <Query Kind, bool TwoLevel, bool Refusable, class Job>
 __global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusable))
     trace_rays(const __grid_constant__ SceneView scene, const __grid_constant__ Job job) {
-    const std::conditional_t<Kind == Query::closest_hit, RemainingRays<Job>, AllRays> queue(job);
+    const std::conditional_t<kTriesPackets<Kind, Job>, RemainingRays<Job>, AllRays> queue(job);
     const uint32_t count = queue.count(job);
     TraversalStack stack;
     LockstepTraversal<Kind, TwoLevel, Refusable> traversal;
@@ -136,7 +141,7 @@ __global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusabl
 
 template <Query Kind, bool TwoLevel, bool Refusable, class Job>
 cudaError_t launch_kernels(Launcher launcher, const SceneView& scene, const Job& job) {
-    if constexpr (Kind == Query::closest_hit) {
+    if constexpr (kTriesPackets<Kind, Job>) {
         const cudaError_t status =
             launch_resident(trace_packets<TwoLevel, Refusable, Job>, launcher, kBlockSize, scene, job);
         if (status != cudaSuccess) return status;
@@ -181,8 +186,7 @@ struct PathJob : Wavefront {
     __device__ uint32_t& cursor() const { return cursors().rays; }
     __device__ Ray ray(uint32_t i) const { return stream_in(paths.ray[current + i]); }
     __device__ void finish(const SceneView& scene, uint32_t i, const Hit& hit) const {
-        stream_out(hits[i], {hit.t, hit.u, hit.v, hit.primitive});
-        if (scene.has_objects()) hit_colliders[i] = hit.collider;
+        store_hit(scene, *this, i, hit);
     }
 };
 
@@ -195,14 +199,21 @@ struct ShadowJob : Wavefront {
     }
 };
 
+// Most shadow rays need no more than their first hit. It takes the place of a path's, which shading is done with.
+struct FirstCrossingJob : ShadowJob {
+    __device__ void finish(const SceneView& scene, uint32_t i, const Hit& hit) const {
+        store_hit(scene, *this, i, hit);
+    }
+};
+
 __global__ void __launch_bounds__(kBlockSize)
     trace_through_boundaries(const __grid_constant__ SceneView scene, const __grid_constant__ ShadowJob job) {
     for (uint32_t i = thread_index(); i < job.count(); i += thread_count()) {
         const auto closest_hit = [&](const Ray& ray) {
             return traverse<Query::closest_hit, true, CudaNodeTest>(scene, ray);
         };
-        const vec3 share =
-            transmittance_through_boundaries(scene, job.ray(i), stream_in(job.shadow_solids[i]), closest_hit);
+        const vec3 share = transmittance_through_boundaries(scene, job.ray(i), load_hit(scene, job, i),
+                                                            stream_in(job.shadow_solids[i]), closest_hit);
         job.transmittances[i] = {share.x, share.y, share.z, 0};
     }
 }
@@ -215,6 +226,8 @@ cudaError_t launch_trace_stage(Launcher launcher, const SceneView& scene, const 
 
 cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront) {
     if (!scene.has(kBoundaries)) return launch_job<Query::any_hit>(launcher, scene, ShadowJob{wavefront});
+    const cudaError_t status = launch_job<Query::closest_hit>(launcher, scene, FirstCrossingJob{{wavefront}});
+    if (status != cudaSuccess) return status;
     launcher.multiprocessors *= 8;  // its threads take no turns at a queue, so more blocks even out their work
     return launch_resident(trace_through_boundaries, launcher, kBlockSize, scene, ShadowJob{wavefront});
 }

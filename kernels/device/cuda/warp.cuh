@@ -41,6 +41,16 @@ __device__ __forceinline__ void stream_out(T& target, const T& value) {
     for (size_t i = 0; i < sizeof(T) / 16; ++i) __stcs(reinterpret_cast<uint4*>(&target) + i, words[i]);
 }
 
+__device__ __forceinline__ void store_hit(const SceneView& scene, const Wavefront& w, uint32_t index, const Hit& hit) {
+    stream_out(w.hits[index], {hit.t, hit.u, hit.v, hit.primitive});
+    if (scene.has_objects()) w.hit_colliders[index] = hit.collider;
+}
+
+__device__ __forceinline__ Hit load_hit(const SceneView& scene, const Wavefront& w, uint32_t index) {
+    const PrimitiveHit hit = stream_in(w.hits[index]);
+    return {hit.t, hit.u, hit.v, hit.primitive, scene.has_objects() ? w.hit_colliders[index] : kNone};
+}
+
 // As much of the light as its shadow ray has let through.
 __device__ __forceinline__ vec3 arrived(const SceneView& scene, const Wavefront& w, const PendingLight& light) {
     if (light.shadow == kNoRay) return vec3(0);

@@ -172,12 +172,12 @@ private:
 
     void trace_shadows() {
         const SceneView& scene = view_.scene;
-        if (!scene.has(kBoundaries)) any_hit_({pool_.rays, pool_.shadow_count}, pool_.hits);
+        (scene.has(kBoundaries) ? closest_hit_ : any_hit_)({pool_.rays, pool_.shadow_count}, pool_.hits);
         for (size_t i = 0; i < pool_.shadow_count; ++i) {
-            const vec3 transmittance =
-                scene.has(kBoundaries)
-                    ? transmittance_through_boundaries(scene, pool_.rays[i], pool_.shadow_solids[i], closest_hit_)
-                    : vec3(static_cast<float>(!pool_.hits[i].found()));
+            const vec3 transmittance = scene.has(kBoundaries)
+                                           ? transmittance_through_boundaries(scene, pool_.rays[i], pool_.hits[i],
+                                                                              pool_.shadow_solids[i], closest_hit_)
+                                           : vec3(static_cast<float>(!pool_.hits[i].found()));
             pool_.paths[pool_.shadowed[i].path].light.radiance += pool_.shadowed[i].radiance * transmittance;
         }
     }

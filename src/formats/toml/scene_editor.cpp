@@ -91,8 +91,8 @@ private:
         assign_fields(fields_of<SceneImport>(), &base, entry.assignments, {names_, ""});
         if (base.file.empty()) throw Error(entry.location, "an import needs a 'file'");
         const Location& at = entry.find("file")->value.location;
-        scene_ =
-            read_model(loading_.require_asset(folder_of(at), base.file.string(), at), {base.scene, base.variant}, at);
+        scene_ = read_model(loading_.require_asset(folder_of(at), base.file.string(), at),
+                            {base.scene, base.variant, base.define}, at);
         names_ = SceneNames(scene_);
         for_each_item(scene_, [&](Item item) {
             if (!is_single(item.section)) named(scene_, item).imported_as = named(scene_, item).name;

@@ -308,9 +308,9 @@ void Inspector::draw_input(Item item, const Field& field, const std::string& id,
     if (!ImGui::BeginPopup("textures")) return;
     const Input before = input;
     if constexpr (std::is_same_v<Input, ScalarInput>) {
-        const char* channels[] = {"Red", "Green", "Blue", "Alpha"};
-        for (int i = 0; i < 4 && input.texture != kNone; ++i) {
-            if (i > 0) ImGui::SameLine();
+        const char* channels[] = {"Red", "Green", "Blue", "Alpha", "Auto", "Luminance", "Mean"};
+        for (int i = 0; i < std::ssize(channels) && input.texture != kNone; ++i) {
+            if (i % 4 > 0) ImGui::SameLine();
             if (ImGui::RadioButton(channels[i], input.channel == static_cast<Channel>(i)))
                 input.channel = static_cast<Channel>(i);
         }

@@ -16,7 +16,7 @@ struct ScreenView {
 
     Ray ray_through(vec2 point) const {
         Camera pinhole = camera;
-        pinhole.aperture = 0;
+        pinhole.aperture = pinhole.near_clip = 0;
         return camera_ray(pinhole, place_of(point), vec2(0), 0);
     }
 
@@ -31,8 +31,8 @@ struct ScreenView {
     std::optional<vec2> project(vec3 world) const {
         if (camera.projection == Projection::equirectangular || !(spread_at(world) > 0)) return std::nullopt;
         const vec3 offset = world - camera.position;
-        return corner + 0.5f * size +
-               vec2(dot(offset, camera.frame.x), -dot(offset, camera.frame.y)) / metres_per_pixel(world);
+        const vec2 across = vec2(dot(offset, camera.frame.x), dot(offset, camera.frame.y)) / spread_at(world);
+        return corner + 0.5f * size * (1.0f + vec2(1, -1) * (across - camera.shift) / camera.half_size);
     }
 };
 
