@@ -1,55 +1,22 @@
 #include "formats/images/exr.h"
 
-#include <Iex.h>
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
-#include <ImfIO.h>
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfStandardAttributes.h>
-#include <ImfThreading.h>
-#include <ImfVersion.h>
-#include <ImfXdr.h>
-#include <tbb/task_arena.h>
 #include <glm/gtc/type_ptr.hpp>
+
+#include "formats/images/exr_input.h"
 
 namespace blitray {
 namespace {
 
 constexpr const char* kChannels[] = {"R", "G", "B", "A"};
 
-void start_library() {
-    [[maybe_unused]] static const bool started = [] {
-        Imf::staticInitialize();
-        Imf::setGlobalThreadCount(tbb::this_task_arena::max_concurrency());
-        Imf::Header::setMaxImageSize(kMaxImageSide, kMaxImageSide);
-        Imf::Header::setMaxTileSize(kMaxImageSide, kMaxImageSide);
-        return true;
-    }();
-}
-
 // A band has eight blocks of rows or more, and the library keeps two in flight for each thread.
 constexpr int kWritingThreads = 4;
-
-class ExrInput final : public Imf::IStream {
-public:
-    explicit ExrInput(std::span<const uint8_t> bytes) : Imf::IStream("the file"), bytes_(bytes) {}
-
-    bool read(char* to, int count) override {
-        if (count < 0 || position_ > bytes_.size() || static_cast<size_t>(count) > bytes_.size() - position_)
-            throw Iex::InputExc("it is cut short");
-        std::copy_n(bytes_.data() + position_, count, to);
-        position_ += count;
-        return position_ < bytes_.size();
-    }
-    uint64_t tellg() override { return position_; }
-    void seekg(uint64_t position) override { position_ = position; }
-
-private:
-    std::span<const uint8_t> bytes_;
-    uint64_t position_ = 0;
-};
 
 class ExrOutput final : public Imf::OStream {
 public:
@@ -63,106 +30,10 @@ private:
     std::ostream& out_;
 };
 
-// The library allocates what an attribute says it needs before it reads it. So this goes through the headers first, and
-// as the library does: an attribute of a known type ends where its value does, whatever its size says.
-void check_attribute_sizes(std::span<const uint8_t> bytes) {
-    using Xdr = Imf::StreamIO;
-    ExrInput stream(bytes);
-    int version = 0;
-    stream.seekg(4);
-    Imf::Xdr::read<Xdr>(stream, version);
-    const auto read_name = [&] {
-        char name[Imf::Name::SIZE + 1] = {};
-        Imf::Xdr::read<Xdr>(stream, Imf::Name::MAX_LENGTH, name);
-        return std::string(name);
-    };
-    // Each part's header ends with an empty name, and so does the list of them.
-    while (!read_name().empty() || (Imf::isMultiPart(version) && !read_name().empty())) {
-        const std::string type = read_name();
-        int size = 0;
-        Imf::Xdr::read<Xdr>(stream, size);
-        if (size < 0 || stream.tellg() + size > bytes.size()) throw Iex::InputExc("it is cut short");
-        if (Imf::Attribute::knownType(type.c_str())) {
-            std::unique_ptr<Imf::Attribute>(Imf::Attribute::newAttribute(type.c_str()))
-                ->readValueFrom(stream, size, version);
-        } else {
-            stream.seekg(stream.tellg() + size);
-        }
-    }
-}
-
-// Calls `read` with a stream over the bytes, and turns the library's errors into ours.
-template <class Read>
-auto reading_exr(std::span<const uint8_t> bytes, const Location& source, Read read) {
-    start_library();
-    try {
-        check_attribute_sizes(bytes);
-        ExrInput stream(bytes);
-        return read(stream);
-    } catch (const Iex::BaseExc& error) {
-        throw Error(source, std::string("cannot decode the EXR file: ") + error.what());
-    }
-}
-
-Imf::Slice channel_slice(const Image& image, int channel, const Imath::Box2i& window) {
-    return Imf::Slice::Make(Imf::FLOAT, image.texels.data() + channel * sizeof(float), window, sizeof(vec4),
-                            sizeof(vec4) * image.width, 1, 1, channel == 3 ? 1 : 0);
-}
-
-// The colour channels may belong to a layer, as in "ViewLayer.Combined.R".
-std::string color_layer(const Imf::ChannelList& channels) {
-    if (channels.findChannel("R") != nullptr) return "";
-    for (auto channel = channels.begin(); channel != channels.end(); ++channel) {
-        const std::string name = channel.name();
-        if (name.ends_with(".R")) return name.substr(0, name.size() - 1);
-    }
-    return "";
-}
-
 }  // namespace
 
-ImageHeader read_exr_header(std::span<const uint8_t> start, size_t /*size*/, const Location& source) {
-    return reading_exr(start, source, [](Imf::IStream& stream) {
-        int version = 0;
-        stream.seekg(4);
-        stream.read(reinterpret_cast<char*>(&version), sizeof version);
-        Imf::Header header;
-        header.readFrom(stream, version);
-        const Imath::Box2i window = header.dataWindow();
-        return ImageHeader{int64_t{window.max.x} - window.min.x + 1, int64_t{window.max.y} - window.min.y + 1,
-                           kTexelsRgba32f};
-    });
-}
-
-Image decode_exr(const Bytes& bytes, const ImageHeader& header, const Location& source) {
-    return reading_exr(bytes, source, [&](Imf::IStream& stream) {
-        Imf::InputFile file(stream);
-        const Imath::Box2i window = file.header().dataWindow();
-        if (!file.isComplete()) throw Error(source, "the EXR file is cut short");
-        Image image(header.width, header.height, header.format);
-
-        const Imf::ChannelList& channels = file.header().channels();
-        const std::string layer = color_layer(channels);
-        const bool grey = channels.findChannel(layer + "R") == nullptr;
-        if (channels.begin() == channels.end()) throw Error(source, "the EXR file has no channels");
-        image.has_alpha = channels.findChannel(layer + "A") != nullptr;
-        Imf::FrameBuffer frame;
-        if (grey)
-            frame.insert(channels.findChannel("Y") != nullptr ? "Y" : channels.begin().name(),
-                         channel_slice(image, 0, window));
-        for (int c = 0; c < 4 && !grey; ++c) frame.insert(layer + kChannels[c], channel_slice(image, c, window));
-        file.setFrameBuffer(frame);
-        file.readPixels(window.min.y, window.max.y);
-        if (grey) {
-            image.has_alpha = false;
-            for (size_t i = 0; i < image.texel_count(); ++i) image.set(i, vec4(vec3(image.get(i).x), 1));
-        }
-        return image;
-    });
-}
-
 void write_exr(std::ostream& out, const ExrHeader& contents, const std::vector<ExrLayer>& layers) {
-    start_library();
+    start_exr_library();
     const glm::ivec4 window(contents.window);
     Imf::Header header(static_cast<int>(contents.size.x), static_cast<int>(contents.size.y));
     header.dataWindow() = {{window.x, window.y}, {window.x + window.z - 1, window.y + window.w - 1}};

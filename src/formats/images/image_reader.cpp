@@ -3,7 +3,9 @@
 
 #include "formats/files.h"
 #include "formats/images/exr.h"
+#include "formats/images/radiance.h"
 #include "formats/images/stb_images.h"
+#include "formats/images/tiff.h"
 #include "formats/text_cursor.h"
 #include "kernels/shading/texture.h"
 
@@ -79,11 +81,15 @@ struct ImageReader {
     Image (*decode)(const Bytes& bytes, const ImageHeader& header, const Location& source);
 };
 
-ImageReader reader_for(std::span<const uint8_t> bytes) {
+ImageReader reader_for(std::span<const uint8_t> bytes, const Location& source) {
     const std::string_view start = as_text(bytes);
     if (start.starts_with("\x76\x2f\x31\x01")) return {read_exr_header, decode_exr};
     if (start.starts_with("PF") || start.starts_with("Pf")) return {read_pfm_header, decode_pfm};
     if (start.starts_with("RIFF")) return {read_webp_header, decode_webp};
+    if (start.starts_with("#?")) return {read_radiance_header, decode_radiance};
+    if (start.starts_with("II") || start.starts_with("MM")) return {read_tiff_header, decode_tiff};
+    if (start.starts_with("DDS ") || start.starts_with("\xabKTX"))
+        throw Error(source, "DDS and KTX images are not supported; convert it to PNG or EXR");
     return {read_stb_header, decode_with_stb};
 }
 
@@ -109,7 +115,7 @@ void check_image_size(int64_t width, int64_t height, const Location& source) {
 size_t ImageHeader::decoded_bytes() const { return width * height * texel_bytes(format); }
 
 ImageHeader read_image_header(std::span<const uint8_t> start, size_t size, const Location& source) {
-    const ImageHeader header = reader_for(start).read_header(start, size, source);
+    const ImageHeader header = reader_for(start, source).read_header(start, size, source);
     check_image_size(header.width, header.height, source);
     return header;
 }
@@ -117,8 +123,10 @@ ImageHeader read_image_header(std::span<const uint8_t> start, size_t size, const
 Image decode_image(const Bytes& bytes, const Location& source, Budget& budget) {
     const ImageHeader header = read_image_header(bytes, bytes.size(), source);
     budget.spend(Cost::of_bytes(header.decoded_bytes()), source);
-    Image image = reader_for(bytes).decode(bytes, header, source);
+    Image image = reader_for(bytes, source).decode(bytes, header, source);
     if (image.format == kTexelsRgba32f) make_finite(image);
+    for (size_t i = 0; image.has_alpha && !image.has_transparency && i < image.texel_count(); ++i)
+        image.has_transparency = image.get(i).w < 1;
     return image;
 }
 
@@ -128,7 +136,10 @@ Image decode_image(const Bytes& bytes, const Location& source) {
 }
 
 Image read_image(const std::filesystem::path& file, Loading& loading) {
-    return decode_image(loading.read_bytes(file), {file.string()}, loading.budget);
+    Image image = decode_image(loading.read_bytes(file), {file.string()}, loading.budget);
+    if (!image.remark.empty())
+        loading.warnings.add({file.string()}, fmt::format("in '{}', {}", file.filename().string(), image.remark));
+    return image;
 }
 
 Image read_image(const std::filesystem::path& file) { return decode_image(read_bytes(file), {file.string()}); }
