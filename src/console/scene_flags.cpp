@@ -31,7 +31,7 @@ void add_render_flag(std::vector<Entry>& overrides, std::string_view key, const 
 }  // namespace
 
 void SceneFlags::add_to(CLI::App& command, bool needs_file) {
-    command.add_option("scene", file_, "A .toml, .gltf, .glb, .obj, .ply, .pbrt or Mitsuba .xml file")
+    command.add_option("scene", file_, "A .toml, .gltf, .glb, .obj, .ply, .stl, .pbrt or Mitsuba .xml file")
         ->required(needs_file)
         ->type_name("FILE");
     command.add_option("--size", size_, "The picture's size, such as 1920x1080")->type_name("WxH");
@@ -46,10 +46,19 @@ void SceneFlags::add_to(CLI::App& command, bool needs_file) {
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     command.add_option("--gltf-scene", import_.scene, "Which of a glTF file's scenes")->type_name("NAME");
     command.add_option("--variant", import_.variant, "Which of a glTF file's material variants")->type_name("NAME");
+    command.add_option("-D,--define", definitions_, "A value for a Mitsuba file's $NAME; may repeat")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
 SceneRequest SceneFlags::request() const {
     SceneRequest request{file_, {import_, {}}};
+    for (const std::string& definition : definitions_) {
+        if (definition.find('=') == std::string::npos || definition.find('\n') != std::string::npos)
+            throw Error({"-D " + shortened(definition, 200)}, "expected NAME=VALUE, on one line");
+        request.options.import.define += definition + "\n";
+    }
     std::vector<Entry>& overrides = request.options.overrides;
     std::string sides = lower_case(size_);
     std::replace(sides.begin(), sides.end(), 'x', ',');

@@ -27,6 +27,7 @@ public:
 private:
     std::string file_, size_, spp_, bounces_, seed_, environment_, camera_;
     std::vector<std::string> settings_;
+    std::vector<std::string> definitions_;
     ImportOptions import_;
 };
 

@@ -5,10 +5,11 @@
 
 namespace blitray {
 
-// Each is a name or a number from 0. Empty: the file's default.
+// Empty: the file's default.
 struct ImportOptions {
-    std::string scene;    // of a glTF file's scenes
-    std::string variant;  // of its material variants
+    std::string scene;     // of a glTF file's scenes, by name or number
+    std::string variant;   // of its material variants
+    std::string define{};  // lines of name=value, for a Mitsuba file
 
     auto operator<=>(const ImportOptions&) const = default;
 };

@@ -9,8 +9,10 @@
 #include "formats/obj/obj.h"
 #include "formats/pbrt/pbrt.h"
 #include "formats/ply.h"
+#include "formats/stl.h"
 #include "formats/toml/scene_editor.h"
 #include "scene/cameras.h"
+#include "scene/fields.h"
 #include "scene/hierarchy.h"
 
 namespace blitray {
@@ -20,7 +22,8 @@ namespace fs = std::filesystem;
 
 // Formats that describe an object rather than a lit scene.
 bool is_plain_model(const std::string& extension) {
-    return extension == ".gltf" || extension == ".glb" || extension == ".obj" || extension == ".ply";
+    return extension == ".gltf" || extension == ".glb" || extension == ".obj" || extension == ".ply" ||
+           extension == ".stl";
 }
 
 bool has_emitter(const Scene& scene) {
@@ -70,15 +73,41 @@ Scene complete(Scene scene, const fs::path& file, bool has_environment_table, co
 
 Scene import_by_extension(const fs::path& file, const ImportOptions& options, Loading& loading) {
     const std::string extension = extension_of(file);
+    check_import_options(file, options);
     if (extension == ".gltf" || extension == ".glb") return import_gltf(file, options, loading);
-    if (options != ImportOptions{})
-        throw Error({file.string()}, "only glTF files have scenes and variants to choose from");
     if (extension == ".obj") return import_obj(file, loading);
     if (extension == ".ply") return import_ply(file, loading);
+    if (extension == ".stl") return import_stl(file, loading);
     if (extension == ".pbrt") return import_pbrt(file, loading);
-    if (extension == ".xml") return import_mitsuba(file, loading);
+    if (extension == ".xml") return import_mitsuba(file, options.define, loading);
     throw Error({file.string()},
-                "unknown kind of scene: the name must end in .toml, .gltf, .glb, .obj, .ply, .pbrt or .xml");
+                "unknown kind of scene: the name must end in .toml, .gltf, .glb, .obj, .ply, .stl, .pbrt or .xml");
+}
+
+// Other formats limit the product of a factor and its texture. A key's range is for the factor, so the texture takes
+// what is beyond it.
+void move_excess_to_textures(Scene& scene) {
+    std::map<std::pair<Index, float>, Index> stronger;
+    const auto limit = [&](auto& input, float most) {
+        const float excess = max_component(vec3(input.factor)) / most;
+        if (input.texture == kNone || excess <= 1) return;
+        const auto [entry, is_new] = stronger.try_emplace({input.texture, excess});
+        if (is_new) {
+            SceneTexture texture = scene.textures[input.texture];
+            texture.strength = min(texture.strength * excess, 1e15f);
+            entry->second = append(scene.textures, std::move(texture));
+        }
+        input.factor = glm::min(input.factor / excess, most);
+        input.texture = entry->second;
+    };
+    for (SceneMaterial& material : scene.materials) {
+        for (const Field& field : fields_of<SceneMaterial>()) {
+            const auto most = static_cast<float>(field.range.high);
+            if (field.kind == FieldKind::scalar_input)
+                limit(*static_cast<ScalarInput*>(field.storage(&material)), most);
+            if (field.kind == FieldKind::color_input) limit(*static_cast<ColorInput*>(field.storage(&material)), most);
+        }
+    }
 }
 
 // What every load does around `read`.
@@ -103,8 +132,17 @@ Scene load_with(const fs::path& file, const LoadOptions& options, Warnings& warn
 
 }  // namespace
 
+void check_import_options(const fs::path& file, const ImportOptions& options) {
+    const std::string extension = extension_of(file);
+    if (extension != ".gltf" && extension != ".glb" && !(options.scene.empty() && options.variant.empty()))
+        throw Error({file.string()}, "only glTF files have scenes and variants to choose from");
+    if (extension != ".xml" && !options.define.empty())
+        throw Error({file.string()}, "only Mitsuba files have names to define");
+}
+
 Scene import_model(const fs::path& file, const ImportOptions& options, Loading& loading) {
     Scene model = import_by_extension(file, options, loading);
+    move_excess_to_textures(model);
     note_image_files(model, loading);
     return model;
 }

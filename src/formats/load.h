@@ -28,6 +28,9 @@ Scene load_scene_text(const std::string& text, const std::filesystem::path& file
 // Warns if there is none.
 std::string read_scene_text(const std::filesystem::path& file, Warnings& warnings);
 
+// Throws if they are not for a file of this kind.
+void check_import_options(const std::filesystem::path& file, const ImportOptions& options);
+
 // What a file other than a scene file holds, with nothing added.
 Scene import_model(const std::filesystem::path& file, const ImportOptions& options, Loading& loading);
 

@@ -20,6 +20,7 @@ std::string import_text(const fs::path& file, const ImportOptions& options) {
         fmt::format("version = {}\n\n[import]\nfile = {}\n", kSceneFormatVersion, quote(file.filename().string()));
     if (!options.scene.empty()) text += fmt::format("scene = {}\n", quote(options.scene));
     if (!options.variant.empty()) text += fmt::format("variant = {}\n", quote(options.variant));
+    if (!options.define.empty()) text += fmt::format("define = {}\n", quote(options.define));
     return text;
 }
 
@@ -41,8 +42,7 @@ OpenScene::OpenScene(const fs::path& file, LoadOptions options, AssetReceiver on
       has_own_file_(extension_of(file) == ".toml") {
     const auto loader = [this](const std::string& text, const fs::path& as) { return load(text, as); };
     if (has_own_file_) {
-        if (options_.import != ImportOptions{})
-            throw Error({file.string()}, "only glTF files have scenes and variants to choose from");
+        check_import_options(file, options_.import);
         own_stamp_ = stamp_of(source_);
         remember(std::string(as_text(read_bytes(file))));
         document_.emplace(saved_text_, source_, loader);

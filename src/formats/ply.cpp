@@ -9,6 +9,7 @@
 
 #include "formats/files.h"
 #include "formats/inflate.h"
+#include "formats/mention.h"
 #include "formats/polygons.h"
 #include "formats/text_cursor.h"
 #include "kernels/shading/srgb.h"
@@ -40,6 +41,8 @@ enum Role {
     kTy,
     kTz,
     kTw,
+    kAlpha,
+    kTextureNumber,
     kCorners,
     kCornerUvs,
     kIgnored
@@ -64,6 +67,8 @@ Role role_of(const std::string& name) {
                                                                        {"ty"},
                                                                        {"tz"},
                                                                        {"tw"},
+                                                                       {"alpha"},
+                                                                       {"texnumber"},
                                                                        {"vertex_indices", "vertex_index"},
                                                                        {"texcoord"}};
     const auto found = std::find_if(aliases.begin(), aliases.end(), [&](const auto& names) {
@@ -76,6 +81,7 @@ struct Property {
     Role role = kIgnored;
     Scalar type = Scalar::float32;
     std::optional<Scalar> count_type;  // of a list
+    Mention mention;
 };
 
 struct Element {
@@ -93,7 +99,8 @@ struct Element {
 
 class PlyParser {
 public:
-    std::string_view texture_file;
+    std::vector<std::string_view> texture_files;
+    std::vector<uint32_t> triangle_textures;  // which of them; empty unless the faces say
 
     PlyParser(std::string_view data, const std::string& file, Loading& loading)
         : data_(data.substr(data.starts_with("\xef\xbb\xbf") ? 3 : 0)),
@@ -102,20 +109,29 @@ public:
           warnings_(loading.warnings),
           budget_(loading.budget) {}
 
-    Location texture_location() const { return text_.location_of(texture_file); }
+    Location location_of(std::string_view word) const { return text_.location_of(word); }
 
     Mesh parse() {
         read_header();
         find_vertices();
         for (const Element& element : elements_) read_element(element);
         mesh_.positions = to_single_precision(positions_, {file_}, warnings_);
-        if (corner_uvs_.size() == corners_.size() && !corners_.empty()) give_corners_own_vertices();
+        if (!corner_uvs_.empty() || !face_colors_.empty()) give_corners_own_vertices();
+        decode_float_colors();
         budget_.spend(Cost::of_triangles(count_triangles(polygon_sizes_)), {file_});
         size_t first = 0;
-        for (const uint32_t size : polygon_sizes_) {
-            triangulate(std::span(corners_).subspan(first, size), mesh_.positions, mesh_.triangles);
-            first += size;
+        for (size_t face = 0; face < polygon_sizes_.size(); first += polygon_sizes_[face++]) {
+            const std::span corners = std::span(corners_).subspan(first, polygon_sizes_[face]);
+            // So that dropping a triangle cannot put them out of step with their textures.
+            if (face < face_textures_.size() &&
+                !std::ranges::all_of(corners, [&](uint32_t i) { return is_finite(mesh_.positions[i]); }))
+                continue;
+            triangulate(corners, mesh_.positions, mesh_.triangles);
+            if (!face_textures_.empty())
+                triangle_textures.resize(mesh_.triangles.size(),
+                                         face < face_textures_.size() ? face_textures_[face] : 0);
         }
+        drop_non_finite(mesh_, {file_}, warnings_);
         if (mesh_.triangles.empty()) warnings_.add({file_}, "the file has no faces, and points alone are not drawn");
         return std::move(mesh_);
     }
@@ -139,7 +155,11 @@ private:
             type = text_.word();
         }
         property.type = scalar_type(type);
-        property.role = role_of(lower_case(text_.word()));
+        const std::string_view name = text_.word();
+        property.role = role_of(lower_case(name));
+        property.mention = {
+            warnings_, text_.location_of(name),
+            fmt::format("the property '{}' of '{}'", shortened(name, 40), shortened(elements_.back().name, 40))};
         if ((property.role == kCorners || property.role == kCornerUvs) != property.count_type.has_value())
             property.role = kIgnored;
         elements_.back().properties.push_back(property);
@@ -168,9 +188,9 @@ private:
             } else if (keyword == "property") {
                 read_property(keyword);
             } else if (keyword == "comment") {
-                if (text_.word() == "TextureFile") texture_file = text_.rest_of_line();
+                if (lower_case(text_.word()) == "texturefile") texture_files.push_back(text_.rest_of_line());
             } else if (!keyword.empty() && keyword != "obj_info" && keyword != "end_header") {
-                warnings_.add(text_.location_of(keyword), "a header line with an unknown keyword is ignored");
+                mention_ignored(warnings_, text_.location_of(keyword), "a header line with an unknown keyword");
             }
         }
         position_ = text_.offset();
@@ -208,8 +228,7 @@ private:
         if (encoding_ == Encoding::ascii) {
             last_word_ = text_.next_word();
             if (last_word_.empty()) refuse("the file is cut short");
-            const std::optional<double> value = parse_number(last_word_);
-            return value ? *value : text_.number(last_word_);
+            return text_.number_or_nan(last_word_);
         }
         switch (type) {
             case Scalar::int8: return read_binary<int8_t>();
@@ -248,42 +267,94 @@ private:
                 declared_at);
             positions_.reserve(element.count);
         }
-        const VertexLayout layout{element.find(kNx) != nullptr,      element.find(kU) != nullptr,
-                                  element.find(kU2) != nullptr,      element.find(kTw) != nullptr,
-                                  element.find(kOpacity) != nullptr, element.find(kRed)};
+        const bool faces = element.name == "face";
+        const Layout layout = use_properties(element, vertices, faces);
+        bool is_opaque = true;
         for (size_t i = 0; i < element.count; ++i) {
-            std::array<double, kIgnored + 1> values{};
+            Values values{};
             for (const Property& property : element.properties) {
                 if (property.count_type) {
                     read_list(element, property);
-                    continue;
-                }
-                values[property.role] = read(property.type);
-                if (vertices && property.role <= kZ && !(std::abs(values[property.role]) < 1e30)) {
-                    refuse(fmt::format("vertex {} has a coordinate that is not a finite number", i));
+                } else {
+                    values[property.role] = read(property.type);
                 }
             }
+            is_opaque &= values[kAlpha] == 1 || values[kAlpha] >= 255;
             if (vertices) add_vertex(layout, values);
+            if (faces) add_face(layout, values);
         }
+        if (const Property* alpha = element.find(kAlpha); alpha != nullptr && is_opaque) alpha->mention.use();
     }
 
-    struct VertexLayout {
-        bool normal, uv, second_uv, tangent, opacity;
-        const Property* red;
+    using Values = std::array<double, kIgnored + 1>;
+
+    struct Layout {
+        bool normal = false, uv = false, second_uv = false, tangent = false, opacity = false, texture = false;
+        const Property* red = nullptr;
     };
 
-    void add_vertex(const VertexLayout& layout, const std::array<double, kIgnored + 1>& v) {
-        positions_.emplace_back(v[kX], v[kY], v[kZ]);
+    static Layout use_properties(const Element& element, bool vertices, bool faces) {
+        const auto use = [&](Role first, Role last) {
+            if (element.find(first) == nullptr) return false;
+            for (const Property& property : element.properties) {
+                if (property.role >= first && property.role <= last) property.mention.use();
+            }
+            return true;
+        };
+        Layout layout;
+        if (element.count == 0) std::ranges::for_each(element.properties, [](const Property& p) { p.mention.use(); });
+        if ((vertices || faces) && use(kRed, kBlue)) layout.red = element.find(kRed);
+        if (faces || element.name == "tristrips") use(kCorners, kCorners);
+        if (faces) {
+            use(kNx, kNz);  // a face has its own normal anyway
+            layout.uv = use(kCornerUvs, kCornerUvs);
+            layout.texture = use(kTextureNumber, kTextureNumber);
+        }
+        if (!vertices) return layout;
+        use(kX, kZ);
+        return {use(kNx, kNz),
+                use(kU, kV),
+                use(kU2, kV2),
+                element.find(kTw) != nullptr && use(kTx, kTw),
+                layout.red != nullptr && use(kOpacity, kOpacity),
+                false,
+                layout.red};
+    }
+
+    // Integers are sRGB. Floats are left for decode_float_colors.
+    vec4 color_of(const Layout& layout, const Values& v) {
+        const vec3 color(v[kRed], v[kGreen], v[kBlue]);
+        const float white = size_of(layout.red->type) == 2 ? 65535 : 255;
+        const bool is_float = layout.red->type >= Scalar::float32;
+        has_float_colors_ |= is_float;
+        return {is_float ? color : srgb_to_linear(color / white), layout.opacity ? v[kOpacity] : 1};
+    }
+
+    // They are linear, unless they run up to 255 as bytes do.
+    void decode_float_colors() {
+        if (!has_float_colors_ || std::ranges::none_of(mesh_.colors, [](vec4 c) { return max_component(vec3(c)) > 8; }))
+            return;
+        for (vec4& color : mesh_.colors) color = {srgb_to_linear(vec3(color) / 255.0f), color.w};
+    }
+
+    void add_vertex(const Layout& layout, const Values& v) {
+        const glm::dvec3 position(v[kX], v[kY], v[kZ]);
+        positions_.push_back(length(position) < 1e30 ? position : glm::dvec3(NAN));
         if (layout.normal) mesh_.normals.emplace_back(v[kNx], v[kNy], v[kNz]);
         if (layout.uv) mesh_.uvs.emplace_back(v[kU], 1 - v[kV]);
         if (layout.second_uv) mesh_.second_uvs.emplace_back(v[kU2], 1 - v[kV2]);
         if (layout.tangent) mesh_.tangents.emplace_back(v[kTx], v[kTy], v[kTz], v[kTw]);
-        if (layout.red == nullptr) return;
-        // Integers are sRGB, and floats linear.
-        const vec3 color(v[kRed], v[kGreen], v[kBlue]);
-        const float white = size_of(layout.red->type) == 2 ? 65535 : 255;
-        mesh_.colors.emplace_back(layout.red->type >= Scalar::float32 ? color : srgb_to_linear(color / white),
-                                  layout.opacity ? v[kOpacity] : 1);
+        if (layout.red != nullptr) mesh_.colors.push_back(color_of(layout, v));
+    }
+
+    // Its lists have been read. MeshLab gives no UVs to a face without a texture.
+    void add_face(const Layout& layout, const Values& v) {
+        if (layout.uv) corner_uvs_.resize(corners_.size(), vec2(0));
+        if (layout.red != nullptr) face_colors_.resize(corners_.size(), color_of(layout, v));
+        if (layout.texture)
+            face_textures_.resize(
+                polygon_sizes_.size(),
+                static_cast<uint32_t>(v[kTextureNumber] >= 0 && v[kTextureNumber] < 1e9 ? v[kTextureNumber] : 1e9));
     }
 
     uint32_t vertex_index(double value) const {
@@ -334,19 +405,15 @@ private:
         }
     }
 
-    // MeshLab keeps UVs on faces.
+    // For UVs or colours on faces. Colours on vertices come before these.
     void give_corners_own_vertices() {
-        const auto spread = [&](auto& attribute) {
-            if (attribute.empty()) return;
-            const auto shared = std::exchange(attribute, {});
-            for (const uint32_t corner : corners_) attribute.push_back(shared[corner]);
-        };
-        spread(mesh_.positions);
-        spread(mesh_.normals);
-        spread(mesh_.colors);
-        spread(mesh_.second_uvs);
-        spread(mesh_.tangents);
-        mesh_.uvs = std::move(corner_uvs_);
+        const Mesh shared = std::exchange(mesh_, {});
+        for (const uint32_t corner : corners_) append_vertex(mesh_, shared, corner);
+        if (!corner_uvs_.empty()) (mesh_.uvs = std::move(corner_uvs_)).resize(corners_.size(), vec2(0));
+        if (!face_colors_.empty() && !mesh_.colors.empty())
+            mention_ignored(warnings_, {file_}, "the colour of faces whose vertices have their own");
+        if (!face_colors_.empty() && mesh_.colors.empty())
+            (mesh_.colors = std::move(face_colors_)).resize(corners_.size(), vec4(1));
         for (size_t i = 0; i < corners_.size(); ++i) corners_[i] = i;
     }
 
@@ -364,6 +431,9 @@ private:
     std::vector<uint32_t> corners_;
     std::vector<uint32_t> polygon_sizes_;
     std::vector<vec2> corner_uvs_;
+    std::vector<vec4> face_colors_;  // for each corner
+    std::vector<uint32_t> face_textures_;
+    bool has_float_colors_ = false;
     Mesh mesh_;
 };
 
@@ -382,25 +452,40 @@ Scene import_ply(const std::filesystem::path& file, Loading& loading) {
     const std::string converted = utf16 ? decode_text(bytes) : "";
     PlyParser parser(utf16 ? converted : as_text(bytes), file.string(), loading);
 
-    Node node;
-    node.name = file.stem().string();
-    node.origin = {file.string()};
-    node.shape = Shape::mesh;
-    node.mesh = std::make_shared<Mesh>(parser.parse());
+    Mesh whole = parser.parse();
+
+    // A face whose number names no texture goes without.
+    const size_t texture_count = whole.uvs.empty() ? 0 : parser.texture_files.size();
+    std::map<size_t, std::vector<glm::uvec3>> by_texture;
+    for (size_t i = 0; i < parser.triangle_textures.size(); ++i)
+        by_texture[std::min<size_t>(parser.triangle_textures[i], texture_count)].push_back(whole.triangles[i]);
+    if (by_texture.empty()) by_texture[0];
+    for (size_t i = 0; i < parser.texture_files.size(); ++i) {
+        loading.note_asset(file.parent_path(), std::string(parser.texture_files[i]));
+        if (i >= texture_count || !by_texture.contains(i))
+            mention_ignored(loading.warnings, parser.location_of(parser.texture_files[i]),
+                            "a TextureFile that no face with UVs uses");
+    }
+    loading.budget.count(Cost::of_nodes(by_texture.size()), {file.string()});
 
     Scene scene;
-    SceneMaterial material;
-    material.name = node.name;
-    if (!node.mesh->colors.empty()) material.color = {vec3(1)};
-    if (!parser.texture_file.empty() && !node.mesh->uvs.empty()) {
-        SceneTexture texture;
-        texture.name = node.name;
-        texture.origin = parser.texture_location();
-        texture.file = file.parent_path() / parser.texture_file;
-        material.color = {vec3(1), append(scene.textures, texture)};
+    const Named named{file.stem().string(), {file.string()}};
+    const Index parent = by_texture.size() > 1 ? append(scene.nodes, Node{named}) : kNone;
+    for (auto& [number, triangles] : by_texture) {
+        Node node{named, Shape::mesh, parent};
+        if (parent != kNone) node.name += fmt::format("/{}", number);
+        node.mesh = std::make_shared<Mesh>(parent == kNone ? std::exchange(whole, {})
+                                                           : with_used_vertices(whole, std::move(triangles)));
+        SceneMaterial material{{node.name, {}}};
+        if (!node.mesh->colors.empty()) material.color = {vec3(1)};
+        if (number < texture_count) {
+            SceneTexture texture{{node.name, parser.location_of(parser.texture_files[number])}};
+            texture.file = file.parent_path() / parser.texture_files[number];
+            material.color = {vec3(1), append(scene.textures, texture)};
+        }
+        node.imported_material = append(scene.materials, material);
+        scene.nodes.push_back(node);
     }
-    node.imported_material = append(scene.materials, material);
-    scene.nodes.push_back(node);
     return scene;
 }
 

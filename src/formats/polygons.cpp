@@ -45,28 +45,47 @@ void triangulate(std::span<const uint32_t> corners, const std::vector<vec3>& pos
         const size_t s = dot(cross(at(1), at(2)), cross(at(2), at(3))) < 0 ? 1 : 0;
         triangles.emplace_back(corners[s], corners[s + 1], corners[s + 2]);
         triangles.emplace_back(corners[s], corners[s + 2], corners[(s + 3) % 4]);
+    } else if (!std::ranges::all_of(corners, [&](uint32_t i) { return is_finite(positions[i]); })) {
+        for (size_t i = 2; i < corners.size(); ++i) triangles.emplace_back(corners[0], corners[i - 1], corners[i]);
     } else if (corners.size() > 4) {
         for (const glm::uvec3& ear : clip_ears(flatten(corners, positions)))
             triangles.emplace_back(corners[ear.x], corners[ear.y], corners[ear.z]);
     }
 }
 
+void drop_non_finite(Mesh& mesh, const Location& source, Warnings& warnings) {
+    const auto is_bad = [](auto value) { return !all(lessThan(abs(value), decltype(value)(1e30f))); };
+    for (std::vector<vec2>* uvs : {&mesh.uvs, &mesh.second_uvs}) {
+        if (std::ranges::none_of(*uvs, is_bad)) continue;
+        warnings.add(source, "a UV that is not a finite number is taken as 0");
+        std::ranges::replace_if(*uvs, is_bad, vec2(0));
+    }
+    if (std::ranges::none_of(mesh.positions, is_bad)) return;
+    warnings.add(source, "a triangle with a position that is not a finite number is left out");
+    const std::vector<vec3>& p = mesh.positions;
+    std::erase_if(mesh.triangles, [&](glm::uvec3 t) { return is_bad(p[t.x]) || is_bad(p[t.y]) || is_bad(p[t.z]); });
+    std::ranges::replace_if(mesh.positions, is_bad, mesh.triangles.empty() ? vec3(0) : vec3(p[mesh.triangles[0].x]));
+}
+
+// Beyond 20 km, single precision is coarser than a millimetre.
+bool lies_far_out(dvec3 center, double size) { return length(center) > 2e4 && length(center) > 20 * size; }
+
+void warn_of_recentring(dvec3 center, const Location& source, Warnings& warnings) {
+    warnings.add(source, fmt::format("the model lies far out, so its centre ({}, {}, {}) is moved to the origin",
+                                     center.x, center.y, center.z));
+}
+
 std::vector<vec3> to_single_precision(const std::vector<dvec3>& positions, const Location& source, Warnings& warnings) {
-    if (positions.empty()) return {};
-    dvec3 low = positions[0];
-    dvec3 high = low;
+    dvec3 low(1e30);
+    dvec3 high(-1e30);
     for (const dvec3& p : positions) {
+        if (std::isnan(p.x + p.y + p.z)) continue;
         low = glm::min(low, p);
         high = glm::max(high, p);
     }
-    dvec3 shift = 0.5 * (low + high);
-    // Beyond 20 km, single precision is coarser than a millimetre.
-    if (length(shift) > 2e4 && length(shift) > 20 * length(high - low)) {
-        warnings.add(source, fmt::format("the model lies far out, so its centre ({}, {}, {}) is moved to the origin",
-                                         shift.x, shift.y, shift.z));
-    } else {
-        shift = dvec3(0);
-    }
+    const dvec3 center = 0.5 * (low + high);
+    const dvec3 shift = lies_far_out(center, length(high - low)) ? center : dvec3(0);
+    if (shift != dvec3(0)) warn_of_recentring(shift, source, warnings);
     std::vector<vec3> result(positions.size());
     std::transform(positions.begin(), positions.end(), result.begin(), [&](dvec3 p) { return vec3(p - shift); });
     return result;

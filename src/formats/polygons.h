@@ -18,6 +18,13 @@ size_t count_triangles(std::span<const uint32_t> polygon_sizes);
 void triangulate(std::span<const uint32_t> corners, const std::vector<vec3>& positions,
                  std::vector<glm::uvec3>& triangles);
 
+// Drops the triangles that have a position which is not finite, and zeroes such UVs, with a warning.
+void drop_non_finite(Mesh& mesh, const Location& source, Warnings& warnings);
+
+// Whether single precision would ruin a model of this size, this far out.
+bool lies_far_out(glm::dvec3 center, double size);
+void warn_of_recentring(glm::dvec3 center, const Location& source, Warnings& warnings);
+
 // Converts to single precision. A model that would lose its shape by that, such as one in survey coordinates, is moved
 // to the origin first, with a warning.
 std::vector<vec3> to_single_precision(const std::vector<glm::dvec3>& positions, const Location& source,

@@ -26,7 +26,9 @@ std::optional<double> parse_number(std::string_view word) {
     if (word.starts_with('+')) word.remove_prefix(1);
     double value = 0;
     const auto [end, error] = fast_float::from_chars(word.data(), word.data() + word.size(), value);
-    if (error == std::errc::invalid_argument || end != word.data() + word.size()) return std::nullopt;
+    if (error == std::errc::invalid_argument) return std::nullopt;
+    // Older Windows programs write 1.#INF, -1.#IND and 1.#QNAN.
+    if (end != word.data() + word.size()) return word.find("1.#") <= 1 ? std::optional<double>(NAN) : std::nullopt;
     return value;
 }
 
@@ -86,6 +88,12 @@ double TextCursor::number(std::string_view word) const {
     if (!value) refuse(word, not_a("a number", word));
     if (!(std::abs(*value) < 1e30)) refuse(word, not_a("a finite number", word));
     return *value;
+}
+
+double TextCursor::number_or_nan(std::string_view word) const {
+    const std::optional<double> value = parse_number(word);
+    if (!value) refuse(word, not_a("a number", word));
+    return std::abs(*value) < 1e30 ? *value : NAN;
 }
 
 int64_t TextCursor::integer(std::string_view word) const {

@@ -34,6 +34,9 @@ public:
     // Passes exactly one line ending.
     void next_line();
 
+    // Throws unless the word is a number. One that is not finite, or is far too large, gives NaN.
+    double number_or_nan(std::string_view word) const;
+
     // These throw unless the word is a finite number.
     double number(std::string_view word) const;
     int64_t integer(std::string_view word) const;

@@ -37,7 +37,7 @@ Material "diffuse" "rgb reflectance" [0 0 0]
         return mean(seen("floor.xml",
                          fmt::format(R"(<scene version="3.0.0">
 <sensor type="perspective"><float name="fov" value="1"/><transform name="to_world">)"
-                                     R"(<lookat origin="0 0 0.01" target="0 0 0" up="0 1 0"/></transform></sensor>
+                                     R"(<lookat origin="0 0 0.02" target="0 0 0" up="0 1 0"/></transform></sensor>
 <shape type="rectangle"><transform name="to_world"><scale value="1000"/></transform></shape>
 {}</scene>)",
                                      lights),
@@ -48,14 +48,6 @@ Material "diffuse" "rgb reflectance" [0 0 0]
 };
 
 vec3 floor_in_scene(float irradiance) { return vec3(0.5f * kInvPi * irradiance); }
-
-// The centre of the light in a picture, in pixels.
-vec2 centre_of_light(const Picture& picture) {
-    vec3 sum(0);
-    for (uint32_t i = 0; i < picture.pixels.size(); ++i)
-        sum += vec3(vec2(i % picture.width, i / picture.width) + 0.5f, 1) * picture.pixels[i].color.x;
-    return vec2(sum) / sum.z;
-}
 
 // Looking along +Z with Y up, pbrt has +X on the right and spans the shorter side. Mitsuba has it on the left, and
 // spans the width.

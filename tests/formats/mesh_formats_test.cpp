@@ -91,7 +91,6 @@ TEST(Obj, ErrorsNameLineAndColumn) {
     EXPECT_TRUE(contains(files.error_of("m.obj", corners + "vn 0 0 1\nf 1 2//7 3"),
                          "m.obj:5:8: normal index 7 is out of range"));
     EXPECT_TRUE(contains(files.error_of("m.obj", corners + "f 1 2"), "m.obj:4:1: the file is cut short"));
-    EXPECT_TRUE(contains(files.error_of("m.obj", "v 0 nan 0"), "m.obj:1:5: 'nan' is not a finite number"));
     EXPECT_TRUE(contains(files.error_of("m.obj", "\nv 0,5 1 0"),
                          "m.obj:2:3: '0,5' is not a number (write decimals with a point"));
     EXPECT_TRUE(contains(files.error_of("m.obj", "v 0 1\n"), "m.obj:1:6: a number is missing here"));
@@ -217,8 +216,9 @@ TEST_F(Gltf, SkinsMorphTargetsAndInstancesTakeTheirDefaultPose) {
     const auto skinned =
         std::find_if(scene.nodes.begin(), scene.nodes.end(), [](const Node& n) { return n.name.ends_with("/skin"); });
     // Its one joint is 5 m back, and half of the morph target moves vertex 0 alone.
-    EXPECT_EQ(skinned->mesh->positions[0], vec3(0.5f, 0, -5));
-    EXPECT_EQ(skinned->mesh->positions[3], vec3(1, 1, -5));
+    const glm::dmat4 to_world = place_nodes(scene).at(skinned - scene.nodes.begin()).to_world;
+    EXPECT_EQ(vec3(to_world * glm::dvec4(skinned->mesh->positions[0], 1)), vec3(0.5f, 0, -5));
+    EXPECT_EQ(vec3(to_world * glm::dvec4(skinned->mesh->positions[3], 1)), vec3(1, 1, -5));
 }
 
 TEST_F(Gltf, ErrorsNameLineAndColumn) {

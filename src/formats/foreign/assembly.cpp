@@ -11,7 +11,7 @@
 #include "kernels/geometry/panorama.h"
 #include "kernels/shading/fresnel.h"
 #include "kernels/shading/texture.h"
-#include "scene/conductors.h"
+#include "scene/fields.h"
 #include "scene/hierarchy.h"
 
 namespace blitray {
@@ -48,8 +48,7 @@ Index Assembly::define_material(SceneMaterial material, bool nonlinear) {
 
 Index Assembly::material_for(Index surface, const ShapeExtras& extras) {
     SceneMaterial material = surfaces_[surface].material;
-    const bool hollow = material.boundary ||
-                        (!material.thin && material.transmission.factor + material.diffuse_transmission.factor > 0);
+    const bool hollow = material.boundary || material.transmission.factor + material.diffuse_transmission.factor > 0;
     const SceneFog medium = hollow ? extras.medium : SceneFog{};
     std::vector<float> key = {
         static_cast<float>(surface), static_cast<float>(extras.emission.texture), extras.emit_both_sides ? 1.0f : 0.0f,
@@ -63,6 +62,7 @@ Index Assembly::material_for(Index surface, const ShapeExtras& extras) {
     material.emission = emission;
     material.emit_both_sides = extras.emit_both_sides;
     if (extras.alpha.factor != 1 || extras.alpha.texture != kNone) material.alpha = extras.alpha;
+    material.holds_medium = material.thin && medium.absorption + medium.scattering != vec3(0);
     material.absorption += medium.absorption;
     material.scattering += medium.scattering;
     if (medium.scattering != vec3(0)) material.scattering_anisotropy = medium.anisotropy;
@@ -140,7 +140,21 @@ void Assembly::resample_environment(uint32_t width, const std::function<vec3(vec
     scene.environment.image = image;
 }
 
-Scene Assembly::finish() {
+void Assembly::choose_channels(const std::function<Channel(const Image&)>& channel_of) {
+    const Image colored(1, 1, kTexelsRgba32f);  // as a pattern is
+    for (SceneMaterial& material : scene.materials) {
+        for (const Field& field : fields_of<SceneMaterial>()) {
+            if (field.kind != FieldKind::scalar_input) continue;
+            ScalarInput& input = *static_cast<ScalarInput*>(field.storage(&material));
+            if (input.texture == kNone) continue;
+            const Image* image = scene.textures[input.texture].image.get();
+            const Channel channel = channel_of(image != nullptr ? *image : colored);
+            if (channel != Channel::alpha || &input != &material.alpha) input.channel = channel;
+        }
+    }
+}
+
+Scene Assembly::finish(const std::function<Channel(const Image&)>& channel_of) {
     require_host_memory(put_off_, whole_);
     expand_instances();
     tbb::parallel_invoke([&] { load_scene_images(scene, loading); },
@@ -148,6 +162,7 @@ Scene Assembly::finish() {
                              tbb::parallel_for(size_t{0}, pending_.size(),
                                                [&](size_t i) { *pending_[i].mesh = pending_[i].read(); });
                          });
+    choose_channels(channel_of);
     // Exact for a plain colour, and at a texture's mean.
     for (const Index index : nonlinear_materials_) {
         SceneMaterial& material = scene.materials[index];
@@ -169,19 +184,26 @@ void set_alphas(SceneMaterial& material, float alpha_u, float alpha_v) {
     material.anisotropy_rotation = alpha_v > alpha_u ? 90 : 0;
 }
 
-bool set_named_conductor(SceneMaterial& material, std::string_view symbol) {
-    const auto* found =
-        std::find_if(kConductors.begin(), kConductors.end(), [&](const Conductor& c) { return c.symbol == symbol; });
-    if (found == kConductors.end()) return false;
-    material.conductor_eta = to_vec3(found->eta.data());
-    material.conductor_k = to_vec3(found->k.data());
-    return true;
+bool has_textures(SceneMaterial material) {
+    bool found = false;
+    for_each_texture(material, [&](Index) { found = true; });
+    return found;
 }
 
 void set_diffuse_sheet(SceneMaterial& material, ColorInput reflectance, ColorInput transmittance) {
-    const float through = max_component(limited(transmittance).factor);
-    const float share = through / max(through + max_component(limited(reflectance).factor), 1e-20f);
+    reflectance = limited(reflectance);
+    transmittance = limited(transmittance);
+    const float through = max_component(transmittance.factor);
+    const float sum = through + max_component(reflectance.factor);
     material.specular = {0};
+    material.diffuse_transmission_adds = sum > 1;
+    if (material.diffuse_transmission_adds) {
+        material.diffuse_transmission = {1};
+        material.color = reflectance;
+        material.diffuse_transmission_color = transmittance;
+        return;
+    }
+    const float share = through / max(sum, 1e-20f);
     material.diffuse_transmission = {share};
     material.color = limited({reflectance.factor / max(1 - share, 1e-20f), reflectance.texture});
     material.diffuse_transmission_color = limited({transmittance.factor / max(share, 1e-20f), transmittance.texture});
@@ -193,7 +215,6 @@ void set_glass(SceneMaterial& material, float ior, bool thin) {
     material.roughness = {0};
     material.ior = clamp(ior, 1, 6);
     material.thin = thin;
-    if (thin) material.specular_color = {vec3(2 / (1 + normal_reflectance(material.ior)))};
 }
 
 vec3 filter_image(const Image& image, vec2 position, bool wraps) {

@@ -49,7 +49,8 @@ public:
     // Takes the radiance from each direction of the world.
     void resample_environment(uint32_t width, const std::function<vec3(vec3)>& radiance);
 
-    Scene finish();
+    // `channel_of` tells what a number reads of an image in colour.
+    Scene finish(const std::function<Channel(const Image&)>& channel_of);
 
 private:
     struct Surface {
@@ -67,6 +68,7 @@ private:
 
     void put_off(const Cost& cost, const Location& where);
     void expand_instances();
+    void choose_channels(const std::function<Channel(const Image&)>& channel_of);
 
     Location whole_;
     std::vector<Surface> surfaces_;
@@ -81,21 +83,25 @@ private:
 // Sets roughness and anisotropy from GGX's alphas along u and v.
 void set_alphas(SceneMaterial& material, float alpha_u, float alpha_v);
 
-// By its chemical symbol. Returns false if it is not known.
-bool set_named_conductor(SceneMaterial& material, std::string_view symbol);
-
 // A sheet that reflects and transmits diffusely.
 void set_diffuse_sheet(SceneMaterial& material, ColorInput reflectance, ColorInput transmittance);
 
-// Clear glass; a thin pane reflects from both of its faces.
+// Clear and smooth.
 void set_glass(SceneMaterial& material, float ior, bool thin);
 
 inline ScalarInput to_scalar(const ColorInput& input) { return {average(input.factor), input.texture}; }
 
+// A texture's factor may stay above `high`, since it is the product that counts.
 inline ColorInput limited(ColorInput input, float high = 1) {
+    if (input.texture != kNone) high = 1e15f;
     input.factor = {clamp(input.factor.x, 0, high), clamp(input.factor.y, 0, high), clamp(input.factor.z, 0, high)};
     return input;
 }
+
+bool has_textures(SceneMaterial material);
+
+// GGX loses light between its facets, and blitray gives that back. From this alpha on, that shows.
+constexpr float kAlphaThatLosesLight = 0.08f;
 
 // Bilinear, in linear light. `position` is in texels, with the first one's centre at 0; it wraps in x if asked.
 vec3 filter_image(const Image& image, vec2 position, bool wraps);

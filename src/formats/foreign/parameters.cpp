@@ -1,5 +1,7 @@
 #include "formats/foreign/parameters.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "formats/text_cursor.h"
@@ -21,10 +23,15 @@ const Parameter* Parameters::find(std::string_view name) const {
     const Parameter* found = nullptr;
     for (const Parameter& parameter : all) {
         if (parameter.name != name) continue;
-        parameter.used = true;
+        parameter.mention.use();
         found = &parameter;
     }
     return found;
+}
+
+const Parameter* Parameters::peek(std::string_view name) const {
+    const auto found = std::find_if(all.rbegin(), all.rend(), [&](const Parameter& p) { return p.name == name; });
+    return found == all.rend() ? nullptr : &*found;
 }
 
 float Parameters::number(std::string_view name, float fallback) const { return number(name, fallback, -1e15f, 1e15f); }
@@ -71,10 +78,21 @@ void Parameters::pass_over(std::initializer_list<std::string_view> names) const 
     for (const std::string_view name : names) find(name);
 }
 
-void Parameters::report_unused(std::string_view owner, Warnings& warnings) const {
-    for (const Parameter& parameter : all) {
-        if (!parameter.used)
-            warnings.add(parameter.location, fmt::format("'{}' of {} is ignored", parameter.name, owner));
+void Parameters::pass_over_if(std::string_view name, std::initializer_list<std::string_view> values) const {
+    const Parameter* given = peek(name);
+    if (given == nullptr || given->numbers.size() + given->texts.size() != 1) return;
+    const std::string value = given->texts.empty() ? fmt::format("{}", given->numbers[0]) : lower_case(given->texts[0]);
+    if (std::ranges::count(values, value) > 0) find(name);
+}
+
+void Parameters::pass_over_all() const {
+    for (const Parameter& parameter : all) parameter.mention.use();
+}
+
+void Parameters::mention_all(std::string_view owner, Warnings& warnings) {
+    for (Parameter& parameter : all) {
+        parameter.mention = {warnings, parameter.location,
+                             fmt::format("'{}' of {}", shortened(parameter.name, 80), shortened(owner, 80))};
     }
 }
 
@@ -83,16 +101,19 @@ vec3 sampled_spectrum_color(const Parameter& parameter, bool is_reflectance) {
     bool rising = !pairs.empty() && pairs.size() % 2 == 0;
     for (size_t i = 2; rising && i < pairs.size(); i += 2) rising = pairs[i] >= pairs[i - 2];
     if (!rising) parameter.refuse("pairs of a rising wavelength and a value");
-    // A reflectance goes on level beyond its samples, and a light ends there.
+    // A reflectance is seen in daylight, which sRGB takes for white.
+    const auto light = [&](float nanometres) { return is_reflectance ? daylight(nanometres) : 1; };
     size_t next = 0;
     const vec3 color = spectrum_to_rgb([&](float nanometres) {
         while (next < pairs.size() && pairs[next] < nanometres) next += 2;
-        if (next == 0 || next == pairs.size())
-            return is_reflectance ? static_cast<float>(pairs[next == 0 ? 1 : next - 1]) : 0;
+        if (next == pairs.size() || nanometres < pairs[0]) return 0.0f;
+        // A step of the sum that straddles an end is half inside.
+        if (next == 0) return 0.5f * static_cast<float>(pairs[1]) * light(nanometres);
+        if (nanometres == pairs[pairs.size() - 2]) return 0.5f * static_cast<float>(pairs.back()) * light(nanometres);
         const double share = (nanometres - pairs[next - 2]) / (pairs[next] - pairs[next - 2]);
-        return static_cast<float>(pairs[next - 1] + share * (pairs[next + 1] - pairs[next - 1]));
+        return static_cast<float>(pairs[next - 1] + share * (pairs[next + 1] - pairs[next - 1])) * light(nanometres);
     });
-    return is_reflectance ? color / spectrum_to_rgb([](float) { return 1.0f; }) : color;
+    return is_reflectance ? color / spectrum_to_rgb(daylight) : color;
 }
 
 std::vector<double> read_spectrum_file(const std::filesystem::path& file, Loading& loading) {

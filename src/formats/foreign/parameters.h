@@ -4,6 +4,7 @@
 #include <glm/mat4x4.hpp>
 
 #include "formats/loading.h"
+#include "formats/mention.h"
 #include "scene/scene.h"
 
 namespace blitray {
@@ -14,19 +15,22 @@ struct Parameter {
     Location location;
     std::vector<double> numbers;
     std::vector<std::string> texts;
-    mutable bool used = false;
+    Mention mention{};
 
     [[noreturn]] void refuse(std::string_view expected) const;
     Cost cost_of_copy() const;
 };
 
-// Remembers what was asked for, so that the rest can be reported.
+// Reading one uses it, so a value is only read where it has an effect.
 class Parameters {
 public:
     std::vector<Parameter> all;
 
     // Null if absent. The last of a name counts.
     const Parameter* find(std::string_view name) const;
+    // Does not use it.
+    const Parameter* peek(std::string_view name) const;
+    bool has(std::string_view name) const { return peek(name) != nullptr; }
 
     float number(std::string_view name, float fallback) const;
     // Refuses one outside the range.
@@ -49,13 +53,18 @@ public:
         return values;
     }
 
-    // For what changes nothing here, such as the name of an output file.
+    // For what changes no picture, such as the name of an output file.
     void pass_over(std::initializer_list<std::string_view> names) const;
+    // For what only has one of these values here. Numbers are compared as fmt writes them.
+    void pass_over_if(std::string_view name, std::initializer_list<std::string_view> values) const;
+    // For those of an object that has been warned of as a whole.
+    void pass_over_all() const;
 
-    void report_unused(std::string_view owner, Warnings& warnings) const;
+    // `owner` is as in "a 'sphere' shape".
+    void mention_all(std::string_view owner, Warnings& warnings);
 };
 
-// The colour of pairs of wavelength and value. As a reflectance, a flat spectrum gives grey.
+// The colour of pairs of wavelength and value, which is zero beyond them. As a reflectance, a flat spectrum gives grey.
 vec3 sampled_spectrum_color(const Parameter& parameter, bool is_reflectance);
 
 // Reads such pairs from a text file.

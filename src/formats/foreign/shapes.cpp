@@ -65,20 +65,30 @@ Cost cost_of_revolving(int steps) {
 }
 
 Mesh cube_mesh() {
+    const vec3 x(1, 0, 0);
+    const vec3 y(0, 1, 0);
+    const vec3 z(0, 0, 1);
+    const std::pair<vec3, vec3> along_u_and_v[] = {{z, x}, {-x, -z}, {y, -z}, {y, x}, {y, z}, {-y, x}};
     Mesh mesh;
-    for (uint32_t face = 0; face < 6; ++face) {
-        const int axis = static_cast<int>(face / 2);
-        const float side = face % 2 == 0 ? 1 : -1;
-        for (const vec2 uv : {vec2(0, 0), vec2(1, 0), vec2(1, 1), vec2(0, 1)}) {
-            vec3 corner(side);
-            corner[(axis + 1) % 3] = side * (2 * uv.x - 1);
-            corner[(axis + 2) % 3] = 2 * uv.y - 1;
-            mesh.positions.push_back(corner);
+    for (const auto& [u, v] : along_u_and_v) {
+        const auto first = static_cast<uint32_t>(mesh.positions.size());
+        for (const vec2 uv : {vec2(0, 1), vec2(1, 1), vec2(1, 0), vec2(0, 0)}) {
+            mesh.positions.push_back(cross(v, u) + u * (2 * uv.x - 1) + v * (2 * uv.y - 1));
             mesh.uvs.push_back(uv);
         }
-        mesh.triangles.insert(mesh.triangles.end(), {4 * face + glm::uvec3(0, 1, 2), 4 * face + glm::uvec3(0, 2, 3)});
+        mesh.triangles.insert(mesh.triangles.end(), {first + glm::uvec3(0, 1, 2), first + glm::uvec3(0, 2, 3)});
     }
     return mesh;
+}
+
+void map_each_triangle(Mesh& mesh, const std::array<vec2, 3>& uvs) {
+    Mesh own;
+    for (const glm::uvec3& triangle : mesh.triangles) {
+        own.triangles.push_back(static_cast<uint32_t>(own.positions.size()) + glm::uvec3(0, 1, 2));
+        for (int corner = 0; corner < 3; ++corner) append_vertex(own, mesh, triangle[corner]);
+        own.uvs.insert(own.uvs.end(), uvs.begin(), uvs.end());
+    }
+    mesh = std::move(own);
 }
 
 }  // namespace blitray

@@ -1,6 +1,7 @@
 // Shapes as pbrt and Mitsuba define them: around +Z, and with a front that can be turned inwards.
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "formats/budget.h"
@@ -27,7 +28,10 @@ void turn_inside_out(Mesh& mesh);
 Mesh revolve(const std::function<vec2(float v)>& profile, int steps, float sweep_degrees);
 Cost cost_of_revolving(int steps);
 
-// From -1 to 1 on each axis.
+// From -1 to 1 on each axis, with Mitsuba's UVs.
 Mesh cube_mesh();
+
+// For a mesh without UVs: each triangle gets vertices of its own, with these.
+void map_each_triangle(Mesh& mesh, const std::array<vec2, 3>& uvs);
 
 }  // namespace blitray

@@ -5,9 +5,9 @@
 #include <limits>
 
 #include <fmt/format.h>
-#include <meshoptimizer.h>
 
 #include "formats/files.h"
+#include "formats/gltf/meshopt.h"
 
 namespace blitray {
 namespace {
@@ -131,6 +131,8 @@ GltfDocument::GltfDocument(const std::filesystem::path& file, Loading& loading)
     const Json& version = root_.required("asset").required("version");
     if (!version.text().starts_with("2"))
         version.refuse(fmt::format("this is glTF {}, and only 2.0 is read", version.text()));
+    if (const Json& least = root_["asset"]["minVersion"]; least && least.text() != "2.0")
+        least.refuse(fmt::format("the file needs glTF {}, and only 2.0 is read", least.text()));
     for (const char* list : {"buffers", "images"}) {
         for (const Json& item : root_[list].items()) {
             if (item["uri"] && !is_data_uri(item["uri"]))
@@ -186,41 +188,15 @@ ByteSpan GltfDocument::buffer_range(const Json& range) {
     return bytes.subspan(offset, length);
 }
 
-// EXT_meshopt_compression. The library asserts on what is checked here.
-const Bytes& GltfDocument::decompressed(const Json& meshopt) {
-    if (loaded_.contains(&meshopt)) return loaded_[&meshopt];
-    constexpr size_t kBestRatio = 256;
-    const ByteSpan packed = buffer_range(meshopt);
-    const size_t count = meshopt.required("count").count();
-    const size_t stride = meshopt.required("byteStride").count();
-    const std::string_view mode = meshopt.required("mode").text();
-    const std::string_view filter = meshopt["filter"].text("NONE");
-    const bool attributes = mode == "ATTRIBUTES";
-    const bool valid_stride = attributes ? stride > 0 && stride <= 256 && stride % 4 == 0
-                                         : (mode == "TRIANGLES" || mode == "INDICES") && (stride == 2 || stride == 4);
-    const bool valid_filter =
-        filter == "NONE" || (attributes && ((filter == "OCTAHEDRAL" && stride <= 8) ||
-                                            (filter == "QUATERNION" && stride == 8) || filter == "EXPONENTIAL"));
-    if (!valid_stride || !valid_filter || count * stride > kBestRatio * packed.size() ||
-        (mode == "TRIANGLES" && count % 3 != 0)) {
-        meshopt.refuse("the count, stride, mode and filter of this compressed view do not go together");
-    }
-    budget().spend(Cost::of_bytes(count * stride), meshopt.location());
-    Bytes bytes(count * stride);
-    auto decode = meshopt_decodeVertexBuffer;
-    if (mode == "TRIANGLES") decode = meshopt_decodeIndexBuffer;
-    if (mode == "INDICES") decode = meshopt_decodeIndexSequence;
-    if (decode(bytes.data(), count, stride, packed.data(), packed.size()) != 0)
-        meshopt.refuse("the meshopt data is damaged");
-    if (filter == "OCTAHEDRAL") meshopt_decodeFilterOct(bytes.data(), count, stride);
-    if (filter == "QUATERNION") meshopt_decodeFilterQuat(bytes.data(), count, stride);
-    if (filter == "EXPONENTIAL") meshopt_decodeFilterExp(bytes.data(), count, stride);
-    return loaded_[&meshopt] = std::move(bytes);
-}
-
 ByteSpan GltfDocument::view_bytes(const Json& buffer_view) {
     const Json& view = buffer_view.element_of(root_["bufferViews"], "buffer view");
-    if (const Json& meshopt = view["extensions"]["EXT_meshopt_compression"]) return decompressed(meshopt);
+    for (const char* name : {"KHR_meshopt_compression", "EXT_meshopt_compression"}) {
+        const Json& meshopt = view["extensions"][name];
+        if (!meshopt) continue;
+        if (!loaded_.contains(&meshopt))
+            loaded_.emplace(&meshopt, decode_meshopt(meshopt, buffer_range(meshopt), budget()));
+        return loaded_[&meshopt];
+    }
     return buffer_range(view);
 }
 

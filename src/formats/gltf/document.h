@@ -42,7 +42,6 @@ public:
 private:
     std::string split_glb();
     std::span<const uint8_t> buffer_range(const Json& range);
-    const Bytes& decompressed(const Json& meshopt);
 
     template <class T>
     Elements<T> read_accessor(const Json& index);

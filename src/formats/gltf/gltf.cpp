@@ -7,9 +7,13 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "formats/coincident_faces.h"
 #include "formats/gltf/animation.h"
+#include "formats/gltf/enclosures.h"
 #include "formats/gltf/materials.h"
 #include "formats/gltf/primitives.h"
+#include "formats/mention.h"
+#include "formats/polygons.h"
 #include "scene/cameras.h"
 #include "scene/hierarchy.h"
 
@@ -41,6 +45,7 @@ void check_extensions(const GltfDocument& document) {
                                                      "KHR_materials_variants",
                                                      "KHR_materials_volume",
                                                      "KHR_mesh_quantization",
+                                                     "KHR_meshopt_compression",
                                                      "KHR_node_visibility",
                                                      "KHR_texture_transform",
                                                      "KHR_xmp",
@@ -51,8 +56,33 @@ void check_extensions(const GltfDocument& document) {
     }
     for (const Json& name : document.root()["extensionsUsed"].items()) {
         if (!known.contains(name.text()))
-            document.warnings().add(name.location(), fmt::format("the extension {} is ignored", name.text()));
+            mention_ignored(document.warnings(), name.location(), fmt::format("the extension {}", name.text()));
     }
+}
+
+void mention_unread(const GltfDocument& document) {
+    const Json& root = document.root();
+    // Animations are read when they are played, and the rest of these only say where numbers lie.
+    for (const char* key : {"asset", "animations", "accessors", "bufferViews", "buffers"}) root[key].pass_over();
+    root.for_each_unread([&](const Json& member, std::string_view owner) {
+        // A list that nothing refers to, a name, or a choice that was not made.
+        static const std::set<std::string_view> needless = {"name",
+                                                            "scene",
+                                                            "cameras",
+                                                            "images",
+                                                            "materials",
+                                                            "samplers",
+                                                            "skins",
+                                                            "textures",
+                                                            "KHR_lights_punctual",
+                                                            "KHR_materials_variants",
+                                                            "KHR_xmp",
+                                                            "KHR_xmp_json_ld"};
+        if (needless.contains(member.key())) return;
+        const std::string key = shortened(member.key(), 80);
+        mention_ignored(document.warnings(), member.location(),
+                        owner == "extensions" ? "the extension " + key : fmt::format("'{}' in {}", key, owner));
+    });
 }
 
 dmat4 compose(dvec3 translation, dvec4 rotation, dvec3 scale) {
@@ -109,6 +139,7 @@ public:
         std::vector<std::pair<size_t, Index>> pending;
         const std::vector<size_t> roots = scene_roots();
         check_cost(roots);
+        if (!origin_) origin_ = far_center(roots);
         for (auto root = roots.rbegin(); root != roots.rend(); ++root) pending.emplace_back(*root, kNone);
         while (!pending.empty()) {
             const auto [index, parent] = pending.back();
@@ -119,6 +150,15 @@ public:
                 pending.emplace_back(child->count(), added);
         }
         primitives_.drop_shared_vertices();
+        const std::vector<Placement> placements = place_nodes(scene_);
+        std::vector<PlacedMesh> placed;
+        for (const auto& [mesh, node] : std::exchange(new_meshes_, {}))
+            placed.push_back(
+                {mesh.get(), placements[node].to_world, &scene_.materials[scene_.nodes[node].imported_material]});
+        separate_coincident_faces(placed);
+        open_dark_enclosures(scene_, std::exchange(mesh_parts_, {}), document_.warnings());
+        if (!scene_.lights.empty()) scene_.render.auto_exposure = AutoExposure::units;
+        mention_unread(document_);
         return scene_;
     }
 
@@ -150,6 +190,64 @@ private:
         }
         document_.budget().foresee(items + meshes, {document_.file().string()});
         document_.budget().count(items, {document_.file().string()});
+    }
+
+    // The middle of a model that single precision would ruin where it lies. Otherwise zero.
+    dvec3 far_center(std::vector<size_t> pending) const {
+        dvec3 low(1e30);
+        dvec3 high(-1e30);
+        std::map<const Json*, Bounds> known;
+        while (!pending.empty()) {
+            const size_t index = pending.back();
+            pending.pop_back();
+            for (const Json& child : nodes_[index]["children"].items()) pending.push_back(child.count());
+            if (!nodes_[index]["mesh"]) continue;
+            const Json& mesh = nodes_[index]["mesh"].element_of(root_["meshes"], "mesh");
+            const auto [bounds, is_new] = known.try_emplace(&mesh);
+            if (is_new) bounds->second = claimed_bounds(mesh);
+            for (int corner = 0; corner < 8; ++corner) {
+                const dvec3 point =
+                    to_world_[index] * dvec4(bounds->second.empty() ? vec3(0) : bounds->second.corner(corner), 1);
+                low = glm::min(low, point);
+                high = glm::max(high, point);
+            }
+        }
+        const dvec3 center = vec3(0.5 * (low + high));  // which a node's position holds exactly
+        if (!lies_far_out(center, length(high - low))) return dvec3(0);
+        warn_of_recentring(center, {document_.file().string()}, document_.warnings());
+        return center;
+    }
+
+    Bounds claimed_bounds(const Json& mesh) const {
+        Bounds bounds;
+        for (const Json& primitive : mesh["primitives"].items()) {
+            if (!primitive["attributes"]["POSITION"]) continue;
+            const Json& accessor = primitive["attributes"]["POSITION"].element_of(root_["accessors"], "accessor");
+            for (const char* key : {"min", "max"}) {
+                if (accessor[key].items().size() == 3 && !accessor["normalized"].flag(false))
+                    bounds.grow(accessor[key].numbers(vec3(0)));
+            }
+        }
+        return bounds;
+    }
+
+    // A mere group that lies near the origin stays there, so that no node has a far position.
+    bool is_recentred(size_t index) const {
+        const Json& node = nodes_[index];
+        const dvec3 position(to_world_[index][3]);
+        return *origin_ != dvec3(0) && (node["mesh"] || node["camera"] || node["extensions"]["KHR_lights_punctual"] ||
+                                        distance(position, *origin_) < length(position));
+    }
+
+    dmat4 recentred(size_t index) const {
+        return is_recentred(index) ? glm::translate(dmat4(1), -*origin_) * to_world_[index] : to_world_[index];
+    }
+
+    dmat4 recentred_transform(size_t index) const {
+        const std::optional<size_t> parent = parents_[index];
+        if (is_recentred(index) == (parent && is_recentred(*parent))) return transform_of(nodes_[index]);
+        const dmat4 relative = parent ? inverse(recentred(*parent)) * recentred(index) : recentred(index);
+        return std::isfinite(relative[3][0]) ? relative : transform_of(nodes_[index]);
     }
 
     const std::vector<float>* animated(const Json& node, std::string_view path) const {
@@ -187,13 +285,13 @@ private:
 
     // Also makes sure that the nodes form trees.
     void place_in_world() {
-        has_parent_.assign(nodes_.size(), false);
+        parents_.assign(nodes_.size(), std::nullopt);
         for (const Json& node : nodes_) {
             for (const Json& child : node["children"].items()) {
                 const size_t index = child.index_into(root_["nodes"], "node");
-                if (has_parent_[index])
+                if (parents_[index])
                     child.refuse(fmt::format("node {} has two parents, or is its own ancestor", index));
-                has_parent_[index] = true;
+                parents_[index] = &node - nodes_.data();
             }
         }
         to_world_.assign(nodes_.size(), dmat4(0));
@@ -215,7 +313,7 @@ private:
     std::vector<size_t> parentless_nodes() const {
         std::vector<size_t> roots;
         for (size_t i = 0; i < nodes_.size(); ++i) {
-            if (!has_parent_[i]) roots.push_back(i);
+            if (!parents_[i]) roots.push_back(i);
         }
         return roots;
     }
@@ -226,8 +324,8 @@ private:
         size_t chosen = root_["scene"] ? root_["scene"].index_into(scenes, "scene") : 0;
         if (!options_.scene.empty()) chosen = choose(scenes, options_.scene, "scene");
         std::set<size_t> roots;
-        for (const Json& root : scenes.items()[chosen]["nodes"].items()) {
-            if (!has_parent_[root.index_into(root_["nodes"], "node")]) roots.insert(root.count());
+        for (const Json& root : scenes.items()[chosen].chosen()["nodes"].items()) {
+            if (!parents_[root.index_into(root_["nodes"], "node")]) roots.insert(root.count());
         }
         return {roots.begin(), roots.end()};
     }
@@ -242,24 +340,23 @@ private:
     }
 
     Index add_node(size_t index, Index parent) {
-        const Json& source = nodes_[index];
+        const Json& source = nodes_[index].chosen();
         const Json& extensions = source["extensions"];
         std::string name(source["name"].text());
         if (name.empty() && source["mesh"]) name = source["mesh"].element_of(root_["meshes"], "mesh")["name"].text();
         if (name.empty()) name = fmt::format("node_{}", index);
-        const Index node = add_group(name, source, parent, transform_of(source));
+        const Index node = add_group(name, source, parent, recentred_transform(index));
         if (moves(source)) scene_.nodes[node].motion = Motion::moves;
         scene_.nodes[node].visible = extensions["KHR_node_visibility"]["visible"].flag(true);
 
         if (source["mesh"] && source["skin"]) {
-            // Its joints place it, not its own transform.
-            add_mesh(source, add_group(name + "/skin", source, kNone, dmat4(1)));
+            add_mesh(source, add_group(name + "/skin", source, carries_skin(source) ? node : kNone, dmat4(1)));
         } else if (source["mesh"] && extensions["EXT_mesh_gpu_instancing"]) {
             add_instances(source, node);
         } else if (source["mesh"]) {
             add_mesh(source, node);
         }
-        if (source["camera"]) add_camera(source, to_world_[index]);
+        if (source["camera"]) add_camera(source, recentred(index));
         if (const Json& light = extensions["KHR_lights_punctual"]["light"]) add_light(light, node);
         return node;
     }
@@ -287,15 +384,23 @@ private:
         }
     }
 
+    // A skin's joints place it, so its node's transform is undone, where it can be. The rest of the node holds.
+    bool carries_skin(const Json& node) const {
+        return std::abs(determinant(to_world_[&node - nodes_.data()])) > 1e-30;
+    }
+
     Pose pose_of(const Json& node, const Json& mesh) {
         Pose pose;
+        mesh["weights"].pass_over();
         for (const Json& weight : (node["weights"] ? node : mesh)["weights"].items())
             pose.morph_weights.push_back(weight.number(0));
         if (const std::vector<float>* weights = animated(node, "weights")) pose.morph_weights = *weights;
         if (!node["skin"]) return pose;
         const Json& skin = node["skin"].element_of(root_["skins"], "skin");
+        skin["skeleton"].pass_over();
+        const dmat4 to_node = carries_skin(node) ? inverse(to_world_[&node - nodes_.data()]) : dmat4(1);
         for (const Json& joint : skin.required("joints").items())
-            pose.joints.emplace_back(to_world_[joint.index_into(root_["nodes"], "node")]);
+            pose.joints.emplace_back(to_node * to_world_[joint.index_into(root_["nodes"], "node")]);
         if (const Json& accessor = skin["inverseBindMatrices"]) {
             const Elements<float> inverses = document_.floats(accessor);
             if (inverses.width != 16 || inverses.count() < pose.joints.size())
@@ -319,11 +424,17 @@ private:
         const std::vector<Json>& primitives = mesh["primitives"].items();
         const Pose pose = pose_of(source, mesh);
         const bool deforms = animated(source, "weights") != nullptr || (source["skin"] && !animated_.empty());
+        std::vector<Index>& parts = mesh_parts_.emplace_back();
         for (const Json& primitive : primitives) {
+            // Data that nothing refers to has no effect, and a variant takes the place of a material.
+            for (const char* key : {"attributes", "targets", "material", "indices"})
+                primitive.chosen()[key].pass_over();
+            primitive["extensions"]["KHR_draco_mesh_compression"].pass_over();
             // A node with a pose of its own cannot share the mesh.
             auto& [posed, shared] =
                 meshes_[{&primitive, source["skin"] || source["weights"] || deforms ? &source : nullptr}];
-            if (shared == nullptr || posed != pose) shared = std::make_shared<Mesh>(primitives_.read(primitive, pose));
+            const bool is_new = shared == nullptr || posed != pose;
+            if (is_new) shared = std::make_shared<Mesh>(primitives_.read(primitive, pose));
             posed = pose;
             if (shared->triangles.empty()) continue;
             const Index material = materials_.material(material_index(primitive));
@@ -337,6 +448,8 @@ private:
             scene_.nodes[index].mesh = shared;
             if (deforms) scene_.nodes[index].motion = Motion::deforms;
             scene_.nodes[index].imported_material = material;
+            parts.push_back(index);
+            if (is_new && !deforms) new_meshes_.emplace_back(shared, index);
         }
     }
 
@@ -354,6 +467,11 @@ private:
         } else {
             camera.fov = min(glm::degrees(source.required("perspective").required("yfov").number(0)), 179);
         }
+        const Json& lens = source[camera.projection == Projection::orthographic ? "orthographic" : "perspective"];
+        // The picture's own shape decides its width.
+        for (const char* key : {"aspectRatio", "xmag"}) lens[key].pass_over();
+        camera.near_clip = clamp(lens["znear"].number(0), 0, 1e15f);
+        if (const float end = lens["zfar"].number(0); end > camera.near_clip && end < 1e15f) camera.far_clip = end;
         if (!(camera.fov > 0 && camera.view_size > 0))
             source.refuse("the camera's field of view must be greater than 0");
         scene_.cameras.push_back(std::move(camera));
@@ -366,9 +484,6 @@ private:
             source["type"].refuse(
                 fmt::format("unknown light type '{}'{}", type, suggestion(type, {"point", "spot", "directional"})));
         }
-        if (source["range"])
-            document_.warnings().add(source["range"].location(),
-                                     "a light's range is ignored: it falls off with the square of distance");
         SceneLight light;
         light.name = source["name"].text(scene_.nodes[node].name);
         light.origin = source.location();
@@ -377,8 +492,9 @@ private:
         light.position = vec3(0);
         light.direction = vec3(0, 0, -1);
         light.intensity = glm::clamp(source["color"].numbers(vec3(1)) * source["intensity"].number(1), 0.0f, 1e15f);
-        light.cone = clamp(glm::degrees(source["spot"]["outerConeAngle"].number(kPi / 4)), 1e-3f, 180);
-        light.inner_cone = clamp(glm::degrees(source["spot"]["innerConeAngle"].number(0)), 0, 180);
+        const Json& spot = source[type == "spot" ? "spot" : ""];
+        light.cone = clamp(glm::degrees(spot["outerConeAngle"].number(kPi / 4)), 1e-3f, 180);
+        light.inner_cone = clamp(glm::degrees(spot["innerConeAngle"].number(0)), 0, 180);
         light.angle = 0;
         scene_.lights.push_back(std::move(light));
     }
@@ -393,9 +509,12 @@ private:
     GltfAnimations animations_;
     AnimatedValues animated_;
     std::optional<size_t> variant_;
-    std::vector<bool> has_parent_;
+    std::vector<std::optional<size_t>> parents_;
+    std::optional<dvec3> origin_;
+    std::vector<std::pair<std::shared_ptr<Mesh>, Index>> new_meshes_;  // each with its first node
+    std::vector<std::vector<Index>> mesh_parts_;
     std::vector<dmat4> to_world_;
-    std::map<std::pair<const Json*, const Json*>, std::pair<Pose, std::shared_ptr<const Mesh>>> meshes_;
+    std::map<std::pair<const Json*, const Json*>, std::pair<Pose, std::shared_ptr<Mesh>>> meshes_;
 };
 
 }  // namespace

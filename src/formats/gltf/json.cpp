@@ -136,6 +136,7 @@ void Json::refuse_as(const std::string& expected) const {
 
 bool Json::is(Type type, const char* expected) const {
     if (type_ != type && type_ != Type::absent) refuse_as(expected);
+    if (type_ == type) is_read_ = true;
     return type_ == type;
 }
 
@@ -153,8 +154,21 @@ const Json& Json::required(std::string_view key) const {
 }
 
 const std::vector<Json>& Json::items() const {
-    if (type_ != Type::object) is(Type::array, "a list");
+    is(type_ == Type::object ? Type::object : Type::array, "a list");
     return items_;
+}
+
+void Json::for_each_unread(const std::function<void(const Json&, std::string_view)>& visit,
+                           std::string_view owner) const {
+    for (const Json& item : items_) {
+        if (!item || item.is_passed_over_ || item.key_ == "extras" || (type_ == Type::array && !item.is_chosen_))
+            continue;
+        if (type_ == Type::object && !item.is_read_) {
+            visit(item, owner);
+        } else {
+            item.for_each_unread(visit, item.key_.empty() ? owner : item.key_);
+        }
+    }
 }
 
 size_t Json::index_into(const Json& list, std::string_view kind) const {

@@ -28,8 +28,24 @@ public:
     // Takes this as an index into `list`.
     size_t index_into(const Json& list, std::string_view kind) const;
     const Json& element_of(const Json& list, std::string_view kind) const {
-        return list.items()[index_into(list, kind)];
+        return list.items()[index_into(list, kind)].chosen();
     }
+
+    // Marks an element of a list as one that the picture is made of.
+    const Json& chosen() const {
+        if (*this) is_chosen_ = true;
+        return *this;
+    }
+
+    // Of a member that changes no picture, with all that is in it.
+    void pass_over() const {
+        if (*this) is_passed_over_ = true;
+    }
+
+    // Calls `visit` with each member whose value has not been read, and its owner's key. Of a list, only the chosen
+    // elements count.
+    void for_each_unread(const std::function<void(const Json&, std::string_view owner)>& visit,
+                         std::string_view owner = "the file") const;
 
     bool flag(bool fallback) const;
     float number(float fallback) const { return static_cast<float>(exact_number(fallback)); }
@@ -56,6 +72,9 @@ private:
     bool is(Type type, const char* expected) const;
 
     Type type_ = Type::absent;
+    mutable bool is_read_ = false;
+    mutable bool is_chosen_ = false;
+    mutable bool is_passed_over_ = false;
     int line_ = 0;
     int column_ = 0;
     double number_ = 0;

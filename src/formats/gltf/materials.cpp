@@ -1,4 +1,5 @@
 #include "formats/gltf/materials.h"
+#include "kernels/shading/fresnel.h"
 
 #include <fmt/format.h>
 #include <glm/trigonometric.hpp>
@@ -11,12 +12,24 @@ Wrap wrap_mode(const Json& mode) {
     return mode.count() == 33648 ? Wrap::mirror : Wrap::repeat;
 }
 
+// All else is for readers that lack the extension.
+SceneMaterial unlit(const SceneMaterial& fallback) {
+    SceneMaterial material{static_cast<const Named&>(fallback)};
+    material.unlit = true;
+    material.color = fallback.color;
+    material.roughness = fallback.roughness;
+    material.metallic = fallback.metallic;
+    material.hide_back = fallback.hide_back;
+    return material;
+}
+
 }  // namespace
 
 void GltfMaterials::set_source(const Json& image, SceneTexture& texture) {
     const Json& uri = image["uri"];
     texture.origin = (uri ? uri : image).location();
     texture.name = image["name"].text();
+    image["mimeType"].pass_over();
     if (uri && !is_data_uri(uri)) {
         texture.file = document_.file().parent_path() / uri_to_path(uri.text());
         if (texture.name.empty()) texture.name = texture.file.stem().string();
@@ -36,10 +49,13 @@ Index GltfMaterials::texture(const Json& info) {
     if (!info) return kNone;
     const Json& root = document_.root();
     const size_t index = info.required("index").index_into(root["textures"], "texture");
-    const Json& described = root["textures"].items()[index];
+    const Json& described = root["textures"].items()[index].chosen();
     const Json& webp = described["extensions"]["EXT_texture_webp"]["source"];
     const Json& source = webp ? webp : described["source"];
+    described["source"].pass_over();
     if (!source) {
+        described.pass_over();
+        info.pass_over();
         document_.warnings().add_missing(described.location(),
                                          "a texture has no PNG, JPEG or WebP image, and is left out");
         return kNone;
@@ -64,6 +80,7 @@ Index GltfMaterials::texture(const Json& info) {
         const Json& sampler = described["sampler"].element_of(root["samplers"], "sampler");
         texture.wrap_u = wrap_mode(sampler["wrapS"]);
         texture.wrap_v = wrap_mode(sampler["wrapT"]);
+        sampler["minFilter"].pass_over();
         if (sampler["magFilter"].count() == 9728) texture.filter = TextureFilter::nearest;
     }
     set_source(source.element_of(root["images"], "image"), texture);
@@ -106,6 +123,9 @@ void GltfMaterials::read_layers(const Json& extensions, SceneMaterial& m) {
         m.iridescence_thinnest = clamp(film["iridescenceThicknessMinimum"].number(100), 0, 3000);
         m.iridescence_thickness = {clamp(film["iridescenceThicknessMaximum"].number(400), 0, 3000),
                                    texture(film["iridescenceThicknessTexture"]), Channel::green};
+        // A factor of zero would drop the texture, which may run from the minimum down to it.
+        if (m.iridescence_thickness.texture != kNone)
+            m.iridescence_thickness.factor = max(m.iridescence_thickness.factor, 1e-3f);
     }
 }
 
@@ -114,6 +134,15 @@ void GltfMaterials::read_transmission(const Json& extensions, SceneMaterial& m) 
     const float ior = extensions["KHR_materials_ior"]["ior"].number(1.5f);
     m.ior = ior == 0 ? 6 : clamp(ior, 1, 6);
     m.transmission = share(extensions["KHR_materials_transmission"], "transmission", 0, Channel::red);
+    // An opaque surface gets the head-on reflectance of a higher index from its tint.
+    if ((ior == 0 || ior > 6) && m.transmission.factor == 0) {
+        m.ior = 1.5f;
+        m.specular_color.factor *= (ior == 0 ? 1 : normal_reflectance(ior)) / normal_reflectance(m.ior);
+        m.specular_color.factor = glm::min(m.specular_color.factor, 1e15f);
+    } else if (m.ior != ior) {
+        document_.warnings().add(extensions["KHR_materials_ior"].location(),
+                                 "an index of refraction is kept between 1 and 6");
+    }
     m.dispersion = clamp(extensions["KHR_materials_dispersion"]["dispersion"].number(0), 0, 100);
 
     const Json& diffuse = extensions["KHR_materials_diffuse_transmission"];
@@ -124,6 +153,7 @@ void GltfMaterials::read_transmission(const Json& extensions, SceneMaterial& m) 
     // Rays measure the real thickness, so its factor only says whether there is a volume.
     const Json& volume = extensions["KHR_materials_volume"];
     const bool solid = volume["thicknessFactor"].number(0) > 0;
+    for (const char* key : {"thicknessTexture", "attenuationColor", "attenuationDistance"}) volume[key].pass_over();
     m.thin = !solid && m.transmission.factor > 0;
     if (solid && volume["attenuationDistance"].number(0) > 0) {
         m.attenuation_color = glm::clamp(volume["attenuationColor"].numbers(vec3(1)), 0.0f, 1.0f);
@@ -144,6 +174,8 @@ SceneMaterial GltfMaterials::convert(const Json& material) {
     read_layers(extensions, m);
     read_transmission(extensions, m);
     if (glossy) {
+        pbr.pass_over();  // it is for readers that lack the extension
+        glossy["glossinessFactor"].pass_over();
         document_.warnings().add(glossy.location(),
                                  "specular-glossiness materials are approximated: their glossiness texture is ignored");
         m.roughness = {glossy["specularGlossinessTexture"] ? 0.5f : saturate(1 - glossy["glossinessFactor"].number(1))};
@@ -161,7 +193,10 @@ SceneMaterial GltfMaterials::convert(const Json& material) {
     m.emission_strength = clamp(extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number(1), 0, 1e12f);
     m.hide_back = material && !material["doubleSided"].flag(false);
     m.emit_both_sides = !m.hide_back && m.emission.factor != vec3(0);
-    m.unlit = static_cast<bool>(extensions["KHR_materials_unlit"]);
+    material["occlusionTexture"].pass_over();  // rays find that out themselves
+    material["alphaCutoff"].pass_over();
+    extensions["KHR_materials_unlit"].pass_over();
+    if (extensions["KHR_materials_unlit"]) m = unlit(m);
 
     const std::string_view mode = material["alphaMode"].text("OPAQUE");
     if (mode == "MASK" || mode == "BLEND") {

@@ -9,6 +9,7 @@
 
 #include "formats/checksum.h"
 #include "formats/gltf/draco.h"
+#include "formats/polygons.h"
 
 namespace blitray {
 namespace {
@@ -20,8 +21,17 @@ size_t triangles_of(size_t indices, size_t mode) {
     return mode == kTriangles ? indices / 3 : std::max<size_t>(indices, 2) - 2;
 }
 
+// So that their fronts stay outside.
+void rewind_mirrored(std::vector<glm::uvec3>& triangles, const std::vector<bool>& is_mirrored) {
+    for (glm::uvec3& t : triangles) {
+        if (!is_mirrored.empty() && is_mirrored[t.x]) t = {t.x, t.z, t.y};
+    }
+}
+
 class PrimitiveReader {
 public:
+    std::vector<bool> is_mirrored;  // of each vertex of a skin, by its joints
+
     PrimitiveReader(GltfDocument& document, const Json& primitive)
         : document_(document), primitive_(primitive), attributes_(primitive.required("attributes")) {
         if (const Json& extension = primitive["extensions"]["KHR_draco_mesh_compression"])
@@ -37,11 +47,6 @@ public:
         mesh_.colors = attribute<4>(attributes_["COLOR_0"]);
         morph(pose.morph_weights);
         if (!pose.joints.empty() && attributes_["JOINTS_0"]) skin(pose.joints);
-        const auto bad =
-            std::find_if(mesh_.positions.begin(), mesh_.positions.end(), [](vec3 p) { return !is_finite(p); });
-        if (bad != mesh_.positions.end())
-            attributes_["POSITION"].refuse(
-                fmt::format("the position of vertex {} is not finite", bad - mesh_.positions.begin()));
         return std::move(mesh_);
     }
 
@@ -69,9 +74,9 @@ public:
     }
 
 private:
-    // A missing fourth number is 1.
     template <int N>
-    std::vector<glm::vec<N, float>> attribute(const Json& accessor, bool may_be_compressed = true) {
+    std::vector<glm::vec<N, float>> attribute(const Json& accessor, bool may_be_compressed = true,
+                                              float missing_fourth = 1) {
         if (!accessor) return {};
         const auto compressed = draco_.attributes.find(accessor.key());
         const Elements<float> elements = may_be_compressed && compressed != draco_.attributes.end()
@@ -84,7 +89,7 @@ private:
                 fmt::format("{} has {} entries for {} vertices", accessor.key(), elements.count(), *vertex_count_));
         }
         vertex_count_ = elements.count();
-        std::vector<glm::vec<N, float>> result(elements.count(), glm::vec<N, float>(1));
+        std::vector<glm::vec<N, float>> result(elements.count(), glm::vec<N, float>(missing_fourth));
         for (size_t i = 0; i < result.size(); ++i)
             std::copy_n(&elements.values[i * elements.width], elements.width, &result[i].x);
         return result;
@@ -94,15 +99,16 @@ private:
         const std::vector<Json>& targets = primitive_["targets"].items();
         for (size_t t = 0; t < std::min(targets.size(), weights.size()); ++t) {
             if (weights[t] == 0) continue;
-            const auto displace = [&](auto& values, std::string_view name) {
-                const std::vector<vec3> shifts = attribute<3>(targets[t][name], false);
-                for (size_t i = 0; i < std::min(values.size(), shifts.size()); ++i) {
-                    for (int c = 0; c < 3; ++c) values[i][c] += weights[t] * shifts[i][c];
-                }
+            const auto displace = [&]<int N>(std::vector<glm::vec<N, float>>& values, std::string_view name) {
+                const auto shifts = attribute<N>(targets[t][name], false, 0);
+                for (size_t i = 0; i < std::min(values.size(), shifts.size()); ++i) values[i] += weights[t] * shifts[i];
             };
             displace(mesh_.positions, "POSITION");
             displace(mesh_.normals, "NORMAL");
             displace(mesh_.tangents, "TANGENT");
+            displace(mesh_.uvs, "TEXCOORD_0");
+            displace(mesh_.second_uvs, "TEXCOORD_1");
+            displace(mesh_.colors, "COLOR_0");
         }
     }
 
@@ -126,10 +132,12 @@ private:
         for (size_t i = 0; i < blended.size(); ++i) {
             // The last entry is the sum of the weights.
             const glm::mat4 matrix = blended[i][3][3] > 0 ? blended[i] / blended[i][3][3] : glm::mat4(1);
+            is_mirrored.push_back(determinant(glm::mat3(matrix)) < 0);
             mesh_.positions[i] = matrix * vec4(mesh_.positions[i], 1);
             if (!mesh_.normals.empty()) mesh_.normals[i] = mesh_.normals[i] * glm::inverse(glm::mat3(matrix));
             if (!mesh_.tangents.empty())
-                mesh_.tangents[i] = vec4(glm::mat3(matrix) * vec3(mesh_.tangents[i]), mesh_.tangents[i].w);
+                mesh_.tangents[i] = vec4(glm::mat3(matrix) * vec3(mesh_.tangents[i]),
+                                         is_mirrored.back() ? -mesh_.tangents[i].w : mesh_.tangents[i].w);
         }
     }
 
@@ -140,24 +148,6 @@ private:
     std::optional<size_t> vertex_count_;
     Mesh mesh_;
 };
-
-// The vertices keep their order.
-Mesh with_used_vertices(const Mesh& all, std::vector<glm::uvec3> triangles) {
-    std::vector<uint32_t> used;
-    for (const glm::uvec3& t : triangles) used.insert(used.end(), {t.x, t.y, t.z});
-    std::ranges::sort(used);
-    used.erase(std::unique(used.begin(), used.end()), used.end());
-    Mesh mesh;
-    const auto pick = [&](auto& own, const auto& shared) {
-        for (size_t i = 0; !shared.empty() && i < used.size(); ++i) own.push_back(shared[used[i]]);
-    };
-    for_each_attribute(pick, mesh, all);
-    for (glm::uvec3& triangle : triangles) {
-        for (int c = 0; c < 3; ++c) triangle[c] = std::ranges::lower_bound(used, triangle[c]) - used.begin();
-    }
-    mesh.triangles = std::move(triangles);
-    return mesh;
-}
 
 bool is_compressed(const Json& primitive) {
     return static_cast<bool>(primitive["extensions"]["KHR_draco_mesh_compression"]);
@@ -212,18 +202,23 @@ Mesh GltfPrimitives::read(const Json& primitive, const Pose& pose) {
     if (is_compressed(primitive) || !primitive["indices"] || users_of_positions_[key_of_data(positions)] == 1) {
         Mesh mesh = reader.read_vertices(pose);
         mesh.triangles = reader.read_triangles(mesh.positions.size());
+        rewind_mirrored(mesh.triangles, reader.is_mirrored);
+        drop_non_finite(mesh, positions.location(), document_.warnings());
         return mesh;
     }
     const auto [entry, is_new] = shared_.try_emplace(key_of_vertices(primitive));
     SharedVertices& shared = entry->second;
     if (is_new || shared.pose != pose) {
         shared = {pose, reader.read_vertices(pose)};
+        shared.is_mirrored = std::move(reader.is_mirrored);
         shared.checksum = vertex_checksum(shared.mesh);
     }
     std::vector<glm::uvec3> triangles = reader.read_triangles(shared.mesh.positions.size());
+    rewind_mirrored(triangles, shared.is_mirrored);
     const uint32_t checksum = mesh_checksum(shared.checksum, triangles);
     Mesh mesh = with_used_vertices(shared.mesh, std::move(triangles));
     mesh.checksum_in_file = checksum;
+    drop_non_finite(mesh, positions.location(), document_.warnings());
     return mesh;
 }
 

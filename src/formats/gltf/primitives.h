@@ -10,7 +10,7 @@ namespace blitray {
 
 struct Pose {
     std::vector<float> morph_weights;
-    std::vector<glm::mat4> joints;  // from the mesh's space to the world; empty without a skin
+    std::vector<glm::mat4> joints;  // from the mesh's space to that of its node; empty without a skin
 
     bool operator==(const Pose&) const = default;
 };
@@ -34,6 +34,7 @@ private:
         Pose pose;
         Mesh mesh;  // without triangles
         uint32_t checksum = 0;
+        std::vector<bool> is_mirrored{};
     };
 
     std::string key_of_data(const Json& accessor) const;

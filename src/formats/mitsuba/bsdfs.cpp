@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <glm/gtc/matrix_transform.hpp>
 
+#include "formats/foreign/measured.h"
+#include "formats/text_cursor.h"
 #include "scene/spectrum.h"
 
 namespace blitray {
@@ -17,15 +19,45 @@ vec3 blackbody_radiance(double kelvin) {
     });
 }
 
+// Of a 'regular' or 'irregular' spectrum.
+std::vector<double> numbers_in(const Plugin& spectrum, std::string_view name) {
+    std::string text = spectrum.parameters.text(name);
+    std::ranges::replace(text, ',', ' ');
+    std::vector<double> numbers;
+    TextCursor words("", text);
+    for (std::string_view word = words.next_word(); !word.empty(); word = words.next_word()) {
+        numbers.push_back(parse_number(word).value_or(NAN));
+        if (!(std::abs(numbers.back()) < 1e30)) spectrum.parameters.find(name)->refuse("a list of numbers");
+    }
+    return numbers;
+}
+
+Parameter sampled_spectrum(const Plugin& spectrum) {
+    const std::vector<double> values = numbers_in(spectrum, "values");
+    std::vector<double> wavelengths;
+    if (spectrum.type == "irregular") {
+        wavelengths = numbers_in(spectrum, "wavelengths");
+    } else {
+        const double first = spectrum.parameters.number("wavelength_min", 360);
+        const double step = (spectrum.parameters.number("wavelength_max", 830) - first) /
+                            std::max(static_cast<double>(values.size()) - 1, 1.0);
+        for (size_t i = 0; i < values.size(); ++i) wavelengths.push_back(first + step * static_cast<double>(i));
+    }
+    Parameter pairs{"values", "spectrum", spectrum.location, {}, {}};
+    if (wavelengths.size() != values.size()) pairs.refuse("as long as 'wavelengths'");
+    for (size_t i = 0; i < values.size(); ++i) pairs.numbers.insert(pairs.numbers.end(), {wavelengths[i], values[i]});
+    return pairs;
+}
+
 }  // namespace
 
 void MitsubaBsdfs::approximated(const Plugin& plugin, std::string_view how, WarningKind kind) const {
-    assembly_.warnings.add(plugin.location, fmt::format("{} is {}", plugin.description(), how), kind);
+    plugin.warn(assembly_.warnings, how, kind);
 }
 
 ColorInput MitsubaBsdfs::input(const Plugin& owner, std::string_view name, float fallback, bool is_reflectance) {
     for (const PluginChild& child : owner.children) {
-        if (child.name == name) return texture(*child.plugin, is_reflectance);
+        if (child.name == name) return texture(child.use(), is_reflectance);
     }
     const Parameter* parameter = owner.parameters.find(name);
     if (parameter == nullptr) return {vec3(fallback)};
@@ -34,6 +66,9 @@ ColorInput MitsubaBsdfs::input(const Plugin& owner, std::string_view name, float
     if (parameter->type == "blackbody" && v.size() == 2)
         return limited({blackbody_radiance(v[0]) * static_cast<float>(v[1])}, 1e15f);
     if (v.size() != 1 && v.size() != 3) parameter->refuse("a number, a colour or a spectrum");
+    // Mitsuba 3 takes a light that is the same at every wavelength at its word, and that is not white.
+    if (parameter->type == "uniform" && v.size() == 1 && !is_reflectance && document_.is_version_3)
+        return limited({spectrum_to_rgb([&](float) { return static_cast<float>(v[0]); })}, 1e15f);
     return limited({v.size() == 1 ? vec3(static_cast<float>(v[0])) : vec3(v[0], v[1], v[2])}, 1e15f);
 }
 
@@ -49,7 +84,6 @@ ColorInput MitsubaBsdfs::texture(const Plugin& plugin, bool is_reflectance) {
     if (!textures_.contains(&plugin)) {
         const ColorInput result = read_texture(plugin, is_reflectance);
         textures_[&plugin] = result;
-        plugin.parameters.report_unused(plugin.description(), assembly_.warnings);
     }
     return textures_[&plugin];
 }
@@ -57,9 +91,11 @@ ColorInput MitsubaBsdfs::texture(const Plugin& plugin, bool is_reflectance) {
 ColorInput MitsubaBsdfs::read_texture(const Plugin& plugin, bool is_reflectance) {
     const Parameters& p = plugin.parameters;
     const std::string& type = plugin.type;
-    if (type == "uniform" || type == "constvolume" || type == "constant")
-        return input(plugin, "value", 1, is_reflectance);
-    if (type == "srgb" || type == "rgb") return input(plugin, p.find("color") != nullptr ? "color" : "value", 1);
+    if (type == "uniform" || type == "constvolume" || type == "constant" || type == "rawconstant")
+        return input(plugin, "value", 1);
+    if (type == "regular" || type == "irregular")
+        return limited({sampled_spectrum_color(sampled_spectrum(plugin), is_reflectance)}, 1e15f);
+    if (type == "srgb" || type == "rgb") return input(plugin, p.has("color") ? "color" : "value", 1);
     if (type == "d65") return {vec3(p.number("scale", 1, 0, 1e15f))};
     if (type == "blackbody") return {blackbody_radiance(p.number("temperature", 6500))};
     if (type == "scale") {
@@ -68,24 +104,36 @@ ColorInput MitsubaBsdfs::read_texture(const Plugin& plugin, bool is_reflectance)
         scaled.factor *= constant(plugin, "scale", 1);
         return limited(scaled, 1e15f);
     }
+    if (type == "bitmap" || type == "checkerboard") return read_bitmap_or_pattern(plugin);
+    approximated(plugin, "not supported, and is taken as grey");
+    plugin.pass_over_all();
+    return {vec3(0.5f)};
+}
+
+ColorInput MitsubaBsdfs::read_bitmap_or_pattern(const Plugin& plugin) {
+    const Parameters& p = plugin.parameters;
+    const std::string& type = plugin.type;
     SceneTexture result{{plugin.id.empty() ? type : plugin.id, plugin.location}};
     if (type == "bitmap") {
         result.file = document_.locate(plugin);
         if (plugin.id.empty()) result.name = result.file.stem().string();
-        result.color_space = p.flag("raw", false) || p.number("gamma", 0) == 1 ? ColorSpace::linear : ColorSpace::srgb;
+        const bool is_linear = p.flag("raw", false) || (p.has("gamma") && p.peek("gamma")->numbers == std::vector{1.0});
+        result.color_space = is_linear ? ColorSpace::linear : ColorSpace::srgb;
+        p.pass_over_if("gamma", {"1", "0", "-1"});
         if (p.text("filter_type") == "nearest") result.filter = TextureFilter::nearest;
-        const std::string wrap = p.text("wrap_mode", "repeat");
-        result.wrap_u = result.wrap_v =
-            wrap == "repeat" ? Wrap::repeat : (wrap == "mirror" ? Wrap::mirror : Wrap::clamp);
+        const auto wrap = [&](std::string_view own) {
+            const std::string mode = lower_case(p.text(p.has(own) ? own : "wrap_mode", "repeat"));
+            if (mode == "zero" || mode == "one") approximated(plugin, "clamped, whatever its 'wrap_mode'");
+            return mode == "repeat" ? Wrap::repeat : (mode == "mirror" ? Wrap::mirror : Wrap::clamp);
+        };
+        result.wrap_u = wrap("wrap_mode_u");
+        result.wrap_v = wrap("wrap_mode_v");
         p.pass_over({"accel", "format", "cache", "max_anisotropy"});
-    } else if (type == "checkerboard") {
+    } else {
         result.pattern = Pattern::checker;
         result.cells = 2;
         result.color1 = constant(plugin, "color0", 0.4f);
         result.color2 = constant(plugin, "color1", 0.2f);
-    } else {
-        approximated(plugin, "not supported, and is taken as grey");
-        return {vec3(0.5f)};
     }
     const glm::mat4 m = glm::translate(p.matrix("to_uv"), {p.number("uoffset", 0), p.number("voffset", 0), 0});
     const float angle = m[0][1] == 0 ? 0 : atan2f(-m[0][1], m[0][0]);
@@ -94,7 +142,7 @@ ColorInput MitsubaBsdfs::read_texture(const Plugin& plugin, bool is_reflectance)
     result.scale = vec2(dot(vec2(m[0]), u_axis) * p.number("uscale", 1),
                         dot(vec2(m[1]), vec2(-u_axis.y, u_axis.x)) * p.number("vscale", 1));
     result.offset = m[3];
-    if (fabsf(dot(vec2(m[1]), u_axis)) > 1e-5f * length(vec2(m[1]))) approximated(plugin, "not sheared");
+    if (fabsf(dot(vec2(m[1]), u_axis)) > 1e-5f * length(vec2(m[1]))) approximated(plugin, "not sheared by its 'to_uv'");
     return {vec3(1), append(assembly_.scene.textures, std::move(result))};
 }
 
@@ -117,20 +165,26 @@ float MitsubaBsdfs::ior(const Plugin& bsdf, const std::string& name, const std::
 float MitsubaBsdfs::relative_ior(const Plugin& bsdf, const std::string& inside) const {
     const float inner = ior(bsdf, "int_ior", inside);
     const float outer = ior(bsdf, "ext_ior", "air");
-    if (outer > 1.01f)
-        approximated(bsdf, "given its inner index, and takes the outer one from the solid that it lies in");
+    if (outer > 1.01f) approximated(bsdf, "given its inner index, and takes 'ext_ior' from the solid that it lies in");
+    if (inner < 0.99f || inner > 6) approximated(bsdf, "given an 'int_ior' between 1 and 6");
     return clamp(outer > 1.01f ? inner : inner / outer, 1, 6);
 }
 
 void MitsubaBsdfs::read_roughness(const Plugin& bsdf, SceneMaterial& material) {
     material.roughness = {0};
     if (!bsdf.type.starts_with("rough") && bsdf.type != "ward") return;
-    if (bsdf.parameters.text("distribution", "beckmann") != "ggx") approximated(bsdf, "given GGX's distribution");
+    if (bsdf.parameters.text("distribution", "beckmann") != "ggx") approximated(bsdf, "given GGX's 'distribution'");
     const ColorInput alpha = input(bsdf, "alpha", 0.1f);
-    set_alphas(material, constant(bsdf, "alpha_u", alpha.factor.x).x, constant(bsdf, "alpha_v", alpha.factor.x).x);
+    const vec2 alphas(constant(bsdf, "alpha_u", alpha.factor.x).x, constant(bsdf, "alpha_v", alpha.factor.x).x);
+    set_alphas(material, alphas.x, alphas.y);
+    if (bsdf.type == "roughdielectric" && alphas.x != alphas.y)
+        approximated(bsdf, "given the lesser of 'alpha_u' and 'alpha_v'");
+    if (max(alphas.x, alphas.y) > kAlphaThatLosesLight)
+        approximated(
+            bsdf, "brighter at this 'alpha' than in Mitsuba, which loses the light of further bounces between facets");
     bsdf.parameters.pass_over({"sample_visible"});
     if (alpha.texture == kNone) return;
-    approximated(bsdf, "smoother where its alpha is a texture, which is taken as roughness");
+    approximated(bsdf, "smoother where its 'alpha' is a texture, which is taken as roughness");
     material.roughness.texture = alpha.texture;
 }
 
@@ -149,30 +203,52 @@ void MitsubaBsdfs::read_principled(const Plugin& bsdf, SceneMaterial& m) {
     m.diffuse_transmission = {saturate(0.5f * constant(bsdf, "diff_trans", 0).x)};
     m.diffuse_transmission_color = m.color;
     const float root = sqrtf(0.08f * saturate(constant(bsdf, "specular", 0.5f).x));
+    m.black_back = !m.thin && m.transmission.factor == 0;
     m.ior = clamp(constant(bsdf, "eta", (1 + root) / (1 - root)).x, 1, 6);
 }
 
 // A BSDF that changes, or chooses among, those inside it.
 MitsubaBsdfs::Surface MitsubaBsdfs::read_wrapper(const Plugin& bsdf) {
-    std::vector<const Plugin*> inner;
+    std::vector<const PluginChild*> inner;
     for (const PluginChild& child : bsdf.children) {
-        if (child.plugin->tag == "bsdf") inner.push_back(child.plugin.get());
+        if (child.plugin->tag == "bsdf") inner.push_back(&child);
     }
     if (inner.empty()) throw Error(bsdf.location, bsdf.description() + " needs a bsdf inside");
     const std::string& type = bsdf.type;
-    if (inner.size() > 1) approximated(bsdf, type == "blendbsdf" ? "the greater of its parts" : "its first part alone");
-    const Index chosen =
-        surface(*inner[type == "blendbsdf" && constant(bsdf, "weight", 0.5f).x > 0.5f ? inner.size() - 1 : 0]);
+    const bool takes_last = type == "blendbsdf" && constant(bsdf, "weight", 0.5f).x > 0.5f;
+    if (inner.size() > 1 && inner.front()->plugin != inner.back()->plugin)
+        approximated(bsdf, type == "blendbsdf" ? "the part that its 'weight' favours" : "its first part alone");
+    for (const PluginChild* part : inner) part->mention.use();
+    const Index chosen = surface((takes_last ? inner.back() : inner.front())->use());
     Surface result{assembly_.defined(chosen), assembly_.is_nonlinear(chosen)};
     SceneMaterial& m = result.material;
-    const ColorInput map =
-        bsdf.child("texture") != nullptr ? texture(*bsdf.child("texture"), true) : ColorInput{vec3(0)};
-    if (type == "mask") m.alpha = share(bsdf, "opacity", 0.5f);
-    if (type == "bumpmap" || type == "bump")
-        m.bump = {clamp(average(map.factor) * bsdf.parameters.number("scale", 1), -1e15f, 1e15f), map.texture};
-    if (type == "normalmap") m.normal = map.texture;
-    if (type == "normalmap" && map.texture != kNone)
-        assembly_.scene.textures[map.texture].color_space = ColorSpace::linear;
+    const auto map = [&] {
+        return bsdf.peek("texture") != nullptr ? texture(*bsdf.child("texture"), true) : ColorInput{vec3(0)};
+    };
+    const auto lose = [&](Index inner_map) {
+        if (inner_map != kNone) approximated(bsdf, "used in place of the one inside it");
+    };
+    if (type == "twosided") m.black_back = false;
+    if (type == "mask") {
+        const ScalarInput opacity = share(bsdf, "opacity", 0.5f);
+        if (opacity.texture != kNone) lose(m.alpha.texture);
+        m.alpha = {m.alpha.factor * opacity.factor, opacity.texture != kNone ? opacity.texture : m.alpha.texture};
+    }
+    if (type == "bumpmap" || type == "bump") {
+        lose(m.bump.texture);
+        const ColorInput height = map();
+        m.bump = {clamp(average(height.factor) * bsdf.parameters.number("scale", 1), -1e15f, 1e15f), height.texture};
+    }
+    if (type == "normalmap") {
+        lose(m.normal);
+        m.normal = map().texture;
+        m.normal_right_handed = true;
+        if (m.normal != kNone && document_.is_old) assembly_.scene.textures[m.normal].color_space = ColorSpace::linear;
+    }
+    if ((type == "normalmap" || type == "bumpmap") && !document_.is_old) {
+        m.bump_shadowing = bsdf.parameters.flag("use_shadowing_function", true);
+        bsdf.parameters.pass_over_if("flip_invalid_normals", {"true"});
+    }
     if (type.ends_with("coating")) {
         approximated(bsdf, "a clear coat, without bounces beneath it");
         SceneMaterial coat;
@@ -184,6 +260,25 @@ MitsubaBsdfs::Surface MitsubaBsdfs::read_wrapper(const Plugin& bsdf) {
     return result;
 }
 
+void MitsubaBsdfs::read_conductor(const Plugin& bsdf, SceneMaterial& m) {
+    read_roughness(bsdf, m);
+    m.metallic = {1};
+    m.color = limited(input(bsdf, "specular_reflectance", 1));
+    const std::string metal = bsdf.parameters.text("material", document_.is_old ? "Cu" : "none");
+    const auto has = [&](std::string_view name) {
+        return bsdf.parameters.has(name) || std::ranges::count(bsdf.children, name, &PluginChild::name) > 0;
+    };
+    if (has("eta") || has("k")) {
+        m.conductor_eta = glm::min(constant(bsdf, "eta", 0), 1000.0f);
+        m.conductor_k = glm::min(constant(bsdf, "k", 1), 1000.0f);
+    } else if (metal != "none" && !set_named_conductor(m, metal)) {
+        approximated(bsdf, fmt::format("a plain mirror, since the 'material' '{}' is not known", metal));
+    } else if (metal == "none" && m.color != ColorInput{vec3(1)}) {
+        m.conductor_k = vec3(1);  // a perfect mirror, so that the tint is the same at every angle
+    }
+    bsdf.parameters.pass_over_if("ext_eta", {"air", "vacuum", "1"});
+}
+
 MitsubaBsdfs::Surface MitsubaBsdfs::read_bsdf(const Plugin& bsdf) {
     static const std::set<std::string> wrappers = {"twosided",  "mask",        "bumpmap", "bump",        "normalmap",
                                                    "blendbsdf", "mixturebsdf", "coating", "roughcoating"};
@@ -192,29 +287,22 @@ MitsubaBsdfs::Surface MitsubaBsdfs::read_bsdf(const Plugin& bsdf) {
     const Parameters& p = bsdf.parameters;
     Surface result{SceneMaterial{{type, bsdf.location}}};
     SceneMaterial& m = result.material;
+    m.black_back = !type.ends_with("dielectric") && type != "difftrans" && type != "null";
     if (type == "conductor" || type == "roughconductor") {
-        read_roughness(bsdf, m);
-        m.metallic = {1};
-        m.color = limited(input(bsdf, "specular_reflectance", 1));
-        const std::string metal = p.text("material", document_.is_old ? "Cu" : "none");
-        if (p.find("eta") != nullptr || p.find("k") != nullptr) {
-            m.conductor_eta = glm::min(constant(bsdf, "eta", 0), 1000.0f);
-            m.conductor_k = glm::min(constant(bsdf, "k", 1), 1000.0f);
-        } else if (metal != "none" && !set_named_conductor(m, metal)) {
-            approximated(bsdf, fmt::format("a plain mirror, since the metal '{}' is not known", metal));
-        }
+        read_conductor(bsdf, m);
     } else if (type.ends_with("dielectric")) {
         set_glass(m, relative_ior(bsdf, "bk7"), type == "thindielectric");
         read_roughness(bsdf, m);
         m.color = limited(input(bsdf, "specular_transmittance", 1));
-    } else if (type.ends_with("plastic") || type == "phong" || type == "ward") {
+        p.pass_over_if("specular_reflectance", {"1"});
+    } else if (type == "plastic" || type == "roughplastic" || type == "pplastic" || type == "phong" || type == "ward") {
         read_roughness(bsdf, m);
         m.color = limited(input(bsdf, "diffuse_reflectance", 0.5f));
         m.specular = share(bsdf, "specular_reflectance", 1);
         m.ior = relative_ior(bsdf, "polypropylene");
         result.nonlinear = p.flag("nonlinear", false);
         if (type == "phong") m.roughness = {roughness_from_shininess(constant(bsdf, "exponent", 30).x)};
-        if (!type.ends_with("plastic")) approximated(bsdf, "taken as plastic");
+        approximated(bsdf, "a glossy base, whose 'diffuse_reflectance' does not depend on the light's angle");
         if (result.nonlinear && m.color.texture != kNone)
             approximated(bsdf, "darkened by its texture's mean, where Mitsuba darkens each texel");
     } else if (type.starts_with("principled")) {
@@ -225,8 +313,8 @@ MitsubaBsdfs::Surface MitsubaBsdfs::read_bsdf(const Plugin& bsdf) {
         m.boundary = true;
     } else {
         if (type != "diffuse") approximated(bsdf, "not supported, and is taken as diffuse");
-        m.color = limited(
-            input(bsdf, p.find("diffuse_reflectance") != nullptr ? "diffuse_reflectance" : "reflectance", 0.5f));
+        if (type != "diffuse") bsdf.pass_over_all();
+        m.color = limited(input(bsdf, p.has("diffuse_reflectance") ? "diffuse_reflectance" : "reflectance", 0.5f));
         m.specular = {0};
     }
     return result;
@@ -236,7 +324,6 @@ Index MitsubaBsdfs::surface(const Plugin& bsdf) {
     if (!surfaces_.contains(&bsdf)) {
         Surface result = read_bsdf(bsdf);
         if (!bsdf.id.empty()) result.material.name = bsdf.id;
-        bsdf.parameters.report_unused(bsdf.description(), assembly_.warnings);
         surfaces_[&bsdf] = assembly_.define_material(std::move(result.material), result.nonlinear);
     }
     return surfaces_[&bsdf];
@@ -246,25 +333,30 @@ SceneFog MitsubaBsdfs::medium(const Plugin& medium) {
     SceneFog result;
     if (medium.type != "homogeneous") {
         approximated(medium, "not supported, and is left empty");
+        medium.pass_over_all();
         return result;
     }
     const Parameters& p = medium.parameters;
     const float scale = p.number("scale", 1, 0, 1e12f);
-    if (p.find("sigma_s") != nullptr || p.find("sigma_a") != nullptr) {
+    if (const std::optional<SceneFog> preset = named_medium(p.text("material"))) {
+        result = {preset->absorption * scale, preset->scattering * scale};
+    } else if (p.has("sigma_s") || p.has("sigma_a")) {
         result = {constant(medium, "sigma_a", 0) * scale, constant(medium, "sigma_s", 0) * scale};
     } else {
         const vec3 extinction = constant(medium, "sigma_t", 1) * scale;
         const vec3 albedo = glm::min(constant(medium, "albedo", 0.75f), 1.0f);
         result = {extinction * (1.0f - albedo), extinction * albedo};
     }
+    if (p.has("material") && !named_medium(p.text("material")))
+        approximated(medium, "left without its 'material', which is not known");
     result = {glm::min(result.absorption, 1e15f), glm::min(result.scattering, 1e15f)};
     if (const Plugin* phase = medium.child("phase"); phase != nullptr && phase->type == "hg") {
         result.anisotropy = clamp(phase->parameters.number("g", 0.8f), -0.99f, 0.99f);
     } else if (phase != nullptr && phase->type != "isotropic") {
         approximated(*phase, "taken as isotropic");
+        phase->pass_over_all();
     }
     p.pass_over({"sample_emitters", "has_spectral_extinction"});
-    p.report_unused(medium.description(), assembly_.warnings);
     return result;
 }
 

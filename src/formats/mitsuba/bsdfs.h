@@ -29,6 +29,8 @@ private:
     ScalarInput share(const Plugin& owner, std::string_view name, float fallback) {
         return to_scalar(limited(input(owner, name, fallback)));
     }
+    ColorInput read_bitmap_or_pattern(const Plugin& plugin);
+    void read_conductor(const Plugin& bsdf, SceneMaterial& material);
     float ior(const Plugin& bsdf, const std::string& name, const std::string& fallback) const;
     float relative_ior(const Plugin& bsdf, const std::string& inside) const;
     void read_roughness(const Plugin& bsdf, SceneMaterial& material);

@@ -6,6 +6,7 @@
 
 namespace blitray {
 
-Scene import_mitsuba(const std::filesystem::path& file, Loading& loading);
+// `define` has lines of name=value, for the file's $name.
+Scene import_mitsuba(const std::filesystem::path& file, const std::string& define, Loading& loading);
 
 }  // namespace blitray

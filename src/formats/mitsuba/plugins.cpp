@@ -1,6 +1,7 @@
 #include "formats/mitsuba/plugins.h"
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 #include <fmt/format.h>
@@ -12,6 +13,7 @@
 #include "formats/foreign/includes.h"
 #include "formats/foreign/shapes.h"
 #include "formats/text_cursor.h"
+#include "kernels/geometry/direction.h"
 #include "kernels/shading/srgb.h"
 
 namespace blitray {
@@ -26,16 +28,6 @@ constexpr size_t kLongestSubstitution = size_t{1} << 20;
 
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_in_name(char c) { return is_upper(c) || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_'; }
-
-// intIOR becomes int_ior.
-std::string snake_case(std::string_view name) {
-    std::string result;
-    for (size_t i = 0; i < name.size(); ++i) {
-        if (i > 0 && is_upper(name[i]) && !is_upper(name[i - 1]) && name[i - 1] != '_') result += '_';
-        result += name[i];
-    }
-    return lower_case(result);
-}
 
 class MitsubaParser {
 public:
@@ -59,13 +51,80 @@ public:
         const pugi::xml_node root = xml.document_element();
         if (std::string_view(root.name()) != "scene")
             throw Error(where(root), "this is no Mitsuba scene: its root is not <scene>");
-        if (outer == nullptr) document_.is_old = std::string_view(root.attribute("version").value()).starts_with("0");
+        if (outer == nullptr) {
+            const int version = root.attribute("version").as_int(3);
+            document_.is_old = version < 2;
+            document_.is_version_3 = version >= 3;
+        }
         read_children(root, scene, depth);
         source_ = outer;
         includes_.leave();
     }
 
+    void define(const std::string& lines, const std::filesystem::path& file) {
+        std::istringstream stream(lines);
+        for (std::string line; std::getline(stream, line);) {
+            const size_t equals = line.find('=');
+            if (equals == 0 || equals == std::string::npos)
+                throw Error({file.string()},
+                            fmt::format("the definition '{}' must be name=value", shortened(line, 80)));
+            const std::string name = line.substr(0, equals);
+            if (defaults_.contains(name)) defaults_[name].mention.use();
+            defaults_[name] = {line.substr(equals + 1),
+                               {loading_.warnings,
+                                {file.string()},
+                                fmt::format("the definition of '{}', which the file never asks for,", name)}};
+        }
+    }
+
+    // For when all files are read.
+    void resolve_references() {
+        for (const Reference& reference : references_) {
+            std::string id = reference.id;
+            for (int hops = 0; !ids_.contains(id) && aliases_.contains(id) && hops < kMaxPluginNesting; ++hops)
+                id = aliases_[id];
+            reference.parent->children[reference.child].plugin = find_named(ids_, id, "plugin", reference.location);
+        }
+        std::map<const Plugin*, int> heights;
+        for (Plugin& plugin : document_.plugins) {
+            if (height_of(plugin, 0, heights) > kMaxPluginNesting) refuse_nesting(plugin.location);
+            plugin.parameters.mention_all(plugin.description(), loading_.warnings);
+            for (PluginChild& child : plugin.children) {
+                const std::string what =
+                    child.name.empty() ? child.plugin->description() : fmt::format("'{}'", child.name);
+                child.mention = {loading_.warnings, child.plugin->location,
+                                 fmt::format("{} of {}", what, plugin.description())};
+            }
+        }
+    }
+
 private:
+    struct Default {
+        std::string value;
+        Mention mention{};
+    };
+
+    // To a plugin that comes later.
+    struct Reference {
+        Plugin* parent;
+        size_t child;
+        std::string id;
+        Location location;
+    };
+
+    [[noreturn]] static void refuse_nesting(const Location& where) {
+        throw Error(where, fmt::format("plugins hold themselves, or are nested more than {} deep", kMaxPluginNesting));
+    }
+
+    static int height_of(const Plugin& plugin, int depth, std::map<const Plugin*, int>& known) {
+        if (const auto found = known.find(&plugin); found != known.end()) return found->second;
+        if (depth > kMaxPluginNesting) refuse_nesting(plugin.location);
+        int height = 1;
+        for (const PluginChild& child : plugin.children)
+            height = std::max(height, height_of(*child.plugin, depth + 1, known) + 1);
+        return known[&plugin] = height;
+    }
+
     struct Source {
         std::string_view text;
         TextCursor cursor;
@@ -94,6 +153,16 @@ private:
             source_->text.substr(std::clamp<size_t>(node.offset_debug() - 1, 0, source_->text.size())));
     }
 
+    const std::string& default_of(const std::string& name, pugi::xml_node node) const {
+        try {
+            const Default& found = find_named(defaults_, name, "default", {});
+            found.mention.use();
+            return found.value;
+        } catch (const Error& error) {
+            throw Error(where(node), fmt::format("{}; give it with -D {}=VALUE", error.cause(), shortened(name, 40)));
+        }
+    }
+
     std::string attribute(pugi::xml_node node, const char* name) const {
         const std::string_view given = node.attribute(name).value();
         std::string value;
@@ -104,7 +173,7 @@ private:
             }
             size_t end = i + 1;
             while (end < given.size() && is_in_name(given[end])) ++end;
-            value += find_named(defaults_, std::string(given.substr(i + 1, end - i - 1)), "default", where(node));
+            value += default_of(std::string(given.substr(i + 1, end - i - 1)), node);
             if (value.size() > kLongestSubstitution)
                 throw Error(where(node), "this value grows too long by substitution");
             i = end;
@@ -156,16 +225,27 @@ private:
         return {part("x"), part("y"), part("z")};
     }
 
+    // Mitsuba 3 takes the axis for a unit vector, so one that is not also stretches.
+    dmat4 rotate(double degrees, dvec3 axis, const Location& location) const {
+        if (document_.is_old || std::abs(length(axis) - 1) < 1e-4 || axis == dvec3(0))
+            return rotation(degrees, axis, location);
+        const double angle = glm::radians(degrees);
+        const glm::dmat3 crossing(0, axis.z, -axis.y, -axis.z, 0, axis.x, axis.y, -axis.x, 0);
+        return {glm::dmat3(std::cos(angle)) + crossing * std::sin(angle) +
+                outerProduct(axis, axis) * (1 - std::cos(angle))};
+    }
+
     dmat4 transform_step(pugi::xml_node node) const {
         const std::string tag = lower_case(node.name());
         if (tag == "translate") return glm::translate(dmat4(1), vector(node, 0));
         if (tag == "scale") return glm::scale(dmat4(1), vector(node, 1));
-        if (tag == "rotate") return rotation(number(node, "angle"), vector(node, 0), where(node));
+        if (tag == "rotate") return rotate(number(node, "angle"), vector(node, 0), where(node));
         if (tag == "lookat") {
             const dvec3 eye = triple(node, "origin");
             const dvec3 target = triple(node, "target");
-            const dvec3 any_up = eye.x == target.x && eye.z == target.z ? dvec3(0, 0, 1) : dvec3(0, 1, 0);
-            return look_at(eye, target, node.attribute("up") ? triple(node, "up") : any_up, where(node));
+            const dvec3 up = node.attribute("up") ? triple(node, "up") : dvec3(0);
+            return look_at(eye, target, up != dvec3(0) ? up : dvec3(document_.frame_along(normalize(target - eye)).x),
+                           where(node));
         }
         if (tag != "matrix")
             throw Error(where(node),
@@ -199,7 +279,7 @@ private:
                 loading_.require_asset(document_.folders.back(), attribute(node, "filename"), where(node)), loading_);
         } else if (tag == "spectrum") {
             parameter.numbers = numbers(node, required(node, "value"));
-            if (attribute(node, "value").find(':') == std::string::npos) parameter.type = "rgb";
+            if (attribute(node, "value").find(':') == std::string::npos) parameter.type = "uniform";
         } else if (tag == "blackbody") {
             std::string kelvin = required(node, "temperature");
             std::erase_if(kelvin, [](char c) { return c == 'K' || c == 'k'; });
@@ -220,11 +300,11 @@ private:
         return parameter;
     }
 
-    void adopt(Plugin& parent, pugi::xml_node node, std::shared_ptr<const Plugin> child) const {
-        parent.height = std::max(parent.height, child->height + 1);
-        if (parent.height > kMaxPluginNesting)
-            throw Error(where(node), fmt::format("plugins are nested more than {} deep", kMaxPluginNesting));
-        parent.children.push_back({snake_case(attribute(node, "name")), std::move(child)});
+    void refer(Plugin& parent, pugi::xml_node node) {
+        const std::string id = required(node, "id");
+        const auto known = ids_.find(id);
+        if (known == ids_.end()) references_.push_back({&parent, parent.children.size(), id, where(node)});
+        parent.children.push_back({snake_case(attribute(node, "name")), known == ids_.end() ? nullptr : known->second});
     }
 
     // Each is searched for each file.
@@ -245,8 +325,7 @@ private:
         static const std::vector<std::string_view> plugins = {
             "bsdf",    "emitter", "film",  "integrator", "medium",     "phase",   "rfilter",
             "sampler", "sensor",  "shape", "spectrum",   "subsurface", "texture", "volume"};
-        if (depth > kMaxPluginNesting)
-            throw Error(where(element), fmt::format("plugins are nested more than {} deep", kMaxPluginNesting));
+        if (depth > kMaxPluginNesting) refuse_nesting(where(element));
         for (const pugi::xml_node node : element.children()) {
             if (node.type() != pugi::node_element) continue;
             const std::string tag = node.name();
@@ -254,21 +333,21 @@ private:
                 return std::find(tags.begin(), tags.end(), tag) != tags.end();
             };
             if (among(plugins) && (tag != "spectrum" || node.attribute("type"))) {
-                const auto child = std::make_shared<Plugin>(
+                Plugin& child = document_.plugins.emplace_back(
                     Plugin{tag, required(node, "type"), attribute(node, "id"), where(node), {}, {}});
-                read_children(node, *child, depth + 1);
-                if (!child->id.empty()) ids_[child->id] = child;
-                adopt(plugin, node, child);
+                read_children(node, child, depth + 1);
+                if (!child.id.empty()) ids_[child.id] = &child;
+                plugin.children.push_back({snake_case(attribute(node, "name")), &child});
             } else if (among(values)) {
                 plugin.parameters.all.push_back(read_parameter(node, tag));
             } else if (tag == "ref") {
-                adopt(plugin, node, find_named(ids_, required(node, "id"), "plugin", where(node)));
+                refer(plugin, node);
             } else if (tag == "alias") {
-                const std::shared_ptr<const Plugin> target =
-                    find_named(ids_, required(node, "id"), "plugin", where(node));
-                ids_[required(node, "as")] = target;
+                const std::string id = aliases_[required(node, "as")] = required(node, "id");
+                if (ids_.contains(id)) ids_[required(node, "as")] = ids_[id];
             } else if (tag == "default") {
-                defaults_.try_emplace(required(node, "name"), required(node, "value"));
+                if (!defaults_.contains(required(node, "name")))
+                    defaults_[required(node, "name")] = {required(node, "value")};
             } else if (tag == "path") {
                 add_folder(node);
             } else if (tag == "include") {
@@ -287,17 +366,56 @@ private:
     Loading& loading_;
     IncludeStack includes_;
     const Source* source_ = nullptr;
-    std::map<std::string, std::string> defaults_;
-    std::map<std::string, std::shared_ptr<const Plugin>> ids_;
+    std::map<std::string, Default> defaults_;
+    std::map<std::string, const Plugin*> ids_;
+    std::map<std::string, std::string> aliases_;
+    std::vector<Reference> references_;
 };
 
 }  // namespace
 
-const Plugin* Plugin::child(std::string_view child_tag, std::string_view name) const {
+std::string snake_case(std::string_view name) {
+    std::string result;
+    for (size_t i = 0; i < name.size(); ++i) {
+        if (i > 0 && is_upper(name[i]) && !is_upper(name[i - 1]) && name[i - 1] != '_') result += '_';
+        result += name[i];
+    }
+    return lower_case(result);
+}
+
+const Plugin& PluginChild::use() const {
+    mention.use();
+    plugin->is_reached = true;
+    return *plugin;
+}
+
+const PluginChild* Plugin::peek(std::string_view child_tag, std::string_view name) const {
     const auto found = std::find_if(children.begin(), children.end(), [&](const PluginChild& c) {
         return c.plugin->tag == child_tag && (name.empty() || c.name == name);
     });
-    return found == children.end() ? nullptr : found->plugin.get();
+    return found == children.end() ? nullptr : &*found;
+}
+
+const Plugin* Plugin::child(std::string_view child_tag, std::string_view name) const {
+    const PluginChild* found = peek(child_tag, name);
+    return found == nullptr ? nullptr : &found->use();
+}
+
+void Plugin::pass_over_all() const {
+    parameters.pass_over_all();
+    for (const PluginChild& each : children) each.mention.use();
+}
+
+void MitsubaDocument::pass_over_unreached() const {
+    for (const Plugin& plugin : plugins) {
+        if (!plugin.is_reached) plugin.pass_over_all();
+    }
+}
+
+Frame MitsubaDocument::frame_along(vec3 d) const {
+    if (!is_old) return frame_around(d);
+    const vec3 second = unit(fabsf(d.x) > fabsf(d.y) ? vec3(d.z, 0, -d.x) : vec3(0, d.z, -d.y));
+    return {cross(second, d), second, d};
 }
 
 std::filesystem::path MitsubaDocument::locate(const Plugin& plugin, std::string_view parameter) const {
@@ -311,9 +429,23 @@ std::filesystem::path MitsubaDocument::locate(const Plugin& plugin, std::string_
     return folders.back() / name;
 }
 
-MitsubaDocument parse_mitsuba(const std::filesystem::path& file, Loading& loading) {
+std::filesystem::path MitsubaDocument::existing_file(const Plugin& plugin, Loading& loading) const {
+    std::filesystem::path file = locate(plugin);
+    loading.note_asset(file);
+    std::error_code ignored;
+    if (std::filesystem::exists(file, ignored)) return file;
+    return loading.require_asset(folders.back(), plugin.parameters.text("filename"),
+                                 plugin.parameters.find("filename")->location);
+}
+
+MitsubaDocument parse_mitsuba(const std::filesystem::path& file, const std::string& define, Loading& loading) {
     MitsubaDocument document{{}, {file.parent_path()}};
-    MitsubaParser(document, loading).read_file(file, {}, document.scene, 0);
+    Plugin& scene = document.plugins.emplace_back();
+    scene.is_reached = true;
+    MitsubaParser parser(document, loading);
+    parser.define(define, file);
+    parser.read_file(file, {}, scene, 0);
+    parser.resolve_references();
     return document;
 }
 

@@ -4,8 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "formats/files.h"
 #include "formats/images/scene_images.h"
+#include "formats/mention.h"
 #include "formats/text_cursor.h"
+#include "scene/spectrum.h"
 
 namespace blitray {
 namespace {
@@ -16,6 +19,17 @@ struct Map {
     Index texture = kNone;
     Channel channel = Channel::by_use;
     float bump_strength = 1;
+    Mention mention{};
+
+    ScalarInput times(float factor) const {
+        const bool by_luminance = texture != kNone && channel == Channel::by_use;
+        return {factor, texture, by_luminance ? Channel::luminance : channel};
+    }
+};
+
+struct Numbers {
+    vec3 value;
+    Mention mention;
 };
 
 struct BumpMap {
@@ -24,16 +38,29 @@ struct BumpMap {
     bool holds_normals = false;
 };
 
-// One material as the file gives it. Keys are in lower case.
+// One material as the file gives it. Keys are in lower case. Reading a statement uses it.
 struct Statements {
     Named named;
-    std::map<std::string, vec3> values;
+    std::map<std::string, Numbers> values;
     std::map<std::string, Map> maps;
 
     bool has(const std::string& key) const { return values.contains(key); }
-    vec3 color(const std::string& key, vec3 fallback) const { return has(key) ? values.at(key) : fallback; }
+    vec3 color(const std::string& key, vec3 fallback) const {
+        if (!has(key)) return fallback;
+        values.at(key).mention.use();
+        return values.at(key).value;
+    }
     float number(const std::string& key, float fallback) const { return color(key, vec3(fallback)).x; }
-    Map map(const std::string& key) const { return maps.contains(key) ? maps.at(key) : Map{}; }
+    Map map(const std::string& key) const {
+        if (!maps.contains(key)) return {};
+        maps.at(key).mention.use();
+        return maps.at(key);
+    }
+
+    // For one that changes nothing with this value.
+    void pass_over_if(const std::string& key, float neutral) const {
+        if (has(key) && values.at(key).value == vec3(neutral)) color(key, {});
+    }
 
     // Exporters write a black factor beside a map to mean the map alone.
     ColorInput mapped_color(const std::string& key, vec3 fallback) const {
@@ -45,8 +72,8 @@ struct Statements {
 
     ScalarInput mapped_share(const std::string& key, float fallback) const {
         const Map found = map("map_" + key);
-        return found.texture == kNone ? ScalarInput{saturate(number(key, fallback))}
-                                      : ScalarInput{1, found.texture, found.channel};
+        const float factor = saturate(number(key, fallback));  // a map takes its place
+        return found.times(found.texture == kNone ? factor : 1);
     }
 };
 
@@ -70,6 +97,9 @@ public:
           warnings_(loading.warnings) {}
 
     void parse() {
+        // Older versions do not give their number.
+        if (const std::string_view first = TextCursor("", contents_).rest_of_line(); first.starts_with("# Blender"))
+            blenders_sharpest_ = first.starts_with("# Blender MTL") ? 900 : 1000;
         for (; !text_.at_end(); text_.next_line()) {
             const std::string_view keyword = text_.word();
             if (!keyword.empty()) read_statement(keyword);
@@ -79,35 +109,47 @@ public:
 
 private:
     void read_statement(std::string_view keyword) {
-        static const std::set<std::string> values = {"kd",    "ks", "ke", "tf", "kt", "ns",  "ni",    "d",     "tr",
-                                                     "illum", "pr", "pm", "ps", "pc", "pcr", "aniso", "anisor"};
-        static const std::set<std::string> maps = {"map_kd", "map_ks",   "map_ke", "map_d", "map_pr", "map_pm",
-                                                   "map_ps", "map_bump", "bump",   "norm",  "map_kn"};
+        static const std::set<std::string> values = {"ka", "kd",    "ks", "ke", "tf", "kt", "ns",  "ni",    "d",
+                                                     "tr", "illum", "pr", "pm", "ps", "pc", "pcr", "aniso", "anisor"};
+        static const std::set<std::string> maps = {"map_kd", "map_ks", "map_ke",   "map_d", "map_pr",
+                                                   "map_pm", "map_ps", "map_bump", "bump",  "norm",
+                                                   "map_kn", "map_ns", "map_refl", "refl"};
         // A path tracer computes ambient light itself.
-        static const std::set<std::string> needless = {"ka", "map_ka", "sharpness"};
+        static const std::set<std::string> needless = {"map_ka", "sharpness"};
         const std::string key = lower_case(keyword);
+        if (key != "newmtl")
+            mention_ = {warnings_, text_.location_of(keyword), fmt::format("MTL's '{}'", shortened(keyword, 40))};
+        if (needless.contains(key) || key == "ka") mention_.use();
         if (key == "newmtl") {
             finish_material();
             current_ = Statements{{std::string(text_.rest_of_line()), text_.location_of(keyword)}, {}, {}};
         } else if (current_ && values.contains(key)) {
             read_value(key);
-        } else if (current_ && maps.contains(key)) {
-            current_->maps[key] = read_map(key);
+        } else if (current_ && maps.contains(key) &&
+                   (blenders_sharpest_ > 0 || !(key == "map_ns" || key.ends_with("refl")))) {
+            const Map map = read_map(key);
+            current_->map(key);  // of two, the later counts
+            current_->maps[key] = map;
         } else {
-            if (!needless.contains(key))
-                warnings_.add(text_.location_of(keyword), fmt::format("MTL's '{}' is ignored", keyword));
             if (key.starts_with("map_") || key == "disp" || key == "decal" || key == "refl") note_ignored_map();
         }
+        mention_ = {};
     }
 
     void read_value(const std::string& key) {
         std::string_view word = text_.word();
-        if (word == "-halo" || word == "xyz") word = text_.word();
-        if (word == "spectral") return warnings_.add(text_.location_of(word), "a spectral colour is ignored");
+        const bool is_xyz = word == "xyz";
+        if (word == "-halo") mention_ignored(warnings_, text_.location_of(word), "MTL's '-halo'");
+        if (word == "-halo" || is_xyz) word = text_.word();
+        if (word == "spectral") {
+            mention_.use();
+            return mention_ignored(warnings_, text_.location_of(word), "a spectral colour");
+        }
         vec3 value(static_cast<float>(text_.number(word)));
         for (int i = 1; i < 3 && parse_number(text_.peek_word()); ++i)
             value[i] = static_cast<float>(text_.number(text_.word()));
-        current_->values[key] = value;
+        current_->color(key, {});  // of two, the later counts
+        current_->values[key] = {is_xyz ? xyz_to_rgb(value) : value, mention_};
     }
 
     vec2 read_up_to_three(float fallback) {
@@ -125,6 +167,9 @@ private:
         const std::string option = lower_case(text_.peek_word());
         if (!known.contains(option)) return false;
         const std::string_view word = text_.word();
+        const auto ignore = [&] {
+            mention_ignored(warnings_, text_.location_of(word), fmt::format("the map option '{}'", word));
+        };
         if (option == "-s") {
             texture.scale = read_up_to_three(1);
         } else if (option == "-o") {
@@ -134,16 +179,17 @@ private:
         } else if (option == "-clamp") {
             if (lower_case(text_.word()) == "on") texture.wrap_u = texture.wrap_v = Wrap::clamp;
         } else if (option == "-imfchan") {
-            const size_t channel = std::string_view("rgbm").find(text_.word());
-            if (channel != std::string_view::npos) map.channel = static_cast<Channel>(channel);
+            const std::string name = lower_case(text_.word());
+            const size_t channel = name.size() == 1 ? std::string_view("rgbm").find(name) : std::string_view::npos;
+            map.channel = channel != std::string_view::npos ? static_cast<Channel>(channel) : Channel::luminance;
+            if (map.channel == Channel::luminance && name != "l") ignore();
         } else if (option == "-colorspace") {
             texture.color_space = lower_case(text_.word()) == "srgb" ? ColorSpace::srgb : ColorSpace::linear;
         } else if (option == "-t" || option == "-mm") {
-            if (read_up_to_three(0) != vec2(0, option == "-mm" ? 1 : 0)) {
-                warnings_.add(text_.location_of(word), fmt::format("the map option '{}' is ignored", word));
-            }
-        } else {
-            text_.word();
+            if (read_up_to_three(0) != vec2(0, option == "-mm" ? 1 : 0)) ignore();
+        } else if (const std::string value = lower_case(text_.word());
+                   option == "-type" || (option == "-cc" && value == "on")) {
+            ignore();  // the others only tune how texels are filtered
         }
         return true;
     }
@@ -175,6 +221,7 @@ private:
         // MTL's v runs up the image.
         texture.offset.y = 1 - texture.scale.y - texture.offset.y;
         if (name.empty()) return {};
+        map.mention = mention_;
         texture.name = current_->named.name + "_" + key;
         texture.file = file_.parent_path() / name;
         map.texture = append(scene_.textures, texture);
@@ -201,28 +248,50 @@ private:
             if (holds_normals(scene_.textures[bump.texture], material.name)) {
                 normal = bump;
             } else {
-                material.bump = {bump.bump_strength * model_size_ * kBumpHeightPerModelSize, bump.texture,
-                                 bump.channel};
+                material.bump = bump.times(bump.bump_strength * model_size_ * kBumpHeightPerModelSize);
             }
         }
         material.normal = normal.texture;
         material.normal_scale = normal.bump_strength;
     }
 
-    static void set_transparency(const Statements& s, SceneMaterial& material) {
-        const float opacity = saturate(s.number("d", 1 - s.number("tr", 0)));
-        const Map cut_out = s.map("map_d");
+    float opacity(const Statements& s) const {
+        const float by_transparency = 1 - s.number("tr", 0);
+        if (s.has("d") || by_transparency > 0) return saturate(s.number("d", by_transparency));
+        // Scanning programs write it for an opaque surface.
+        warnings_.add(s.named.origin, "'Tr 1' without 'd' is taken as opaque; write 'd 0' for an invisible material");
+        return 1;
+    }
+
+    void set_transparency(const Statements& s, SceneMaterial& material) const {
+        const float stopped = opacity(s);
         const int model = static_cast<int>(clamp(s.number("illum", 2), 0, 10));
-        // Maya gives everything illum 4, so only the refracting models mean glass.
-        if (model == 6 || model == 7) {
+        for (const char* filter : {"tf", "kt"}) {
+            s.pass_over_if(filter, 0);
+            s.pass_over_if(filter, 1);
+        }
+        // Maya gives everything illum 4, so only the refracting models mean glass. Blender's 6 is metal with alpha.
+        if ((model == 6 && blenders_sharpest_ == 0) || model == 7) {
             material.transmission = {1};
             const vec3 filter = glm::clamp(s.color("tf", s.color("kt", vec3(1))), 0.0f, 1.0f);
             if (material.color.texture == kNone) material.color = {max_component(filter) > 0.25f ? filter : vec3(1)};
             material.specular = {1};
             if (!s.has("ns") && !s.has("pr")) material.roughness = {0};
         } else {
-            material.alpha = {cut_out.texture != kNone && opacity == 0 ? 1 : opacity, cut_out.texture, cut_out.channel};
+            const Map cut_out = s.map("map_d");
+            material.alpha = {cut_out.texture != kNone && stopped == 0 ? 1 : stopped, cut_out.texture, cut_out.channel};
         }
+    }
+
+    // Blender packs its Principled BSDF into the old keys.
+    void read_as_blender_writes(const Statements& s, SceneMaterial& material) const {
+        const float model = s.number("illum", 2);
+        if (!s.has("pr") && s.has("ns"))
+            material.roughness.factor = 1 - sqrtf(saturate(s.number("ns", 0) / blenders_sharpest_));
+        if (!s.has("pm") && (model == 3 || model == 6)) material.metallic.factor = saturate(s.number("ka", 1));
+        if (const Map map = s.map("map_ns"); map.texture != kNone) material.roughness = map.times(1);
+        if (const Map map = s.map(s.maps.contains("refl") ? "refl" : "map_refl"); map.texture != kNone)
+            material.metallic = map.times(1);
     }
 
     void finish_material() {
@@ -231,7 +300,7 @@ private:
         SceneMaterial material;
         static_cast<Named&>(material) = s.named;
         material.color = s.mapped_color("kd", material.color.factor);
-        material.color.factor = glm::min(material.color.factor, 1.0f);
+        if (material.color.texture == kNone) material.color.factor = glm::min(material.color.factor, 1.0f);
         material.emission = s.mapped_color("ke", vec3(0));
         if (s.number("ni", 1) > 1) material.ior = min(s.number("ni", 1), 6);
         material.roughness =
@@ -247,10 +316,13 @@ private:
         // Ks is no physical quantity. Blender's 0.5 stands for an ordinary dielectric.
         const bool physical = s.has("pr") || s.maps.contains("map_pr");
         const ColorInput highlight = s.mapped_color("ks", vec3(physical ? 1 : 0));
-        material.specular = {saturate(2 * max_component(highlight.factor)), highlight.texture};
+        material.specular = {saturate(2 * max_component(highlight.factor)), highlight.texture,
+                             highlight.texture == kNone ? Channel::by_use : Channel::luminance};
         const float model = s.number("illum", 2);
-        if ((model == 3 || model == 5) && !s.has("pm") &&
-            max_component(highlight.factor) > 10 * max_component(material.color.factor)) {
+        if (blenders_sharpest_ > 0) {
+            read_as_blender_writes(s, material);
+        } else if ((model == 3 || model == 5) && !s.has("pm") &&
+                   max_component(highlight.factor) > 10 * max_component(material.color.factor)) {
             material.metallic = {1};
             material.color = {glm::min(highlight.factor, 1.0f), highlight.texture};
         }
@@ -266,6 +338,8 @@ private:
     Scene& scene_;
     Loading& loading_;
     Warnings& warnings_;
+    float blenders_sharpest_ = 0;  // the Ns of a roughness of 0, if Blender wrote the file
+    Mention mention_;              // of the statement that is being read
     std::optional<Statements> current_;
     std::map<std::filesystem::path, BumpMap> bump_maps_;
 };
@@ -274,6 +348,38 @@ private:
 
 void read_mtl(const std::filesystem::path& file, float model_size, Scene& scene, Loading& loading) {
     MtlParser(file, model_size, scene, loading).parse();
+}
+
+void find_cut_outs(Scene& scene, Loading& loading) {
+    const auto source_of = [&](const SceneMaterial& material) {
+        if (material.alpha.texture != kNone)
+            return material.alpha.channel == Channel::by_use ? material.alpha.texture : kNone;
+        if (material.color.texture == kNone || material.transmission.factor > 0) return kNone;
+        return extension_of(scene.textures[material.color.texture].file).starts_with(".jp") ? kNone
+                                                                                            : material.color.texture;
+    };
+    Scene wanted;
+    for (const SceneMaterial& material : scene.materials) {
+        SceneMaterial& user = wanted.materials.emplace_back();
+        user.name = material.name;
+        user.color.texture = source_of(material);
+    }
+    // One that is missing is warned of when the whole scene's images are loaded.
+    Warnings found([&](const Warning& warning) {
+        if (!warning.asset_missing && warning.left_out == 0) loading.warnings.pass_on(warning);
+    });
+    Loading quietly(loading, found);
+    std::swap(wanted.textures, scene.textures);
+    load_scene_images(wanted, quietly);
+    std::swap(wanted.textures, scene.textures);
+    for (size_t i = 0; i < scene.materials.size(); ++i) {
+        const Index texture = wanted.materials[i].color.texture;
+        if (texture == kNone || scene.textures[texture].image == nullptr) continue;
+        const Image& image = *scene.textures[texture].image;
+        ScalarInput& alpha = scene.materials[i].alpha;
+        if (image.has_transparency) alpha.texture = texture;
+        if (!image.has_alpha && alpha.texture != kNone) alpha.channel = Channel::luminance;
+    }
 }
 
 }  // namespace blitray

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "formats/coincident_faces.h"
+#include "formats/mention.h"
 #include "formats/obj/mtl.h"
 #include "formats/polygons.h"
 #include "formats/text_cursor.h"
@@ -64,11 +66,16 @@ public:
         Scene scene;
         read_libraries(scene);
         std::map<std::string, Index, std::less<>> materials;
-        for (const SceneMaterial& material : scene.materials)
-            materials.try_emplace(material.name, &material - scene.materials.data());
+        for (const SceneMaterial& material : scene.materials) {
+            const auto [first, is_new] = materials.try_emplace(material.name, &material - scene.materials.data());
+            if (!is_new)
+                mention_ignored(warnings_, material.origin,
+                                fmt::format("the second material named '{}'", material.name));
+        }
         std::map<std::string, int> parts_of_object;
         for (const Part& part : parts_) ++parts_of_object[part.object];
         std::map<std::string, Index> groups;
+        std::vector<std::pair<Mesh*, Index>> meshes;  // with their materials
 
         for (const Part& part : parts_) {
             Node node;
@@ -80,12 +87,17 @@ public:
                 node.name = fmt::format("{}/{}", part.object, part.material.empty() ? "default" : part.material);
             }
             node.shape = Shape::mesh;
-            node.mesh = std::make_shared<Mesh>(build_mesh(part));
+            const auto mesh = std::make_shared<Mesh>(build_mesh(part));
+            node.mesh = mesh;
             const auto [entry, undefined] = materials.try_emplace(std::string(part.material), scene.materials.size());
             if (undefined) scene.materials.push_back(stand_in_material(part.material));
             node.imported_material = entry->second;
+            meshes.emplace_back(mesh.get(), entry->second);
             scene.nodes.push_back(std::move(node));
         }
+        std::vector<PlacedMesh> placed;
+        for (const auto& [mesh, material] : meshes) placed.push_back({mesh, glm::dmat4(1), &scene.materials[material]});
+        separate_coincident_faces(placed);
         return scene;
     }
 
@@ -96,9 +108,9 @@ private:
         } else if (keyword == "vn") {
             normals_.push_back(read_normal());
         } else if (keyword == "vt") {
-            const double u = text_.number(text_.word());
+            const double u = text_.number_or_nan(text_.word());
             const std::string_view v = text_.word();
-            uvs_.emplace_back(u, 1 - (v.empty() ? 0 : text_.number(v)));
+            uvs_.emplace_back(u, 1 - (v.empty() ? 0 : text_.number_or_nan(v)));
         } else if (keyword == "f") {
             read_face(keyword);
         } else if (keyword == "o" || keyword == "g") {
@@ -110,7 +122,8 @@ private:
             part_ = nullptr;
         } else if (keyword == "s") {
             const std::string_view group = text_.word();
-            const bool flat = group.empty() || group == "0" || lower_case(group) == "off";
+            // Scenes that bring their own materials come from renderers that ignore it.
+            const bool flat = one_part_ || group.empty() || group == "0" || lower_case(group) == "off";
             smoothing_group_ =
                 flat ? 0 : smoothing_groups_.try_emplace(group, smoothing_groups_.size() + 1).first->second;
         } else if (keyword == "mtllib") {
@@ -119,20 +132,14 @@ private:
             constexpr size_t kMostKinds = 50;
             if (ignored_.size() > kMostKinds)
                 text_.refuse(keyword, "this is no OBJ file: too many of its lines are unknown");
-            warnings_.add(text_.location_of(keyword), fmt::format("OBJ's '{}' is ignored", shortened(keyword, 40)));
+            mention_ignored(warnings_, text_.location_of(keyword), fmt::format("OBJ's '{}'", shortened(keyword, 40)));
         }
     }
 
     // Exporters do write NaN here. The face's own normal then takes its place.
     vec3 read_normal() {
         vec3 normal(0);
-        for (int i = 0; i < 3; ++i) {
-            const std::string_view word = text_.word();
-            const std::optional<double> value = parse_number(word);
-            const bool windows_nan = word.find('#') != std::string_view::npos;
-            normal[i] =
-                value ? static_cast<float>(*value) : (windows_nan ? NAN : static_cast<float>(text_.number(word)));
-        }
+        for (int i = 0; i < 3; ++i) normal[i] = static_cast<float>(text_.number_or_nan(text_.word()));
         return unit_or(is_finite(normal) ? normal : vec3(0), vec3(0));
     }
 
@@ -140,10 +147,11 @@ private:
         double values[7] = {};
         int count = 0;
         for (std::string_view word = text_.word(); count < 3 || (count < 7 && !word.empty()); word = text_.word()) {
-            values[count++] = text_.number(word);
+            values[count++] = text_.number_or_nan(word);
         }
         if (count >= 6) {
-            const vec3 color(values[3], values[4], values[5]);
+            const vec3 color =
+                std::isnan(values[3] + values[4] + values[5]) ? vec3(1) : vec3(values[3], values[4], values[5]);
             colors_.resize(exact_positions_.size(), vec4(1));
             colors_.emplace_back(srgb_to_linear(max_component(color) > 1.5f ? color / 255.0f : color), 1);
         }
@@ -217,8 +225,9 @@ private:
                 for (uint32_t i = 2; i < size; ++i) normal += cross(at(i - 1) - at(0), at(i) - at(0));
                 for (uint32_t i = 0; i < size; ++i) {
                     if (!corners[i].smoothed()) continue;
-                    smooth_normals_.try_emplace(corners[i].smoothing_key(), 0).first->second +=
-                        unit_or(normal, vec3(0)) * corner_angle(at(i), at(i + 1), at(i + size - 1));
+                    vec3& sum = smooth_normals_.try_emplace(corners[i].smoothing_key(), 0).first->second;
+                    if (is_finite(normal))
+                        sum += unit_or(normal, vec3(0)) * corner_angle(at(i), at(i + 1), at(i + size - 1));
                 }
                 corners += size;
             }
@@ -264,6 +273,7 @@ private:
             triangulate(std::span(indices).subspan(first, size), mesh.positions, mesh.triangles);
             first += size;
         }
+        drop_non_finite(mesh, {file_.string()}, warnings_);
         return mesh;
     }
 
@@ -286,13 +296,16 @@ private:
 
     void read_libraries(Scene& scene) {
         Bounds bounds;
-        for (const vec3& position : positions_) bounds.grow(position);
+        for (const vec3& position : positions_) {
+            if (is_finite(position)) bounds.grow(position);
+        }
         std::set<std::filesystem::path> done;
         for (const std::string_view line : libraries_) {
             for (const std::filesystem::path& library : find_libraries(line)) {
                 if (done.insert(library).second) read_mtl(library, 2 * bounds.radius(), scene, loading_);
             }
         }
+        find_cut_outs(scene, loading_);
         for (const SceneMaterial& material : scene.materials) defined_.push_back(material.name);
     }
 

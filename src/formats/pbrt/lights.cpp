@@ -17,16 +17,27 @@ vec2 direction_to_equal_area(vec3 d) {
     return 0.5f + 0.5f * vec2(copysignf(quadrant.x, d.x), copysignf(quadrant.y, d.y));
 }
 
-void add_infinite_light(const PbrtLight& light, const PbrtMaterials& spectra, Assembly& assembly) {
+// On a surface that faces +Z, as pbrt works it out. That gives each texel half of its solid angle.
+float illuminance_of(const Image& map) {
+    double sum = 0;
+    for (size_t i = 0; i < map.texel_count(); ++i) {
+        const vec2 texel(i % map.width, i / map.width);
+        const vec2 from_centre = glm::abs((texel + 0.5f) * 2.0f / static_cast<float>(map.width) - 1.0f);
+        sum += luminance(filter_image(map, texel, false)) * max(1 - square(from_centre.x + from_centre.y), 0);
+    }
+    return static_cast<float>(2 * kPi * sum / static_cast<double>(map.texel_count()));
+}
+
+void add_infinite_light(const PbrtLight& light, const PbrtTextures& spectra, Assembly& assembly) {
     const Parameters& p = light.parameters;
-    if (!assembly.claim_environment(light.where)) return;
+    if (!assembly.claim_environment(light.where)) return p.pass_over_all();
     Environment& environment = assembly.scene.environment;
     environment.strength = p.number("scale", 1, 0, 1e15f);
     const Parameter* name = p.find("filename");
+    const float illuminance = p.number("illuminance", 0);
     if (name == nullptr) {
         environment.color = spectra.radiance(p, "L");
-        if (p.number("illuminance", 0) > 0)
-            environment.strength = min(environment.strength * p.number("illuminance", 0) * kInvPi, 1e15f);
+        if (illuminance > 0) environment.strength = min(environment.strength * illuminance * kInvPi, 1e15f);
         return;
     }
     const Image image =
@@ -37,6 +48,8 @@ void add_infinite_light(const PbrtLight& light, const PbrtMaterials& spectra, As
             fmt::format("pbrt-v4's maps are square, and this is {} x {}; pass an equirectangular one with --env",
                         image.width, image.height));
     }
+    if (illuminance > 0)
+        environment.strength = min(environment.strength * illuminance / max(illuminance_of(image), 1e-15f), 1e15f);
     const glm::mat3 to_light = inverse(glm::dmat3(light.to_world));
     assembly.resample_environment(2 * image.width, [&](vec3 direction) {
         const vec2 uv = direction_to_equal_area(unit_or(to_light * direction, vec3(0, 0, 1)));
@@ -46,7 +59,7 @@ void add_infinite_light(const PbrtLight& light, const PbrtMaterials& spectra, As
 
 }  // namespace
 
-void add_pbrt_light(const PbrtLight& source, const PbrtMaterials& spectra, Assembly& assembly) {
+void add_pbrt_light(const PbrtLight& source, const PbrtTextures& spectra, Assembly& assembly) {
     const Parameters& p = source.parameters;
     const std::string& type = source.type;
     if (type == "infinite") return add_infinite_light(source, spectra, assembly);
@@ -59,16 +72,17 @@ void add_pbrt_light(const PbrtLight& source, const PbrtMaterials& spectra, Assem
     SceneLight light{{type, source.where}};
     const glm::dvec3 from = p.point("from", vec3(0));
     light.position = source.to_world * glm::dvec4(from, 1);
-    light.direction =
-        unit_or(glm::dmat3(source.to_world) * (glm::dvec3(p.point("to", vec3(0, 0, 1))) - from), vec3(0, 0, 1));
+    // One that shines all around has no use for a direction.
+    const glm::dvec3 to = type == "spot" || type == "distant" ? p.point("to", vec3(0, 0, 1)) : vec3(0, 0, 1);
+    light.direction = unit_or(glm::dmat3(source.to_world) * (to - from), vec3(0, 0, 1));
     float scale = p.number("scale", 1, 0, 1e15f);
     float solid_angle = 4 * kPi;
     if (type == "spot" || type == "projection") {
         light.type = LightType::spot;
+        light.falloff = Falloff::smooth;
         light.cone = clamp(type == "spot" ? p.number("coneangle", 30) : p.number("fov", 90) / 2, 1e-3f, 180);
-        light.inner_cone = clamp(light.cone - p.number("conedelta", 5), 0, light.cone);
+        light.inner_cone = clamp(light.cone - (type == "spot" ? p.number("conedeltaangle", 5) : 5), 0, light.cone);
         solid_angle = max(kPi * (2 - cosf(glm::radians(light.cone)) - cosf(glm::radians(light.inner_cone))), 1e-9f);
-        assembly.warnings.add(source.where, "a spot's edge fades by a square, where pbrt's fades by a smooth step");
     }
     if (type == "distant") {
         light.type = LightType::sun;

@@ -1,7 +1,7 @@
 // pbrt's lights, other than glowing shapes.
 #pragma once
 
-#include "formats/pbrt/materials.h"
+#include "formats/pbrt/textures.h"
 
 namespace blitray {
 
@@ -13,6 +13,6 @@ struct PbrtLight {
     glm::dmat4 to_world;
 };
 
-void add_pbrt_light(const PbrtLight& light, const PbrtMaterials& spectra, Assembly& assembly);
+void add_pbrt_light(const PbrtLight& light, const PbrtTextures& spectra, Assembly& assembly);
 
 }  // namespace blitray

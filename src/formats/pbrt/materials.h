@@ -1,43 +1,49 @@
-// pbrt's spectra, textures and materials.
+// pbrt's materials.
 #pragma once
 
-#include "formats/foreign/assembly.h"
+#include <deque>
+
+#include "formats/pbrt/textures.h"
 
 namespace blitray {
 
+// A material may be named, and may name textures and other materials, before they are defined.
 class PbrtMaterials {
 public:
-    PbrtMaterials(Assembly& assembly, std::filesystem::path folder) : assembly_(assembly), folder_(std::move(folder)) {}
+    struct Definition {
+        Named named;
+        std::optional<std::string> type{};  // none while only its name is known
+        Parameters parameters{};
+        Index surface = kNone;  // in the assembly, once it has been made
+    };
 
-    void define_texture(const Named& named, const std::string& type, const Parameters& parameters);
+    PbrtMaterials(Assembly& assembly, PbrtTextures& textures) : assembly_(assembly), textures_(textures) {}
 
-    // These return a material that the assembly has defined.
-    Index define(const Named& named, const std::string& type, const Parameters& parameters);
-    void define_named(const Named& named, const Parameters& parameters);
-    Index find(const std::string& name, const Location& where) const;
+    // These last as long as this object.
+    Definition& define(const Named& named, const std::string& type, Parameters parameters);
+    void define_named(const Named& named, Parameters parameters);
+    Definition& find(const std::string& name, const Location& where);
 
-    // A number, a spectrum or a texture.
-    ColorInput input(const Parameters& parameters, std::string_view name, float fallback) const;
-    // A texture in its place is reported.
-    vec3 constant(const Parameters& parameters, std::string_view name, float fallback) const;
-    // A light's spectrum. Those not given as RGB have a luminance of 1.
-    vec3 radiance(const Parameters& parameters, std::string_view name) const;
+    // For when all files are read: makes those that had to wait.
+    void finish();
 
-    // An image that a material or light names by its file.
-    Index add_image(const Parameters& parameters, std::string_view name, ColorSpace color_space);
+    // What a light's shape is made of if it is not to be seen.
+    Index invisible();
 
 private:
-    vec3 spectrum(const Parameter& parameter, bool is_reflectance) const;
-    ColorInput read_texture(const Named& named, const std::string& type, const Parameters& parameters);
+    void make_if_ready(Definition& definition);
+    Index make(Definition& definition, int depth);
+    Index make_mix(const Definition& definition, int depth);
     void read_roughness(const Parameters& parameters, const std::string& prefix, SceneMaterial& material) const;
     void read_conductor(const Parameters& parameters, const std::string& prefix, SceneMaterial& material) const;
     void read_subsurface(const Parameters& parameters, SceneMaterial& material) const;
     float ior(const Parameters& parameters, const std::string& name, float fallback) const;
 
     Assembly& assembly_;
-    std::filesystem::path folder_;
-    std::map<std::string, ColorInput> textures_;
-    std::map<std::string, Index> named_;
+    PbrtTextures& textures_;
+    std::deque<Definition> definitions_;
+    std::map<std::string, Definition*> named_;
+    Index invisible_ = kNone;
 };
 
 }  // namespace blitray

@@ -4,12 +4,14 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "formats/foreign/measured.h"
 #include "formats/foreign/shapes.h"
 #include "formats/pbrt/lights.h"
+#include "formats/pbrt/materials.h"
+#include "formats/pbrt/options.h"
 #include "formats/pbrt/shapes.h"
 #include "formats/pbrt/statements.h"
-#include "scene/cameras.h"
-#include "scene/fields.h"
+#include "formats/pbrt/version3.h"
 #include "scene/hierarchy.h"
 
 namespace blitray {
@@ -25,10 +27,25 @@ using Defaults = std::map<std::string, std::map<std::string, Parameter>>;
 struct State {
     dmat4 transform{1};
     bool reversed = false;
-    Index surface = kNone;
+    bool at_end_time = false;
+    PbrtMaterials::Definition* material = nullptr;
     ShapeExtras extras;
-    SceneFog outside;
+    Named inside, outside;  // media
     std::shared_ptr<const Defaults> defaults = std::make_shared<Defaults>();
+};
+
+using Parts = std::shared_ptr<std::vector<Node>>;
+
+struct ShapeStatement {
+    Named type;
+    Parameters parameters;
+    State state;
+    Parts object;  // null in the scene itself
+};
+
+struct InstanceStatement {
+    Named object;
+    dmat4 transform;
 };
 
 class PbrtImporter {
@@ -37,21 +54,41 @@ public:
         : folder_(file.parent_path()),
           loading_(loading),
           assembly_(file, loading),
-          materials_(assembly_, folder_),
+          textures_(assembly_, folder_),
+          materials_(assembly_, textures_),
           includes_([this](const std::filesystem::path& included) { return skim(included); }) {
         assembly_.scene.render.spp = 16;
         assembly_.scene.render.bounces = 5;
-        state_.surface = materials_.define({"default", {file.string()}}, "diffuse", {});
+        state_.material = &materials_.define({"default", {file.string()}}, "diffuse", {});
         read_file(file, {});
         if (!saved_.empty()) throw Error(saved_.back().second, "this block is never closed; is the file cut short?");
-        if (assembly_.scene.nodes.empty()) loading.warnings.add({file.string()}, "the file has no shapes");
     }
 
-    Scene finish() { return assembly_.finish(); }
+    Scene finish(const std::filesystem::path& file) {
+        materials_.finish();
+        for (const ShapeStatement& shape : waiting_shapes_) add_shape(shape);
+        for (const InstanceStatement& instance : waiting_instances_) add_instance(instance);
+        if (assembly_.scene.nodes.empty()) loading_.warnings.add({file.string()}, "the file has no shapes");
+        view_.apply(assembly_);
+        assembly_.scene.fog = medium(camera_medium_);
+        inside_media_.insert({"", camera_medium_.name});
+        for (const auto& [name, where] : outside_media_) {
+            if (!inside_media_.contains(name))
+                mention_ignored(loading_.warnings, where,
+                                fmt::format("the outside medium '{}', which no shape has inside,", name));
+        }
+        return assembly_.finish(
+            [](const Image& image) { return image.has_transparency ? Channel::alpha : Channel::mean; });
+    }
 
 private:
     void warn(const PbrtReader& in, const std::string& message, WarningKind kind = WarningKind::of_caller()) {
         assembly_.warnings.add(in.where(), message, kind);
+    }
+
+    void note_version_3(const PbrtReader& in) {
+        is_version_3_ = true;
+        warn(in, "this is a pbrt-v3 file, of which only parts are read; convert it with pbrt-v4's 'pbrt --upgrade'");
     }
 
     FileOutline skim(const std::filesystem::path& file) {
@@ -99,16 +136,19 @@ private:
         } else if (keyword == "CoordinateSystem") {
             systems_[in.string()] = next;
         } else if (keyword == "CoordSysTransform") {
-            next = find_named(systems_, in.string(), "coordinate system", in.where());
+            const std::string name = in.string();
+            if (!systems_.contains(name))
+                warn(in, fmt::format("no coordinate system is named '{}', so the transform stays", name));
+            next = state_.transform = systems_.contains(name) ? systems_[name] : next;
         } else if (keyword == "ActiveTransform") {
             warn(in, "motion is ignored: the scene is shown at its start time");
-            at_end_time_ = in.keyword() == "EndTime";
+            state_.at_end_time = in.keyword() == "EndTime";
         } else if (keyword == "TransformTimes") {
             in.numbers(2);
         } else {
             return false;
         }
-        if (!at_end_time_) state_.transform = next;
+        if (!state_.at_end_time) state_.transform = next;
         return true;
     }
 
@@ -119,26 +159,33 @@ private:
         } else if (keyword == "AttributeEnd" || keyword == "TransformEnd" || keyword == "ObjectEnd") {
             if (saved_.empty()) throw Error(in.where(), fmt::format("{} has nothing to close", keyword));
             state_.transform = saved_.back().first.transform;
-            if (keyword != "TransformEnd") state_ = std::move(saved_.back().first);
+            if (keyword != "TransformEnd" || !is_version_3_) state_ = std::move(saved_.back().first);
             if (keyword == "ObjectEnd") object_ = nullptr;
-            at_end_time_ = false;
             saved_.pop_back();
         } else if (keyword == "ObjectInstance") {
-            const std::string name = in.string();
+            InstanceStatement instance{{in.string(), in.where()}, state_.transform};
             if (object_ != nullptr) throw Error(in.where(), "an object cannot hold an instance");
-            assembly_.add_instance({name, in.where()}, find_named(objects_, name, "object", in.where()),
-                                   state_.transform);
+            if (objects_.contains(instance.object.name) && waiting_shapes_.empty()) {
+                add_instance(instance);
+            } else {
+                loading_.budget.count(Cost::of_bytes(sizeof instance), in.where());
+                waiting_instances_.push_back(std::move(instance));
+            }
         } else if (keyword == "Include" || keyword == "Import") {
+            const State before = state_;
             read_file(loading_.require_asset(folder_, in.string(), in.where()), in.where());
+            if (keyword == "Import") state_ = before;
         } else if (keyword == "WorldBegin") {
             systems_["world"] = state_.transform = dmat4(1);
-            at_end_time_ = false;
+            state_.at_end_time = false;
         } else if (keyword == "ReverseOrientation") {
             state_.reversed = !state_.reversed;
         } else if (keyword == "Attribute") {
             add_defaults(in);
+        } else if (keyword == "WorldEnd") {
+            note_version_3(in);
         } else {
-            return keyword == "WorldEnd";
+            return false;
         }
         return true;
     }
@@ -146,17 +193,14 @@ private:
     void add_defaults(PbrtReader& in) {
         const std::string target = in.string();
         const auto defaults = std::make_shared<Defaults>(*state_.defaults);
-        for (Parameter& parameter : in.parameters().all) {
-            parameter.used = true;  // it need not suit all that follows
-            (*defaults)[target][parameter.name] = parameter;
-        }
+        for (Parameter& parameter : in.parameters("Attribute").all) (*defaults)[target][parameter.name] = parameter;
         for (const auto& [any_target, parameters] : *defaults) {
             for (const auto& entry : parameters) loading_.budget.count(entry.second.cost_of_copy(), in.where());
         }
         state_.defaults = defaults;
     }
 
-    Parameters parameters_of(const std::string& target, PbrtReader& in) {
+    Parameters parameters_of(const std::string& target, const std::string& type, PbrtReader& in) {
         Parameters parameters;
         if (const auto defaults = state_.defaults->find(target); defaults != state_.defaults->end()) {
             for (const auto& entry : defaults->second) {
@@ -164,7 +208,7 @@ private:
                 parameters.all.push_back(entry.second);
             }
         }
-        for (Parameter& parameter : in.parameters().all) {
+        for (Parameter& parameter : in.parameters(fmt::format("a '{}' {}", type, target)).all) {
             if (parameter.name == "filename" && !parameter.texts.empty())
                 loading_.note_asset(folder_, parameter.texts[0]);
             parameters.all.push_back(std::move(parameter));
@@ -174,39 +218,44 @@ private:
 
     bool read_content(std::string_view keyword, PbrtReader& in) {
         if (keyword == "Shape") {
-            add_shape(in);
+            read_shape(in);
         } else if (keyword == "Material") {
-            const std::string type = in.string();
-            state_.surface = materials_.define({type, in.where()}, type, parameters_of("material", in));
+            std::string type = in.string();
+            const Named named{type, in.where()};
+            Parameters p = parameters_of("material", type, in);
+            if (upgrade_material(type, p)) note_version_3(in);
+            state_.material = &materials_.define(named, type, std::move(p));
         } else if (keyword == "MakeNamedMaterial") {
             const std::string name = in.string();
-            materials_.define_named({name, in.where()}, parameters_of("material", in));
+            Parameters p = parameters_of("material", name, in);
+            if (std::string type = p.text("type"); upgrade_material(type, p)) {
+                note_version_3(in);
+                p.all.push_back({"type", "string", in.where(), {}, {type}});
+            }
+            materials_.define_named({name, in.where()}, std::move(p));
         } else if (keyword == "NamedMaterial") {
-            state_.surface = materials_.find(in.string(), in.where());
+            state_.material = &materials_.find(in.string(), in.where());
         } else if (keyword == "Texture") {
             const std::string name = in.string();
-            in.string();  // whether it is a float or a spectrum
+            const bool is_float = in.string() == "float";
             const std::string type = in.string();
-            materials_.define_texture({name, in.where()}, type, parameters_of("texture", in));
+            textures_.define({name, in.where()}, is_float, type, parameters_of("texture", type, in));
         } else if (keyword == "LightSource" || keyword == "AreaLightSource") {
             const std::string type = in.string();
-            const Parameters p = parameters_of("light", in);
+            const Parameters p = parameters_of("light", type, in);
+            if (p.has("mapname")) note_version_3(in);
             if (keyword == "LightSource") {
-                add_pbrt_light({type, p, folder_, in.where(), state_.transform}, materials_, assembly_);
+                add_pbrt_light({type, p, folder_, in.where(), state_.transform}, textures_, assembly_);
             } else {
-                state_.extras.emission = {materials_.radiance(p, "L") * p.number("scale", 1, 0, 1e15f),
-                                          materials_.add_image(p, "filename", ColorSpace::by_use)};
+                state_.extras.emission = {textures_.radiance(p, "L") * p.number("scale", 1, 0, 1e15f),
+                                          textures_.add_image(p, "filename", ColorSpace::by_use)};
                 state_.extras.emit_both_sides = p.flag("twosided", false);
             }
-            p.report_unused(fmt::format("a '{}' light", type), assembly_.warnings);
         } else if (keyword == "MakeNamedMedium") {
             define_medium(in);
         } else if (keyword == "MediumInterface") {
-            const auto medium = [&](const std::string& name) {
-                return name.empty() ? SceneFog{} : find_named(media_, name, "medium", in.where());
-            };
-            state_.extras.medium = medium(in.string());
-            state_.outside = in.string_follows() ? medium(in.string()) : state_.extras.medium;
+            state_.inside = {in.string(), in.where()};
+            state_.outside = in.string_follows() ? Named{in.string(), in.where()} : state_.inside;
         } else {
             return false;
         }
@@ -215,59 +264,72 @@ private:
 
     void define_medium(PbrtReader& in) {
         const std::string name = in.string();
-        const Parameters p = parameters_of("medium", in);
-        SceneFog& medium = media_[name] = {};
-        if (p.text("type") != "homogeneous")
+        const Parameters p = parameters_of("medium", name, in);
+        SceneFog& defined = media_[name] = {};
+        if (p.text("type") != "homogeneous") {
+            p.pass_over_all();
             return warn(in, fmt::format("a '{}' medium is not supported, and is left empty", p.text("type")));
-        const float scale = p.number("scale", 1, 0, 1e12f);
-        medium = {glm::min(materials_.constant(p, "sigma_a", 1) * scale, 1e15f),
-                  glm::min(materials_.constant(p, "sigma_s", 1) * scale, 1e15f),
-                  clamp(p.number("g", 0), -0.99f, 0.99f)};
-        p.report_unused("a medium", assembly_.warnings);
-    }
-
-    void add_shape(PbrtReader& in) {
-        const std::string type = in.string();
-        const Parameters p = parameters_of("shape", in);
-        ShapeExtras extras = state_.extras;
-        extras.alpha = to_scalar(limited(materials_.input(p, "alpha", 1)));
-        Node node{{type, in.where()}};
-        node.imported_material = assembly_.material_for(state_.surface, extras);
-        bool textured = false;
-        for_each_texture(assembly_.scene.materials[node.imported_material], [&](Index&) { textured = true; });
-        const dmat4 own = read_pbrt_shape({type, p, folder_, state_.reversed, textured}, assembly_, node);
-        if (node.shape == Shape::group) return;
-        p.report_unused(fmt::format("a '{}' shape", type), assembly_.warnings);
-        set_transform(node, state_.transform * own);
-        assembly_.add_shape(std::move(node), object_ != nullptr ? *object_ : assembly_.scene.nodes);
-    }
-
-    void add_camera(const std::string& type, const Parameters& p, const PbrtReader& in) {
-        const dmat4 to_world = systems_["camera"] = inverse(state_.transform);
-        SceneCamera camera{{"camera", in.where()}};
-        // pbrt's camera looks along +Z with +X to the right, which is a mirror image of ours.
-        set_camera_transform(camera, glm::scale(to_world, {1, 1, -1}));
-        camera.fov_axis = FovAxis::shorter;
-        camera.aperture = p.number("lensradius", 0, 0, 1e15f);
-        camera.focus = p.number("focaldistance", 1e6f, 0, 1e30f);
-        camera.focus = camera.aperture > 0 ? min(camera.focus, 1e15f) : 0;
-        if (type == "orthographic") {
-            camera.projection = Projection::orthographic;
-            const std::vector<vec4> window = p.list<4>("screenwindow");
-            if (!window.empty()) camera.fov_axis = FovAxis::vertical;
-            camera.view_size =
-                clamp(static_cast<float>(length(to_world[1])) * (window.empty() ? 2 : fabsf(window[0].w - window[0].z)),
-                      1e-15f, 1e15f);
-        } else if (type == "perspective") {
-            camera.fov = p.number("fov", 90, 1e-6f, 179);
-        } else {
-            if (type == "spherical") camera.projection = Projection::equirectangular;
-            warn(in, fmt::format("a '{}' camera is taken as {}", type,
-                                 type == "spherical" ? "equirectangular, centred on its view" : "a perspective one"));
         }
-        p.pass_over({"shutteropen", "shutterclose"});
-        assembly_.scene.cameras = {camera};
-        assembly_.scene.fog = state_.outside;
+        std::optional<SceneFog> preset = named_medium(p.text("preset"));
+        if (!preset && p.has("preset")) warn(in, fmt::format("the 'preset' '{}' is not known", p.text("preset")));
+        if (!preset) preset = {textures_.constant(p, "sigma_a", 1), textures_.constant(p, "sigma_s", 1)};
+        const float scale = p.number("scale", 1, 0, 1e12f);
+        defined = {glm::min(preset->absorption * scale, 1e15f), glm::min(preset->scattering * scale, 1e15f),
+                   clamp(p.number("g", 0), -0.99f, 0.99f)};
+    }
+
+    SceneFog medium(const Named& named) const {
+        return named.name.empty() ? SceneFog{} : find_named(media_, named.name, "medium", named.origin);
+    }
+
+    void read_shape(PbrtReader& in) {
+        const std::string type = in.string();
+        // With bare inner braces, GCC 12 destroys the name twice if the parameters throw.
+        ShapeStatement shape{Named{type, in.where()}, parameters_of("shape", type, in), state_, object_};
+        const auto is_known = [&](const Named& named) { return named.name.empty() || media_.contains(named.name); };
+        if (state_.material->surface != kNone && textures_.knows_all(shape.parameters) && is_known(state_.inside) &&
+            is_known(state_.outside))
+            return add_shape(shape);
+        loading_.budget.count(Cost::of_bytes(sizeof shape), in.where());
+        for (const Parameter& parameter : shape.parameters.all)
+            loading_.budget.count(parameter.cost_of_copy(), in.where());
+        waiting_shapes_.push_back(std::move(shape));
+    }
+
+    void add_shape(const ShapeStatement& shape) {
+        const State& state = shape.state;
+        Node node{shape.type};
+        Index surface = state.material->surface;
+        ShapeExtras extras = state.extras;
+        extras.alpha = to_scalar(limited(textures_.input(shape.parameters, "alpha", 1, true)));
+        const bool glows = extras.emission.factor != vec3(0);
+        if (glows && extras.alpha == ScalarInput{0}) {
+            extras.alpha = {1};
+            surface = materials_.invisible();
+            node.camera_visible = node.casts_shadow = false;
+        }
+        // A medium is behind a surface's front. Where it makes no other difference, a reversed one is turned back.
+        const SceneMaterial& material = assembly_.defined(surface);
+        const bool turns_back = state.reversed && !glows && (material.boundary || material.thin);
+        const Named& inside = turns_back ? state.outside : state.inside;
+        const Named& outside = turns_back ? state.inside : state.outside;
+        extras.medium = medium(inside);
+        inside_media_.insert(inside.name);
+        outside_media_.try_emplace(outside.name, outside.origin);
+        medium(outside);
+
+        node.imported_material = assembly_.material_for(surface, extras);
+        const bool textured = has_textures(assembly_.scene.materials[node.imported_material]);
+        const dmat4 own = read_pbrt_shape(
+            {shape.type.name, shape.parameters, folder_, state.reversed && !turns_back, textured}, assembly_, node);
+        if (node.shape == Shape::group) return;
+        set_transform(node, state.transform * own);
+        assembly_.add_shape(std::move(node), shape.object != nullptr ? *shape.object : assembly_.scene.nodes);
+    }
+
+    void add_instance(const InstanceStatement& instance) {
+        const Named& object = instance.object;
+        assembly_.add_instance(object, find_named(objects_, object.name, "object", object.origin), instance.transform);
     }
 
     bool read_option(std::string_view keyword, PbrtReader& in) {
@@ -275,57 +337,47 @@ private:
                                                          "Integrator",  "Option", "PixelFilter", "Sampler"};
         if (!known.contains(keyword)) return false;
         const std::string type = keyword == "Option" ? "" : in.string();
-        const Parameters p = in.parameters();
-        RenderSettings& render = assembly_.scene.render;
+        Parameters p = keyword == "Option" ? in.option() : in.parameters(keyword);
         if (keyword == "Camera") {
-            add_camera(type, p, in);
+            view_ = {type, std::move(p), std::move(view_.film), in.where(), inverse(state_.transform)};
+            systems_["camera"] = view_.to_world;
+            camera_medium_ = state_.outside;
         } else if (keyword == "Film") {
-            render.size = {p.number("xresolution", 1280, 1, 32768), p.number("yresolution", 720, 1, 32768)};
-            render.exposure = log2f(p.number("iso", 100, 1e-6f, 1e12f) / 100);
-            render.clamp = p.number("maxcomponentvalue", 0, 0, 1e15f);
-            p.pass_over({"filename", "savefp16", "diagonal"});
-        } else if (keyword == "Sampler") {
-            render.spp = static_cast<int>(type == "stratified"
-                                              ? p.number("xsamples", 4, 1, 4096) * p.number("ysamples", 4, 1, 4096)
-                                              : p.number("pixelsamples", 16, 1, kMaxSamples));
-            p.pass_over({"randomization", "jitter", "seed"});
-        } else if (keyword == "Integrator") {
-            render.bounces = static_cast<int>(min(p.number("maxdepth", 5, 0, 1e15f), 16384));
-            if (type != "path" && type != "volpath")
-                warn(in, fmt::format("the '{}' integrator is replaced by path tracing", type));
-            p.pass_over({"lightsampler"});
-        } else if (keyword == "PixelFilter") {
-            render.filter =
-                type == "box" ? PixelFilter::box : (type == "triangle" ? PixelFilter::tent : PixelFilter::gaussian);
-            const float radius = type == "box" ? 0.5f : (type == "triangle" ? 1 : 1.5f);
-            const bool same = p.number("xradius", type == "triangle" ? 2 : radius) == radius &&
-                              p.number("yradius", type == "triangle" ? 2 : radius) == radius;
-            if (!same || (render.filter == PixelFilter::gaussian && type != "gaussian"))
-                warn(in, "the pixel filter is replaced by the nearest of box, tent and gaussian, at its fixed width");
-            p.pass_over({"xradius", "yradius"});
-        } else if (keyword == "ColorSpace" && type != "srgb") {
-            warn(in, fmt::format("colours in '{}' are taken as sRGB", type));
+            if (type == "image") note_version_3(in);
+            view_.film = std::move(p);
+        } else {
+            read_pbrt_option(keyword, type, p, in.where(), assembly_);
         }
-        if (keyword != "Accelerator") p.report_unused(keyword, assembly_.warnings);
         return true;
     }
 
     std::filesystem::path folder_;
     Loading& loading_;
     Assembly assembly_;
+    PbrtTextures textures_;
     PbrtMaterials materials_;
     IncludeStack includes_;
     State state_;
     std::vector<std::pair<State, Location>> saved_;
-    bool at_end_time_ = false;
+    bool is_version_3_ = false;
+    PbrtView view_;
+    Named camera_medium_;
     std::map<std::string, dmat4> systems_;
     std::map<std::string, SceneFog> media_;
-    std::map<std::string, std::shared_ptr<std::vector<Node>>> objects_;
-    std::shared_ptr<std::vector<Node>> object_;  // that is being defined
+    std::set<std::string> inside_media_;
+    std::map<std::string, Location> outside_media_;
+    std::map<std::string, Parts> objects_;
+    Parts object_;  // that is being defined
+
+    // For names that are defined further on.
+    std::vector<ShapeStatement> waiting_shapes_;
+    std::vector<InstanceStatement> waiting_instances_;
 };
 
 }  // namespace
 
-Scene import_pbrt(const std::filesystem::path& file, Loading& loading) { return PbrtImporter(file, loading).finish(); }
+Scene import_pbrt(const std::filesystem::path& file, Loading& loading) {
+    return PbrtImporter(file, loading).finish(file);
+}
 
 }  // namespace blitray

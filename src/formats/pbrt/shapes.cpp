@@ -12,7 +12,8 @@ namespace {
 constexpr float kLeastLength = 1e-15f;
 constexpr float kGreatestLength = 1e15f;
 
-Mesh oriented(Mesh mesh, bool reversed) {
+Mesh oriented(Mesh mesh, bool reversed, bool needs_uvs = false) {
+    if (needs_uvs && mesh.uvs.empty()) map_each_triangle(mesh, {vec2(0, 1), vec2(1, 1), vec2(1, 0)});
     wind_towards_normals(mesh);
     if (reversed) turn_inside_out(mesh);
     return mesh;
@@ -112,11 +113,11 @@ glm::dmat4 read_pbrt_shape(const PbrtShape& shape, Assembly& assembly, Node& nod
         const std::filesystem::path file =
             assembly.loading.require_asset(shape.folder, p.text("filename"), p.find("filename")->location);
         node.name = file.stem().string();
-        node.mesh = assembly.mesh_later(fmt::format("{} {}", reversed, file.string()),
-                                        [file, reversed, &loading = assembly.loading] {
+        node.mesh = assembly.mesh_later(fmt::format("{} {} {}", reversed, shape.textured, file.string()),
+                                        [file, reversed, textured = shape.textured, &loading = assembly.loading] {
                                             Mesh mesh = parse_ply(loading.read_bytes(file), file.string(), loading);
                                             mesh.colors.clear();  // pbrt does not read them
-                                            return oriented(std::move(mesh), reversed);
+                                            return oriented(std::move(mesh), reversed, textured);
                                         });
     } else if (shape.type == "trianglemesh" || shape.type == "bilinearmesh" || shape.type == "loopsubdiv") {
         if (shape.type == "loopsubdiv")
@@ -124,11 +125,13 @@ glm::dmat4 read_pbrt_shape(const PbrtShape& shape, Assembly& assembly, Node& nod
         if (shape.type == "bilinearmesh")
             assembly.warnings.add(node.origin, "a bilinear patch is two triangles, which is exact if it is flat");
         node.smooth = shape.type == "loopsubdiv";
-        node.mesh = std::make_shared<Mesh>(
-            oriented(read_inline_mesh(p, shape.type == "bilinearmesh" ? 4 : 3, node.origin), reversed));
+        node.mesh =
+            std::make_shared<Mesh>(oriented(read_inline_mesh(p, shape.type == "bilinearmesh" ? 4 : 3, node.origin),
+                                            reversed, shape.textured && !node.smooth));
         assembly.loading.budget.count(Cost::of_triangles(node.mesh->triangles.size()), node.origin);
     } else {
         assembly.warnings.add(node.origin, fmt::format("the shape '{}' is not supported, and is left out", shape.type));
+        p.pass_over_all();
         return glm::dmat4(1);
     }
     node.shape = Shape::mesh;

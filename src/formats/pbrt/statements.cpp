@@ -30,7 +30,7 @@ std::string unquote(std::string_view token) {
 }  // namespace
 
 PbrtReader::PbrtReader(const std::filesystem::path& file, const Location& wanted_at, Loading& loading)
-    : text_(read_maybe_gzipped(file, wanted_at, loading)), cursor_(file.string(), text_) {}
+    : warnings_(loading.warnings), text_(read_maybe_gzipped(file, wanted_at, loading)), cursor_(file.string(), text_) {}
 
 std::string_view PbrtReader::next() {
     const std::string_view text = text_;
@@ -94,7 +94,15 @@ void PbrtReader::read_value(std::string_view token, Parameter& parameter) const 
     }
 }
 
-Parameters PbrtReader::parameters() {
+Parameters PbrtReader::option() {
+    if (peek().find_first_of(" \t") != std::string_view::npos) return parameters("Option");
+    Parameters parameters{{{lower_case(string()), "", where_, {}, {}}}};
+    read_value(next(), parameters.all[0]);
+    parameters.mention_all("Option", warnings_);
+    return parameters;
+}
+
+Parameters PbrtReader::parameters(std::string_view owner) {
     Parameters parameters;
     while (string_follows()) {
         const std::string_view token = next();
@@ -110,6 +118,7 @@ Parameters PbrtReader::parameters() {
         if (first != "[") read_value(first, parameter);
         for (std::string_view value; first == "[" && (value = next()) != "]";) read_value(value, parameter);
     }
+    parameters.mention_all(owner, warnings_);
     return parameters;
 }
 

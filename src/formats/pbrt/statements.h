@@ -23,7 +23,10 @@ public:
     std::string string();
     // With or without brackets around them.
     std::vector<double> numbers(size_t count);
-    Parameters parameters();
+    // `owner` is as in "a 'sphere' shape".
+    Parameters parameters(std::string_view owner);
+    // A bare name and its value, which is how Option has them.
+    Parameters option();
 
     // Reads the rest of the file, and makes no more of it than that.
     FileOutline skim(const std::filesystem::path& folder, Loading& loading);
@@ -33,6 +36,7 @@ private:
     std::string_view peek();
     void read_value(std::string_view token, Parameter& parameter) const;
 
+    Warnings& warnings_;
     std::string text_;
     TextCursor cursor_;
     size_t position_ = 0;
