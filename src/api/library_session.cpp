@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "film/exposure.h"
 #include "formats/file_claims.h"
 
 namespace blitray {
@@ -48,6 +49,12 @@ FinishedPicture LibrarySession::finish(const OutputOptions& options, Warnings& w
         const auto lock = store_->lock();
         source.settings.tonemap = store_->scene().render.tonemap;
         source.settings.exposure = store_->scene().render.exposure;
+        source.settings.auto_exposure = store_->scene().render.auto_exposure;
+    }
+    if (wants_metering(source.settings)) {
+        const auto [metered, is_new] = exposures_.try_emplace({source.settings.camera, source.settings.auto_exposure});
+        if (is_new) metered->second = session_.meter(source.settings.auto_exposure);
+        source.settings.exposure = metered->second;
     }
     return session_.finish(source, options, warnings);
 }

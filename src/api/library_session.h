@@ -62,6 +62,8 @@ private:
     // Of the scene that the device has.
     uint64_t revision_ = 0;
     RenderSettings settings_;
+    // By camera. They are held, so that the caller's animation does not flicker.
+    std::map<std::pair<std::string, AutoExposure>, float> exposures_;
     std::vector<std::string> node_names_;
     uint64_t triangles_ = 0;
 

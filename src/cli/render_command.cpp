@@ -10,6 +10,7 @@
 #include "cli/delivery.h"
 #include "cli/signals.h"
 #include "console/console.h"
+#include "film/exposure.h"
 #include "film/oidn.h"
 #include "session/output_names.h"
 #include "session/picture_queue.h"
@@ -226,24 +227,53 @@ private:
         if (first != own) throw Error("this rank's scene differs from rank 0's in " + differing_parts(own, first));
     }
 
+    void follow(const Scene& scene, const SamplingPlan& plan) {
+        session_->follow_frame(scene, workload_of(plan), warnings_, [&](const BuiltScene& built) {
+            triangles_ = built.packed.shown_triangles;
+            has_light_ = built.packed.has_light();
+            build_seconds_ += stopwatch_.lap();
+            if (device_ == nullptr) start_device(built, plan);
+        });
+    }
+
+    // For the scene that was followed last. Each camera is metered once.
+    float exposure_for(const RenderSettings& settings) {
+        if (!wants_metering(settings)) return settings.exposure;
+        const auto [metered, is_new] = exposures_.try_emplace(settings.camera);
+        if (is_new) metered->second = session_->meter(settings.auto_exposure);
+        if (is_new && team_.rank() == 0)
+            print_line(
+                fmt::format("chose an exposure of {} for PNG and JPEG; --set render.exposure=STOPS gives another",
+                            metered->second));
+        return metered->second;
+    }
+
+    // At frame 0, so that all frames match, whichever command or rank renders them.
+    void meter_animation(size_t picture) {
+        if (sequence_->frame_of(picture).value_or(0) == 0 || !wants_metering(sequence_->scene().render) ||
+            exposures_.contains(sequence_->camera_of(picture)))
+            return;
+        const Scene& start = sequence_->scene_at(picture, 0);
+        follow(start, plan_for(start.render, picture));
+        exposure_for(start.render);
+    }
+
     // `team` shares its samples, and its rank 0 gets the result.
     void render(size_t picture, Team& team, const std::function<void()>& on_progress,
                 const std::function<void(const PictureFiles&, const FinishedPicture&)>& on_finished) {
+        meter_animation(picture);
         stopwatch_.lap();
         const Scene& scene = sequence_->scene_of(picture);
         load_seconds_ += stopwatch_.lap();
         const SamplingPlan plan = plan_for(scene.render, picture);
         const bool keeps_checkpoint = !plan.checkpoint.empty() && team.rank() == 0;
         const std::unique_ptr<FileLock> lock = keeps_checkpoint ? lock_checkpoint(plan.checkpoint) : nullptr;
-        session_->follow_frame(scene, workload_of(plan), warnings_, [&](const BuiltScene& built) {
-            triangles_ = built.packed.shown_triangles;
-            build_seconds_ += stopwatch_.lap();
-            if (device_ == nullptr) start_device(built, plan);
-        });
+        follow(scene, plan);
         const bool is_shared = request_.is_part || !plan.checkpoint.empty() || team.size() > 1;
         const Fingerprint fingerprint = is_shared ? fingerprint_of(scene, plan.window) : Fingerprint();
         require_same_scene(fingerprint, team);
         PictureSource source{scene.render, sequence_->frame_of(picture), {}, {}};
+        source.settings.exposure = exposure_ = exposure_for(scene.render);
         std::vector<std::string> node_names;
         for (size_t i = 0; request_.output.options.has_ids() && i < scene.nodes.size(); ++i)
             node_names.push_back(scene.nodes[i].name);
@@ -309,6 +339,10 @@ private:
         if (summary.empty_pixels > 0)
             warnings_.add(
                 {}, fmt::format("the render was stopped with no sample in {}", counted(summary.empty_pixels, "pixel")));
+        const bool is_shown = std::ranges::any_of(request_.output.files,
+                                                  [](const fs::path& file) { return !is_linear(output_format(file)); });
+        const std::string hint = exposure_hint(summary, is_shown ? std::optional(exposure_) : std::nullopt, has_light_);
+        if (!hint.empty() && summary.empty_pixels == 0) warnings_.add({request_.scene.file.string()}, hint);
         nonfinite_ += summary.nonfinite_samples;
         size_ = finished.picture.size();
         mean_samples_ = static_cast<double>(summary.samples) / size_.x / size_.y;
@@ -326,6 +360,7 @@ private:
                                               {"spp", progress_.samples},
                                               {"mean_spp", mean_samples_},
                                               {"samples_by_rank", progress_.samples_by_rank},
+                                              {"exposure", exposure_},
                                               {"rays", rays_},
                                               {"load_seconds", load_seconds_},
                                               {"build_seconds", build_seconds_},
@@ -352,6 +387,7 @@ private:
     std::optional<Sequence> sequence_;
     std::optional<OutputNames> names_;  // on rank 0
     std::optional<Session> session_;
+    std::map<std::string, float> exposures_;  // that have been metered, by camera
     size_t next_picture_ = 0;
     bool interrupted_ = false;
     bool has_failed_ = false;  // in something that did not stop the rest
@@ -359,6 +395,8 @@ private:
 
     SamplingProgress progress_;  // of the last picture
     glm::uvec2 size_{0};
+    float exposure_ = 0;
+    bool has_light_ = false;
     double mean_samples_ = 0;
     uint64_t counted_bytes_ = 0;
     uint64_t triangles_ = 0;

@@ -93,6 +93,8 @@ void RenderFlags::add_to(CLI::App& command) {
         ->check(above_zero());
     option(group, "--checkpoint", checkpoint_, "FILE", "Save the film here, and carry on from it");
     option(group, "--checkpoint-every", given_.plan.checkpoint_seconds, "SECONDS", "Default: 60")->check(above_zero());
+    command.add_flag("--trust-checkpoint", given_.plan.trusts_checkpoint, "Carry on even if its scene seems to differ")
+        ->group(group);
 
     group = "Animation";
     option(group, "--frames", frames_, "A:B", "Frames A to B. #### in a file's name becomes the number");

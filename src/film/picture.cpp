@@ -17,6 +17,10 @@ PictureRows::PictureRows(glm::uvec2 size, RowReader<DevelopedPixel> read) : size
             summary_.nonfinite_samples += pixel.nonfinite;
             summary_.empty_pixels += pixel.samples + pixel.nonfinite == 0 ? 1 : 0;
             summary_.has_transparency |= pixel.color.w < 1;
+            if (const float level = max_component(vec3(pixel.color)); level > 0) {
+                constexpr int kLowest = PictureSummary::kLowestStop;
+                ++summary_.pixels_by_stop[std::clamp(std::ilogb(level), kLowest, -kLowest - 1) - kLowest];
+            }
         }
     }
 }

@@ -1,6 +1,8 @@
 // A developed film, as the host sees it.
 #pragma once
 
+#include <array>
+
 #include "kernels/film/film.h"
 #include "scene/row_reader.h"
 #include "scene/scene.h"
@@ -13,6 +15,10 @@ struct PictureSummary {
     uint64_t nonfinite_samples = 0;
     uint64_t empty_pixels = 0;
     bool has_transparency = false;
+
+    // Of those that are not black, by the power of two at or below their brightest channel.
+    static constexpr int kLowestStop = -48;
+    std::array<uint64_t, 96> pixels_by_stop{};
 };
 
 // A picture that stays where it is, such as on a device, and is read in bands.

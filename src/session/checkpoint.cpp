@@ -65,7 +65,8 @@ void require_checkpoint_or_nothing(const fs::path& file) {
         refuse_checkpoint(file, "this is not a blitray checkpoint");
 }
 
-std::optional<SamplingState> read_checkpoint(const fs::path& file, const Fingerprint& wanted, Film& film) {
+std::optional<SamplingState> read_checkpoint(const fs::path& file, const Fingerprint& wanted, Film& film,
+                                             bool trusts_scene) {
     if (stamp_of(file) == FileStamp{}) return std::nullopt;
     require_checkpoint_or_nothing(file);
     InputFile input(file);
@@ -90,8 +91,13 @@ std::optional<SamplingState> read_checkpoint(const fs::path& file, const Fingerp
     } catch (const nlohmann::json::exception&) {
         refuse_checkpoint(file, "the checkpoint is damaged");
     }
-    if (const std::string parts = differing_parts(fingerprint, wanted); !parts.empty())
-        refuse_checkpoint(file, "the checkpoint is of another render, which differs in " + parts);
+    const Fingerprint trusted = with_scene_of(fingerprint, wanted);
+    if (const std::string parts = differing_parts(trusts_scene ? trusted : fingerprint, wanted); !parts.empty()) {
+        const bool may_be_trusted = differing_parts(trusted, wanted).empty();
+        refuse_checkpoint(
+            file, "the checkpoint is of another render, which differs in " + parts +
+                      (may_be_trusted ? "; --trust-checkpoint carries on if only blitray's version has changed" : ""));
+    }
 
     input.seek(start.size() - rest.size());
     const auto take = [&](size_t count) {

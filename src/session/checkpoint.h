@@ -23,7 +23,8 @@ void write_checkpoint(const std::filesystem::path& file, const Fingerprint& fing
                       const Film& film);
 
 // Fills the film. Nothing if there is no file. Throws if it is damaged, or is of another render.
-std::optional<SamplingState> read_checkpoint(const std::filesystem::path& file, const Fingerprint& wanted, Film& film);
+std::optional<SamplingState> read_checkpoint(const std::filesystem::path& file, const Fingerprint& wanted, Film& film,
+                                             bool trusts_scene = false);
 
 // Throws if something other than a checkpoint is there.
 void require_checkpoint_or_nothing(const std::filesystem::path& file);

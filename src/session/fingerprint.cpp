@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "formats/checksum.h"
 #include "scene/cameras.h"
@@ -11,18 +12,30 @@ namespace blitray {
 namespace {
 
 // Seed and size are parts of their own, and the rest change no sample.
-constexpr std::string_view kUnhashedSettings[] = {"seed",  "size",    "spp",      "time_limit",
-                                                  "noise", "tonemap", "exposure", "tree"};
+constexpr std::string_view kUnhashedSettings[] = {"seed",    "size",     "spp",  "time_limit",   "noise",
+                                                  "tonemap", "exposure", "tree", "auto_exposure"};
 
-void mix_fields(uint32_t& sum, const Scene& scene, Item item, const Scene& defaults) {
-    mix(sum, item.section == Section::camera ? 0 : item.index);
+// Importers set these where 0.1 did not, and mostly to no effect. So they are a part of their own, which its
+// checkpoints lack.
+constexpr std::string_view kLaterKeys[] = {"near_clip",           "far_clip",      "falloff", "black_back",
+                                           "normal_right_handed", "bump_shadowing"};
+constexpr const char* kLaterPart = "clipping, falloff, sides or channels";
+
+void mix_fields(uint32_t& own_part, uint32_t& later_part, const Scene& scene, Item item, const Scene& defaults) {
+    const Index index = item.section == Section::camera ? 0 : item.index;
+    mix(own_part, index);
     for (const Field& field : fields_in(item.section)) {
         const bool changes_no_sample =
             item.section == Section::render && std::ranges::count(kUnhashedSettings, field.key) > 0;
         if (!field.storage || changes_no_sample || field.kind == FieldKind::file || field.kind == FieldKind::text)
             continue;
-        const FieldValue value = get_field(scene, item, field);
+        FieldValue value = get_field(scene, item, field);
+        if (auto* input = std::get_if<ScalarInput>(&value); input != nullptr && input->channel > Channel::by_use)
+            mix(later_part, index, std::exchange(input->channel, Channel::by_use));
         if (value == get_field(defaults, {item.section, 0}, field)) continue;
+        const bool is_later = std::ranges::count(kLaterKeys, field.key) > 0;
+        if (is_later) mix(later_part, index);
+        uint32_t& sum = is_later ? later_part : own_part;
         mix_arrays(sum, field.key);
         std::visit(
             [&]<class T>(const T& typed) {
@@ -70,7 +83,7 @@ Fingerprint fingerprint_of(const Scene& scene, PixelWindow window) {
                                      : (item.section == Section::node ? "object" : section_name(item.section));
         const bool is_one = is_single(item.section) || item.section == Section::camera;
         if (item.section != Section::camera || item.index == camera)
-            mix_fields(print[is_one ? name : name + "s"], scene, item, defaults);
+            mix_fields(print[is_one ? name : name + "s"], print[kLaterPart], scene, item, defaults);
     });
     AssetSums assets;
     mix(print["environment"], assets.of(scene.environment.image.get()));
@@ -84,10 +97,17 @@ Fingerprint fingerprint_of(const Scene& scene, PixelWindow window) {
     return print;
 }
 
+Fingerprint with_scene_of(Fingerprint own, const Fingerprint& other) {
+    for (auto& [name, sum] : own) {
+        if (name != "picture size or crop" && name != "seed" && other.contains(name)) sum = other.at(name);
+    }
+    return own;
+}
+
 std::string differing_parts(const Fingerprint& a, const Fingerprint& b) {
     std::vector<std::string> parts;
     for (const auto& [name, sum] : a) {
-        if (!b.contains(name) || b.at(name) != sum) parts.push_back(name);
+        if (b.contains(name) ? b.at(name) != sum : name != kLaterPart) parts.push_back(name);
     }
     std::string text;
     for (size_t i = 0; i < parts.size(); ++i)

@@ -14,6 +14,9 @@ using Fingerprint = std::map<std::string, uint32_t>;
 
 Fingerprint fingerprint_of(const Scene& scene, PixelWindow window);
 
+// Keeps only its own size, crop and seed.
+Fingerprint with_scene_of(Fingerprint own, const Fingerprint& other);
+
 // "camera and materials"; empty if nothing differs.
 std::string differing_parts(const Fingerprint& a, const Fingerprint& b);
 

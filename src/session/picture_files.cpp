@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "formats/output_file.h"
 
 namespace blitray {
@@ -10,7 +12,8 @@ FinishedPicture plain_picture(PictureRows picture, const RenderSettings& setting
     const glm::uvec2 size = picture.size();
     const ImageNotes notes = {{"Software", "blitray " BLITRAY_VERSION},
                               {"blitray.samples", std::to_string(picture.summary().most_samples)},
-                              {"blitray.seed", std::to_string(settings.seed)}};
+                              {"blitray.seed", std::to_string(settings.seed)},
+                              {"blitray.exposure", fmt::format("{}", settings.exposure)}};
     return {std::move(picture), settings.tonemap, settings.exposure, false, {size, {0, 0, size}, notes, {}}, {}, {}};
 }
 

@@ -51,11 +51,33 @@ void Renderer::restart(const Camera& camera, glm::uvec2 size) {
     auxiliary_.forget();
     view_.film = film_.view();
     view_.chosen_pixels = {};
-    view_.camera = camera;
-    view_.camera_solids = {};
-    if (!view_.scene.has(kSolids)) return;
-    device_.walk(SolidsJob{view_, camera_solids_.at_least(device_, 1)}, 1);
-    view_.camera_solids = camera_solids_.download()[0];
+    set_camera(view_, camera);
+}
+
+void Renderer::set_camera(RenderView& view, const Camera& camera) {
+    view.camera = camera;
+    view.camera_solids = {};
+    if (!view.scene.has(kSolids)) return;
+    device_.walk(SolidsJob{view, camera_solids_.at_least(device_, 1)}, 1);
+    view.camera_solids = camera_solids_.download()[0];
+}
+
+Picture Renderer::probe(const Camera& camera, glm::uvec2 size) {
+    constexpr uint32_t kLongestSide = 64;
+    constexpr uint32_t kSamples = 16;
+    constexpr uint32_t kMostBounces = 8;  // as in the viewer's drafts
+    size = glm::max(size * kLongestSide / std::max(size.x, size.y), 1U);
+    Film film(device_);
+    film.reset(size, view_.scene.has(kShadowCatchers));
+    RenderView view = view_;
+    view.film = film.view();
+    view.chosen_pixels = {};
+    view.settings.seed = 0;
+    view.settings.bounces = std::min(view.settings.bounces, kMostBounces);
+    set_camera(view, camera);
+    device_.render(view, {0, kSamples}, {});
+    device_.run(DevelopJob{view.film, view.settings.backdrop == Backdrop::transparent, film.developed()}, size);
+    return {size.x, size.y, device_.read(DeviceSpan<const DevelopedPixel>(film.developed()))};
 }
 
 void Renderer::restrict_to(std::span<const uint32_t> pixels) {

@@ -35,6 +35,9 @@ public:
     // The film is the same however samples are divided among passes.
     PassResult render_pass(SampleRange samples, const Interruption& interrupted = {});
 
+    // A small, quick picture of the same shape, which is the same for any seed. The film stays as it is.
+    Picture probe(const Camera& camera, glm::uvec2 size);
+
     // As its caller last measured it, so that the next render need not start with a short pass. Zero at first, and
     // after a change that may make paths much longer.
     double& paths_per_second() { return paths_per_second_; }
@@ -63,6 +66,8 @@ public:
     glm::uvec2 size() const { return {view_.film.width, view_.film.height}; }
 
 private:
+    void set_camera(RenderView& view, const Camera& camera);
+
     Device& device_;
     DeviceScene scene_;
     Film film_;

@@ -69,7 +69,8 @@ void Scheduler::set_rules(const SamplingPlan& plan) {
 void Scheduler::resume() {
     ahead_.assign(state_.active.size(), plan_.first);
     std::optional<SamplingState> saved;
-    if (team_.rank() == 0) saved = read_checkpoint(plan_.checkpoint, fingerprint_, renderer_.film());
+    if (team_.rank() == 0)
+        saved = read_checkpoint(plan_.checkpoint, fingerprint_, renderer_.film(), plan_.trusts_checkpoint);
     if (saved && saved->first != plan_.first) {
         throw Error({plan_.checkpoint.string()},
                     fmt::format("the checkpoint's samples start at {}, not {}; it is left as it is", saved->first,

@@ -21,6 +21,7 @@ struct SamplingPlan {
     PixelWindow window{0};  // empty: the whole film
     std::filesystem::path checkpoint{};
     double checkpoint_seconds = 60;
+    bool trusts_checkpoint = false;  // even if its scene differs
 };
 
 // With the stopping rules of a scene's settings.

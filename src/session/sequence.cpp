@@ -78,8 +78,7 @@ std::optional<int> Sequence::frame_of(size_t picture) const {
                            : std::nullopt;
 }
 
-const Scene& Sequence::scene_of(size_t picture) {
-    const std::optional<int> frame = frame_of(picture);
+const Scene& Sequence::scene_at(size_t picture, std::optional<int> frame) {
     if (frame != posed_frame_) {
         cache_.play({*frame / options_.frames_per_second, options_.animation});
         scene_ = load();
@@ -94,7 +93,7 @@ const Scene& Sequence::scene_of(size_t picture) {
         }
         posed_frame_ = frame;
     }
-    scene_.render.camera = cameras_[picture % cameras_.size()];
+    scene_.render.camera = camera_of(picture);
     return scene_;
 }
 
@@ -129,8 +128,8 @@ void Sequence::describe_cameras(std::ostream& out, const fs::path& pattern) {
         const Camera camera = pack_camera(view, scene.render.size);
         const glm::dmat4 to_world(vec4(camera.frame.x, 0), vec4(camera.frame.y, 0), vec4(camera.frame.z, 0),
                                   vec4(camera.position, 1));
-        const vec2 centre = 0.5f * vec2(scene.render.size);
-        const vec2 focal = centre / camera.half_size;
+        const vec2 focal = 0.5f * vec2(scene.render.size) / camera.half_size;
+        const vec2 centre = (0.5f + view.shift * vec2(-1, 1)) * vec2(scene.render.size);
         out << (picture > 0 ? ",\n" : "")
             << fmt::format(
                    "    {{\"file\": {}, \"camera\": {}, \"frame\": {}, \"type\": {},\n"

@@ -25,11 +25,14 @@ public:
     size_t size() const { return frame_count() * cameras_.size(); }
     std::optional<int> frame_of(size_t picture) const;
 
+    const std::string& camera_of(size_t picture) const { return cameras_[picture % cameras_.size()]; }
+
     // As it was loaded last.
     const Scene& scene() const { return scene_; }
 
-    // Lasts until the next call.
-    const Scene& scene_of(size_t picture);
+    // These last until the next call. The second is through the picture's camera, at another frame.
+    const Scene& scene_of(size_t picture) { return scene_at(picture, frame_of(picture)); }
+    const Scene& scene_at(size_t picture, std::optional<int> frame);
 
     // For when no other picture is wanted.
     void release();

@@ -1,11 +1,15 @@
 #include "session/session.h"
 
+#include "film/exposure.h"
+
 namespace blitray {
 
 void Session::note_scene(bool has_changed) {
-    if (const PackedScene* packed = follower_.packed(); packed != nullptr && !has_own_framing_) {
-        has_changed |= packed->size != framing_.size || packed->camera != framing_.camera;
-        framing_ = {packed->camera, packed->size, packed->settings.bounces};
+    if (const PackedScene* packed = follower_.packed())
+        scenes_framing_ = {packed->camera, packed->size, packed->settings.bounces};
+    if (!has_own_framing_) {
+        has_changed |= scenes_framing_.size != framing_.size || scenes_framing_.camera != framing_.camera;
+        framing_ = scenes_framing_;
     }
     if (has_changed) clear();
     if (!is_cleared_) follower_.renderer()->limit_bounces(framing_.bounces);
@@ -48,6 +52,10 @@ Scheduler& Session::schedule(const SamplingPlan& plan, Team& team, Fingerprint f
     if (!scheduler_) return scheduler_.emplace(renderer(), team, plan, std::move(fingerprint), policy_);
     scheduler_->set_rules(plan);
     return *scheduler_;
+}
+
+float Session::meter(AutoExposure mode) {
+    return metered_exposure(follower_.renderer()->probe(scenes_framing_.camera, scenes_framing_.size), mode);
 }
 
 FinishedPicture Session::finish(const PictureSource& source, const OutputOptions& options, Warnings& warnings,

@@ -45,6 +45,9 @@ public:
     uint32_t samples() const { return scheduler_ ? scheduler_->next_sample() : 0; }
     SamplingProgress progress() const { return scheduler_ ? scheduler_->progress() : SamplingProgress(); }
 
+    // The exposure for the scene's own camera. The film stays as it is.
+    float meter(AutoExposure mode);
+
     // As finish_picture.
     FinishedPicture finish(const PictureSource& source, const OutputOptions& options, Warnings& warnings,
                            const GivesUp& gives_up = {});
@@ -57,6 +60,7 @@ private:
     Team alone_;
     std::optional<Scheduler> scheduler_;
     Framing framing_{};
+    Framing scenes_framing_{};
     bool has_own_framing_ = false;
     bool is_cleared_ = true;
 };

@@ -54,7 +54,7 @@ void write_scene(Editor& editor, const fs::path& file, const std::function<void(
 
 }  // namespace
 
-const std::vector<std::string> kModelExtensions = {".gltf", ".glb", ".obj", ".ply", ".pbrt", ".xml"};
+const std::vector<std::string> kModelExtensions = {".gltf", ".glb", ".obj", ".ply", ".stl", ".pbrt", ".xml"};
 const std::vector<std::string> kImageExtensions = {".png", ".jpg", ".jpeg", ".webp", ".tga",
                                                    ".bmp", ".exr", ".hdr",  ".pfm"};
 
@@ -109,10 +109,10 @@ void save_image(Editor& editor) {
     const auto write = [&editor](const fs::path& file) {
         editor.renderer.capture([&editor, file](const std::shared_ptr<const Picture>& picture) {
             editor.workspace.run(
-                [=](OpenScene& open) {
+                [=, status = editor.renderer.status()](OpenScene& open) {
                     const Scene& scene = open.document().scene();
                     check_output(file, scene);
-                    save_picture(plain_picture(picture->rows(), scene.render), file);
+                    save_picture(plain_picture(picture->rows(), status->as_shown(scene.render)), file);
                 },
                 [&editor, file] { editor.tell("Saved " + file.filename().string()); });
         });

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "film/exposure.h"
+
 namespace blitray {
 namespace {
 
@@ -109,6 +111,7 @@ private:
         const bool edited = request_.scene_version != before.scene_version || request_.scene != before.scene;
         const SceneEdits edits = edited ? take_scene(before) : SceneEdits();
         if (edited) status_.error.reset();
+        is_metered_ &= !edited;
         if (edited || session_.is_cleared()) broken_ = false;
 
         std::vector<Warning> heard;
@@ -170,6 +173,7 @@ private:
         static_cast<PreviewStatus&>(status_) = preview_.status();
         needs_frame_ |= has_sampled;
         const bool has_film = !session_.is_cleared();
+        if (has_film) meter();
         const auto interval = request_.through_host || gpu_ == kNone ? 100ms : 15ms;
         const bool is_due = status_.samples <= 1 || status_.is_done || Clock::now() - last_frame_ > interval;
         if (has_film && needs_frame_ && (is_due || !has_sampled || !same_display(request_, presented_))) present();
@@ -181,6 +185,14 @@ private:
         }
         broken_ = false;
         return has_sampled || needs_frame_;
+    }
+
+    // Before the first frame, and again once edits pause.
+    void meter() {
+        const bool is_due = !status_.metered_exposure || (!preview_.is_draft() && request_.overlay.empty());
+        if (is_metered_ || !is_due || follower_.is_building() || !wants_metering(scene_.render)) return;
+        status_.metered_exposure = session_.meter(scene_.render.auto_exposure);
+        is_metered_ = has_news_ = true;
     }
 
     DeviceSpan<const DevelopedPixel> developed() {
@@ -268,9 +280,15 @@ private:
     Clock::time_point last_frame_;
     bool needs_frame_ = false;
     bool wants_capture_ = false;
+    bool is_metered_ = false;
     bool broken_ = false;
     bool has_news_ = true;
 };
+
+RenderSettings RenderStatus::as_shown(RenderSettings settings) const {
+    if (wants_metering(settings)) settings.exposure = metered_exposure.value_or(0);
+    return settings;
+}
 
 RenderThread::RenderThread(const DeviceChoice& choice, std::function<void()> wake) : wake_(std::move(wake)) {
     thread_ = std::jthread([this, choice](const std::stop_token& stop) {

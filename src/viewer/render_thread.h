@@ -56,6 +56,10 @@ struct RenderStatus : PreviewStatus {
     size_t device_bytes = 0;
     std::vector<MemoryUse> memory;
     DeviceStructs structs;
+    std::optional<float> metered_exposure;
+
+    // With that exposure, if they ask for it.
+    RenderSettings as_shown(RenderSettings settings) const;
 };
 
 class RenderThread {

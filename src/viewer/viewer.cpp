@@ -202,7 +202,7 @@ void Viewer::frame() {
     window_.set_title(fmt::format("{}{} - blitray", source.empty() ? "New scene" : source.filename().string(),
                                   editor_.workspace.has_unsaved_edits() ? " *" : ""));
     const float scale = window_.scale() * ImGui::GetIO().DisplayFramebufferScale.x;
-    window_.end_frame([&] { display_.draw(picture_area_, editor_.scene().render, scale); });
+    window_.end_frame([&] { display_.draw(picture_area_, status->as_shown(editor_.scene().render), scale); });
 }
 
 // The threads wake the window when they have news, so only what moves by the clock needs a timer.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "console/console.h"
+#include "film/exposure.h"
 #include "viewer/file_actions.h"
 #include "viewer/panels/landmarks.h"
 #include "viewer/panels/theme.h"
@@ -62,6 +63,8 @@ void draw_layer_choice(const Pass*& layer) {
 std::string progress_text(const Editor& editor, const RenderStatus& status) {
     const auto target = static_cast<uint32_t>(editor.scene().render.spp);
     std::string text = fmt::format("{} / {} samples", with_commas(status.samples), with_commas(target));
+    if (const RenderSettings& settings = editor.scene().render; wants_metering(settings))
+        text = fmt::format("exposure {}, {}", status.as_shown(settings).exposure, text);
     if (status.coarseness > 1) return text + fmt::format(", 1/{} size", status.coarseness);
     if (status.is_done) return text + ", done";
     return editor.options.paused ? text + ", paused" : text;
