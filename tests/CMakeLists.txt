@@ -65,6 +65,8 @@ endif()
 
 find_program(BLITRAY_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)
 add_test(NAME Build.IncludesPointOneWay COMMAND ${BLITRAY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/include_check_test.py)
+add_test(NAME Formats.MitsubaScenesMatchMitsubasOwnMeans WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+         COMMAND ${BLITRAY_PYTHON} -m conformance --program $<TARGET_FILE:blitray>)
 add_test(NAME Build.OldGpusAreLeftOut COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_architectures.cmake)
 add_test(NAME Docs.SceneKeysAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>' | diff docs/scene-keys.md -"
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
