@@ -1,4 +1,6 @@
 // glTF files against what the specification and its extensions say.
+#include <webp/encode.h>
+#include <bit>
 #include <nlohmann/json.hpp>
 
 #include "formats/files.h"
@@ -86,6 +88,125 @@ TEST_F(GltfPictures, TheCameraClipsAtBothPlanes) {
     EXPECT_EQ(seen(), vec3(0, 1, 0));
     document["cameras"][0]["perspective"]["zfar"] = 3.9;
     EXPECT_EQ(seen(), vec3(0));
+}
+
+TEST_F(GltfPictures, APerspectiveCameraSpansItsHeight) {
+    document["cameras"][0] = {{"type", "perspective"}, {"perspective", {{"yfov", M_PI / 2}, {"znear", 0.1}}}};
+    EXPECT_NEAR(seen({"render.size=32,16", "render.filter=box"}).x, 4.0 * 4 / (12 * 6), 2e-3);
+}
+
+TEST_F(GltfPictures, PunctualLightsHaveTheirUnits) {
+    material() = nlohmann::json::parse(R"({"pbrMetallicRoughness": {"metallicFactor": 0},
+                                           "extensions": {"KHR_materials_specular": {"specularFactor": 0}}})");
+    document["nodes"].push_back(
+        nlohmann::json::parse(R"({"translation": [3, 0, 4], "extensions": {"KHR_lights_punctual": {"light": 0}}})"));
+    const auto irradiance = [&](const char* light) {
+        document["extensions"]["KHR_lights_punctual"]["lights"][0] = nlohmann::json::parse(light);
+        return kPi * seen({"camera.view_size=0.001"});
+    };
+    EXPECT_TRUE(near(irradiance(R"({"type": "directional", "intensity": 2, "color": [1, 0.5, 0]})"), {2, 1, 0}, 1e-3f));
+    EXPECT_TRUE(near(irradiance(R"({"type": "point", "intensity": 25})"), vec3(0.8f), 1e-3f));
+    EXPECT_TRUE(near(irradiance(R"({"type": "spot", "intensity": 25, "spot": {}})"),
+                     vec3(0.8f * blitray::square((0.8f - M_SQRT1_2f) / (1 - M_SQRT1_2f))), 1e-3f));
+}
+
+TEST_F(GltfPictures, StripsFansAndQuantisedOrSparseCornersMakeTheSameSquare) {
+    // It covers a quarter of the picture.
+    const auto covered = [&](int mode, size_t positions) {
+        primitive()["mode"] = mode;
+        primitive()["attributes"]["POSITION"] = positions;
+        return seen({"render.filter=box"}).x;
+    };
+    EXPECT_EQ(covered(5, add_accessor({0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0}, "VEC3", 3)), 0.25f);
+    EXPECT_EQ(covered(6, add_accessor({0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0}, "VEC3", 3)), 0.25f);
+
+    const auto bytes =
+        std::bit_cast<std::array<float, 3>>(std::array<int8_t, 12>{0, 0, 0, -127, 0, 0, -127, -127, 0, 0, -127, 0});
+    const size_t quantised = add_accessor({bytes.begin(), bytes.end()}, "VEC3", 3);
+    document["accessors"][quantised].update({{"componentType", 5120}, {"normalized", true}, {"count", 4}});
+    document["extensionsRequired"] = {"KHR_mesh_quantization"};
+    EXPECT_EQ(covered(6, quantised), 0.25f);
+
+    const size_t sparse = add_accessor({0, 0, 0, 1, 0, 0, 9, 9, 9, 0, 1, 0}, "VEC3", 3);
+    document["accessors"][sparse]["sparse"] = {
+        {"count", 1},
+        {"indices", {{"bufferView", 0}, {"byteOffset", 4 * numbers.size()}, {"componentType", 5125}}},
+        {"values", {{"bufferView", 0}, {"byteOffset", 4 * numbers.size() + 4}}}};
+    numbers.insert(numbers.end(), {std::bit_cast<float>(2), 1, 1, 0});
+    EXPECT_EQ(covered(6, sparse), 0.25f);
+}
+
+TEST_F(GltfPictures, ATextureFollowsItsUvSetTransformAndSampler) {
+    // Red and green above blue and white.
+    const uint8_t texels[] = {255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 255, 255};
+    uint8_t* encoded = nullptr;
+    const size_t size = WebPEncodeLosslessRGB(texels, 2, 2, 6, &encoded);
+    files.write("t.webp", {reinterpret_cast<const char*>(encoded), size});
+    WebPFree(encoded);
+    document.update(nlohmann::json::parse(R"({"images": [{"uri": "t.webp"}],
+        "textures": [{"sampler": 0, "extensions": {"EXT_texture_webp": {"source": 0}}}]})"));
+    primitive()["attributes"]["TEXCOORD_0"] = add_for_each_corner({0.4f, 0.1f}, "VEC2");
+    primitive()["attributes"]["TEXCOORD_1"] = add_for_each_corner({1.6f, 0.1f}, "VEC2");
+    material()["emissiveFactor"] = {1, 1, 1};
+    const auto texel = [&](int uv_set, int wrap, const char* transform) {
+        document["samplers"][0] = {{"magFilter", 9728}, {"wrapS", wrap}};
+        material()["emissiveTexture"] = {{"index", 0},
+                                         {"texCoord", uv_set},
+                                         {"extensions", {{"KHR_texture_transform", nlohmann::json::parse(transform)}}}};
+        return seen();
+    };
+    constexpr int kRepeat = 10497;
+    constexpr int kClamp = 33071;
+    constexpr int kMirror = 33648;
+    EXPECT_EQ(texel(0, kRepeat, "{}"), vec3(1, 0, 0));
+    EXPECT_EQ(texel(1, kRepeat, "{}"), vec3(0, 1, 0));
+    EXPECT_EQ(texel(1, kMirror, "{}"), vec3(1, 0, 0));
+    EXPECT_EQ(texel(0, kClamp, R"({"offset": [1, 0]})"), vec3(0, 1, 0));
+    EXPECT_EQ(texel(0, kRepeat, R"({"scale": [2, 8]})"), vec3(1, 1, 1));
+    EXPECT_EQ(texel(0, kRepeat, R"({"rotation": 1.5708})"), vec3(0, 0, 1));  // (u, v) becomes (v, -u)
+}
+
+// The tests of each lobe show that these keys follow the extensions' formulas.
+TEST_F(GltfPictures, MaterialExtensionsKeepTheirValuesAndChannels) {
+    files.write_image("t.png", Image(1, 1, kTexelsRgba8));
+    document.update(nlohmann::json::parse(R"({"images": [{"uri": "t.png"}], "textures": [{"source": 0}]})"));
+    material() = nlohmann::json::parse(R"({"emissiveFactor": [1, 1, 1],
+"pbrMetallicRoughness": {"metallicFactor": 0.01, "roughnessFactor": 0.02, "metallicRoughnessTexture": {"index": 0}},
+"extensions": {
+  "KHR_materials_anisotropy": {"anisotropyStrength": 0.03, "anisotropyRotation": 0.5, "anisotropyTexture": {"index": 0}},
+  "KHR_materials_clearcoat": {"clearcoatFactor": 0.04, "clearcoatTexture": {"index": 0},
+                              "clearcoatRoughnessFactor": 0.05, "clearcoatRoughnessTexture": {"index": 0}},
+  "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.06, "diffuseTransmissionTexture": {"index": 0},
+                                         "diffuseTransmissionColorFactor": [0.1, 0, 0]},
+  "KHR_materials_dispersion": {"dispersion": 2},
+  "KHR_materials_emissive_strength": {"emissiveStrength": 3},
+  "KHR_materials_ior": {"ior": 4},
+  "KHR_materials_iridescence": {"iridescenceFactor": 0.07, "iridescenceTexture": {"index": 0}, "iridescenceIor": 5},
+  "KHR_materials_sheen": {"sheenColorFactor": [0.2, 0, 0], "sheenRoughnessFactor": 0.08, "sheenRoughnessTexture": {"index": 0}},
+  "KHR_materials_specular": {"specularFactor": 0.09, "specularTexture": {"index": 0}, "specularColorFactor": [0.3, 0, 0]},
+  "KHR_materials_transmission": {"transmissionFactor": 0.1, "transmissionTexture": {"index": 0}},
+  "KHR_materials_volume": {"thicknessFactor": 1, "attenuationDistance": 6, "attenuationColor": [0.4, 0, 0]}}})");
+    const SceneMaterial m = scene().materials.at(0);
+    using enum Channel;
+    EXPECT_EQ(std::vector({m.metallic, m.roughness, m.anisotropy, m.coat, m.coat_roughness, m.diffuse_transmission,
+                           m.iridescence, m.sheen_roughness, m.specular, m.transmission}),
+              std::vector<ScalarInput>({{0.01f, 0, blue},
+                                        {0.02f, 0, green},
+                                        {0.03f, 0, blue},
+                                        {0.04f, 0, red},
+                                        {0.05f, 0, green},
+                                        {0.06f, 0, alpha},
+                                        {0.07f, 0, red},
+                                        {0.08f, 0, alpha},
+                                        {0.09f, 0, alpha},
+                                        {0.1f, 0, red}}));
+    EXPECT_EQ(std::vector({m.diffuse_transmission_color.factor.x, m.sheen.factor.x, m.specular_color.factor.x,
+                           m.attenuation_color.x, m.dispersion, m.emission_strength, m.ior, m.iridescence_ior,
+                           m.attenuation_distance}),
+              std::vector<float>({0.1f, 0.2f, 0.3f, 0.4f, 2, 3, 4, 5, 6}));
+    EXPECT_NEAR(m.anisotropy_rotation, 28.648f, 1e-3f);
+    EXPECT_FALSE(m.thin);
+    EXPECT_TRUE(files.warnings.empty());
 }
 
 TEST_F(GltfPictures, OfTwoFacesBackToBackTheOneThatFacesTheRayWins) {

@@ -74,6 +74,33 @@ TEST_F(ModelPictures, MtlsPhysicalKeysAndMapOptionsAreKept) {
               std::tuple(Wrap::clamp, vec2(2, 4), vec2(0.5f, 1 - 4 - 0.25f)));
 }
 
+TEST_F(ModelPictures, MapOptionsMayFollowTheName) {
+    write_plain("a -s #1.png", vec4(1));
+    write_plain("t.png", vec4(1));
+    with_mtl("norm t.png -bm 3\nmap_Kd a -s #1.png ");
+    EXPECT_EQ(scene.materials[0].normal_scale, 3);
+    EXPECT_TRUE(files.warnings.empty());
+}
+
+TEST_F(ModelPictures, PlysStripsAndExtraAttributesAreRead) {
+    std::string header = "ply\nformat ascii 1.0\n" + kVertices;
+    for (const char* name : {"u", "v", "u2", "v2", "tx", "ty", "tz", "tw", "red", "green", "blue", "coverage"})
+        header += fmt::format("property float {}\n", name);
+    const std::string text = fmt::format(
+        "{0}element tristrips 1\nproperty list int int vertex_indices\nend_header\n"
+        "-1 -1 0 {1}\n1 -1 0 {1}\n-1 1 0 {1}\n1 1 0 {1}\n5 0 1 2 3 -1\n",
+        header, "0 0 0.25 0.5 0 1 0 -1 1 1 1 0.75");
+    const Scene strip = files.load(files.write("m.ply", text));
+    const Mesh& mesh = *std::ranges::find_if(strip.nodes, [](const Node& n) { return n.mesh != nullptr; })->mesh;
+    ASSERT_EQ(mesh.triangles.size(), 2U);
+    for (const auto& t : mesh.triangles)
+        EXPECT_EQ(cross(mesh.positions[t.y] - mesh.positions[t.x], mesh.positions[t.z] - mesh.positions[t.x]),
+                  vec3(0, 0, 4));
+    EXPECT_EQ(mesh.second_uvs.at(0), vec2(0.25f, 0.5f));
+    EXPECT_EQ(mesh.tangents.at(0), vec4(0, 1, 0, -1));
+    EXPECT_EQ(mesh.colors.at(0).w, 0.75f);
+}
+
 TEST_F(ModelPictures, BlendersMtlIsReadAsBlenderWritesIt) {
     with_mtl("Ns 640\nKa 0.75 0.75 0.75\nKd 1 0.76 0.33\nKs 0.5 0.5 0.5\nillum 3", "# Blender 5.0.1 MTL File: 'None'");
     EXPECT_NEAR(scene.materials[0].roughness.factor, 0.2f, 1e-5f);

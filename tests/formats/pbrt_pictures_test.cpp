@@ -49,6 +49,42 @@ TEST_F(PbrtPictures, NamesMayBeUsedBeforeTheyAreDefined) {
                  "hold themselves"));
 }
 
+TEST_F(PbrtPictures, EveryTransformPutsAShapeInItsPlace) {
+    const std::string spot = R"( AreaLightSource "diffuse" Shape "sphere" "float radius" 0.1)";
+    const std::string moved = "[1 0 0 0  0 1 0 0  0 0 1 0  0.5 0.25 0 1]";
+    for (const std::string& transform : std::vector<std::string>{
+             "Translate 0.5 0.25 0", "Rotate 90 0 0 1 Translate 0.25 -0.5 0", "Scale 2 0.5 1 Translate 0.25 0.5 0",
+             "Translate 9 9 9 Transform " + moved, "Translate 9 9 9 Identity ConcatTransform " + moved,
+             R"(Translate 0.5 0.25 0 CoordinateSystem "c" Scale 9 9 9 CoordSysTransform "c")"})
+        EXPECT_LT(length(centre_of_light(render(cpu(), scene(transform + spot))) - vec2(2, 3)), 0.05f) << transform;
+}
+
+TEST_F(PbrtPictures, QuadricsHaveTheirSize) {
+    const std::string glow = R"(Material "diffuse" "float reflectance" 0 AreaLightSource "diffuse" )";
+    EXPECT_NEAR(4 * seen(glow + R"(Shape "sphere" "float radius" 0.8)").x, 0.64f * kPi, 0.01f);
+    EXPECT_NEAR(4 * seen(glow + R"(Shape "disk" "float radius" 0.8)").x, 0.64f * kPi, 0.01f);
+    EXPECT_NEAR(4 * seen(glow + R"(Rotate 90 1 0 0 Shape "cylinder" "float radius" 0.4 "float zmin" 0.3)").x,
+                0.8f * 0.7f, 0.01f);
+}
+
+TEST_F(PbrtPictures, SmoothGlassAndMetalReflectAsFresnelSays) {
+    const auto reflectance = [&](const std::string& material) {
+        return seen("Material " + material + kSquare + R"(Material "diffuse" "float reflectance" 0
+            AreaLightSource "diffuse" "bool twosided" true Shape "disk" "float radius" 9 "float height" 4)")
+            .x;
+    };
+    EXPECT_NEAR(reflectance(R"("dielectric" "float eta" 2)"), 1.0f / 9, 3e-3f);
+    EXPECT_NEAR(reflectance(R"("thindielectric" "float eta" 2)"), 0.2f, 3e-3f);
+    EXPECT_NEAR(reflectance(R"("conductor" "rgb eta" [2 2 2] "rgb k" [3 3 3])"), 10.0f / 18, 3e-3f);
+}
+
+TEST_F(PbrtPictures, TheLensAndTheDepthAreKept) {
+    const Scene read = scene(kSquare, R"(Integrator "volpath" "integer maxdepth" 7
+        Camera "perspective" "float lensradius" 0.25 "float focaldistance" 2)");
+    EXPECT_EQ(std::tuple(read.render.bounces, read.cameras[0].aperture, read.cameras[0].focus),
+              std::tuple(7, 0.25f, 2.f));
+}
+
 TEST_F(PbrtPictures, ImportAndEveryEndRestoreTheState) {
     const std::string change = R"( Translate 9 0 0 Material "diffuse" "float reflectance" 0.1 )";
     files.write("part.pbrt", change);

@@ -159,14 +159,16 @@ private:
         return {value.x, value.y};
     }
 
-    // Returns false at the file's name.
-    bool read_option(SceneTexture& texture, Map& map) {
+    bool is_at_option() {
         static const std::set<std::string> known = {"-s",     "-o",       "-t",          "-mm",     "-bm",
                                                     "-clamp", "-imfchan", "-colorspace", "-blendu", "-blendv",
                                                     "-boost", "-cc",      "-texres",     "-type"};
-        const std::string option = lower_case(text_.peek_word());
-        if (!known.contains(option)) return false;
+        return known.contains(lower_case(text_.peek_word()));
+    }
+
+    void read_option(SceneTexture& texture, Map& map) {
         const std::string_view word = text_.word();
+        const std::string option = lower_case(word);
         const auto ignore = [&] {
             mention_ignored(warnings_, text_.location_of(word), fmt::format("the map option '{}'", word));
         };
@@ -191,14 +193,21 @@ private:
                    option == "-type" || (option == "-cc" && value == "on")) {
             ignore();  // the others only tune how texels are filtered
         }
-        return true;
     }
 
     // Returns the file's name.
     std::string_view read_options(SceneTexture& texture, Map& map) {
-        while (read_option(texture, map)) {
-        }
-        const std::string_view name = text_.rest_of_line();
+        while (is_at_option()) read_option(texture, map);
+        const char* start = text_.peek_word().data();
+        std::string_view last;
+        do {
+            last = text_.word();
+        } while (!last.empty() && !(last.find('.') != std::string_view::npos && is_at_option()));
+        // Some programs write the options after the name.
+        if (last.empty()) last = text_.rest_of_line();
+        std::string_view name(start, last.data() + last.size());
+        name = name.substr(0, name.find_last_not_of(" \t") + 1);
+        while (is_at_option()) read_option(texture, map);
         texture.origin = text_.location_of(name);
         return name.size() >= 2 && name.starts_with('"') && name.ends_with('"') ? name.substr(1, name.size() - 2)
                                                                                 : name;
