@@ -78,6 +78,12 @@ TEST_F(PbrtPictures, SmoothGlassAndMetalReflectAsFresnelSays) {
     EXPECT_NEAR(reflectance(R"("conductor" "rgb eta" [2 2 2] "rgb k" [3 3 3])"), 10.0f / 18, 3e-3f);
 }
 
+// Or a checkpoint of version 0.1 would be of another scene.
+TEST_F(PbrtPictures, ARoughnessIsNotRounded) {
+    const Scene read = scene(R"(Material "conductor" "float roughness" 0.1 "bool remaproughness" false)" + kSquare);
+    EXPECT_EQ(read.materials.at(0).roughness.factor, sqrtf(0.1f));
+}
+
 TEST_F(PbrtPictures, TheLensAndTheDepthAreKept) {
     const Scene read = scene(kSquare, R"(Integrator "volpath" "integer maxdepth" 7
         Camera "perspective" "float lensradius" 0.25 "float focaldistance" 2)");

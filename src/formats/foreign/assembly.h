@@ -89,7 +89,11 @@ void set_diffuse_sheet(SceneMaterial& material, ColorInput reflectance, ColorInp
 // Clear and smooth.
 void set_glass(SceneMaterial& material, float ior, bool thin);
 
-inline ScalarInput to_scalar(const ColorInput& input) { return {average(input.factor), input.texture}; }
+// A grey stays as it is to the last bit, since checkpoints hold a checksum of it.
+inline ScalarInput to_scalar(const ColorInput& input) {
+    const glm::dvec3 factor(input.factor);
+    return {static_cast<float>((factor.x + factor.y + factor.z) / 3), input.texture};
+}
 
 // A texture's factor may stay above `high`, since it is the product that counts.
 inline ColorInput limited(ColorInput input, float high = 1) {

@@ -284,7 +284,6 @@ private:
 
     void read_shape(PbrtReader& in) {
         const std::string type = in.string();
-        // With bare inner braces, GCC 12 destroys the name twice if the parameters throw.
         ShapeStatement shape{Named{type, in.where()}, parameters_of("shape", type, in), state_, object_};
         const auto is_known = [&](const Named& named) { return named.name.empty() || media_.contains(named.name); };
         if (state_.material->surface != kNone && textures_.knows_all(shape.parameters) && is_known(state_.inside) &&
