@@ -70,7 +70,11 @@ def main():
             failures += not passes
             print(f"{'ok  ' if passes else 'FAIL'} {error:7.1%}  {name}", *warnings, sep="; ", flush=True)
     if arguments.mitsuba:
-        lines = [f"{json.dumps(name)}: {json.dumps(stored[name], separators=',:')}" for name, _ in scenes.cases() if name in stored]
+        lines = [
+            f"{json.dumps(name)}: {json.dumps(stored[name], separators=',:')}"
+            for name, _ in scenes.cases()
+            if name in stored
+        ]
         STORED.write_text("{\n" + ",\n".join(lines) + "\n}\n")
     print(f"{len(chosen) - failures} of {len(chosen)} scenes pass")
     return 1 if failures else 0

@@ -6,7 +6,11 @@ import zlib
 import numpy as np
 
 # A bent sheet of 3 x 3 vertices. Its positions and UVs have no symmetry.
-GRID = [(x - 1 + 0.2 * y, y - 1, 0.5 * (x == 1) + 0.2 * x * y, 0.1 + 0.4 * x, 0.05 + 0.3 * y + 0.1 * x) for y in range(3) for x in range(3)]
+GRID = [
+    (x - 1 + 0.2 * y, y - 1, 0.5 * (x == 1) + 0.2 * x * y, 0.1 + 0.4 * x, 0.05 + 0.3 * y + 0.1 * x)
+    for y in range(3)
+    for x in range(3)
+]
 TRIANGLES = [t for c in (0, 1, 3, 4) for t in ((c, c + 1, c + 4), (c, c + 4, c + 3))]
 
 
@@ -17,7 +21,9 @@ def write_png(file, texels):
     height, width, channels = texels.shape
     rows = b"".join(b"\0" + row.tobytes() for row in np.round(texels * 255).astype(np.uint8))
     header = struct.pack(">IIBBBBB", width, height, 8, {1: 0, 3: 2, 4: 6}[channels], 0, 0, 0)
-    file.write_bytes(b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b""))
+    file.write_bytes(
+        b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+    )
 
 
 def write_pfm(file, texels):
@@ -67,4 +73,6 @@ def write_meshes(folder):
     grid = np.array(GRID, "<f4")
     first, second = serialized(grid), serialized(grid * np.float32(0.6))
     (folder / "two.serialized").write_bytes(first + second + struct.pack("<QQI", 0, len(first), 2))
-    (folder / "part.xml").write_text('<scene version="3.0.0"><shape type="sphere"><float name="radius" value="$r"/></shape></scene>')
+    (folder / "part.xml").write_text(
+        '<scene version="3.0.0"><shape type="sphere"><float name="radius" value="$r"/></shape></scene>'
+    )

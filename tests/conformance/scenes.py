@@ -91,11 +91,23 @@ def cases():
 
 def sensors(number, _):
     flat = f'<scale x="{number(1.5, 2)}" y="{number(2.2, 3)}" z="2"/>{LOOK}'
-    crop = {"width": 60, "height": 40, "crop_width": WIDTH, "crop_height": HEIGHT, "crop_offset_x": 20, "crop_offset_y": 5}
-    made = {f"fov_axis {axis}": sensor(fov=number(30, 60), fov_axis=axis) for axis in ("x", "y", "diagonal", "smaller", "larger")}
+    crop = {
+        "width": 60,
+        "height": 40,
+        "crop_width": WIDTH,
+        "crop_height": HEIGHT,
+        "crop_offset_x": 20,
+        "crop_offset_y": 5,
+    }
+    made = {
+        f"fov_axis {axis}": sensor(fov=number(30, 60), fov_axis=axis)
+        for axis in ("x", "y", "diagonal", "smaller", "larger")
+    }
     made |= {
         "focal_length": sensor(focal_length=f"{number(30, 60)}mm"),
-        "principal point": sensor(fov=45.0, principal_point_offset_x=number(0.1, 0.3), principal_point_offset_y=number(0.1, 0.3)),
+        "principal point": sensor(
+            fov=45.0, principal_point_offset_x=number(0.1, 0.3), principal_point_offset_y=number(0.1, 0.3)
+        ),
         "near_clip": sensor(fov=45.0, near_clip=number(3.9, 4.1)),
         "far_clip": sensor(fov=45.0, far_clip=number(4.1, 4.4)),
         "crop": sensor(fov=60.0, film=crop, principal_point_offset_y=0.1),
@@ -123,7 +135,9 @@ def lights(number, color):
     turned = transform('<rotate x="0.36" y="0.8" z="0.48" angle="70"/>')
     made = {
         "point": emitter("point", to_world=aim, intensity=color(5, 30)),
-        "spot": emitter("spot", to_world=aim, intensity=color(10, 30), cutoff_angle=number(25, 40), beam_width=number(3, 10)),
+        "spot": emitter(
+            "spot", to_world=aim, intensity=color(10, 30), cutoff_angle=number(25, 40), beam_width=number(3, 10)
+        ),
         "spot's defaults": emitter("spot", to_world=aim, intensity=30.0),
         "directional": emitter("directional", direction=element("vector", -1, -2, -3), irradiance=color(1, 3)),
         "directional to_world": emitter("directional", to_world=aim, irradiance=2.0),
@@ -153,7 +167,10 @@ def shapes(number, _):
     around = '<scale value="7"/>'
     made = {kind: shape(kind, PAINTED) for kind in ("rectangle", "disk", "cube")}
     made |= {f"{kind} mirrored": shape(kind, TWO_SIDED, steps=mirrored) for kind in ("rectangle", "disk", "cube")}
-    made |= {f"{kind} flipped": shape(kind, PAINTED, flip_normals=True, steps=f'<rotate y="1" angle="160"/>{TURN}') for kind in ("rectangle", "disk")}
+    made |= {
+        f"{kind} flipped": shape(kind, PAINTED, flip_normals=True, steps=f'<rotate y="1" angle="160"/>{TURN}')
+        for kind in ("rectangle", "disk")
+    }
     made |= {f"inside a {kind}": shape(kind, PAINTED, flip_normals=True, steps=around) for kind in ("sphere", "cube")}
     made |= {
         "default bsdf from behind": shape("rectangle", steps='<rotate y="1" angle="150"/>'),
@@ -174,14 +191,19 @@ def shapes(number, _):
         "ply flip_tex_coords": shape("ply", PAINTED, filename="sheet.ply", flip_tex_coords=True),
         "serialized": shape("serialized", PAINTED, filename="two.serialized"),
         "serialized shape_index": shape("serialized", PAINTED, filename="two.serialized", shape_index=1),
-        "merge": plugin("shape", "merge", shape("ply", PAINTED, filename="sheet.ply"), shape("cube", steps='<translate x="-2"/>')),
+        "merge": plugin(
+            "shape", "merge", shape("ply", PAINTED, filename="sheet.ply"), shape("cube", steps='<translate x="-2"/>')
+        ),
     }
     return {name: Case(each) for name, each in made.items()}
 
 
 def textures(number, color):
     def wide(**properties):
-        return bitmap(to_uv=transform(f'<scale x="{number(1.5, 2)}" y="{number(2, 3)}"/><translate x="-0.4" y="-0.7"/>'), **properties)
+        return bitmap(
+            to_uv=transform(f'<scale x="{number(1.5, 2)}" y="{number(2, 3)}"/><translate x="-0.4" y="-0.7"/>'),
+            **properties,
+        )
 
     checks = {"color0": color(), "color1": color()}
     spun = transform('<scale x="1.3" y="0.7"/><rotate z="1" angle="30"/><translate x="0.2"/>')
@@ -208,14 +230,18 @@ def textures(number, color):
 
 def surfaces(number, color):
     def on(kind, material, names="", **properties):
-        return Case(shape(kind, material, **properties), lights=plugin("emitter", "envmap", filename="sky.pfm"), names=names)
+        return Case(
+            shape(kind, material, **properties), lights=plugin("emitter", "envmap", filename="sky.pfm"), names=names
+        )
 
     def lit(kind, material, **properties):
         return Case(shape(kind, material, **properties))
 
     def masked(**properties):
         # Mitsuba's "path" sends no light sample through a mask.
-        return Case(shape("rectangle", bsdf("mask", TWO_SIDED, **properties)), integrator=plugin("integrator", "volpath"))
+        return Case(
+            shape("rectangle", bsdf("mask", TWO_SIDED, **properties)), integrator=plugin("integrator", "volpath")
+        )
 
     def mapped(**properties):
         return bsdf("normalmap", PAINTED, normalmap=bitmap("normals.png", raw=True), **properties)
@@ -224,10 +250,15 @@ def surfaces(number, color):
         return bsdf("bumpmap", PAINTED, texture=bitmap("height.png", raw=True, wrap_mode="clamp"), **properties)
 
     ggx = {"distribution": "ggx"}
-    made = {f"conductor {metal}": on("sphere", bsdf("conductor", material=metal)) for metal in ("none", "Au", "Ni_palik", "TiO2")}
+    made = {
+        f"conductor {metal}": on("sphere", bsdf("conductor", material=metal))
+        for metal in ("none", "Au", "Ni_palik", "TiO2")
+    }
     return made | {
         "conductor tinted": on("sphere", bsdf("conductor", specular_reflectance=bitmap())),
-        "conductor eta and k": on("sphere", bsdf("conductor", eta=color(0.2, 2), k=color(2, 4), specular_reflectance=color())),
+        "conductor eta and k": on(
+            "sphere", bsdf("conductor", eta=color(0.2, 2), k=color(2, 4), specular_reflectance=color())
+        ),
         "roughconductor": on("sphere", bsdf("roughconductor", material="Cu", alpha=number(0.04, 0.08), **ggx)),
         "roughconductor anisotropic": on("sphere", bsdf("roughconductor", alpha_u=0.01, alpha_v=0.08, **ggx)),
         "roughconductor alpha": on("sphere", bsdf("roughconductor", alpha=number(0.4, 0.8), **ggx), "alpha"),
@@ -236,12 +267,18 @@ def surfaces(number, color):
         "dielectric": on("sphere", bsdf("dielectric", int_ior=number(1.3, 1.8))),
         "dielectric by name": on("cube", bsdf("dielectric", int_ior="water", ext_ior="vacuum")),
         "dielectric tinted": on("sphere", bsdf("dielectric", specular_transmittance=color(0.5, 1))),
-        "dielectric specular_reflectance": on("sphere", bsdf("dielectric", specular_reflectance=0.2), "specular_reflectance"),
+        "dielectric specular_reflectance": on(
+            "sphere", bsdf("dielectric", specular_reflectance=0.2), "specular_reflectance"
+        ),
         "dielectric ext_ior": on("sphere", bsdf("dielectric", int_ior=1.5, ext_ior=1.33), "ext_ior"),
-        "thindielectric": on("sphere", bsdf("thindielectric", int_ior=number(1.5, 2.2), specular_transmittance=color(0.5, 1))),
+        "thindielectric": on(
+            "sphere", bsdf("thindielectric", int_ior=number(1.5, 2.2), specular_transmittance=color(0.5, 1))
+        ),
         "roughdielectric": on("sphere", bsdf("roughdielectric", alpha=0.04, **ggx)),
         "roughdielectric alpha": on("sphere", bsdf("roughdielectric", alpha=0.5, **ggx), "alpha"),
-        "plastic": on("sphere", bsdf("plastic", diffuse_reflectance=bitmap(), int_ior=1.7, nonlinear=True), "diffuse_reflectance"),
+        "plastic": on(
+            "sphere", bsdf("plastic", diffuse_reflectance=bitmap(), int_ior=1.7, nonlinear=True), "diffuse_reflectance"
+        ),
         "roughplastic": on("sphere", bsdf("roughplastic", alpha=0.6, **ggx), "alpha"),
         "principled": on("sphere", bsdf("principled", base_color=bitmap(), roughness=0.7, sheen=0.5), "principled"),
         "principled spec_tint": on("sphere", bsdf("principled", base_color=color(), spec_tint=1.0), "spec_tint"),

@@ -156,7 +156,12 @@ class Installed(Programs):
 
     def test_bash_completes_commands_flags_and_values(self):
         script = PREFIX / "share/bash-completion/completions/blitray"
-        cases = {"la": "layout", "render --boun": "--bounces", "render a --device cu": "cuda", "render --aov v": "variance"}
+        cases = {
+            "la": "layout",
+            "render --boun": "--bounces",
+            "render a --device cu": "cuda",
+            "render --aov v": "variance",
+        }
         for words, expected in cases.items():
             line = f"COMP_WORDS=(blitray {words}); COMP_CWORD={len(words.split())}"
             completed = run("bash", "-c", f". {script}; {line}; _blitray blitray; echo ${{COMPREPLY[@]}}")
@@ -185,7 +190,9 @@ class Released(Programs):
     @needs("/etc/OpenCL/vendors/pocl.icd")
     def test_opencl(self):
         self.compile_c(RELEASE / "examples/opencl/follow.c", "-lOpenCL")
-        self.assertEqual(run("./released", RELEASE / "examples/opencl/follow.cl", RELEASE / "include/blitray"), FOLLOWED)
+        self.assertEqual(
+            run("./released", RELEASE / "examples/opencl/follow.cl", RELEASE / "include/blitray"), FOLLOWED
+        )
 
     @needs("mcs", "mono")
     def test_csharp(self):
