@@ -30,7 +30,7 @@ protected:
         }
         {
             Imf::MultiPartOutputFile file((files / "i.exr").c_str(), headers.data(), static_cast<int>(headers.size()));
-            const Imath::Box2i data = header.dataWindow();
+            const Imath::Box2i& data = header.dataWindow();
             for (size_t part = 0; part < parts.size(); ++part) {
                 std::map<std::string, std::vector<float>> values;
                 Imf::FrameBuffer frame;
@@ -71,11 +71,13 @@ protected:
         for (int plane = 0; plane < samples / together; ++plane) {
             for (int block = 0; block < (is_tiled ? 4 : 2); ++block) {
                 const glm::ivec2 corner(block / 2 * 16, block % 2 * 16);
-                std::vector<Sample> values;
-                for (int i = 0; i < width * (is_tiled || corner.y == 0 ? 16 : 2) * together; ++i)
-                    values.push_back(static_cast<Sample>(corner.x + i / together % width +
-                                                         2 * (corner.y + i / together / width) +
-                                                         50 * (plane + i % together)));
+                const int count = width * (is_tiled || corner.y == 0 ? 16 : 2) * together;
+                std::vector<Sample> values(count);
+                for (int i = 0; i < count; ++i) {
+                    const int value = corner.x + i / together % width + 2 * (corner.y + i / together / width) +
+                                      50 * (plane + i % together);
+                    values[i] = static_cast<Sample>(value);
+                }
                 if (is_tiled) TIFFWriteTile(file, values.data(), corner.x, corner.y, 0, plane);
                 if (!is_tiled)
                     TIFFWriteEncodedStrip(file, 2 * plane + block, values.data(), std::ssize(values) * sizeof(Sample));

@@ -38,10 +38,10 @@ TEST_F(PbrtPictures, NamesMayBeUsedBeforeTheyAreDefined) {
     const std::string material = R"( MakeNamedMaterial "m" "string type" "diffuse" "texture reflectance" "t" )";
     const std::string texture = R"( Texture "t" "spectrum" "constant" "rgb value" [0.2 0.4 0.6] )";
     const std::string mix = R"( MakeNamedMaterial "x" "string type" "mix" "string materials" ["m" "m"] )";
-    for (const std::string& world :
-         {R"(NamedMaterial "m")" + kSquare + texture + material, material + R"(NamedMaterial "m")" + kSquare + texture,
-          R"(ObjectInstance "o" ObjectBegin "o" NamedMaterial "x")" + kSquare + "ObjectEnd" + mix + material + texture})
-        EXPECT_TRUE(near(lit(world), {0.2f, 0.4f, 0.6f}, 1e-3f)) << world;
+    const std::string worlds[] = {
+        R"(NamedMaterial "m")" + kSquare + texture + material, material + R"(NamedMaterial "m")" + kSquare + texture,
+        R"(ObjectInstance "o" ObjectBegin "o" NamedMaterial "x")" + kSquare + "ObjectEnd" + mix + material + texture};
+    for (const std::string& world : worlds) EXPECT_TRUE(near(lit(world), {0.2f, 0.4f, 0.6f}, 1e-3f)) << world;
     EXPECT_TRUE(contains(files.error_of("s.pbrt", "WorldBegin\nNamedMaterial \"n\"" + kSquare + texture + material),
                          "s.pbrt:2:1: no material is named 'n'"));
     EXPECT_TRUE(

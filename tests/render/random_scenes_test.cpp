@@ -82,7 +82,7 @@ private:
 
     std::string clear() {
         const std::string medium = "scattering = 1.5, absorption = [0.5, 0.2, 0], priority = " + pick({"0", "1"});
-        const std::string sheet =
+        std::string sheet =
             pick({"transmission = 1, thin = true, roughness = 0", "transmission = 0.6, thin = true, roughness = 0",
                   "transmission = 1, thin = true, roughness = 0.5",
                   "transmission = 1, thin = true, roughness = { texture = 'blobs', factor = 0.001 }, normal = 'tilt'",
