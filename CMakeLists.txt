@@ -5,6 +5,7 @@ set(BLITRAY_CUDA AUTO CACHE STRING "Build the CUDA device: ON, OFF, or AUTO for 
 set_property(CACHE BLITRAY_CUDA PROPERTY STRINGS AUTO ON OFF)
 set(BLITRAY_VIEWER AUTO CACHE STRING "Build the viewer: ON, OFF, or AUTO for whenever its libraries are there")
 set(BLITRAY_MPI AUTO CACHE STRING "Build the MPI module: ON, OFF, or AUTO for whenever MPI is there")
+set(BLITRAY_PACKAGE "" CACHE STRING "What messages call this build, if it is handed out without its sources")
 option(BLITRAY_ALL_GPUS "Build native code for every current generation of GPU, as a release has" OFF)
 option(BLITRAY_TESTS "Build the tests, benchmarks and tools" OFF)
 option(BLITRAY_CHECKED "Bounds-check every access to device memory" OFF)

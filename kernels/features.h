@@ -9,7 +9,7 @@ namespace blitray {
 using Features = uint32_t;
 
 enum Feature : Features {
-    kGloss = 1 << 0,          // metal, a specular base, or a texture other than colour and alpha
+    kGloss = 1 << 0,          // metal, a specular base, a hidden back, or a texture other than colour and alpha
     kSurfaceLights = 1 << 1,  // emitters that are round, or do not glow evenly
     kLayers = 1 << 2,         // coat, sheen, glass and the other rare parameters
     kSolids = 1 << 3,         // paths keep track of what they are inside
@@ -19,8 +19,9 @@ enum Feature : Features {
     kShadowCatchers = 1 << 7,
     kMovedLights = 1 << 8,  // a large glowing mesh has moved since the light tree was built
 
-    // No mask below has these yet, so they cost nothing.
-    kViews = 1 << 9,      // several cameras share one film, and each looks into a world of its own
+    kOwnPixel = 1 << 9,  // one thread takes all of a pixel's samples and keeps their totals, as in a batch
+
+    // No mask has these yet, so they cost nothing.
     kMotion = 1 << 10,    // a path has a time within the shutter's interval
     kSplitting = 1 << 11  // a sample may have several paths
 };
@@ -34,5 +35,10 @@ constexpr Features kBasicShading = kGloss | kSurfaceLights | kMovedLights;
 constexpr Features kFullShading = kBasicShading | kRareFeatures;
 
 BLITRAY_FN constexpr bool has_any(Features mask, Features wanted) { return (mask & wanted) != 0; }
+
+// A shadow ray from inside a solid that casts no shadow has to find where it leaves that.
+constexpr Features with_implied(Features features) {
+    return features | (has_any(features, kVisibility) && has_any(features, kSolids) ? kBoundaries : 0U);
+}
 
 }  // namespace blitray

@@ -41,6 +41,7 @@ struct SceneConstants {
     Features features = 0;
     // Of the lights, and of the materials that need no rare feature. They decide how most paths are shaded.
     Features common_features = 0;
+    float label_alpha = 0.5f;  // from which a surface stops a ray with kSolidKey
 
     BLITRAY_FN bool has(Features wanted) const { return has_any(features, wanted); }
 };
@@ -71,6 +72,7 @@ struct SceneView : SceneConstants {
     DeviceSpan<const CdfEntry> environment_cdf;  // over rows, then over the columns of each row
 
     DeviceSpan<const ShadingTables> tables;  // one
+    DeviceSpan<const ColliderLabel> collider_labels;
 
     // Whether rays need more than the flat tree.
     BLITRAY_FN bool has_objects() const { return trees.object_root != kNone || !planes.empty(); }

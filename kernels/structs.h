@@ -54,6 +54,15 @@ struct alignas(16) ColliderName {
     uint32_t is_rewound;  // its triangles' last two corners are stored swapped
 };
 
+// What a hit on a collider is labelled with.
+struct alignas(16) ColliderLabel {
+    float to_instance[12];  // 3 x 4, row by row: from where its geometry is stored to its instance's own space
+    int32_t instance_id;
+    int32_t semantic_id;
+    uint32_t trace_mask;
+    int32_t box;  // in a batch, the place of its instance among all
+};
+
 // ---- Meshes ----
 
 // A packed direction (octahedral, two signed 16-bit numbers) that stands for "none given".

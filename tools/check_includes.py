@@ -17,7 +17,8 @@ BUILDS_ON: dict[str, list[str]] = {
     "kernels/media": ["kernels/shading"],
     "kernels/film": ["kernels/shading"],
     "kernels/integrator": ["kernels/lights", "kernels/media", "kernels/film"],
-    "kernels/device": ["kernels/integrator", "kernels/bvh"],
+    "kernels/batch": ["kernels/integrator", "kernels/bvh"],
+    "kernels/device": ["kernels/batch"],
     "src/scene": ["kernels/shading"],
     "src/edit": ["src/scene"],
     "src/formats": ["src/edit"],
@@ -25,9 +26,10 @@ BUILDS_ON: dict[str, list[str]] = {
     "src/accel": ["src/pack", "kernels/bvh"],
     "src/device": ["src/accel", "kernels/device"],
     "src/film": ["src/device"],
+    "src/batch": ["src/film"],
     "src/session": ["src/film", "src/formats"],
     "src/abi": ["src/pack"],
-    "src/api": ["src/abi", "src/session"],
+    "src/api": ["src/abi", "src/batch", "src/session"],
     "src/console": ["src/session"],
     "src/cli": ["src/abi", "src/console"],
     "src/viewer": ["src/abi", "src/console"],
@@ -35,7 +37,7 @@ BUILDS_ON: dict[str, list[str]] = {
 
 # What only these folders may include themselves, however much others build on it.
 PRIVATE_TO: dict[str, list[str]] = {
-    "kernels/bvh/": ["kernels/bvh", "kernels/device", "src/accel", "src/device"],
+    "kernels/bvh/": ["kernels/bvh", "kernels/batch", "kernels/device", "src/accel", "src/device"],
     "kernels/device/": ["kernels/device", "src/device"],
     "kernels/layout": ["src/abi"],
     "src/device/cpu/": ["src/device"],

@@ -36,10 +36,19 @@ std::string declaration(const LayoutField& field, const Field* key, const std::b
     std::vector<std::string> numbers;
     for (size_t i = 0; i < field.size; i += sizeof(float)) numbers.push_back(float_text(bytes + i));
     if (field.count == 1) return fmt::format("{} = ({})", class_name(field.type), fmt::join(numbers, ", "));
+    if (key != nullptr && key->kind == FieldKind::distortion) return "Coefficients = ()";
     const auto row = [&](size_t i) {
         return fmt::format("({})", fmt::join(&numbers[4 * i], &numbers[4 * i] + 4, ", "));
     };
     return fmt::format("Matrix = ({}, {}, {})", row(0), row(1), row(2));
+}
+
+// Where an editor shows it: in a string beneath the field.
+void print_help(const Field& key) {
+    constexpr size_t kLongestLine = 106;
+    std::string help = fmt::format("{}{}", key.help, key.unit.empty() ? "" : fmt::format(" In {}.", key.unit));
+    if (help.size() > kLongestLine) help.replace(help.rfind(' ', kLongestLine), 1, "\n    ");
+    fmt::print("    \"\"\"{}\"\"\"\n", help);
 }
 
 void print_struct(const StructLayout& layout) {
@@ -50,11 +59,12 @@ void print_struct(const StructLayout& layout) {
         StructMap::of(section).write_default(defaults.data(), defaults.size());
         keys = &fields_in(section);
     }
-    fmt::print("\n\n@dataclass(frozen=True, kw_only=True)\nclass {}(Struct):\n    c_name = \"{}\"\n",
-               class_name(layout.name), layout.name);
+    fmt::print("\n\n@dataclass(frozen=True, kw_only=True)\nclass {}({}):\n    c_name = \"{}\"\n",
+               class_name(layout.name), layout.name == "blitray_camera" ? "Calibratable" : "Struct", layout.name);
     for (const LayoutField& field : layout.fields) {
         const Field* key = keys == nullptr ? nullptr : find_field(*keys, field.name);
         fmt::print("    {}: {}\n", field.name, declaration(field, key, &defaults[field.offset]));
+        if (key != nullptr) print_help(*key);
     }
 }
 
@@ -66,14 +76,16 @@ int main() {
     fmt::print(R"("""The constants and structs of blitray/structs.h. Written by tools/python_structs.cpp."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 
-from .layout import Matrix, Reserved, Struct, UInt32, UInt64, Vec2, Vec3, Vec4
+from .calibration import Calibratable
+from .layout import Coefficients, Matrix, Reserved, Struct, UInt32, UInt64, Vec2, Vec3, Vec4
 
 NONE = -1
 )");
     for (const ConstantGroup& group : constant_groups()) {
-        fmt::print("\n\nclass {}(IntEnum):\n", class_name(group.type));
+        fmt::print("\n\nclass {}({}):\n", class_name(group.type),
+                   group.type.ends_with("_flags") ? "IntFlag" : "IntEnum");
         for (const Constant& constant : group.constants)
             fmt::print("    {} = {}\n", member_name(constant, group), constant.value);
     }

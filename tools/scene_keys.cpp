@@ -19,6 +19,7 @@ std::string_view type_text(const Field& field) {
         case FieldKind::extent: return "number, [x, z] or [x, y, z]";
         case FieldKind::color: return "colour";
         case FieldKind::matrix: return "3 rows of 4";
+        case FieldKind::distortion: return "up to 14 numbers";
         case FieldKind::file: return "path";
         case FieldKind::texture: return "texture";
         case FieldKind::material: return "material";

@@ -46,6 +46,7 @@ std::string value_schema(const Field& field) {
         case FieldKind::extent: return any_of({number, list_schema(number, 2, 3)});
         case FieldKind::color: return color;
         case FieldKind::matrix: return list_schema(list_schema(number, 4, 4), 3, 4);
+        case FieldKind::distortion: return list_schema(number, 0, 14);
         case FieldKind::choice: return fmt::format(R"("enum": ["{}"])", fmt::join(field.choices, R"(", ")"));
         case FieldKind::scalar_input:
             return input(number, R"(, "channel": {"enum": ["r", "g", "b", "a", "auto", "luminance", "mean"]})");

@@ -23,6 +23,8 @@ extern "C" {
 
 typedef struct blitray_scene blitray_scene;
 typedef struct blitray_renderer blitray_renderer;
+typedef struct blitray_batch blitray_batch;
+typedef struct blitray_buffer blitray_buffer;
 
 /* Such as "0.1.0". */
 BLITRAY_API const char* blitray_version(void);
@@ -33,6 +35,9 @@ BLITRAY_API const char* blitray_last_error(void);
 /* The warnings of this thread's last call that returned a status, a line each. They last until its next such call. */
 BLITRAY_API const char* blitray_last_warnings(void);
 
+/* The most CPU threads that the whole library uses, for loading too. 0: all. */
+BLITRAY_API blitray_status blitray_set_threads(int32_t count);
+
 /* ---- Scenes ---- */
 
 /* As an empty scene file: one camera, and the studio surround. */
@@ -40,6 +45,9 @@ BLITRAY_API blitray_status blitray_create_scene(blitray_scene** scene);
 
 /* Any file that `blitray render` takes. */
 BLITRAY_API blitray_status blitray_load_scene(const char* file, blitray_scene** scene);
+
+/* An independent copy. It is quick, since meshes and images are shared. */
+BLITRAY_API blitray_status blitray_copy_scene(const blitray_scene* scene, blitray_scene** copy);
 
 /* As a .toml file, with its meshes and images in a folder beside it. It may replace the file that the scene was loaded
  * from, but no other that the scene names. One that was written by hand is kept as FILE.bak, with a warning. */
@@ -63,6 +71,40 @@ BLITRAY_API blitray_status blitray_set_name(blitray_scene* scene, blitray_list l
 /* Later elements move down, and the indices that the scene holds follow them. What referred to a removed element refers
  * to nothing. A collider takes the colliders, lights and cameras beneath it along. One camera has to stay. */
 BLITRAY_API blitray_status blitray_remove(blitray_scene* scene, blitray_list list, int32_t first, int32_t count);
+
+/* ---- Models ---- */
+
+/* Appends a group, with the file's colliders and lights beneath it. Adding a file again makes an instance, which shares
+ * its meshes, materials and textures. `root` may be null. */
+BLITRAY_API blitray_status blitray_add_model(blitray_scene* scene, const char* file, int32_t* root);
+
+/* As blitray_remove, and then frees the meshes, imported materials and imported textures that only it has used. */
+BLITRAY_API blitray_status blitray_remove_model(blitray_scene* scene, int32_t root);
+
+/* Poses a model as one of its animations has it: by name or number, or null for all that do not contradict each other.
+ * With BLITRAY_NONE as `root`, all models. */
+BLITRAY_API blitray_status blitray_set_time(blitray_scene* scene, int32_t root, const char* animation, double seconds);
+
+/* Places colliders in their parents. A pose has 7 `numbers`: a position, and a quaternion w, x, y, z, which keep the
+ * collider's scale. Or it is a matrix of 12 or 16, row by row, which is all of the transform. Skins follow their
+ * joints. */
+BLITRAY_API blitray_status blitray_set_poses(blitray_scene* scene, const int32_t* colliders, int32_t count,
+                                             const float* poses, int32_t numbers);
+
+BLITRAY_API blitray_status blitray_get_placements(const blitray_scene* scene, int32_t first, int32_t count,
+                                                  blitray_placement* placements, size_t size);
+
+/* In the world, of what is visible of a collider and beneath it; of all, for BLITRAY_NONE. Planes are left out. If
+ * there is nothing, `low` is above `high`. */
+BLITRAY_API blitray_status blitray_get_bounds(const blitray_scene* scene, int32_t collider, blitray_vec3* low,
+                                              blitray_vec3* high);
+
+/* Moves a camera, without turning it, so that those bounds are in its picture from any side. */
+BLITRAY_API blitray_status blitray_frame(blitray_scene* scene, int32_t camera, int32_t collider);
+
+/* At the settings' picture size. */
+BLITRAY_API blitray_status blitray_get_camera_matrices(const blitray_scene* scene, int32_t camera,
+                                                       blitray_camera_matrices* matrices, size_t size);
 
 /* ---- Arrays of structs ----
  *
@@ -120,6 +162,9 @@ BLITRAY_API blitray_status blitray_add_texture(blitray_scene* scene, const void*
                                                int32_t width, int32_t height, int32_t channels, blitray_pixel_type type,
                                                int64_t row_stride, int32_t* index);
 
+/* The same from an image file. */
+BLITRAY_API blitray_status blitray_add_image(blitray_scene* scene, const char* file, int32_t* index);
+
 /* Of any size again. Only this texture is uploaded. */
 BLITRAY_API blitray_status blitray_set_texture_pixels(blitray_scene* scene, int32_t index, const void* pixels,
                                                       size_t byte_count, int32_t width, int32_t height,
@@ -129,6 +174,12 @@ BLITRAY_API blitray_status blitray_set_texture_pixels(blitray_scene* scene, int3
 BLITRAY_API blitray_status blitray_set_environment_pixels(blitray_scene* scene, const void* pixels, size_t byte_count,
                                                           int32_t width, int32_t height, int32_t channels,
                                                           blitray_pixel_type type, int64_t row_stride);
+
+/* The image of a texture or, for BLITRAY_NONE, of the environment; all zero if it has none. Its rows have no gaps, and
+ * last until this thread asks for another image. */
+BLITRAY_API blitray_status blitray_get_pixels(const blitray_scene* scene, int32_t texture, const void** pixels,
+                                              int32_t* width, int32_t* height, int32_t* channels,
+                                              blitray_pixel_type* type);
 
 /* ---- Meshes ----
  *
@@ -177,9 +228,16 @@ BLITRAY_API blitray_status blitray_clear(blitray_renderer* renderer);
 BLITRAY_API blitray_status blitray_get_stats(blitray_renderer* renderer, blitray_stats* stats, size_t size);
 
 /* Copies a layer of the film into `byte_count` bytes, with `row_stride` as for pixels. On a device, `pixels` and the
- * stride are multiples of 4. */
+ * stride are multiples of 4. A film that has samples shows the scene that they were taken of, and so do its labels. */
 BLITRAY_API blitray_status blitray_read(blitray_renderer* renderer, blitray_layer layer, blitray_memory memory,
                                         void* pixels, size_t byte_count, int64_t row_stride);
+
+/* BLITRAY_LAYER_FLOW is measured from the scene as it is now, until this is called again. */
+BLITRAY_API blitray_status blitray_remember_poses(blitray_renderer* renderer);
+
+/* One for each instance in the picture, in the order of their ids. It writes at most `capacity`, and counts all. */
+BLITRAY_API blitray_status blitray_read_boxes(blitray_renderer* renderer, blitray_instance_box* boxes, int32_t capacity,
+                                              size_t size, int32_t* count);
 
 /* .png or .jpg (tone mapped); .exr, .pfm or .hdr (linear). A file that the scene names is refused, and a missing
  * folder is made. If only a layer or the denoising fails, the rest is written before the failure is returned. */
@@ -207,6 +265,74 @@ BLITRAY_API blitray_status blitray_trace(blitray_renderer* renderer, blitray_mem
 /* Writes 1 for each ray that blitray_trace would find a hit for, and 0 for the others. */
 BLITRAY_API blitray_status blitray_occluded(blitray_renderer* renderer, blitray_memory memory, size_t count,
                                             const blitray_ray* rays, size_t ray_size, uint8_t* occluded);
+
+/* As blitray_trace, for the colliders whose trace_mask shares a bit with `mask`; for all, with BLITRAY_NONE. `surfaces`
+ * may be null. */
+BLITRAY_API blitray_status blitray_trace_surfaces(blitray_renderer* renderer, blitray_memory memory, size_t count,
+                                                  const blitray_ray* rays, int32_t mask, blitray_hit* hits,
+                                                  blitray_surface* surfaces);
+
+/* ---- Batches ----
+ *
+ * Many worlds that start as copies of a scene, each seen through all of its cameras. docs/batches.md is their manual.
+ * Calls queue their work on the batch's stream, and return before it is done. BLITRAY_DEVICE memory has to last until
+ * then. On the CPU, the batch's device is the host. */
+
+/* Later edits of the scene do not reach it. A `width` and `height` of 0 are the settings'. */
+BLITRAY_API blitray_status blitray_create_batch(const blitray_scene* scene, int32_t worlds, int32_t width,
+                                                int32_t height, const char* device, blitray_batch** batch);
+
+/* Null is ignored. Its buffers stay. */
+BLITRAY_API void blitray_destroy_batch(blitray_batch* batch);
+
+/* Preloads another scene's environment, for the input "sky.index". The batch's own is 0. `index` may be null. */
+BLITRAY_API blitray_status blitray_add_sky(blitray_batch* batch, const blitray_scene* from, int32_t* index);
+
+/* A cudaStream_t for the calls that follow. It is null at first, which is CUDA's default stream. */
+BLITRAY_API blitray_status blitray_set_batch_stream(blitray_batch* batch, void* stream);
+
+/* Has the batch's stream wait for what has been given to another. The host does not wait. */
+BLITRAY_API blitray_status blitray_follow_stream(blitray_batch* batch, void* stream);
+
+/* Sets an input, such as "collider.pose", of some items in every world. `values` is [world][item][number], and a value
+ * has `numbers`. The sky's only item is 0. Naming an item for the first time packs the scene again. */
+BLITRAY_API blitray_status blitray_set_batch_input(blitray_batch* batch, const char* input, const int32_t* items,
+                                                   int32_t item_count, int32_t numbers, blitray_memory memory,
+                                                   const void* values, size_t byte_count);
+
+/* A value is `numbers` of the C type `type`; 0 stands for a pose's 7, 12 or 16. Any output may be null. */
+BLITRAY_API blitray_status blitray_describe_batch_input(const char* input, const char** type, int32_t* numbers);
+
+/* Renders each of `layers` into its array on the batch's device: [world][camera][row][column][channel], aligned to 16
+ * bytes. Each call starts afresh. `boxes` is null, or gets [world][camera][instance][left, top, right, bottom]. */
+BLITRAY_API blitray_status blitray_render_batch(blitray_batch* batch, uint32_t samples, uint32_t seed,
+                                                int32_t layer_count, const blitray_layer* layers, void* const* arrays,
+                                                const size_t* byte_counts, int32_t* boxes, size_t box_bytes);
+
+/* As blitray_trace_surfaces, in one world or, for BLITRAY_NONE, with an equal run of the rays in each. A bad ray
+ * misses, and is counted. With BLITRAY_HOST it waits. */
+BLITRAY_API blitray_status blitray_trace_batch(blitray_batch* batch, int32_t world, blitray_memory memory, size_t count,
+                                               const blitray_ray* rays, int32_t mask, blitray_hit* hits,
+                                               blitray_surface* surfaces);
+
+/* These wait for the batch's work. The counts are the stats': `instances`, and `worlds` times `cameras`. */
+BLITRAY_API blitray_status blitray_get_batch_stats(blitray_batch* batch, blitray_batch_stats* stats, size_t size);
+BLITRAY_API blitray_status blitray_get_batch_instances(blitray_batch* batch, int32_t* instance_ids, int32_t count);
+BLITRAY_API blitray_status blitray_get_batch_cameras(blitray_batch* batch, blitray_camera_matrices* matrices,
+                                                     int32_t count, size_t size);
+
+/* Memory on the batch's device, for a caller that has no allocator there. It is aligned to 64 bytes. If it does not
+ * fit, the error says how many worlds would. */
+BLITRAY_API blitray_status blitray_create_buffer(blitray_batch* batch, size_t byte_count, blitray_buffer** buffer,
+                                                 void** address);
+BLITRAY_API void blitray_destroy_buffer(blitray_buffer* buffer);
+
+/* Has a stream wait for the batch's work so far. The host does not wait. */
+BLITRAY_API blitray_status blitray_await_buffer(const blitray_buffer* buffer, void* stream);
+
+/* Waits for the batch's work, and copies a part of the buffer to the host. */
+BLITRAY_API blitray_status blitray_read_buffer(const blitray_buffer* buffer, size_t offset, void* bytes,
+                                               size_t byte_count);
 
 /* ---- Layout ---- */
 

@@ -74,7 +74,14 @@ enum {
     BLITRAY_LAYER_COLLIDER = 7,         /* an int32_t: its index, or BLITRAY_NONE */
     BLITRAY_LAYER_VARIANCE = 8,         /* a float: of the mean's luminance */
     BLITRAY_LAYER_SAMPLES = 9,          /* a uint32_t */
-    BLITRAY_LAYER_COST = 10             /* a float: the nodes and primitives that the pixel's central ray visits */
+    BLITRAY_LAYER_COST = 10,            /* a float: the nodes and primitives that the pixel's central ray visits */
+    BLITRAY_LAYER_INSTANCE = 11,        /* an int32_t: the instance id, or 0 for the background */
+    BLITRAY_LAYER_SEMANTIC = 12,        /* an int32_t: the semantic id, or 0 */
+    BLITRAY_LAYER_DISTANCE = 13,        /* a float: as DEPTH, along the ray */
+    BLITRAY_LAYER_SURFACE_NORMAL = 14,  /* 3 floats: of the pixel's centre, without normal maps */
+    BLITRAY_LAYER_UV = 15,              /* 2 floats */
+    BLITRAY_LAYER_POSITION = 16,        /* 3 floats: in the instance's own space */
+    BLITRAY_LAYER_FLOW = 17             /* 2 floats: pixels to the right and down, to where the point was before */
 };
 
 /* Bits, to be combined. Layers go into an EXR file. */
@@ -142,6 +149,9 @@ typedef struct blitray_collider {
     int32_t holdout;
     int32_t shadow_catcher;
     int32_t camera_only;
+    int32_t instance_id;
+    int32_t semantic_id;
+    int32_t trace_mask;
 } blitray_collider;
 
 /* An attribute that is zero in all of a mesh's vertices, or lies beyond their size, is absent. So an array of bare
@@ -344,7 +354,8 @@ typedef int32_t blitray_projection;
 enum {
     BLITRAY_PERSPECTIVE = 0,
     BLITRAY_ORTHOGRAPHIC = 1,
-    BLITRAY_EQUIRECTANGULAR = 2 /* all around */
+    BLITRAY_EQUIRECTANGULAR = 2, /* all around */
+    BLITRAY_FISHEYE = 3
 };
 
 typedef int32_t blitray_fov_axis;
@@ -375,6 +386,11 @@ typedef struct blitray_camera {
     float pixel_aspect;
     float near_clip;
     float far_clip;
+    blitray_vec2 focal_pixels;
+    blitray_vec2 principal_point;
+    blitray_vec2 calibrated_size;
+    float skew;
+    float distortion[14];
 } blitray_camera;
 
 /* ---- What a scene has one of ---- */
@@ -487,6 +503,7 @@ typedef struct blitray_settings {
     float time_limit;
     float noise;
     blitray_auto_exposure auto_exposure;
+    float label_alpha;
 } blitray_settings;
 
 /* ---- Results ---- */
@@ -507,6 +524,54 @@ typedef struct blitray_hit {
     int32_t collider; /* none for a miss */
     uint32_t reserved[3];
 } blitray_hit;
+
+/* What a ray has hit. All zero for a miss. */
+typedef struct blitray_surface {
+    blitray_vec3 normal; /* as BLITRAY_LAYER_SURFACE_NORMAL: in the world, on the ray's side */
+    int32_t instance_id;
+    blitray_vec2 uv;
+    int32_t semantic_id;
+    uint32_t reserved;
+} blitray_surface;
+
+/* The pixels that show one instance. `right` and `bottom` are one past the last. */
+typedef struct blitray_instance_box {
+    int32_t instance_id;
+    int32_t semantic_id;
+    int32_t left;
+    int32_t top;
+    int32_t right;
+    int32_t bottom;
+    int32_t pixels;
+} blitray_instance_box;
+
+/* What follows for a collider from its ancestors. */
+typedef struct blitray_placement {
+    float to_world[12]; /* 3 x 4, row by row */
+    int32_t instance;   /* the collider whose instance it is a part of: itself, or an ancestor */
+    int32_t instance_id;
+    int32_t semantic_id;
+} blitray_placement;
+
+/* A camera as OpenCV has it: +Z forward and +Y down, with pixel centres at whole numbers. */
+typedef struct blitray_camera_matrices {
+    float world_to_camera[12]; /* 3 x 4, row by row */
+    blitray_vec2 focal_pixels;
+    blitray_vec2 principal_point;
+    float skew; /* over fx */
+} blitray_camera_matrices;
+
+typedef struct blitray_batch_stats {
+    uint64_t device_bytes; /* held now, without buffers */
+    uint64_t bad_poses;    /* of colliders, since the batch was made. Each hides its collider */
+    uint64_t bad_values;   /* of any other input. Each leaves the value as it was */
+    int32_t worlds;
+    int32_t cameras;
+    int32_t width;
+    int32_t height;
+    int32_t instances;
+    int32_t gpu; /* CUDA's number for it; none on the CPU */
+} blitray_batch_stats;
 
 typedef struct blitray_stats {
     uint64_t rays;           /* of the picture on the film */

@@ -156,6 +156,32 @@ struct PlannedTree {
         }
     }
 
+    // Gives each child the slot of the octant that it lies towards, by swapping while that helps.
+    BLITRAY_FN WideChildren by_octant(WideChildren children) const {
+        const BinaryNode all = around(children);
+        vec3 offsets[kWidth];
+        for (int i = 0; i < kWidth; ++i) {
+            const uint32_t child = children.in_slot[i];
+            offsets[i] = child == kEmptySlot ? vec3(0) : nodes[child].low + nodes[child].high - (all.low + all.high);
+        }
+        bool improved = true;
+        for (int round = 0; improved && round < kWidth; ++round) {
+            improved = false;
+            BLITRAY_UNROLL
+            for (int a = 0; a < kWidth; ++a) {
+                BLITRAY_UNROLL
+                for (int b = a + 1; b < kWidth; ++b) {
+                    const vec3 towards_b((b & 1) - (a & 1), (b >> 1 & 1) - (a >> 1 & 1), (b >> 2) - (a >> 2));
+                    if (!(dot(offsets[a] - offsets[b], towards_b) > 0)) continue;
+                    swap_values(offsets[a], offsets[b]);
+                    swap_values(children.in_slot[a], children.in_slot[b]);
+                    improved = true;
+                }
+            }
+        }
+        return children;
+    }
+
 private:
     BLITRAY_FN WideChildren gather(uint32_t root, bool evenly) const {
         struct Share {
@@ -188,32 +214,6 @@ private:
             all.high = glm::max(all.high, nodes[child].high);
         }
         return all;
-    }
-
-    // Gives each child the slot of the octant that it lies towards, by swapping while that helps.
-    BLITRAY_FN WideChildren by_octant(WideChildren children) const {
-        const BinaryNode all = around(children);
-        vec3 offsets[kWidth];
-        for (int i = 0; i < kWidth; ++i) {
-            const uint32_t child = children.in_slot[i];
-            offsets[i] = child == kEmptySlot ? vec3(0) : nodes[child].low + nodes[child].high - (all.low + all.high);
-        }
-        bool improved = true;
-        for (int round = 0; improved && round < kWidth; ++round) {
-            improved = false;
-            BLITRAY_UNROLL
-            for (int a = 0; a < kWidth; ++a) {
-                BLITRAY_UNROLL
-                for (int b = a + 1; b < kWidth; ++b) {
-                    const vec3 towards_b((b & 1) - (a & 1), (b >> 1 & 1) - (a >> 1 & 1), (b >> 2) - (a >> 2));
-                    if (!(dot(offsets[a] - offsets[b], towards_b) > 0)) continue;
-                    swap_values(offsets[a], offsets[b]);
-                    swap_values(children.in_slot[a], children.in_slot[b]);
-                    improved = true;
-                }
-            }
-        }
-        return children;
     }
 
     template <class T>

@@ -31,6 +31,12 @@ struct TraversalStack {
     ChildGroup groups[2 * kMaxTreeDepth + 2];
 };
 
+// One of the worlds of a scene that holds many. Its leaves count their colliders from its first.
+struct TracedWorld {
+    int32_t object_root;
+    int32_t first_collider;
+};
+
 // Without TwoLevel it knows the flat tree alone, and without Refusable every triangle stops a ray. Either saves a GPU
 // many registers.
 template <Query Kind, bool TwoLevel, class NodeTest, bool Refusable = true>
@@ -46,7 +52,12 @@ public:
     }
 
     BLITRAY_FN void start(const SceneView& scene, TraversalStack& stack, const Ray& ray) {
+        start(scene, stack, ray, {scene.trees.object_root, 0});
+    }
+
+    BLITRAY_FN void start(const SceneView& scene, TraversalStack& stack, const Ray& ray, TracedWorld world) {
         clear();
+        first_collider_ = world.first_collider;
         hit = no_hit(ray.t_max);
         key_ = ray.key;
         instance_ = kNone;
@@ -54,10 +65,12 @@ public:
         if constexpr (TwoLevel) {
             world_origin_ = ray.origin;
             world_direction_ = ray.direction;
-            nodes_ = root_group(scene.trees.object_root);
+            nodes_ = root_group(world.object_root);
             if (scene.trees.flat_root != kNone) enter_mesh(stack, scene.trees.flat_root);
-            for (size_t i = 0; i < scene.planes.size(); ++i)
-                visit_shape(scene, scene.colliders[scene.planes[i]], scene.planes[i]);
+            for (size_t i = 0; i < scene.planes.size(); ++i) {
+                const int32_t plane = first_collider_ + scene.planes[i];
+                visit_shape(scene, scene.colliders[plane], plane);
+            }
         } else {
             nodes_ = root_group(scene.trees.flat_root);
         }
@@ -177,7 +190,8 @@ protected:
     }
 
     BLITRAY_FN void visit_object(const SceneView& scene, TraversalStack& stack) {
-        const auto [index, root] = scene.object_leaves[leaves_.take_first()];
+        const auto [own_index, root] = scene.object_leaves[leaves_.take_first()];
+        const int32_t index = first_collider_ + own_index;
         const Collider& collider = fetch(scene.colliders[index]);
         if (collider.shape != ShapeKind::mesh) {
             visit_shape(scene, collider, index);
@@ -228,7 +242,7 @@ protected:
             if (!(t > 0 && hit.loses_to(t, index, face))) return false;
             if (!Refusable || (collider.flags & kColliderCutOut) == 0) return true;
             const vec3 point = object_point_along(collider, world_origin_, world_direction_, t);
-            return shape_stops_ray(scene, index, point, face, hash(key_, side));
+            return shape_stops_ray(scene, index, point, face, key_, side);
         };
         if (stops(crossings.t_in, crossings.face_in, 0)) {
             accept({crossings.t_in, 0, 0, crossings.face_in, index});
@@ -245,14 +259,15 @@ protected:
     uint32_t key_;
     vec3 world_origin_, world_direction_;
     int32_t instance_;
+    int32_t first_collider_;
     int mesh_floor_;  // the stack's depth on entering the mesh
 };
 
 // One ray from start to end.
-template <Query Kind, bool TwoLevel, class NodeTest>
+template <Query Kind, bool TwoLevel, class NodeTest, bool Refusable = true>
 BLITRAY_FN Hit traverse(const SceneView& scene, const Ray& ray) {
     TraversalStack stack;
-    Traversal<Kind, TwoLevel, NodeTest> traversal;
+    Traversal<Kind, TwoLevel, NodeTest, Refusable> traversal;
     traversal.start(scene, stack, ray);
     while (traversal.busy()) {
         traversal.pop(stack);

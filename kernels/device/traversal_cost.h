@@ -24,7 +24,8 @@ BLITRAY_FN int traversal_cost(const SceneView& scene, const Ray& ray) {
 }
 
 BLITRAY_FN void run_pixel(const CostJob& job, uint32_t pixel) {
-    job.costs[pixel] = static_cast<float>(traversal_cost(job.view.scene, central_ray(job.view, pixel)));
+    job.costs[pixel] = static_cast<float>(traversal_cost(
+        job.view.scene, central_ray(job.view, pixel % job.view.film.width, pixel / job.view.film.width)));
 }
 
 }  // namespace blitray

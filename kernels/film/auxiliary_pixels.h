@@ -1,4 +1,4 @@
-// The auxiliary buffers: what a camera sees apart from light. integrator/auxiliary.h fills them.
+// The auxiliary buffers: what a camera sees apart from light. integrator/auxiliary.h and labels.h fill them.
 #pragma once
 
 #include "kernels/math.h"
@@ -12,6 +12,22 @@ constexpr float kBackgroundDepth = 1e10f;
 struct alignas(8) PixelIdentity {
     float depth;       // along the camera's axis; of a panorama, along the ray
     int32_t collider;  // none for the background
+};
+
+// Of a point that was behind the camera, as in the Middlebury format.
+constexpr float kUnknownFlow = 1e10f;
+
+// The same, with all else that is known of it. For the background they are zero, but for the distances and the flow.
+struct PixelLabels {
+    PixelIdentity identity;
+    int32_t instance_id;
+    int32_t semantic_id;
+    float distance;  // along the ray
+    vec3 normal;     // in the world, on the viewer's side
+    vec2 uv;
+    vec3 position;  // in the instance's own space
+    vec2 flow;      // in pixels, to where the point was before
+    uint32_t padding;
 };
 
 // Means over a pixel's samples.

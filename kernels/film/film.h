@@ -104,23 +104,62 @@ struct alignas(16) DevelopedPixel {
     uint32_t padding = 0;
 };
 
-BLITRAY_FN DevelopedPixel develop(const FilmView& film, uint32_t pixel, bool transparent_backdrop) {
-    const FilmCount count = film.counts[pixel];
+// All that the film has of one pixel, as floats. A thread that takes all of a pixel's samples needs no more.
+struct PixelTotals {
+    FilmCount count{};
+    vec3 color{0};
+    float squares = 0;  // of luminance
+    vec3 catcher[kCatcherLayers] = {vec3(0), vec3(0), vec3(0)};
+
+    BLITRAY_FN void add_light(vec3 radiance) {
+        color += radiance;
+        squares += square(luminance(radiance));
+    }
+
+    BLITRAY_FN void add_sample(const PathLight& light, bool may_be_caught) {
+        if (!is_finite(light.radiance)) {
+            ++count.nonfinite;
+            return;
+        }
+        ++count.samples;
+        const vec3 radiance = glm::clamp(light.radiance, 0.0f, 0x1p40f);
+        if (may_be_caught && (light.pixel & kOnCatcher) != 0) {
+            catcher[kCatcherLit] += radiance;
+        } else {
+            add_light(radiance);
+        }
+    }
+};
+
+BLITRAY_FN PixelTotals totals_of(const FilmView& film, uint32_t pixel) {
+    PixelTotals totals{film.counts[pixel], sum_color(film.sums[pixel]),
+                       static_cast<float>(sum_value(film.sums[pixel], 3))};
+    if (totals.count.caught == 0) return totals;
+    BLITRAY_UNROLL
+    for (size_t layer = 0; layer < kCatcherLayers; ++layer)
+        totals.catcher[layer] = sum_color(film.catcher[size_t{kCatcherLayers} * pixel + layer]);
+    return totals;
+}
+
+BLITRAY_FN DevelopedPixel develop(const PixelTotals& totals, bool transparent_backdrop) {
+    const FilmCount& count = totals.count;
     if (count.samples == 0) return {vec4(0), 0, 0, count.nonfinite};
-    const FilmSum& sum = film.sums[pixel];
     const auto samples = static_cast<float>(count.samples);
-    vec3 color = sum_color(sum) / samples;
-    const float spread = max(static_cast<float>(sum_value(sum, 3)) / samples - square(luminance(color)), 0);
+    vec3 color = totals.color / samples;
+    const float spread = max(totals.squares / samples - square(luminance(color)), 0);
     auto uncovered = static_cast<float>(count.transparent);
     if (count.caught > 0) {
-        const DeviceSpan<FilmSum> layers = film.catcher.subspan(size_t{kCatcherLayers} * pixel, kCatcherLayers);
-        const vec3 lit = glm::min(
-            (sum_color(layers[kCatcherLit]) + 1e-12f) / (sum_color(layers[kCatcherUnshadowed]) + 1e-12f), 1.0f);
-        color += sum_color(layers[kCatcherBackdrop]) * lit / samples;
+        const vec3 lit =
+            glm::min((totals.catcher[kCatcherLit] + 1e-12f) / (totals.catcher[kCatcherUnshadowed] + 1e-12f), 1.0f);
+        color += totals.catcher[kCatcherBackdrop] * lit / samples;
         if (transparent_backdrop) uncovered += static_cast<float>(count.caught) * luminance(lit);
     }
     return {vec4(color, saturate((samples - uncovered) / samples)), spread / max(samples - 1, 1), count.samples,
             count.nonfinite};
+}
+
+BLITRAY_FN DevelopedPixel develop(const FilmView& film, uint32_t pixel, bool transparent_backdrop) {
+    return develop(totals_of(film, pixel), transparent_backdrop);
 }
 
 struct DevelopJob {

@@ -15,6 +15,9 @@ struct alignas(16) Ray {
 
 BLITRAY_FN uint32_t ray_key(uint32_t random_bits, uint32_t kind) { return (random_bits & ~uint32_t{kRayKinds}) | kind; }
 
+// In place of random bits: partial alpha is decided by a threshold, so that labels are solid.
+constexpr uint32_t kSolidKey = ~uint32_t{kRayKinds};
+
 enum class Query { closest_hit, any_hit };
 
 constexpr uint32_t kMissed = 0xffffffffu;

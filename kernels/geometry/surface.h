@@ -30,6 +30,11 @@ BLITRAY_FN vec3 leave_surface(const Surface& surface, vec3 direction) {
     return surface.position + surface.normal * copysignf(surface.error, dot(direction, surface.normal));
 }
 
+// The shading normal on the side that a ray comes from.
+BLITRAY_FN vec3 facing_normal(const Surface& surface, vec3 direction) {
+    return dot(direction, surface.normal) < 0 ? surface.shading_normal : -surface.shading_normal;
+}
+
 // Adds the error of the transform and of its inverse, which the next ray goes through (van Antwerpen 2023,
 // "Solving Self-Intersection Artifacts in DirectX Raytracing").
 BLITRAY_FN void move_to_world(const Collider& collider, Surface& surface) {

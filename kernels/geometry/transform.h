@@ -20,6 +20,11 @@ struct Matrix3 {
     BLITRAY_FN float determinant() const { return dot(row_x, cross(row_y, row_z)); }
 };
 
+// By a matrix of 3 x 4, row by row.
+BLITRAY_FN vec3 transform_point(const float* rows, vec3 point) {
+    return Matrix3(rows, 4) * point + vec3(rows[3], rows[7], rows[11]);
+}
+
 BLITRAY_FN Matrix3 linear_to_world(const Collider& collider) { return {collider.to_world, 4}; }
 BLITRAY_FN Matrix3 linear_to_object(const Collider& collider) { return {collider.to_object, 3}; }
 

@@ -20,13 +20,16 @@ struct Sighting {
     Surface surface;
 };
 
-BLITRAY_FN Sighting look_at(const SceneView& scene, Approach& approach, Ray& ray, const Hit& hit) {
+// Without `wants_surface`, that of the collider that is seen may be left out.
+BLITRAY_FN Sighting look_at(const SceneView& scene, Approach& approach, Ray& ray, const Hit& hit,
+                            bool wants_surface = true) {
     constexpr int kMostPassed = 64;
     Sighting seen;
     if (!hit.found()) return seen;
     const int32_t index = collider_of(scene, hit);
     const uint32_t flags = scene.materials[scene.colliders[index].material].flags;
-    seen.surface = hit_surface(scene, scene.colliders[index], ray, hit);
+    if (wants_surface || (flags & (kMaterialHiddenBack | kMaterialBoundary)) != 0)
+        seen.surface = hit_surface(scene, scene.colliders[index], ray, hit);
     approach.distance += hit.t;
     const bool hidden = (flags & kMaterialHiddenBack) != 0 && (ray.key & kRayCamera) != 0 &&
                         dot(ray.direction, seen.surface.normal) >= 0;
@@ -47,21 +50,28 @@ struct IdentityWalk {
     Approach approach;
 };
 
+BLITRAY_FN IdentityWalk start_central_walk(const RenderView& view, uint32_t index, Ray& ray) {
+    const glm::uvec2 at = banded_pixel(index, view.film.width, view.film.height);
+    ray = central_ray(view, at.x, at.y);
+    return {at.y * view.film.width + at.x, {}};
+}
+
+// As PixelIdentity has it, and along the ray. The ray has come `distance` from the near clipping plane.
+BLITRAY_FN vec2 depth_and_distance(const Camera& camera, vec3 direction, float distance) {
+    const float along = camera.projection == Projection::equirectangular ? 1 : -dot(direction, camera.frame.z);
+    if (camera.is_wide()) return (camera.near_clip + distance) * vec2(along, 1);
+    return {camera.near_clip + distance * along, camera.near_clip / along + distance};
+}
+
 BLITRAY_FN IdentityWalk start_walk(const IdentityJob& job, uint32_t index, Ray& ray) {
-    const FilmView& film = job.view.film;
-    const glm::uvec2 at = banded_pixel(index, film.width, film.height);
-    const uint32_t pixel = at.y * film.width + at.x;
-    ray = central_ray(job.view, pixel);
-    return {pixel, {}};
+    return start_central_walk(job.view, index, ray);
 }
 
 BLITRAY_FN bool continue_walk(const IdentityJob& job, IdentityWalk& walk, Ray& ray, const Hit& hit) {
-    const Sighting seen = look_at(job.view.scene, walk.approach, ray, hit);
+    const Sighting seen = look_at(job.view.scene, walk.approach, ray, hit, false);
     if (seen.goes_on) return true;
-    const Camera& camera = job.view.camera;
-    const float along = camera.projection == Projection::equirectangular ? 1 : -dot(ray.direction, camera.frame.z);
-    job.identities[walk.pixel] = {
-        seen.collider == kNone ? kBackgroundDepth : camera.near_clip + walk.approach.distance * along, seen.collider};
+    const float depth = depth_and_distance(job.view.camera, ray.direction, walk.approach.distance).x;
+    job.identities[walk.pixel] = {seen.collider == kNone ? kBackgroundDepth : depth, seen.collider};
     return false;
 }
 

@@ -16,9 +16,9 @@ struct SolidsWalk {
     bool is_second = false;
 };
 
-BLITRAY_FN SolidsWalk start_walk(const SolidsJob& job, uint32_t /*index*/, Ray& ray) {
+BLITRAY_FN SolidsWalk start_solids_walk(const RenderView& view, Ray& ray) {
     const vec3 direction = unit(vec3(0.317f, 0.871f, 0.223f));  // along no edge that a modeller would draw
-    ray = {job.view.camera.ray_start(), kFar, direction, 0};
+    ray = {view.camera.ray_start(), kFar, direction, 0};
     return {};
 }
 
@@ -47,20 +47,30 @@ BLITRAY_FN SolidStack solid_planes_around(const SceneView& scene, vec3 point) {
     return solids;
 }
 
-BLITRAY_FN bool continue_walk(const SolidsJob& job, SolidsWalk& walk, Ray& ray, const Hit& hit) {
-    if (hit.found() && cross_surface(job.view.scene, walk, ray, hit)) return true;
+// At its end it sets `found`.
+BLITRAY_FN bool continue_solids_walk(const RenderView& view, SolidsWalk& walk, Ray& ray, const Hit& hit,
+                                     SolidStack& found) {
+    if (hit.found() && cross_surface(view.scene, walk, ray, hit)) return true;
     if (!walk.is_second) {
         walk = {{}, {}, walk.left, 0, 0, true};
-        ray = {job.view.camera.ray_start(), kFar, -ray.direction, 0};
+        ray = {view.camera.ray_start(), kFar, -ray.direction, 0};
         return true;
     }
-    SolidStack solids = solid_planes_around(job.view.scene, job.view.camera.ray_start());
+    SolidStack solids = solid_planes_around(view.scene, view.camera.ray_start());
     for (int i = SolidStack::kDepth - 1; i >= 0; --i) {
         const int32_t material = walk.left_by_first.materials[i];
         if (material != kNone && walk.left.holds(material)) solids = solids.crossed(material, true);
     }
-    job.solids[0] = solids;
+    found = solids;
     return false;
+}
+
+BLITRAY_FN SolidsWalk start_walk(const SolidsJob& job, uint32_t /*index*/, Ray& ray) {
+    return start_solids_walk(job.view, ray);
+}
+
+BLITRAY_FN bool continue_walk(const SolidsJob& job, SolidsWalk& walk, Ray& ray, const Hit& hit) {
+    return continue_solids_walk(job.view, walk, ray, hit, job.solids[0]);
 }
 
 }  // namespace blitray

@@ -19,7 +19,7 @@ BLITRAY_FN void shade_hit(Step<Mask>& step, const Hit& hit) {
     const Collider& collider = scene.colliders[collider_of(scene, hit)];
     const Material& material = scene.materials[collider.material];
     const bool emits = (material.flags & kMaterialEmits) != 0;
-    const bool hides_back = path.from_camera() && (material.flags & kMaterialHiddenBack) != 0;
+    const bool hides_back = has_any(Mask, kGloss) && path.from_camera() && (material.flags & kMaterialHiddenBack) != 0;
     if (!has_any(Mask, kRareFeatures) && !emits && !hides_back && !step.may_bounce()) return;
 
     const Surface surface = step.ahead != nullptr ? step.ahead->surface : hit_surface(scene, collider, path.ray, hit);

@@ -13,6 +13,7 @@ BLITRAY_FN vec3 distant_radiance(const RenderView& view, const Path& path) {
     if (path.from_camera() && view.settings.backdrop != Backdrop::environment) {
         return view.settings.backdrop == Backdrop::color ? view.settings.backdrop_color : vec3(0);
     }
+    if (path.ray.t_max == 0) return vec3(0);  // outside a lens's picture
     const LightSample sky = environment_towards(scene, path.ray.direction);
     vec3 radiance =
         sky.radiance * found_light_weight(view.settings, path.weight.pdf, sky.pdf * scene.environment.probability);
@@ -30,8 +31,7 @@ BLITRAY_FN void shade_miss(Step<Mask>& step) {
     Path& path = step.path;
     const bool has_distant_light = step.scene.local_light_probability < 1;
     if (has_distant_light || path.from_camera()) add_radiance(step.settings, path, distant_radiance(step.view, path));
-    if (path.from_camera() && step.settings.backdrop == Backdrop::transparent)
-        film_add(step.film_count().transparent, 1u);
+    if (path.from_camera() && step.settings.backdrop == Backdrop::transparent) step.count_as(&FilmCount::transparent);
 }
 
 }  // namespace blitray

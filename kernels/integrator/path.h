@@ -37,8 +37,6 @@ struct alignas(16) PathInterior {
 };
 
 struct alignas(16) PathContext {
-    uint32_t view = 0;
-    uint32_t world = 0;
     float time = 0;       // from 0 to 1 while the shutter is open
     uint32_t branch = 0;  // zero for a sample's first path
 };
@@ -50,12 +48,12 @@ enum class Kept { always, until_film, after_first_step, with_interior };
 // arrays, and their loads and stores all follow from this list. A part is a multiple of 16 bytes, as a GPU reads them.
 // clang-format off
 #define BLITRAY_PATH_PARTS(PART) \
-    PART(Ray,          ray,      0,                             Kept::always) \
-    PART(PathLight,    light,    0,                             Kept::until_film) \
-    PART(PathHistory,  history,  0,                             Kept::always) \
-    PART(PathWeight,   weight,   0,                             Kept::after_first_step) \
-    PART(PathInterior, interior, kRareFeatures,                 Kept::with_interior) \
-    PART(PathContext,  context,  kViews | kMotion | kSplitting, Kept::always)
+    PART(Ray,          ray,      0,                    Kept::always) \
+    PART(PathLight,    light,    0,                    Kept::until_film) \
+    PART(PathHistory,  history,  0,                    Kept::always) \
+    PART(PathWeight,   weight,   0,                    Kept::after_first_step) \
+    PART(PathInterior, interior, kRareFeatures,        Kept::with_interior) \
+    PART(PathContext,  context,  kMotion | kSplitting, Kept::always)
 // clang-format on
 
 BLITRAY_FN constexpr bool needs_part(Features mask, Features of_part) { return of_part == 0 || has_any(mask, of_part); }

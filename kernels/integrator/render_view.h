@@ -33,14 +33,7 @@ BLITRAY_FN glm::uvec2 banded_pixel(uint32_t entry, uint32_t width, uint32_t heig
     return {in_band / rows, top + in_band % rows};
 }
 
-// One of several cameras.
-struct View {
-    SolidStack solids;  // that the camera is inside
-    Camera camera;
-    uint32_t world;
-};
-
-// Passed to kernels by value.
+// One camera in one world. It is passed to kernels by value; a batch has an array of them.
 struct RenderView {
     SceneView scene;
     Camera camera;
@@ -48,7 +41,7 @@ struct RenderView {
     PathSettings settings;
     FilmView film;
     DeviceSpan<const uint32_t> chosen_pixels;  // those that get samples; empty for all
-    DeviceSpan<const View> views;  // with kViews, in place of `camera`; the film has their pictures one below the other
+    bool rays_find_light = true;               // if not, only light samples do. A batch finds that out
 
     BLITRAY_FN uint32_t pixel_count() const {
         return chosen_pixels.empty() ? film.width * film.height : static_cast<uint32_t>(chosen_pixels.size());

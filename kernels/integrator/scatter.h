@@ -24,7 +24,7 @@ BLITRAY_FN void scatter_matte(Step<Mask>& step, const PathVertex& vertex, const 
     const Matte matte{color, facing_frame(read.surface, read.surface.shading_normal, -step.path.ray.direction),
                       vertex.normal};
     sample_direct_light(step, vertex, matte);
-    bounce(step, vertex, matte, cone_width);
+    if (step.wants_bounce()) bounce(step, vertex, matte, cone_width);
 }
 
 // With the least roughness that the settings ask for after a rough bounce. A pane stays as light samples find it.
@@ -43,12 +43,13 @@ template <Features Mask>
 BLITRAY_FN void scatter_glossy(Step<Mask>& step, const PathVertex& vertex, const SlotReader& read, float cone_width) {
     const MaterialPoint point = roughened_point(step, read);
     const LightSample light = draw_light(step, {vertex.position, vertex.normal});
-    const vec2 u = step.draws().scatter;
+    const bool wants_bounce = step.wants_bounce();
+    const vec2 u = wants_bounce ? step.draws().scatter : vec2(0);
     LobeValue lit;
     ScatterSample sample;
     const auto ask = [&](const auto& scatterer) {
         if (light.pdf > 0) lit = scatterer.evaluate(light.direction);
-        sample = scatterer.sample(u, 0);
+        if (wants_bounce) sample = scatterer.sample(u, 0);
     };
     if (point.specular == 0 && point.metallic == 0) {
         ask(Matte{point.color, point.frame, point.true_normal});

@@ -25,8 +25,9 @@ BLITRAY_FN bool needs_full_shading(const SceneView& scene, const Path& path, con
 }
 
 template <Features Mask>
-BLITRAY_FN ShadeResult shade(const RenderView& view, Path& path, const Hit& hit, const Lookahead* ahead = nullptr) {
-    Step<Mask> step(view, path, ahead);
+BLITRAY_FN ShadeResult shade(const RenderView& view, Path& path, const Hit& hit, const Lookahead* ahead = nullptr,
+                             PixelTotals* own_pixel = nullptr) {
+    Step<Mask> step(view, path, ahead, own_pixel);
     if (!has_any(Mask, kMedia) || !shade_volume(step, hit.t)) {
         if (hit.found()) {
             shade_hit(step, hit);

@@ -56,22 +56,53 @@ struct Step {
     const PathSettings& settings;
     Path& path;
     const Lookahead* ahead;  // or null
+    PixelTotals* own_pixel;  // with kOwnPixel, in place of the film
     Sampler sampler;
     ShadeResult result;
 
-    BLITRAY_FN Step(const RenderView& render_view, Path& own_path, const Lookahead* lookahead)
+    BLITRAY_FN Step(const RenderView& render_view, Path& own_path, const Lookahead* lookahead, PixelTotals* totals)
         : view(render_view),
           scene(view.scene),
           settings(view.settings),
           path(own_path),
           ahead(lookahead),
+          own_pixel(totals),
           sampler(path.sampler(settings)) {}
 
     // The compiler drops those that the caller does not use.
     BLITRAY_FN CommonDraws draws() const { return ahead != nullptr ? ahead->draws : CommonDraws::of(sampler); }
 
     BLITRAY_FN bool may_bounce() const { return path.history.bounces < settings.bounces && !path.has(kShadowLike); }
-    BLITRAY_FN FilmCount& film_count() const { return view.film.counts[pixel_of(path.light.pixel)]; }
+
+    // A path's last ray takes no light sample, so it is of no use unless it can run into light.
+    BLITRAY_FN bool wants_bounce() const {
+        return !has_any(Mask, kOwnPixel) || view.rays_find_light || path.history.bounces + 1u < settings.bounces;
+    }
+
+    // Counts the sample among the pixel's transparent or caught ones.
+    BLITRAY_FN void count_as(uint32_t FilmCount::*kind) const {
+        if constexpr (has_any(Mask, kOwnPixel)) {
+            ++(own_pixel->count.*kind);
+        } else {
+            film_add(view.film.counts[pixel_of(path.light.pixel)].*kind, 1u);
+        }
+    }
+
+    // These take light to the film before the path ends.
+    BLITRAY_FN void add_to_pixel(vec3 radiance) const {
+        if constexpr (has_any(Mask, kOwnPixel)) {
+            own_pixel->add_light(radiance);
+        } else {
+            add_to_sum(view.film.sums[pixel_of(path.light.pixel)], radiance);
+        }
+    }
+    BLITRAY_FN void add_to_catcher(CatcherLayer layer, vec3 radiance) const {
+        if constexpr (has_any(Mask, kOwnPixel)) {
+            own_pixel->catcher[layer] += glm::clamp(radiance, 0.0f, 0x1p40f);
+        } else {
+            add_to_sum(view.film.catcher[size_t{kCatcherLayers} * pixel_of(path.light.pixel) + layer], radiance);
+        }
+    }
 
     // A key's random bits are only read by surfaces that may refuse a hit.
     BLITRAY_FN uint32_t key_for(Draw draw, uint32_t kind) const {

@@ -12,18 +12,16 @@ namespace blitray {
 template <Features Mask>
 BLITRAY_FN void catch_shadow(Step<Mask>& step, const PathVertex& vertex) {
     Path& path = step.path;
-    const uint32_t pixel = pixel_of(path.light.pixel);
-    const DeviceSpan<FilmSum> layers = step.view.film.catcher.subspan(size_t{kCatcherLayers} * pixel, kCatcherLayers);
-    film_add(step.film_count().caught, 1u);
-    add_to_sum(step.view.film.sums[pixel], path.light.radiance);
-    add_to_sum(layers[kCatcherBackdrop], path.weight.throughput * distant_radiance(step.view, path));
+    step.count_as(&FilmCount::caught);
+    step.add_to_pixel(path.light.radiance);
+    step.add_to_catcher(kCatcherBackdrop, path.weight.throughput * distant_radiance(step.view, path));
     path.light = {vec3(0), path.light.pixel | kOnCatcher};
 
     const LightSample light = draw_light(step, {vertex.position, vertex.normal});
     const float cosine = dot(light.direction, vertex.normal);
     if (!(light.pdf > 0 && cosine > 0)) return;
     const vec3 irradiance = light.radiance * (cosine / light.pdf);
-    add_to_sum(layers[kCatcherUnshadowed], irradiance);
+    step.add_to_catcher(kCatcherUnshadowed, irradiance);
     cast_shadow_ray(step, vertex, light, irradiance);
 }
 
@@ -32,7 +30,7 @@ template <Features Mask>
 BLITRAY_FN bool shade_holdout(Step<Mask>& step, const Collider& collider, const PathVertex& vertex) {
     if (!step.path.from_camera()) return false;
     if ((collider.flags & kColliderHoldout) != 0) {
-        film_add(step.film_count().transparent, 1u);
+        step.count_as(&FilmCount::transparent);
         return true;
     }
     if (!has_any(Mask, kShadowCatchers) || (collider.flags & kColliderShadowCatcher) == 0) return false;

@@ -11,17 +11,36 @@
 
 namespace blitray {
 
-BLITRAY_FN Ray central_ray(const RenderView& view, uint32_t pixel) {
-    const vec2 at = vec2(pixel % view.film.width, pixel / view.film.width) + 0.5f;
-    Camera pinhole = view.camera;
-    pinhole.aperture = 0;
-    return camera_ray(pinhole, at / vec2(view.film.width, view.film.height), vec2(0), ray_key(hash(pixel), kRayCamera));
+BLITRAY_FN Ray central_ray(const RenderView& view, uint32_t x, uint32_t y) {
+    const vec2 at = vec2(x, y) + 0.5f;
+    return camera_ray(view.camera, at / vec2(view.film.width, view.film.height), vec2(0), kSolidKey | kRayCamera, 0);
 }
 
 // A walk for each pixel.
 struct IdentityJob {
     RenderView view;
     DeviceSpan<PixelIdentity> identities;
+};
+
+// Where a collider was before.
+struct alignas(16) ColliderPast {
+    float from_now[12];    // 3 x 4, row by row, in the world
+    int32_t first_corner;  // of a mesh that has deformed since, in place of that
+    uint32_t padding[3];
+};
+
+// What optical flow is measured from.
+struct Past {
+    Camera camera;
+    DeviceSpan<const ColliderPast> colliders;  // empty if none has moved
+    DeviceSpan<const vec3> corners;            // three for each triangle, in the world
+};
+
+// A walk for each pixel.
+struct LabelJob {
+    RenderView view;
+    Past past;
+    DeviceSpan<PixelLabels> labels;
 };
 
 // A walk for each pixel of the window. It takes further samples into the means, which hold those before

@@ -70,8 +70,7 @@ BLITRAY_FN LightChoice descend_from(const SceneView& scene, int32_t child, const
 }
 
 BLITRAY_FN Receiver where_built(const MovedLights& moved, const Receiver& receiver) {
-    const vec3 shift(moved.to_built[3], moved.to_built[7], moved.to_built[11]);
-    return {Matrix3(moved.to_built, 4) * receiver.position + shift,
+    return {transform_point(moved.to_built, receiver.position),
             unit_or(Matrix3(moved.normal_to_built, 3) * receiver.normal, vec3(0))};
 }
 

@@ -10,7 +10,7 @@
 namespace blitray {
 
 // As KHR_lights_punctual recommends, or as in pbrt or Mitsuba.
-BLITRAY_FN float spot_falloff(const Light& spot, float versine) {
+BLITRAY_COLD_FN float spot_falloff(const Light& spot, float versine) {
     const bool by_angle = spot.type == LightKind::linear_spot;
     const auto place = [&](float v) { return by_angle ? asinf(saturate(sqrtf(0.5f * v))) : v; };
     const float edge = place(spot.outer_versine);
@@ -102,6 +102,20 @@ BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection sele
     if (choice.probability < 0x1p-8f) u.x = fresh_number();
     return chosen_with(sample_local_light<Mask>(scene, scene.lights[choice.light], receiver.position, u),
                        scene.local_light_probability * choice.probability);
+}
+
+// Local and distant lights get half of the samples each. Distant ones share theirs by the root of their irradiance,
+// so that a sky is not starved beside its sun: in the shade it is all there is.
+template <class Suns>
+BLITRAY_FN void share_light_samples(SceneConstants& scene, bool has_local_lights, float sky_irradiance, Suns suns) {
+    const auto weight_of = [](const Light& sun) { return sqrtf(average(to_vec3(sun.intensity))); };
+    float total = sqrtf(sky_irradiance);
+    for (size_t i = 0; i < suns.size(); ++i) total += weight_of(suns[i]);
+    const float local = has_local_lights ? (total > 0 ? 0.5f : 1) : 0;
+    scene.local_light_probability = local;
+    scene.environment.probability = total > 0 ? (1 - local) * sqrtf(sky_irradiance) / total : 0;
+    for (size_t i = 0; i < suns.size(); ++i)
+        suns[i].probability = total > 0 ? (1 - local) * weight_of(suns[i]) / total : 0;
 }
 
 // With selection by power.

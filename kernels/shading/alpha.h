@@ -24,6 +24,10 @@ BLITRAY_COLD_FN float rare_opacity(const SceneView& scene, const Material& mater
     return opacity(scene, material, {uv, second_uv, vec4(vertex_alpha)});
 }
 
+BLITRAY_FN bool stops_ray(const SceneView& scene, float opacity, uint32_t key, uint32_t random_bits) {
+    return key >= kSolidKey ? opacity >= scene.label_alpha : to_unit_float(random_bits) < opacity;
+}
+
 // Partial alpha is decided by a hash of ray and primitive, so meeting a split triangle twice changes nothing.
 BLITRAY_COLD_FN bool triangle_stops_ray(const SceneView& scene, int32_t instance, uint32_t triangle, float u, float v,
                                         uint32_t key) {
@@ -34,13 +38,14 @@ BLITRAY_COLD_FN bool triangle_stops_ray(const SceneView& scene, int32_t instance
     if (instance == kNone && (collider.flags & kColliderFlattened) == 0) return false;
     if (hidden_from(collider, key)) return false;
     const float share = opacity(scene, scene.materials[collider.material], triangle_attributes(scene, corners, {u, v}));
-    return to_unit_float(hash(hash(key, index), triangle - collider.first_triangle)) < share;
+    return stops_ray(scene, share, key, hash(hash(key, index), triangle - collider.first_triangle));
 }
 
-BLITRAY_COLD_FN bool shape_stops_ray(const SceneView& scene, int32_t index, vec3 point, uint32_t face, uint32_t key) {
+BLITRAY_COLD_FN bool shape_stops_ray(const SceneView& scene, int32_t index, vec3 point, uint32_t face, uint32_t key,
+                                     uint32_t side) {
     const Collider& collider = scene.colliders[index];
     const float share = opacity(scene, scene.materials[collider.material], shape_surface(collider, point, face));
-    return to_unit_float(hash(key, index)) < share;
+    return stops_ray(scene, share, key, hash(hash(key, side), index));
 }
 
 }  // namespace blitray

@@ -12,6 +12,7 @@ public:
     Index size() const { return static_cast<Index>(meshes_.size()); }
     const std::shared_ptr<const Mesh>& operator[](Index index) const { return meshes_[index]; }
 
+    bool contains(const Mesh* mesh) const { return facts_.contains(mesh); }
     Index index_of(const Mesh* mesh) const { return mesh == nullptr ? kNone : facts_.at(mesh).index; }
     const Bounds& bounds_of(const Mesh* mesh) const { return facts_.at(mesh).bounds; }
 
@@ -27,10 +28,12 @@ public:
         meshes_[index] = mesh;
     }
 
-    void erase(Index first, Index count) {
-        for (Index i = first; i < first + count; ++i) facts_.erase(meshes_[i].get());
-        meshes_.erase(meshes_.begin() + first, meshes_.begin() + first + count);
-        for (Index i = first; i < size(); ++i) facts_[meshes_[i].get()].index = i;
+    // Later ones move down.
+    template <class Predicate>
+    void erase_if(Predicate is_meant) {
+        const auto forget = [&](const auto& mesh) { return is_meant(mesh.get()) && facts_.erase(mesh.get()) > 0; };
+        if (std::erase_if(meshes_, forget) == 0) return;
+        for (Index i = 0; i < size(); ++i) facts_[meshes_[i].get()].index = i;
     }
 
 private:

@@ -81,6 +81,7 @@ void read_whole(const LayoutField& field, const Field& key, const std::byte* fro
             for (size_t row = 0; row < 3; ++row) rows.push_back(numbers_value(from + 16 * row, 4, key.range));
             return assign_checked(key, storage, {std::move(rows), {}});
         }
+        case FieldKind::distortion: return assign_checked(key, storage, numbers_value(from, field.size / 4, key.range));
         default: {
             // Of an input only the factor, which comes first, is taken.
             const Value value = numbers_value(from, field.size / 4, key.range);
@@ -151,6 +152,10 @@ void StructMap::write_field(const Link& link, const Scene& scene, const MeshList
                             std::byte* to) const {
     const auto put = [to](int32_t value) { memcpy(to, &value, sizeof value); };
     if (link.part == Part::mesh) return put(meshes.index_of(scene.nodes[item.index].mesh.get()));
+    // The root of a model has no mesh of its own.
+    if (link.key->key == "shape" && scene.nodes[item.index].shape == Shape::mesh &&
+        scene.nodes[item.index].mesh == nullptr)
+        return put(static_cast<int32_t>(Shape::group));
     const void* storage = storage_of(scene, item, *link.key);
     switch (link.part) {
         case Part::texture: return put(texture_in(*link.key, const_cast<void*>(storage)));

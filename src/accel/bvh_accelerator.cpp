@@ -20,20 +20,14 @@ bool may_refuse(const Collider& collider) {
     return (collider.flags & (kColliderCutOut | (is_flattened(collider) ? kRayKinds : 0U))) != 0;
 }
 
-// With room for the rounding of a ray's way into the collider's own space.
 Box padded(const Collider& collider, const Bounds& bounds) {
-    const vec3 magnitude = glm::max(absolute(bounds.low), absolute(bounds.high));
-    const vec3 pad = 64 * kEpsilon * (bounds.radius() + magnitude + absolute(translation(collider)));
+    const vec3 pad = object_padding(collider, bounds.low, bounds.high);
     return {to_simd(bounds.low - pad), to_simd(bounds.high + pad)};
 }
 
 Bounds shape_bounds(const Collider& collider) {
-    const Matrix3 m = linear_to_world(collider);
-    const vec3 half = to_vec3(collider.half_size);
-    const vec3 reach = collider.shape == ShapeKind::sphere
-                           ? vec3(length(m.row_x), length(m.row_y), length(m.row_z)) * half.x
-                           : m.magnitudes() * half;
-    return {translation(collider) - reach, translation(collider) + reach};
+    const auto [center, half] = shape_box(collider);
+    return {center - half, center + half};
 }
 
 }  // namespace
@@ -179,6 +173,15 @@ std::function<void()> BvhAccelerator::preparation(const std::vector<const Mesh*>
             tree->get(builder, builder.prefers_quick(tree->triangle_count()));
         });
     };
+}
+
+void BvhAccelerator::leave_out(const PackedScene& packed, std::span<const Index> colliders) {
+    std::vector<TreeObject> objects(packed.colliders.size());
+    std::ranges::transform(packed.colliders, objects.begin(),
+                           [&](const Collider& collider) { return object_of(collider); });
+    for (const Index collider : colliders) objects[collider] = {};
+    PackChanges all;
+    objects_.build(std::move(objects), arrays_, all);
 }
 
 std::vector<SceneBuffer> BvhAccelerator::buffers() const {

@@ -26,6 +26,10 @@ public:
 
     const TreeArrays& arrays() const { return arrays_; }
 
+    // For a batch, whose worlds each have a tree of their own over these colliders.
+    void leave_out(const PackedScene& packed, std::span<const Index> colliders);
+    const Outline& outline_of(Index mesh) const { return meshes_[mesh].outline; }
+
 private:
     struct MeshTree {
         std::shared_ptr<const MeshSource> source;

@@ -21,6 +21,13 @@ Outline::Outline(std::span<const PairCorners> pairs, const Box& bounds) {
     }
 }
 
+std::vector<CenteredBox> Outline::boxes() const {
+    std::vector<CenteredBox> boxes;
+    boxes.reserve(pieces_.size());
+    for (const auto& [center, half] : pieces_) boxes.push_back({to_vec3(center), to_vec3(half)});
+    return boxes;
+}
+
 Bounds Outline::placed(const Collider& collider) const {
     const Matrix3 m = linear_to_world(collider);
     const Simd4 x{m.row_x.x, m.row_y.x, m.row_z.x, 0};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "accel/wide_bvh.h"
+#include "kernels/bvh/object_box.h"
 #include "scene/hierarchy.h"
 
 namespace blitray {
@@ -17,6 +18,7 @@ public:
     Outline(std::span<const PairCorners> pairs, const Box& bounds);
 
     Bounds placed(const Collider& collider) const;
+    std::vector<CenteredBox> boxes() const;
 
 private:
     struct Piece {

@@ -1,8 +1,10 @@
 #include "api/boundary.h"
 
 #include <atomic>
+#include <optional>
 
 #include <fmt/format.h>
+#include <tbb/global_control.h>
 
 #include "device/cuda/cuda_driver.h"
 
@@ -83,12 +85,30 @@ void require_index(int64_t index, int64_t count, const char* list) {
         throw BadArgument(fmt::format("there is no {}[{}]: their number is {}", list, index, count));
 }
 
+void require_range(int32_t first, int32_t count, int32_t length, bool may_append) {
+    if (first < 0 || count < 0 || first > length || count > (may_append ? INT32_MAX : length) - first) {
+        throw Error(fmt::format("first is {} and count is {}, but the list's length is {}", first, count, length));
+    }
+}
+
 uintptr_t next_handle() {
     static std::atomic<uintptr_t> next = 0xb117'0000'0000;
     return next += 16;
 }
 
 }  // namespace blitray
+
+blitray_status blitray_set_threads(int32_t count) {
+    return blitray::guarded(__func__, [&](blitray::Warnings&) {
+        static std::mutex mutex;
+        static auto& limit =
+            *new std::optional<tbb::global_control>();  // never destroyed, as TBB may have gone by then
+        if (count < 0) throw blitray::Error(fmt::format("count is {}", count));
+        const std::lock_guard lock(mutex);
+        limit.reset();
+        if (count > 0) limit.emplace(tbb::global_control::max_allowed_parallelism, count);
+    });
+}
 
 const char* blitray_version() { return BLITRAY_VERSION; }
 const char* blitray_last_error() { return blitray::last_error.c_str(); }

@@ -43,6 +43,7 @@ void require_host_array(const void* pointer, size_t count, const char* name);
 bool is_device_memory(blitray_memory memory);
 void require_alignment(const void* pointer, size_t alignment, const char* name);
 void require_index(int64_t index, int64_t count, const char* list);
+void require_range(int32_t first, int32_t count, int32_t length, bool may_append);
 
 // Handles are numbers that are never used twice, so a destroyed one, or one of another kind, is refused. A call keeps
 // its object alive.

@@ -101,6 +101,24 @@ std::shared_ptr<const Image> copy_image(const CallerPixels& pixels) {
     return image;
 }
 
+CallerPixels export_image(const Image* image, Bytes& storage) {
+    storage = {};
+    if (image == nullptr) return {};
+    const size_t texel = image->texels.size() / image->texel_count();
+    const size_t number = std::max<size_t>(texel / 4, 1);
+    const size_t channels = image->format == kTexelsGrey8 ? 1 : (image->has_alpha ? 4 : 3);
+    storage.resize(image->texel_count() * channels * number);
+    for (size_t i = 0; i < image->texel_count(); ++i)
+        memcpy(&storage[i * channels * number], &image->texels[i * texel], channels * number);
+    return {storage.data(),
+            storage.size(),
+            static_cast<int32_t>(image->width),
+            static_cast<int32_t>(image->height),
+            static_cast<int32_t>(channels),
+            number == 1 ? BLITRAY_UINT8 : (number == 2 ? BLITRAY_UINT16 : BLITRAY_FLOAT32),
+            0};
+}
+
 std::shared_ptr<const Mesh> copy_mesh(const void* vertices, int32_t vertex_count, size_t vertex_size,
                                       const void* indices, int32_t triangle_count) {
     if (vertex_count < 0 || triangle_count < 0 || static_cast<size_t>(triangle_count) > kMaxTriangles) {

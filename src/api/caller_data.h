@@ -30,6 +30,9 @@ struct CallerPixels {
 
 std::shared_ptr<const Image> copy_image(const CallerPixels& pixels);
 
+// What copy_image makes the same image of. Its bytes are in `storage`. `image` may be null.
+CallerPixels export_image(const Image* image, Bytes& storage);
+
 std::shared_ptr<const Mesh> copy_mesh(const void* vertices, int32_t vertex_count, size_t vertex_size,
                                       const void* indices, int32_t triangle_count);
 

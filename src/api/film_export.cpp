@@ -59,6 +59,7 @@ void read_layer(LibrarySession& library, const Pass& pass, const CallerBuffer& b
         uploaded = {device, image.texels};
         job.source = {uploaded.span().as<const uint32_t>(), pass.words, 0, pass.words};
     } else {
+        if (pass.source != PassSource::film) library.prepare_labels(warnings);
         job.source = renderer.pass(pass, library.samples());
         if (pass.type == PassType::collider) job.names = renderer.view().scene.collider_names;
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "api/caller_device.h"
 #include "film/exposure.h"
 #include "formats/file_claims.h"
 
@@ -25,7 +26,28 @@ void LibrarySession::follow(Warnings& warnings, uint32_t samples) {
     for (const Item item : edits.items) {
         if (item.section == Section::node) node_names_[item.index] = scene.nodes[item.index].name;
     }
+    if (remembered_) followed_ = scene;
+    has_past_ = false;
     revision_ = store_->revision();
+}
+
+void LibrarySession::remember_poses() {
+    const auto lock = store_->lock();
+    remembered_ = store_->scene();
+    if (revision_ == store_->revision()) followed_ = remembered_;
+    has_past_ = false;
+}
+
+void LibrarySession::prepare_labels(Warnings& warnings) {
+    if (followed_ && !has_past_) session_.measure_flow_from(*remembered_, *followed_);
+    has_past_ = true;
+    const auto lock = store_->lock();
+    if (revision_ == store_->revision()) return;
+    const SceneEdits edits = store_->edits_since(revision_);
+    if (edits.is_everything || edits.touches(Section::node) || edits.touches(Section::camera))
+        warnings.add({},
+                     "the scene has changed since the film's samples were taken, and this layer shows it as it was; "
+                     "clear the film, or render, for the new one");
 }
 
 void LibrarySession::refuse_in_callback() const {
@@ -44,6 +66,7 @@ Renderer& LibrarySession::film_renderer(Warnings& warnings) {
 
 FinishedPicture LibrarySession::finish(const OutputOptions& options, Warnings& warnings) {
     follow_if_empty(warnings);
+    if (!options.layers.empty()) prepare_labels(warnings);
     PictureSource source{settings_, {}, node_names_, {}};
     {
         const auto lock = store_->lock();
@@ -90,7 +113,6 @@ void LibrarySession::render(uint32_t samples, const std::function<bool(uint32_t,
 }
 
 blitray_stats LibrarySession::stats() {
-    const DeviceChoice choice = *parse_device_choice(device().id());
     const SamplingProgress progress = session_.progress();
     return {progress.rays,
             triangles_,
@@ -99,7 +121,7 @@ blitray_stats LibrarySession::stats() {
             settings_.size.x,
             settings_.size.y,
             samples(),
-            choice.kind == DeviceChoice::Kind::cpu ? kNone : choice.index,
+            gpu_of(device()),
             static_cast<float>(progress.seconds),
             static_cast<float>(trace_seconds_)};
 }

@@ -34,6 +34,10 @@ public:
     // With its film as the last render left it, or else empty and of the scene as it is now.
     Renderer& film_renderer(Warnings& warnings);
 
+    // Before labels of that film are read. It warns if they are of an earlier scene.
+    void prepare_labels(Warnings& warnings);
+    void remember_poses();
+
     // Of that film, with the tone mapping that the scene has now.
     FinishedPicture finish(const OutputOptions& options, Warnings& warnings);
 
@@ -66,6 +70,10 @@ private:
     std::map<std::pair<std::string, AutoExposure>, float> exposures_;
     std::vector<std::string> node_names_;
     uint64_t triangles_ = 0;
+
+    // With remembered poses, the scene that the device has is kept too.
+    std::optional<Scene> remembered_, followed_;
+    bool has_past_ = false;  // that the session knows of
 
     bool is_rendering_ = false;
     double trace_seconds_ = 0;

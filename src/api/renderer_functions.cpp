@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "api/caller_device.h"
 #include "api/caller_rays.h"
 #include "api/film_export.h"
+#include "api/struct_export.h"
 #include "device/cuda/cuda_driver.h"
+#include "film/boxes.h"
 
 namespace blitray {
 namespace {
@@ -40,12 +43,9 @@ blitray_status blitray_create_renderer(blitray_scene* scene, const char* device,
     return guarded(__func__, [&](Warnings& warnings) {
         *non_null(renderer, "renderer") = nullptr;
         const std::shared_ptr<SceneStore> store = scene_handles().at(scene);
-        const std::optional<DeviceChoice> choice = parse_device_choice(device == nullptr ? "auto" : device);
-        if (!choice) throw Error(fmt::format("device is '{}', and must be auto, cpu, cuda or cuda:N", device));
         const CudaContextKeeper keeper;
-        OpenedDevice opened = open_device(*choice);
-        if (!opened.why_not_cuda.empty()) warnings.add({}, "no GPU is used, because " + opened.why_not_cuda);
-        *renderer = renderer_handles().add(std::make_shared<LibrarySession>(store, std::move(opened)));
+        *renderer =
+            renderer_handles().add(std::make_shared<LibrarySession>(store, open_callers_device(device, warnings)));
     });
 }
 
@@ -88,6 +88,27 @@ blitray_status blitray_read(blitray_renderer* renderer, blitray_layer layer, bli
     });
 }
 
+blitray_status blitray_remember_poses(blitray_renderer* renderer) {
+    return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings&) { library.remember_poses(); });
+}
+
+blitray_status blitray_read_boxes(blitray_renderer* renderer, blitray_instance_box* boxes, int32_t capacity,
+                                  size_t size, int32_t* count) {
+    return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings& warnings) {
+        if (capacity < 0) throw Error(fmt::format("capacity is {}", capacity));
+        Renderer& film = library.film_renderer(warnings);
+        library.prepare_labels(warnings);
+        std::vector<blitray_instance_box> found;
+        for (const InstanceBox& box :
+             instance_boxes(film.window_of(film.auxiliary().labels(film.view()), {0, 0, film.size()})))
+            found.push_back(
+                {box.instance_id, box.semantic_id, box.low.x, box.low.y, box.high.x, box.high.y, box.pixels});
+        *non_null(count, "count") = static_cast<int32_t>(found.size());
+        found.resize(std::min(*count, capacity));
+        export_structs<blitray_instance_box>(found, "blitray_instance_box", boxes, size, "boxes");
+    });
+}
+
 blitray_status blitray_save_image(blitray_renderer* renderer, const char* file, blitray_save_flags flags) {
     const auto save = [&](LibrarySession& library, Warnings& warnings) {
         save_film(library, non_null(file, "file"), flags, "", warnings);
@@ -125,7 +146,7 @@ blitray_status blitray_trace(blitray_renderer* renderer, blitray_memory memory, 
     return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings& warnings) {
         require_exact_size(ray_size, sizeof(blitray_ray), "ray_size");
         require_exact_size(hit_size, sizeof(blitray_hit), "hit_size");
-        trace_callers_rays(library, Query::closest_hit, memory, count, rays, hits, warnings);
+        trace_callers_rays(library, Query::closest_hit, {memory, count, rays, kNone, hits, nullptr}, warnings);
     });
 }
 
@@ -133,7 +154,15 @@ blitray_status blitray_occluded(blitray_renderer* renderer, blitray_memory memor
                                 const blitray_ray* rays, size_t ray_size, uint8_t* occluded) {
     return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings& warnings) {
         require_exact_size(ray_size, sizeof(blitray_ray), "ray_size");
-        trace_callers_rays(library, Query::any_hit, memory, count, rays, occluded, warnings);
+        trace_callers_rays(library, Query::any_hit, {memory, count, rays, kNone, occluded, nullptr}, warnings);
+    });
+}
+
+blitray_status blitray_trace_surfaces(blitray_renderer* renderer, blitray_memory memory, size_t count,
+                                      const blitray_ray* rays, int32_t mask, blitray_hit* hits,
+                                      blitray_surface* surfaces) {
+    return with_renderer(__func__, renderer, [&](LibrarySession& library, Warnings& warnings) {
+        trace_callers_rays(library, Query::closest_hit, {memory, count, rays, mask, hits, surfaces}, warnings);
     });
 }
 

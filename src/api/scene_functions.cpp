@@ -8,15 +8,6 @@
 namespace blitray {
 namespace {
 
-blitray_status with_scene(const char* function, const blitray_scene* scene,
-                          const std::function<void(SceneStore&, Warnings&)>& body) noexcept {
-    return guarded(function, [&](Warnings& warnings) {
-        const std::shared_ptr<SceneStore> store = scene_handles().at(scene);
-        const auto lock = store->lock();
-        body(*store, warnings);
-    });
-}
-
 Section section_of(blitray_list list) {
     constexpr Section kSections[] = {Section::node, Section::material, Section::texture, Section::light,
                                      Section::camera};
@@ -78,12 +69,15 @@ blitray_status blitray_load_scene(const char* file, blitray_scene** scene) {
 }
 
 blitray_status blitray_save_scene(const blitray_scene* scene, const char* file) {
-    const auto save = [&](Warnings& warnings) {
-        const std::shared_ptr<SceneStore> store = scene_handles().at(scene);
-        const auto lock = store->lock();
-        store->save(non_null(file, "file"), warnings);
-    };
-    return guarded(__func__, save, BLITRAY_BAD_FILE);
+    const auto save = [&](SceneStore& store, Warnings& warnings) { store.save(non_null(file, "file"), warnings); };
+    return with_scene(__func__, scene, save, BLITRAY_BAD_FILE);
+}
+
+blitray_status blitray_copy_scene(const blitray_scene* scene, blitray_scene** copy) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        *non_null(copy, "copy") = nullptr;
+        *copy = scene_handles().add(store.copy());
+    });
 }
 
 void blitray_destroy_scene(blitray_scene* scene) { scene_handles().remove(scene); }
@@ -186,6 +180,19 @@ blitray_status blitray_set_environment_pixels(blitray_scene* scene, const void* 
                                               int64_t row_stride) {
     return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
         store.set_environment_image(copy_image({pixels, byte_count, width, height, channels, type, row_stride}));
+    });
+}
+
+blitray_status blitray_get_pixels(const blitray_scene* scene, int32_t texture, const void** pixels, int32_t* width,
+                                  int32_t* height, int32_t* channels, blitray_pixel_type* type) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings& warnings) {
+        thread_local Bytes held;
+        const CallerPixels image = export_image(store.image_of(texture, warnings), held);
+        put_if_wanted(pixels, image.bytes);
+        put_if_wanted(width, image.width);
+        put_if_wanted(height, image.height);
+        put_if_wanted(channels, image.channels);
+        put_if_wanted(type, image.type);
     });
 }
 

@@ -1,6 +1,7 @@
 #include "api/scene_store.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
@@ -15,12 +16,6 @@
 
 namespace blitray {
 namespace {
-
-void require_range(Index first, Index count, Index length, bool may_append) {
-    if (first < 0 || count < 0 || first > length || count > (may_append ? INT32_MAX : length) - first) {
-        throw Error(fmt::format("first is {} and count is {}, but the list's length is {}", first, count, length));
-    }
-}
 
 [[noreturn]] void refuse_item(Section section, Index index, std::string_view field, const std::string& cause) {
     throw Error({fmt::format("{}.{}", StructMap::of(section).name_of(index), field)}, cause);
@@ -51,14 +46,26 @@ Handles<blitray_scene, SceneStore>& scene_handles() {
     return handles;
 }
 
+blitray_status with_scene(const char* function, const blitray_scene* scene,
+                          const std::function<void(SceneStore&, Warnings&)>& body, blitray_status bad_input) noexcept {
+    const auto locked = [&](Warnings& warnings) {
+        const std::shared_ptr<SceneStore> store = scene_handles().at(scene);
+        const auto lock = store->lock();
+        body(*store, warnings);
+    };
+    return guarded(function, locked, bad_input);
+}
+
 SceneStore::SceneStore(Scene scene, const std::filesystem::path& file)
     : scene_(std::move(scene)),
       file_(file.empty() ? file : std::filesystem::absolute(file)),
       names_(scene_),
       has_parents_(has_any_parent(scene_)) {
-    for (const Node& node : scene_.nodes) {
+    for (Node& node : scene_.nodes) {
+        node.serial = ++last_serial_;
         if (node.mesh != nullptr) meshes_.add(node.mesh);
     }
+    for (const Node& node : scene_.nodes) last_serial_ = std::max(last_serial_, node.instance_id);
     for_each_item(scene_, [&](Item) { ++names_made_; });
     check_placements();
 }
@@ -118,7 +125,7 @@ void SceneStore::check_edited(Section section, Index first, Index count) {
         if (kind == Section::camera) check_camera(index, placements_.placements());
         if (kind != Section::node) continue;
         const Node& node = scene_.nodes[index];
-        check_node(node, index, has_parents_ ? placements_.placements()[index] : place_under({}, node));
+        check_node(node, index, has_parents_ ? placements_.placements()[index] : place_under({}, node, index));
     }
 }
 
@@ -171,6 +178,7 @@ void SceneStore::append_item(Section section) {
     const Index index = count_in(scene_, section) - 1;
     named(scene_, {section, index}).name = names_.of(section).enter(
         fmt::format("{}{}", section == Section::node ? "collider" : section_name(section), ++names_made_), index);
+    if (section == Section::node) scene_.nodes[index].serial = ++last_serial_;
 }
 
 void SceneStore::take_structs(Section section, Index first, Index count, const void* structs, size_t size) {
@@ -180,6 +188,7 @@ void SceneStore::take_structs(Section section, Index first, Index count, const v
         map.read_struct(static_cast<const std::byte*>(structs) + (i - first) * size, size, scene_, meshes_, i);
         if (section != Section::node) continue;
         const Node& node = scene_.nodes[i];
+        last_serial_ = std::max(last_serial_, node.instance_id);
         if (node.shape == Shape::mesh && node.mesh == nullptr && node.file.empty())
             refuse_item(section, i, "mesh", "a collider whose shape is BLITRAY_MESH needs one");
     }
@@ -209,17 +218,19 @@ void SceneStore::save(const std::filesystem::path& file, Warnings& warnings) con
 }
 
 // A file's textures are only decoded once a material uses them.
-void SceneStore::load_images_of_materials(Index first, Index count, Warnings& warnings) {
+void SceneStore::load_image(Index index, const std::string& material, Warnings& warnings) {
+    SceneTexture& texture = scene_.textures[index];
+    const bool has_source = !texture.file.empty() || texture.embedded != nullptr;
+    if (texture.pattern != Pattern::image || texture.image != nullptr || !has_source) return;
     Loading loading(warnings, source_keeper());
-    for (Index i = first; i < first + count; ++i) {
-        for_each_texture(scene_.materials[i], [&](Index index) {
-            SceneTexture& texture = scene_.textures[index];
-            const bool has_source = !texture.file.empty() || texture.embedded != nullptr;
-            if (texture.pattern != Pattern::image || texture.image != nullptr || !has_source) return;
-            load_texture_image(texture, scene_.materials[i].name, loading, nullptr);
-            if (texture.image != nullptr) log_.note(Section::texture, index, 1);
-        });
-    }
+    load_texture_image(texture, material, loading, nullptr);
+    if (texture.image != nullptr) log_.note(Section::texture, index, 1);
+}
+
+void SceneStore::load_images_of_materials(Index first, Index count, Warnings& warnings) {
+    for (Index i = first; i < first + count; ++i)
+        for_each_texture(scene_.materials[i],
+                         [&](Index index) { load_image(index, scene_.materials[i].name, warnings); });
 }
 
 void SceneStore::set_structs(Section section, Index first, Index count, const void* structs, size_t size,
@@ -229,11 +240,19 @@ void SceneStore::set_structs(Section section, Index first, Index count, const vo
     require_host_array(structs, count, "the struct pointer");
     edit(section, first, count, [&] { take_structs(section, first, count, structs, size); });
     if (section == Section::material) load_images_of_materials(first, count, warnings);
+    if (section != Section::node) return;
+    std::vector<Index> nodes(count);
+    std::iota(nodes.begin(), nodes.end(), first);
+    follow_joints(nodes, warnings);
 }
 
 void SceneStore::apply_setting(const std::string& setting, Warnings& warnings) {
     const Entry entry = parse_override(setting, shortened(setting, 200));
     const Item item = target_of_override(entry, scene_, names_);
+    for (const char* key : {"file", "scene", "variant"}) {
+        if (item.section == Section::node && entry.find(key) != nullptr)
+            throw Error(entry.location, "a scene that is loaded keeps its models: remove this one, and add the other");
+    }
     edit(item.section, item.index, 1, [&] {
         apply_override(entry, scene_, names_);
         active_camera(scene_, {setting});
@@ -243,6 +262,7 @@ void SceneStore::apply_setting(const std::string& setting, Warnings& warnings) {
             load_scene_images(scene_, loading, nullptr);
         if (item.section == Section::material) load_images_of_materials(item.index, 1, warnings);
     });
+    if (item.section == Section::node) follow_joints({&item.index, 1}, warnings);
     // Loading may have found the images of other textures too.
     if (item.section == Section::environment && entry.find("file") != nullptr)
         log_.note(Section::texture, 0, count_in(scene_, Section::texture));
@@ -263,11 +283,15 @@ void SceneStore::remove(Section section, Index first, Index count) {
     require_range(first, count, count_in(scene_, section), false);
     std::set<Item> items;
     for (Index i = first; i < first + count; ++i) items.insert({section, i});
-    items = with_descendants(scene_, std::move(items));
+    erase(with_descendants(scene_, std::move(items)));
+}
+
+void SceneStore::erase(const std::set<Item>& items) {
     if (std::ranges::count(items, Section::camera, &Item::section) == std::ssize(scene_.cameras))
         throw Error("that would remove the last camera");
     if (items.contains({Section::camera, active_camera(scene_)})) scene_.render.camera.clear();
-    erase_items(scene_, items);
+    Renumbering renumbering = erase_items(scene_, items);
+    for (auto& model : models_) model.second.renumber_materials(renumbering[Section::material]);
     names_ = SceneNames(scene_);
     placements_ = {};
     log_.note_everything();
@@ -288,6 +312,13 @@ void SceneStore::set_texture_image(Index index, std::shared_ptr<const Image> ima
     texture.embedded = nullptr;
     texture.image = std::move(image);
     log_.note(Section::texture, index, 1);
+}
+
+const Image* SceneStore::image_of(Index texture, Warnings& warnings) {
+    if (texture == kNone) return scene_.environment.image.get();
+    require_index(texture, count_in(scene_, Section::texture), "textures");
+    load_image(texture, "", warnings);
+    return scene_.textures[texture].image.get();
 }
 
 void SceneStore::set_environment_image(std::shared_ptr<const Image> image) {
@@ -316,13 +347,15 @@ void SceneStore::set_mesh(Index index, const std::shared_ptr<const Mesh>& mesh) 
 
 void SceneStore::remove_meshes(Index first, Index count) {
     require_range(first, count, meshes_.size(), false);
+    models_.clear();
     for (Node& node : scene_.nodes) {
         const Index index = meshes_.index_of(node.mesh.get());
         if (index < first || index >= first + count) continue;
         node.mesh = nullptr;
         if (node.shape == Shape::mesh) node.shape = Shape::group;
     }
-    meshes_.erase(first, count);
+    meshes_.erase_if(
+        [&](const Mesh* mesh) { return meshes_.index_of(mesh) >= first && meshes_.index_of(mesh) < first + count; });
     log_.note_everything();
 }
 

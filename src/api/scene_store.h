@@ -4,6 +4,8 @@
 #include "abi/struct_map.h"
 #include "api/boundary.h"
 #include "formats/loading.h"
+#include "scene/animation.h"
+#include "scene/model.h"
 #include "scene/names.h"
 #include "scene/placement_cache.h"
 
@@ -14,11 +16,18 @@ public:
     // `file` is what it was loaded from.
     explicit SceneStore(Scene scene, const std::filesystem::path& file = {});
 
+    // An independent scene, which shares what never changes.
+    std::shared_ptr<SceneStore> copy() const { return std::shared_ptr<SceneStore>(new SceneStore(*this)); }
+
     // To be held around every other call.
-    [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+    [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_.mutex); }
 
     const Scene& scene() const { return scene_; }
     const MeshList& meshes() const { return meshes_; }
+    std::span<const Placement> placements() {
+        if (placements_.placements().empty()) placements_ = PlacementCache(scene_);
+        return placements_.placements();
+    }
 
     // Differs after each change.
     uint64_t revision() const { return log_.revision(); }
@@ -38,16 +47,40 @@ public:
 
     Index add_texture(std::shared_ptr<const Image> image);
     void set_texture_image(Index index, std::shared_ptr<const Image> image);
+    const Image* image_of(Index texture, Warnings& warnings);  // of the environment, for none
     void set_environment_image(std::shared_ptr<const Image> image);
 
     Index add_mesh(const std::shared_ptr<const Mesh>& mesh) { return meshes_.add(mesh); }
     void set_mesh(Index index, const std::shared_ptr<const Mesh>& mesh);
     void remove_meshes(Index first, Index count);
 
+    // In scene_models.cpp.
+    Index add_model(const std::filesystem::path& file, Warnings& warnings);
+    void remove_model(Index root);
+    Index add_image(const std::filesystem::path& file, Warnings& warnings);
+    void set_time(Index root, const Moment& moment, Warnings& warnings);
+    void set_poses(std::span<const Index> nodes, std::span<const float> poses, uint32_t numbers, Warnings& warnings);
+    void frame(Index camera, Index node);
+
 private:
+    // A copy gets one of its own.
+    struct OwnMutex {
+        std::mutex mutex;
+
+        OwnMutex() = default;
+        OwnMutex(const OwnMutex& /*other*/) {}
+    };
+
+    SceneStore(const SceneStore&) = default;
+
+    void erase(const std::set<Item>& items);
+    void follow_joints(std::span<const Index> edited, Warnings& warnings);
+    void note_new_meshes(const std::vector<std::shared_ptr<const Mesh>>& before);
+    std::vector<std::shared_ptr<const Mesh>> node_meshes() const;
     void append_item(Section section);
     void take_structs(Section section, Index first, Index count, const void* structs, size_t size);
     AssetReceiver source_keeper();
+    void load_image(Index index, const std::string& material, Warnings& warnings);
     void load_images_of_materials(Index first, Index count, Warnings& warnings);
     void check_node(const Node& node, Index index, const Placement& placement) const;
     void check_camera(Index index, const std::vector<Placement>& placements) const;
@@ -56,17 +89,24 @@ private:
     void edit(Section section, Index first, Index count, const std::function<void()>& change);
     void check_environment() const;
 
-    std::mutex mutex_;
+    OwnMutex mutex_;
     Scene scene_;
     std::filesystem::path file_;
     MeshList meshes_;
     EditLog log_;
     SceneNames names_;
-    PlacementCache placements_;  // empty whenever it may be out of date
+    PlacementCache placements_;                      // empty whenever it may be out of date
+    std::map<std::filesystem::path, Model> models_;  // that have been added
+    int last_serial_ = 0;  // no less than any instance id, so that a new node has one of its own
     uint64_t names_made_ = 0;
     bool has_parents_ = false;  // without any, a collider's place depends on itself alone
 };
 
 Handles<blitray_scene, SceneStore>& scene_handles();
+
+// As `guarded`, with the scene locked.
+blitray_status with_scene(const char* function, const blitray_scene* scene,
+                          const std::function<void(SceneStore&, Warnings&)>& body,
+                          blitray_status bad_input = BLITRAY_BAD_ARGUMENT) noexcept;
 
 }  // namespace blitray

@@ -14,6 +14,19 @@
 
 namespace blitray {
 
+int run_in_team(bool uses_mpi, double rank_timeout, const std::function<int(Team&)>& command) {
+    const std::unique_ptr<Team> team = uses_mpi ? join_team(rank_timeout) : std::make_unique<Team>();
+    try {
+        return command(*team);
+    } catch (...) {
+        if (team->size() == 1) throw;
+        const Error error = current_error();
+        print_error(error.location(), fmt::format("{} (rank {})", error.cause(), team->rank()));
+        team->abort();
+        return kExitFailure;
+    }
+}
+
 int run_merge(const std::vector<std::filesystem::path>& parts, const OutputRequest& output) {
     FileClaims claims;
     for (const std::filesystem::path& part : parts) claims.add_input(part, "one of the parts");

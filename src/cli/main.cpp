@@ -12,6 +12,7 @@
 #include "cli/commands.h"
 #include "console/console.h"
 #include "formats/convert.h"
+#include "scene/installation.h"
 
 namespace blitray {
 namespace {
@@ -21,7 +22,7 @@ namespace {
     std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("blitray-view");
     arguments[0] = program.data();
     execv(program.c_str(), arguments);
-    throw Error("this blitray was built without its viewer: './run view' builds it; or use 'blitray render'");
+    throw Error(fmt::format("this blitray has no viewer: {}; or use 'blitray render'", how_to_run("view")));
 }
 
 class CommandLine {
@@ -34,6 +35,9 @@ public:
         render_ = app_.add_subcommand("render", "Render a scene to one or more pictures");
         render_flags_.add_to(*render_);
         app_.add_subcommand("view", "Look at a scene and edit it, in a window");
+        views_ =
+            app_.add_subcommand("views", "Render each of many models from all around, with a NeRF transforms.json");
+        views_flags_.add_to(*views_);
         check_ = app_.add_subcommand("check", "Load a scene and report what is wrong with it, without rendering");
         scene_flags_.add_to(*check_);
         check_->add_flag("--names", list_names_, "List the names that --set can refer to");
@@ -61,10 +65,16 @@ public:
             return kExitUsage;
         }
         RenderRequest request;
-        if (const auto status = parse_flags(app_, argc, argv, [&] { request = make_request(); })) return *status;
+        ViewsRequest views;
+        const auto read = [&] {
+            request = make_request();
+            if (views_->parsed()) views = views_flags_.request();
+        };
+        if (const auto status = parse_flags(app_, argc, argv, read)) return *status;
         std::optional<tbb::global_control> thread_limit;
-        if (request.device.threads > 0)
-            thread_limit.emplace(tbb::global_control::max_allowed_parallelism, request.device.threads);
+        if (const int threads = (views_->parsed() ? views.device : request.device).threads; threads > 0)
+            thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+        if (views_->parsed()) return run_views(views);
         if (render_->parsed()) return run_render(request);
         if (merge_->parsed()) return run_merge({parts_.begin(), parts_.end()}, request.output);
         if (convert_->parsed()) return run_convert(request.scene, converted_);
@@ -94,6 +104,7 @@ private:
 
     CLI::App app_{"blitray: a path tracer for CUDA GPUs, which also runs on the CPU", "blitray"};
     CLI::App* render_;
+    CLI::App* views_;
     CLI::App* check_;
     CLI::App* convert_;
     CLI::App* merge_;
@@ -102,6 +113,7 @@ private:
     std::string converted_;
     SceneFlags scene_flags_;
     RenderFlags render_flags_;
+    ViewsFlags views_flags_;
     OutputFlags merge_flags_;
     std::vector<std::string> parts_;
     bool list_names_ = false;

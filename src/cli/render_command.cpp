@@ -258,17 +258,26 @@ private:
         exposure_for(start.render);
     }
 
+    // The frame before, whichever command or rank renders that.
+    std::optional<Scene> scene_for_flow(size_t picture) {
+        const int frame = sequence_->frame_of(picture).value_or(0);
+        if (frame == 0 || !request_.output.options.has_flow()) return std::nullopt;
+        return sequence_->scene_at(picture, frame - 1);
+    }
+
     // `team` shares its samples, and its rank 0 gets the result.
     void render(size_t picture, Team& team, const std::function<void()>& on_progress,
                 const std::function<void(const PictureFiles&, const FinishedPicture&)>& on_finished) {
         meter_animation(picture);
         stopwatch_.lap();
+        const std::optional<Scene> before = scene_for_flow(picture);
         const Scene& scene = sequence_->scene_of(picture);
         load_seconds_ += stopwatch_.lap();
         const SamplingPlan plan = plan_for(scene.render, picture);
         const bool keeps_checkpoint = !plan.checkpoint.empty() && team.rank() == 0;
         const std::unique_ptr<FileLock> lock = keeps_checkpoint ? lock_checkpoint(plan.checkpoint) : nullptr;
         follow(scene, plan);
+        if (before) session_->measure_flow_from(*before, scene);
         const bool is_shared = request_.is_part || !plan.checkpoint.empty() || team.size() > 1;
         const Fingerprint fingerprint = is_shared ? fingerprint_of(scene, plan.window) : Fingerprint();
         require_same_scene(fingerprint, team);
@@ -411,16 +420,8 @@ private:
 }  // namespace
 
 int run_render(const RenderRequest& request) {
-    const std::unique_ptr<Team> team = request.uses_mpi ? join_team(request.rank_timeout) : std::make_unique<Team>();
-    try {
-        return RenderCommand(request, *team).run();
-    } catch (...) {
-        if (team->size() == 1) throw;
-        const Error error = current_error();
-        print_error(error.location(), fmt::format("{} (rank {})", error.cause(), team->rank()));
-        team->abort();
-        return kExitFailure;
-    }
+    return run_in_team(request.uses_mpi, request.rank_timeout,
+                       [&](Team& team) { return RenderCommand(request, team).run(); });
 }
 
 }  // namespace blitray

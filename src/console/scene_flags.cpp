@@ -34,12 +34,16 @@ void SceneFlags::add_to(CLI::App& command, bool needs_file) {
     command.add_option("scene", file_, "A .toml, .gltf, .glb, .obj, .ply, .stl, .pbrt or Mitsuba .xml file")
         ->required(needs_file)
         ->type_name("FILE");
+    command.add_option("--camera", camera_, "The camera to look through; or, to render, all")->type_name("NAME");
+    add_changes_to(command);
+}
+
+void SceneFlags::add_changes_to(CLI::App& command) {
     command.add_option("--size", size_, "The picture's size, such as 1920x1080")->type_name("WxH");
     command.add_option("--spp", spp_, "Samples per pixel")->type_name("N");
     command.add_option("--bounces", bounces_, "Most bounces of a path; 1 is direct light")->type_name("N");
     command.add_option("--seed", seed_, "Another seed gives other noise")->type_name("N");
     command.add_option("--env", environment_, "An equirectangular image, or none, studio or sky")->type_name("FILE");
-    command.add_option("--camera", camera_, "The camera to look through; or, to render, all")->type_name("NAME");
     command.add_option("--set", settings_, "Change any key, as in material.floor.roughness=0.2; may repeat")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false)

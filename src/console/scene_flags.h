@@ -22,6 +22,7 @@ struct SceneRequest {
 class SceneFlags {
 public:
     void add_to(CLI::App& command, bool needs_file = true);
+    void add_changes_to(CLI::App& command);  // without the file and its camera
     SceneRequest request() const;
 
 private:

@@ -23,7 +23,7 @@ namespace blitray {
 // Work that is done once for each pixel, by run_pixel(job, pixel).
 using PixelJob = std::variant<DevelopJob, StartWaveletJob, WaveletJob, NoiseJob, DisplayJob, ExtractJob, CostJob>;
 
-using WalkJob = std::variant<IdentityJob, SurfaceJob, SolidsJob>;
+using WalkJob = std::variant<IdentityJob, LabelJob, SurfaceJob, SolidsJob>;
 
 enum class Stop {
     no,
@@ -44,7 +44,9 @@ struct TraceResult {
     size_t first_bad_ray;  // of a caller's; SIZE_MAX if there is none
 };
 
-// Every call returns when its work is done.
+class WorkQueue;
+
+// Every call returns when its work is done, but for those of its queue.
 class Device : public DeviceMemory {
 public:
     // "cpu" or "cuda:N".
@@ -71,6 +73,9 @@ public:
         return trace_batch(scene, query, {rays, hits}).seconds;
     }
     virtual TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) = 0;
+
+    // For this thread, until it uses another device.
+    virtual WorkQueue& queue() = 0;
 
     // Empty on the CPU. It does not use this object.
     virtual QuickBuild tree_builder() const { return {}; }

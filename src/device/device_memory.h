@@ -65,6 +65,13 @@ public:
         return {pointer, count};
     }
 
+    // The same for a queue, which needs no waiting. On the CPU it takes the host's memory.
+    template <class T>
+    DeviceSpan<T> borrow_in_order(T* pointer, size_t count, const std::string& name) {
+        if (count > 0) require_own(pointer, count * sizeof(T), name);
+        return {pointer, count};
+    }
+
     template <class T>
     void zero(DeviceSpan<T> span) {
         if (!span.empty()) fill_zero(span.data_, span.size() * sizeof(T));
@@ -78,6 +85,7 @@ public:
 
 protected:
     virtual size_t query_free_bytes() const = 0;
+    virtual void require_own(const void* pointer, size_t bytes, const std::string& name) = 0;
     virtual void prepare_to_borrow(const void* pointer, size_t bytes, const std::string& name) = 0;
     virtual void* allocate(size_t bytes) = 0;
     virtual void release(void* pointer) noexcept = 0;

@@ -5,26 +5,26 @@ namespace blitray {
 void run_wavelet_filter(Device& device, glm::uvec2 size, DeviceSpan<const DevelopedPixel> noisy,
                         DeviceSpan<const SurfacePixel> surfaces, DeviceSpan<Float4> scratch,
                         DeviceSpan<DevelopedPixel> result, const GivesUp& gives_up) {
-    const size_t count = noisy.size();
-    WaveletBuffers buffers{size.x,
-                           size.y,
-                           noisy,
-                           surfaces,
-                           scratch.subspan(0, count),
-                           scratch.subspan(count, count),
-                           scratch.subspan(2 * count, count)};
-    device.run(StartWaveletJob{buffers}, size, gives_up);
-    for (int pass = 0; pass < kWaveletPasses; ++pass) {
-        std::swap(buffers.from, buffers.to);
-        device.run(WaveletJob{buffers, 1 << pass, pass + 1 == kWaveletPasses ? result : DeviceSpan<DevelopedPixel>()},
-                   size, gives_up);
-    }
+    for_each_wavelet_job(size, noisy, surfaces, scratch, result,
+                         [&](const auto& job) { device.run(job, size, gives_up); });
 }
 
 DeviceSpan<const PixelIdentity> AuxiliaryBuffers::identities(const RenderView& view, const GivesUp& gives_up) {
     const DeviceSpan<PixelIdentity> span = identities_.at_least(device_, size_t{view.film.width} * view.film.height);
     if (!has_identities_) device_.walk(IdentityJob{view, span}, span.size(), gives_up);
     has_identities_ = true;
+    return span;
+}
+
+DeviceSpan<const PixelLabels> AuxiliaryBuffers::labels(const RenderView& view, const GivesUp& gives_up) {
+    const DeviceSpan<PixelLabels> span = labels_.at_least(device_, size_t{view.film.width} * view.film.height);
+    if (has_labels_) return span;
+    const PackedPast still{view.camera, {}, {}};
+    const PackedPast& past = past_ ? *past_ : still;
+    const DeviceArray<ColliderPast> colliders(device_, past.colliders);
+    const DeviceArray<vec3> corners(device_, past.corners);
+    device_.walk(LabelJob{view, {past.camera, colliders.span(), corners.span()}, span}, span.size(), gives_up);
+    has_labels_ = true;
     return span;
 }
 
@@ -60,8 +60,8 @@ DeviceSpan<const DevelopedPixel> AuxiliaryBuffers::denoise(glm::uvec2 size, Devi
 }
 
 size_t AuxiliaryBuffers::bytes() const {
-    return identities_.bytes() + costs_.bytes() + means_[0].pixels.bytes() + means_[1].pixels.bytes() +
-           wavelet_scratch_.bytes() + denoised_.bytes();
+    return identities_.bytes() + labels_.bytes() + costs_.bytes() + means_[0].pixels.bytes() +
+           means_[1].pixels.bytes() + wavelet_scratch_.bytes() + denoised_.bytes();
 }
 
 }  // namespace blitray

@@ -2,10 +2,25 @@
 #pragma once
 
 #include "device/device.h"
+#include "pack/past.h"
 
 namespace blitray {
 
 constexpr size_t kWaveletScratchPerPixel = 3;
+
+// Calls `run` with each step of the filter in turn.
+template <class Run>
+void for_each_wavelet_job(glm::uvec2 size, DeviceSpan<const DevelopedPixel> noisy,
+                          DeviceSpan<const SurfacePixel> surfaces, DeviceSpan<Float4> scratch,
+                          DeviceSpan<DevelopedPixel> result, Run run) {
+    const auto part = [&](size_t i) { return scratch.subspan(i * noisy.size(), noisy.size()); };
+    WaveletBuffers buffers{size.x, size.y, noisy, surfaces, part(0), part(1), part(2)};
+    run(StartWaveletJob{buffers});
+    for (int pass = 0; pass < kWaveletPasses; ++pass) {
+        std::swap(buffers.from, buffers.to);
+        run(WaveletJob{buffers, 1 << pass, pass + 1 == kWaveletPasses ? result : DeviceSpan<DevelopedPixel>()});
+    }
+}
 
 void run_wavelet_filter(Device& device, glm::uvec2 size, DeviceSpan<const DevelopedPixel> noisy,
                         DeviceSpan<const SurfacePixel> surfaces, DeviceSpan<Float4> scratch,
@@ -18,11 +33,20 @@ public:
 
     // For when the scene, the camera or the size has changed.
     void forget() {
-        has_identities_ = has_costs_ = false;
+        forget_labels();
+        has_costs_ = false;
         for (Means& means : means_) means.samples = 0;
+    }
+    void forget_labels() { has_identities_ = has_labels_ = false; }
+
+    // Without one, nothing has moved.
+    void set_past(std::optional<PackedPast> past) {
+        past_ = std::move(past);
+        has_labels_ = false;
     }
 
     DeviceSpan<const PixelIdentity> identities(const RenderView& view, const GivesUp& gives_up = {});
+    DeviceSpan<const PixelLabels> labels(const RenderView& view, const GivesUp& gives_up = {});
     DeviceSpan<const float> costs(const RenderView& view, const GivesUp& gives_up = {});
 
     // Means over `samples` samples, or over kMostSamples if that is fewer. Outside the window they are zero.
@@ -49,11 +73,14 @@ private:
 
     Device& device_;
     DeviceArray<PixelIdentity> identities_;
+    DeviceArray<PixelLabels> labels_;
+    std::optional<PackedPast> past_;
     DeviceArray<float> costs_;
     Means means_[2];  // of first surfaces, and past mirrors
     DeviceArray<Float4> wavelet_scratch_;
     DeviceArray<DevelopedPixel> denoised_;
     bool has_identities_ = false;
+    bool has_labels_ = false;
     bool has_costs_ = false;
 };
 

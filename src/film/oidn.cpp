@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "scene/host_memory.h"
+#include "scene/installation.h"
 
 namespace blitray {
 namespace {
@@ -37,7 +38,9 @@ OidnLibrary load_oidn() {
     void* handle = dlopen((has_own || chosen != nullptr ? own : name).c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle != nullptr) return {handle, ""};
     if (has_own || chosen != nullptr) return {nullptr, fmt::format("Open Image Denoise does not load: {}", dlerror())};
-    return {nullptr, "Open Image Denoise is not installed: './run denoiser' installs it"};
+    if (!is_packaged()) return {nullptr, "Open Image Denoise is not installed: './run denoiser' installs it"};
+    return {nullptr,
+            "Open Image Denoise is not installed: unpack a release of version 2, and name its folder in BLITRAY_OIDN"};
 }
 
 const OidnLibrary& oidn_library() {

@@ -53,12 +53,23 @@ std::span<const Pass> all_passes() {
          Look::count, 0, "Samples", "From black to pale yellow at the scene's spp."},
         {"cost", costs, 0, 1, number, {"cost"},
          Look::heat, 100, "Traversal cost", "From black to pale yellow at 100 nodes and primitives a ray."},
+        {"instance", labels, offsetof(PixelLabels, instance_id), 1, count, {"instance"}},
+        {"semantic", labels, offsetof(PixelLabels, semantic_id), 1, count, {"semantic"}},
+        {"distance", labels, offsetof(PixelLabels, distance), 1, number, {"distance"}},
+        {"surface_normal", labels, offsetof(PixelLabels, normal), 3, number,
+         {"surface_normal.X", "surface_normal.Y", "surface_normal.Z"}},
+        {"uv", labels, offsetof(PixelLabels, uv), 2, number, {"uv.U", "uv.V"}},
+        {"position", labels, offsetof(PixelLabels, position), 3, number, {"position.X", "position.Y", "position.Z"}},
+        {"flow", labels, offsetof(PixelLabels, flow), 2, number, {"flow.X", "flow.Y"}},
     };
     // clang-format on
     return kPasses;
 }
 
-const Pass& pass_named(std::string_view name) { return pass_among(name, pass_names(false)); }
+const Pass& pass_named(std::string_view name) {
+    static const std::vector<std::string_view> kNames = pass_names(false);
+    return pass_among(name, kNames);
+}
 
 std::string exr_pass_names() { return fmt::format("{}", fmt::join(pass_names(true), ",")); }
 
@@ -77,6 +88,7 @@ size_t bytes_per_pixel(PassSource source) {
         case PassSource::film: return sizeof(DevelopedPixel);
         case PassSource::surfaces: return sizeof(SurfacePixel);
         case PassSource::identities: return sizeof(PixelIdentity);
+        case PassSource::labels: return sizeof(PixelLabels);
         case PassSource::costs: return sizeof(float);
         case PassSource::picture:
         case PassSource::denoised_picture: break;

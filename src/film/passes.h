@@ -15,6 +15,7 @@ enum class PassSource {
     film,        // DevelopedPixel
     surfaces,    // SurfacePixel
     identities,  // PixelIdentity
+    labels,      // PixelLabels
     costs,       // float
     // These are made on the host, from the finished picture.
     picture,

@@ -4,8 +4,7 @@
 
 #include <tbb/parallel_for.h>
 
-#include "film/tone_map.h"
-#include "kernels/shading/srgb.h"
+#include "kernels/film/tone_map.h"
 
 namespace blitray {
 
@@ -44,12 +43,7 @@ Image PictureRows::linear_image() const {
 
 Image PictureRows::display_image(ToneMap tonemap, float exposure, uint32_t format, bool dithered) const {
     const float scale = exp2f(exposure);
-    return image_of(format, [&](vec4 color, size_t i) {
-        const vec3 straight = color.w > 0 ? vec3(color) / color.w : vec3(0);
-        // Just under half a step either way, so that black and white stay exact.
-        const float dither = dithered ? (to_unit_float(hash(i)) - 0.5f) * (0.99f / 255) : 0;
-        return vec4(linear_to_srgb(tone_map(tonemap, straight * scale)) + dither, color.w);
-    });
+    return image_of(format, [&](vec4 color, size_t i) { return shown_color(tonemap, scale, color, i, dithered); });
 }
 
 }  // namespace blitray

@@ -168,6 +168,19 @@ void spell_out_materials(Scene& scene) {
     }
 }
 
+// The file would number them afresh, and make an instance of each part of a model.
+void spell_out_instances(Scene& scene) {
+    const std::vector<Placement> placements = place_nodes(scene);
+    std::vector<int> surfaces(scene.nodes.size());
+    for (size_t i = 0; i < scene.nodes.size(); ++i)
+        surfaces[placements[i].instance] += has_surface(scene.nodes[i]) ? 1 : 0;
+    for (Index i = 0; i < std::ssize(scene.nodes); ++i) {
+        Node& node = scene.nodes[i];
+        const bool would_change = node.serial != 0 && (node.serial != i + 1 || !has_surface(node));
+        if (surfaces[i] > 1 || (surfaces[i] == 1 && would_change)) node.instance_id = placements[i].instance_id;
+    }
+}
+
 // A slash would mark a name as that of an imported item.
 void make_names_plain(Scene& scene) {
     const auto clean = [](auto& items) {
@@ -195,6 +208,7 @@ bool is_written_by_hand(const fs::path& file) { return !assets_of_conversion(fil
 void convert_scene(Scene scene, const fs::path& file) {
     keep_usable_textures(scene);
     spell_out_materials(scene);
+    spell_out_instances(scene);
     make_names_plain(scene);
 
     FileClaims claims(scene);

@@ -11,6 +11,7 @@
 #include "formats/ply.h"
 #include "formats/stl.h"
 #include "formats/toml/scene_editor.h"
+#include "scene/animation.h"
 #include "scene/cameras.h"
 #include "scene/fields.h"
 #include "scene/hierarchy.h"
@@ -56,6 +57,7 @@ Scene complete(Scene scene, const fs::path& file, bool has_environment_table, co
         }
     };
     apply_overrides(false);
+    pose_skins(scene, loading.warnings);
     if (scene.cameras.empty()) scene.cameras.push_back(framing_camera(scene));
     const bool is_plain = is_plain_model(extension_of(scene.base.file.empty() ? file : scene.base.file));
     if (!has_environment_table && scene.environment.type == EnvironmentType::none && scene.lights.empty() &&

@@ -10,7 +10,6 @@
 namespace blitray {
 namespace {
 
-using glm::dmat3;
 using glm::dmat4;
 
 ShapeKind kind_of(Shape shape) {
@@ -27,16 +26,6 @@ ShapeKind kind_of(Shape shape) {
     throw std::logic_error("a group has no collider");
 }
 
-bool is_unskewed(Shape shape, const dmat3& m) {
-    const auto square_to = [&](int a, int b) {
-        return std::abs(dot(m[a], m[b])) <= 1e-6 * length(m[a]) * length(m[b]);
-    };
-    const auto as_long = [&](int a, int b) { return std::abs(length(m[a]) / length(m[b]) - 1) <= 1e-6; };
-    if (shape == Shape::quad) return square_to(0, 2);
-    return shape == Shape::sphere && square_to(0, 1) && square_to(0, 2) && square_to(1, 2) && as_long(0, 1) &&
-           as_long(0, 2);
-}
-
 bool may_let_rays_through(const Material& material, const Mesh* mesh) {
     if ((material.flags & (kMaterialAlphaMask | kMaterialAlphaBlend)) == 0) return false;
     const float needed = (material.flags & kMaterialAlphaMask) != 0 ? material.alpha_cutoff : 1;
@@ -50,29 +39,16 @@ void refuse_size(const Node& node) {
                                          kLargestCoordinate));
 }
 
-bool is_invertible(const dmat4& matrix) {
-    const dmat3 linear(matrix);
-    return std::abs(determinant(linear)) > 1e-9 * length(linear[0]) * length(linear[1]) * length(linear[2]);
-}
-
 Collider make_collider(const Node& node, const Placement& placement, const dmat4& to_world, Index material_index,
                        const Material& material) {
-    const dmat3 linear(to_world);
-    const bool invertible = is_invertible(to_world);
-    if (!invertible && node.shape != Shape::mesh)
+    if (!is_invertible(to_world) && node.shape != Shape::mesh)
         throw Error(node.origin, fmt::format("the transform of '{}' squashes it flat", node.name));
 
     Collider collider{};
     collider.shape = kind_of(node.shape);
     collider.material = material_index;
     collider.first_light = collider.moved_lights = collider.mesh = kNone;
-    const dmat3 inverse = invertible ? glm::inverse(linear) : dmat3(0);
-    for (int row = 0; row < 3; ++row) {
-        for (int column = 0; column < 4; ++column)
-            collider.to_world[4 * row + column] = static_cast<float>(to_world[column][row]);
-        for (int column = 0; column < 3; ++column)
-            collider.to_object[3 * row + column] = static_cast<float>(inverse[column][row]);
-    }
+    place_collider(collider, to_world);
     if (!std::all_of(collider.to_world, collider.to_world + 12, [](float x) { return fabsf(x) <= kLargestCoordinate; }))
         refuse_size(node);
     const std::pair<bool, uint32_t> flags[] = {
@@ -81,8 +57,6 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
         {placement.camera_only && (material.flags & kMaterialEmits) == 0, kRayBounce},
         {placement.holdout, kColliderHoldout},
         {placement.shadow_catcher, kColliderShadowCatcher},
-        {determinant(linear) < 0, kColliderMirrored},
-        {is_unskewed(node.shape, linear), kColliderUnskewed},
         {!node.caps, kColliderOpenEnded},
         {may_let_rays_through(material, node.mesh.get()), kColliderCutOut}};
     for (const auto& [on, flag] : flags) collider.flags |= on ? flag : 0;

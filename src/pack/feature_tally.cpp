@@ -54,9 +54,8 @@ void FeatureTally::update_collider(const PackedScene& packed, Index collider) {
 
 void FeatureTally::write(Features of_lights, SceneConstants& constants) const {
     constants.common_features = counted_bits(common_) | of_lights;
-    constants.features = counted_bits(rare_) | constants.common_features | (constants.fog.radius > 0 ? kFog : 0U);
-    // A shadow ray from inside a solid that casts no shadow has to find where it leaves that.
-    if (constants.has(kVisibility) && constants.has(kSolids)) constants.features |= kBoundaries;
+    constants.features =
+        with_implied(counted_bits(rare_) | constants.common_features | (constants.fog.radius > 0 ? kFog : 0U));
 }
 
 std::vector<Index> FeatureTally::users_of(const std::set<Index>& materials) const {

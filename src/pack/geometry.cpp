@@ -18,7 +18,7 @@ Index default_material(const Scene& scene) { return static_cast<Index>(scene.mat
 
 constexpr ColliderName kVacantName{kNone, 0, 0, 0};
 
-// A name changes no picture.
+// A name or label changes no picture.
 void without_restart(PackChanges& changes, const std::function<void()>& change) {
     const bool affects_picture = changes.affects_picture;
     change();
@@ -86,7 +86,9 @@ void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>
     if (wanted.empty()) return;
 
     // Flattened triangles come first, so that one tree can index them directly.
-    const auto is_flat = [&](const Wanted& w) { return !started_ && w.uses.size() == 1; };
+    const auto is_flat = [&](const Wanted& w) {
+        return !started_ && w.uses.size() == 1 && scene.nodes[uses[w.uses[0]].node].motion == Motion::none;
+    };
     std::stable_partition(wanted.begin(), wanted.end(), is_flat);
     std::vector<MeshBlock> added;
     std::vector<const Node*> nodes;
@@ -139,6 +141,16 @@ std::pair<Collider, ColliderName> GeometryPacker::make(const Use& use, const Nod
     return {collider, {use.node, block.first_triangle, 1, determinant(glm::dmat3(block.baked)) < 0 ? 1U : 0U}};
 }
 
+ColliderLabel GeometryPacker::label_of(const Use& use, const std::vector<Placement>& placements) {
+    const Placement& placement = placements[use.node];
+    const dmat4& instance = placements[placement.instance].to_world;
+    const dmat4 stored = use.flat ? dmat4(1) : use.to_world;
+    ColliderLabel label{{}, placement.instance_id, placement.semantic_id, placement.trace_mask, kNone};
+    store_rows(label.to_instance,
+               stored == instance || !is_invertible(instance) ? dmat4(1) : inverse(instance) * stored);
+    return label;
+}
+
 // `change` is 1 or -1.
 void GeometryPacker::count_use(const Collider& collider, int change, PackedScene& packed) {
     if (collider.mesh == kNone) return;
@@ -187,6 +199,7 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
 
     std::vector<Collider> colliders(slots.size(), vacant_collider(scene));
     std::vector<ColliderName> names(slots.size(), kVacantName);
+    std::vector<ColliderLabel> labels(slots.size());
     packed.collider_nodes.assign(slots.size(), kNone);
     node_colliders_.assign(scene.nodes.size(), kNone);
     for_range(slots.size(), [&](size_t i) {
@@ -194,8 +207,12 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         const Index node = packed.collider_nodes[i] = slots[i]->node;
         node_colliders_[node] = static_cast<Index>(i);
         std::tie(colliders[i], names[i]) = make(*slots[i], scene.nodes[node], placements[node], packed);
+        labels[i] = label_of(*slots[i], placements);
     });
-    without_restart(changes, [&] { changes.replace(packed.collider_names, std::move(names)); });
+    without_restart(changes, [&] {
+        changes.replace(packed.collider_names, std::move(names));
+        changes.replace(packed.collider_labels, std::move(labels));
+    });
 
     std::vector<int32_t> planes;
     block_uses_.assign(blocks_.size(), 0);
@@ -210,14 +227,16 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     return colliders;
 }
 
-bool GeometryPacker::patch(const Scene& scene, const Placement& placement, Index node, PackedScene& packed,
-                           PackChanges& changes) {
+bool GeometryPacker::patch(const Scene& scene, const std::vector<Placement>& placements, Index node,
+                           PackedScene& packed, PackChanges& changes) {
     const Node& source = scene.nodes[node];
+    const Placement& placement = placements[node];
     const bool is_shown = placement.visible && has_surface(source);
     const Index index = node_colliders_[node];
     if (index == kNone) return !is_shown;
     Collider collider = vacant_collider(scene);
     ColliderName name = kVacantName;
+    ColliderLabel label{};
     if (is_shown) {
         Use use = use_of(scene, placement, node);
         if (source.shape == Shape::mesh) {
@@ -227,6 +246,7 @@ bool GeometryPacker::patch(const Scene& scene, const Placement& placement, Index
             settle(use, blocks_[use.block].flat_collider == index);
         }
         std::tie(collider, name) = make(use, source, placement, packed);
+        label = label_of(use, placements);
     }
     const Collider& before = packed.colliders[index];
     if ((before.shape == ShapeKind::plane) != (collider.shape == ShapeKind::plane)) return false;
@@ -235,7 +255,10 @@ bool GeometryPacker::patch(const Scene& scene, const Placement& placement, Index
     count_use(before, -1, packed);
     count_use(collider, 1, packed);
     packed.collider_nodes[index] = name.node;
-    without_restart(changes, [&] { changes.set(packed.collider_names, index, name); });
+    without_restart(changes, [&] {
+        changes.set(packed.collider_names, index, name);
+        changes.set(packed.collider_labels, index, label);
+    });
     changes.set(packed.colliders, index, collider);
     changes.colliders.push_back(index);
     return true;
@@ -252,6 +275,14 @@ void GeometryPacker::rewind(PackedScene& packed) {
     packed.vertices.resize(mark_.vertices);
     packed.second_uvs.resize(std::min(packed.second_uvs.size(), 2 * mark_.vertices));
     packed.triangles.resize(mark_.triangles);
+}
+
+size_t GeometryPacker::abandoned_triangles(const Scene& scene) const {
+    std::set<const Mesh*> kept;
+    for (const Node& node : scene.nodes) kept.insert(node.mesh.get());
+    size_t count = 0;
+    for (const auto& known : blocks_of_) count += kept.contains(known.first) ? 0 : known.first->triangles.size();
+    return count;
 }
 
 size_t GeometryPacker::new_triangles(const Scene& scene) const {

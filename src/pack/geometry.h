@@ -1,7 +1,7 @@
 // Colliders, and the meshes that they show.
 //
-// The first time, meshes that are used once are flattened: their vertices are stored in world space. The rest are
-// instances. Nothing is flattened again: a mesh that moves later becomes an instance of the same vertices.
+// The first time, meshes that are used once and stand still are flattened: their vertices are stored in world space.
+// The rest are instances. Nothing is flattened again: a mesh that moves later becomes an instance of the same vertices.
 #pragma once
 
 #include <map>
@@ -20,7 +20,8 @@ public:
     // Packs one node again, in its place among the colliders and with its lights as they were. A node that is hidden
     // leaves that place vacant. Returns false if this takes a `pack`: for a new mesh, or for a collider without a
     // place.
-    bool patch(const Scene& scene, const Placement& placement, Index node, PackedScene& packed, PackChanges& changes);
+    bool patch(const Scene& scene, const std::vector<Placement>& placements, Index node, PackedScene& packed,
+               PackChanges& changes);
 
     // None for a node that has no place among them.
     Index collider_of(Index node) const { return node_colliders_[node]; }
@@ -38,6 +39,9 @@ public:
 
     // The triangles of visible meshes that are not packed yet.
     size_t new_triangles(const Scene& scene) const;
+
+    // Those that are packed, of meshes that the scene no longer has.
+    size_t abandoned_triangles(const Scene& scene) const;
 
     // Those that are packed, but that no collider shows any more.
     size_t unused_triangles() const { return unused_triangles_; }
@@ -60,6 +64,7 @@ private:
     void settle(Use& use, bool may_be_flat) const;
     std::pair<Collider, ColliderName> make(const Use& use, const Node& node, const Placement& placement,
                                            const PackedScene& packed) const;
+    static ColliderLabel label_of(const Use& use, const std::vector<Placement>& placements);
     void count_use(const Collider& collider, int change, PackedScene& packed);
     Index find_block(const MeshRecipe& recipe, const glm::dmat4& to_world);
     void add_blocks(const Scene& scene, const std::vector<Placement>& placements, std::vector<Use>& uses,

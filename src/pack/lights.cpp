@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <glm/matrix.hpp>
 
+#include "kernels/geometry/placement.h"
+#include "kernels/lights/lights.h"
 #include "kernels/shading/texture.h"
 #include "pack/distribution.h"
 
@@ -23,10 +25,7 @@ bool is_shown(const SceneLight& light, const std::vector<Placement>& placements)
 
 // From where its vertices are stored.
 glm::dmat4 stored_to_world(const Collider& collider) {
-    glm::dmat4 matrix(1);
-    for (int i = 0; i < 12 && (collider.flags & kColliderFlattened) == 0; ++i)
-        matrix[i % 4][i / 4] = collider.to_world[i];
-    return matrix;
+    return (collider.flags & kColliderFlattened) == 0 ? from_rows(collider.to_world) : glm::dmat4(1);
 }
 
 bool is_in_same_place(const Collider& a, const Collider& b) {
@@ -188,7 +187,7 @@ void LightPacker::move_lights(Edit& edit, Index index, Emitter& emitter) {
     const glm::dmat4 motion = stored_to_world(collider) * inverse(stored_to_world(emitter.built));
     const glm::dmat4 back = inverse(motion);
     MovedLights moved{};
-    for (int i = 0; i < 12; ++i) moved.to_built[i] = static_cast<float>(back[i % 4][i / 4]);
+    store_rows(moved.to_built, back);
     for (int i = 0; i < 9; ++i) moved.normal_to_built[i] = static_cast<float>(motion[i / 3][i % 3]);
     for (int32_t i = 0; i < std::ssize(emitter.subtrees); ++i) {
         moved.child = emitter.built_subtrees[i].child;
@@ -256,24 +255,14 @@ Features LightPacker::features(const PackedScene& packed) const {
     return (surface_lights_ > 0 ? kSurfaceLights : 0U) | (packed.moved_lights.empty() ? 0U : kMovedLights);
 }
 
-// Local and distant lights get half of the samples each. Distant ones share theirs by the root of their irradiance,
-// so that a sky is not starved beside its sun: in the shade it is all there is.
 void LightPacker::share_samples(const PackedEnvironment& environment, PackedScene& packed, PackChanges& changes) const {
     std::vector<Light> suns;
     if (environment.sun) suns.push_back(*environment.sun);
     for (const auto& entry : suns_) suns.push_back(entry.second);
     std::erase_if(suns, [](const Light& sun) { return to_vec3(sun.intensity) == vec3(0); });
-    const auto weight_of = [](const Light& sun) { return sqrtf(average(to_vec3(sun.intensity))); };
-    float total = sqrtf(environment.irradiance);
-    for (const Light& sun : suns) total += weight_of(sun);
-    const float local = packed.light_tree.empty() ? 0 : (total > 0 ? 0.5f : 1);
-    EnvironmentLight light = environment.light;
-    if (total > 0) {
-        light.probability = (1 - local) * sqrtf(environment.irradiance) / total;
-        for (Light& sun : suns) sun.probability = (1 - local) * weight_of(sun) / total;
-    }
-    changes.affects_picture |= !same_bytes(std::exchange(packed.constants.environment, light), light);
-    packed.constants.local_light_probability = local;
+    const EnvironmentLight before = std::exchange(packed.constants.environment, environment.light);
+    share_light_samples(packed.constants, !packed.light_tree.empty(), environment.irradiance, std::span(suns));
+    changes.affects_picture |= !same_bytes(packed.constants.environment, before);
     changes.replace(packed.suns, std::move(suns));
 }
 

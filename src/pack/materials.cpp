@@ -144,7 +144,7 @@ private:
         constexpr uint32_t kLayerSlots = 1u << kSlotBump | 1u << kSlotSpecular | 1u << kSlotSpecularColor;
         const auto if_flag = [&](uint32_t flags, Features wanted) { return (m_.flags & flags) != 0 ? wanted : 0; };
         Features needed = if_flag(kMaterialConductor | kMaterialUnlit | kMaterialBumpShadowing, kLayers) |
-                          if_flag(kMaterialSolid, kSolids | kLayers) |
+                          if_flag(kMaterialSolid, kSolids | kLayers) | if_flag(kMaterialHiddenBack, kGloss) |
                           if_flag(kMaterialBoundary | kMaterialPane, kBoundaries);
         if (has_lobes_ || (m_.texture_mask & kLayerSlots) != 0) needed |= kLayers;
         if (m_.specular != 0 || m_.metallic != 0 || (m_.texture_mask & ~kMatteSlots) != 0) needed |= kGloss;

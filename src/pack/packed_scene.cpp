@@ -12,6 +12,7 @@ std::vector<SceneBuffer> buffers_of(const PackedScene& packed) {
     static const std::vector<ShadingTables> tables(1, shading_tables());
     return {{"colliders", packed.colliders, &SceneView::colliders},
             {"collider names", packed.collider_names, &SceneView::collider_names},
+            {"collider labels", packed.collider_labels, &SceneView::collider_labels},
             {"materials", packed.materials, &SceneView::materials},
             {"texture structs", packed.textures, &SceneView::textures},
             {"vertices", packed.vertices, &SceneView::vertices},

@@ -40,6 +40,7 @@ struct PackedScene {
     SceneConstants constants;
     std::vector<Collider> colliders;
     std::vector<ColliderName> collider_names;
+    std::vector<ColliderLabel> collider_labels;
     std::vector<Material> materials;
     std::vector<Texture> textures;
     std::vector<TexelBuffer> texel_buffers;
@@ -90,6 +91,11 @@ PackedScene pack_scene(const Scene& scene, Warnings& warnings);
 
 // Takes a camera in world space.
 Camera pack_camera(const SceneCamera& camera, glm::ivec2 size);
+
+// It looks along -Z, with +Y up.
+inline glm::dmat4 camera_to_world(const Camera& camera) {
+    return {vec4(camera.frame.x, 0), vec4(camera.frame.y, 0), vec4(camera.frame.z, 0), vec4(camera.position, 1)};
+}
 
 // Throws, naming the element and field, unless every index and offset is in range. With `changes`, what was
 // valid before and cannot have been spoilt is left out.

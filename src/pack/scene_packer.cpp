@@ -50,15 +50,19 @@ bool are_many(size_t nodes, const Scene& scene) { return nodes > 1024 + scene.no
 Camera pack_camera(const SceneCamera& camera, glm::ivec2 size) {
     const vec3 back = unit(camera.position - camera.target);
     const vec3 right = camera_right(camera);
+    const bool is_distorted = can_be_calibrated(camera) && (camera.distortion != Distortion() || camera.skew != 0);
     return {camera.projection,
             camera.position,
             {camera.mirrored ? -right : right, cross(back, right), back},
             half_picture(camera, size),
             lens_radius(camera),
             camera.focus > 0 ? camera.focus : length(camera.target - camera.position),
-            2.0f * camera.shift * half_picture(camera, size),
+            2.0f * picture_shift(camera, size) * half_picture(camera, size),
             camera.near_clip,
-            camera.far_clip > 0 ? camera.far_clip : kFar};
+            camera.far_clip > 0 ? camera.far_clip : kFar,
+            is_distorted,
+            is_distorted ? camera.skew : 0,
+            camera.distortion};
 }
 
 // Settings, camera and fog.
@@ -66,6 +70,7 @@ void ScenePacker::pack_view(const Scene& scene, std::span<const Index> edited_no
     const PathSettings settings = pack_settings(scene.render);
     changes_.affects_picture |= std::exchange(packed_.settings, settings) != settings;
     packed_.size = scene.render.size;
+    packed_.constants.label_alpha = scene.render.label_alpha;
     if (camera_ >= std::ssize(scene.cameras) || scene.cameras[camera_].name != scene.render.camera)
         camera_ = active_camera(scene);
     packed_.camera = pack_camera(in_world(scene.cameras.at(camera_), placements_.placements()), scene.render.size);
@@ -170,7 +175,7 @@ bool ScenePacker::patch(const Scene& scene, const SceneEdits& edits, Warnings& w
     for (const Index node : std::set(nodes.begin(), nodes.end())) {
         const Index index = geometry_.collider_of(node);
         if (index != kNone) colliders.push_back({index, packed_.colliders[index]});
-        if (!geometry_.patch(scene, placements[node], node, packed_, changes_)) return false;
+        if (!geometry_.patch(scene, placements, node, packed_, changes_)) return false;
         if (index != kNone) features_.update_collider(packed_, index);
     }
     lights_.patch(scene, placements, indices_in(*affected, Section::light), colliders, packed_, changes_);

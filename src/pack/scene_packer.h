@@ -34,6 +34,7 @@ public:
     void forget_changes() { changes_ = {}; }
 
     const GeometryPacker& geometry() const { return geometry_; }
+    const PackedEnvironment& environment() const { return packed_environment_; }
 
     // Whether packing afresh would render faster or take less memory.
     bool is_untidy() const { return geometry_.is_untidy() || lights_.is_untidy(); }

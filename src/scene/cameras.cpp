@@ -8,11 +8,20 @@ namespace {
 
 // Along the axis that the field of view spans, at a distance of 1.
 float half_span(const SceneCamera& camera) {
+    if (camera.projection == Projection::fisheye) return 0.5f * glm::radians(camera.fov);
     if (camera.focal_length > 0) return clamp(0.5f * camera.sensor / camera.focal_length, 1e-9f, 1e3f);
     return tanf(0.5f * glm::radians(camera.fov));
 }
 
+vec2 calibrated_size(const SceneCamera& camera, glm::ivec2 size) {
+    return min(camera.calibrated_size.x, camera.calibrated_size.y) > 0 ? camera.calibrated_size : vec2(size);
+}
+
 }  // namespace
+
+bool can_be_calibrated(const SceneCamera& camera) {
+    return camera.projection == Projection::perspective || camera.projection == Projection::fisheye;
+}
 
 Index active_camera(const Scene& scene, const Location& asked_at) {
     std::vector<std::string_view> names;
@@ -46,13 +55,21 @@ vec3 camera_right(const SceneCamera& camera) {
 }
 
 vec2 half_picture(const SceneCamera& camera, glm::ivec2 size) {
+    if (can_be_calibrated(camera) && min(camera.focal_pixels.x, camera.focal_pixels.y) > 0)
+        return glm::clamp(0.5f * calibrated_size(camera, size) / camera.focal_pixels, 1e-9f, 1e3f);
     const vec2 sides = vec2(size) * vec2(camera.pixel_aspect, 1);
     const float spanned[] = {sides.y, sides.x, min(sides.x, sides.y), max(sides.x, sides.y), length(sides)};
     const float half = camera.projection == Projection::orthographic ? 0.5f * camera.view_size : half_span(camera);
     return sides * (half / spanned[static_cast<int>(camera.fov_axis)]);
 }
 
+vec2 picture_shift(const SceneCamera& camera, glm::ivec2 size) {
+    if (!can_be_calibrated(camera) || camera.principal_point == vec2(0)) return camera.shift;
+    return camera.shift + vec2(-1, 1) * ((camera.principal_point + 0.5f) / calibrated_size(camera, size) - 0.5f);
+}
+
 float lens_radius(const SceneCamera& camera) {
+    if (camera.projection == Projection::fisheye) return 0;
     if (camera.f_stop == 0 || camera.projection != Projection::perspective) return camera.aperture;
     const float focal_length = 0.5f * camera.sensor / half_span(camera);
     return min(0.5e-3f * focal_length / camera.f_stop, 1e15f);

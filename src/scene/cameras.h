@@ -17,6 +17,12 @@ vec3 camera_right(const SceneCamera& camera);
 // Half the picture's width and height: at a distance of 1, or in metres if the camera is orthographic.
 vec2 half_picture(const SceneCamera& camera, glm::ivec2 size);
 
+// Of the picture's centre from the axis, to the right and up, in picture widths and heights.
+vec2 picture_shift(const SceneCamera& camera, glm::ivec2 size);
+
+// Whether its intrinsics and distortion count.
+bool can_be_calibrated(const SceneCamera& camera);
+
 // From the f-stop, if there is one.
 float lens_radius(const SceneCamera& camera);
 

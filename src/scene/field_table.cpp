@@ -42,6 +42,7 @@ constexpr FieldMaker<FieldKind::triple, vec3> triple;
 constexpr FieldMaker<FieldKind::extent, vec3> extent;
 constexpr FieldMaker<FieldKind::color, vec3> color;
 constexpr FieldMaker<FieldKind::matrix, glm::mat4> matrix;
+constexpr FieldMaker<FieldKind::distortion, Distortion> distortion;
 constexpr FieldMaker<FieldKind::text, std::string> text;
 constexpr FieldMaker<FieldKind::file, std::filesystem::path> file;
 constexpr FieldMaker<FieldKind::texture, Index> texture;
@@ -164,6 +165,8 @@ const FieldTable& fields_of<RenderSettings>() {
         integer("roulette_start", &R::roulette_start, {1, 16384}, "", "The first bounce that may end a path by chance."),
         choice("tree", &R::tree, {"auto", "quick", "best"},
                "`quick` is built on the GPU, and `best` traces faster. The picture is the same."),
+        starting("Labels", number("label_alpha", &R::label_alpha, {0, 1, true}, "",
+                 "Depth, ids and other labels show a surface from this alpha up.")),
     };
     return table;
 }
@@ -172,12 +175,13 @@ template <>
 const FieldTable& fields_of<SceneCamera>() {
     using C = SceneCamera;
     static const FieldTable table = {
-        choice("type", &C::projection, {"perspective", "orthographic", "equirectangular"}, "Projection."),
+        choice("type", &C::projection, {"perspective", "orthographic", "equirectangular", "fisheye"},
+               "Projection. The fisheye is OpenCV's, which is equidistant."),
         node("parent", &C::parent, "The node whose space the camera is placed in."),
         vector("position", &C::position, kAny, "m", "Where the lens is."),
         vector("target", &C::target, kAny, "m", "The point in the middle of the picture."),
         vector("up", &C::up, kNotZero, "", "Towards the top of the picture."),
-        implying(use_fov, number("fov", &C::fov, {0, 179, true}, "degrees", "Field of view of a perspective camera.")),
+        implying(use_fov, number("fov", &C::fov, {0, 179, true}, "degrees", "Field of view of a perspective camera or a fisheye.")),
         implying(span_longer_side, number("focal_length", &C::focal_length, {0, 1e6}, "mm",
                  "In place of `fov`. Implies `fov_axis = \"longer\"`. 0: off.")),
         number("sensor", &C::sensor, {0, 1e6, true}, "mm", "The sensor's size, for `focal_length` and `f_stop`."),
@@ -194,6 +198,15 @@ const FieldTable& fields_of<SceneCamera>() {
         number("pixel_aspect", &C::pixel_aspect, {1e-3, 1e3}, "", "A pixel's width over its height, which is fy / fx."),
         number("near_clip", &C::near_clip, kNotNegative, "m", "The camera sees nothing nearer than this along its axis."),
         number("far_clip", &C::far_clip, kNotNegative, "m", "Nor anything farther. 0: off."),
+        starting("Calibration", pair("focal_pixels", &C::focal_pixels, {0, 1e9}, "pixels",
+                 "OpenCV's fx and fy, in place of `fov`. 0: off.")),
+        pair("principal_point", &C::principal_point, {-1e9, 1e9}, "pixels",
+             "Its cx and cy, where pixel centres are at whole numbers. 0: the middle."),
+        pair("calibrated_size", &C::calibrated_size, {0, 1e9}, "pixels",
+             "The picture's size that those hold for. 0: whichever it has."),
+        number("skew", &C::skew, {-1, 1}, "", "The camera matrix's second number, over fx."),
+        distortion("distortion", &C::distortion, {-1e9, 1e9}, "",
+                   "OpenCV's k1, k2, p1, p2, k3 and so on. Of a fisheye, k1 to k4."),
     };
     return table;
 }
@@ -371,6 +384,11 @@ const FieldTable& fields_of<Node>() {
         flag("holdout", &Node::holdout, "The camera sees a transparent hole in its place."),
         flag("shadow_catcher", &Node::shadow_catcher,
                  "The camera sees the backdrop in its place, with the shadows on it."),
+        starting("Labels", integer("instance_id", &Node::instance_id, {0, 1 << 24}, "",
+                 "Also that of its descendants. 0: an ancestor's, or else a number of its own.")),
+        integer("semantic_id", &Node::semantic_id, {0, 1 << 24}, "", "Its class, and its descendants'. 0: its parent's."),
+        integer("trace_mask", &Node::trace_mask, {0, 255}, "",
+                "The library's `trace` hits it only with a mask that shares a bit with this and its ancestors'."),
     };
     return table;
 }

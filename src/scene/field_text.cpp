@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <span>
 
 namespace blitray {
 namespace {
@@ -55,6 +56,11 @@ std::string field_text(const Field& field, const void* storage, const Scene& sce
             const glm::mat4& m = stored<glm::mat4>(storage);
             const auto row = [&](int r) { return list_text(vec4(m[0][r], m[1][r], m[2][r], m[3][r])); };
             return fmt::format("[{}, {}, {}]", row(0), row(1), row(2));
+        }
+        case FieldKind::distortion: {
+            std::span<const float> numbers = stored<Distortion>(storage).coefficients;
+            while (!numbers.empty() && numbers.back() == 0) numbers = numbers.first(numbers.size() - 1);
+            return fmt::format("[{}]", fmt::join(numbers, ", "));
         }
         case FieldKind::choice: {
             int32_t choice = 0;

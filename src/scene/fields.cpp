@@ -122,6 +122,15 @@ public:
         return m;
     }
 
+    Distortion distortion(const Value& value) const {
+        constexpr std::string_view kExpected = "a list of up to 14 numbers";
+        const auto& items = expect<Value::List>(value, kExpected);
+        Distortion result;
+        if (items.size() > std::size(result.coefficients)) refuse(value, kExpected);
+        for (size_t i = 0; i < items.size(); ++i) result.coefficients[i] = static_cast<float>(number(items[i]));
+        return result;
+    }
+
     int32_t choice(const Value& value, const std::vector<std::string_view>& choices, std::string_view what) const {
         const std::string& text =
             expect<std::string>(value, fmt::format("one of \"{}\"", fmt::join(choices, "\", \"")));
@@ -234,6 +243,7 @@ void assign_field(const Field& field, void* storage, const Value& value, const A
         case FieldKind::extent: return put(storage, parse.extent(value));
         case FieldKind::color: return put(storage, parse.color(value));
         case FieldKind::matrix: return put(storage, parse.matrix(value));
+        case FieldKind::distortion: return put(storage, parse.distortion(value));
         case FieldKind::choice: {
             const int32_t choice = parse.choice(value, field.choices, field.key);
             memcpy(storage, &choice, sizeof choice);

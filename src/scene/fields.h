@@ -21,6 +21,7 @@ enum class FieldKind {
     extent,        // vec3; also [x, z]
     color,         // vec3; also a grey level or "#rrggbb"
     matrix,        // mat4
+    distortion,    // Distortion; the last of its numbers may be left out
     choice,        // an enum of 32 bits
     text,          // string
     file,          // path

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <glm/gtc/matrix_transform.hpp>
+#include "scene/items.h"
 
 namespace blitray {
 namespace {
@@ -40,6 +41,8 @@ dmat4 local_matrix(const Node& node) {
            dmat4(node.matrix);
 }
 
+dmat4 stretch_of(const Node& node) { return glm::scale(dmat4(1), dvec3(node.scale)) * dmat4(node.matrix); }
+
 void set_transform(Node& node, const dmat4& matrix) {
     glm::dmat3 axes(matrix);
     dvec3 scale(length(axes[0]), length(axes[1]), length(axes[2]));
@@ -64,7 +67,12 @@ void set_transform(Node& node, const dmat4& matrix) {
     node.scale = scale;
 }
 
-Placement place_under(const Placement& parent, const Node& node) {
+Placement place_under(const Placement& parent, const Node& node, Index index) {
+    const bool is_model = !node.file.empty();
+    const bool is_part = node.instance_id == 0 && (parent.instance_rule == InstanceRule::this_one ||
+                                                   (parent.instance_rule != InstanceRule::its_own && !is_model));
+    const InstanceRule own_rule = is_model ? InstanceRule::this_unless_a_model : InstanceRule::its_own;
+    const int own_id = node.instance_id != 0 ? node.instance_id : (node.serial != 0 ? node.serial : index + 1);
     return {parent.to_world * local_matrix(node),
             node.material != kNone ? node.material : parent.material,
             parent.smooth || node.smooth,
@@ -73,7 +81,12 @@ Placement place_under(const Placement& parent, const Node& node) {
             parent.casts_shadow && node.casts_shadow && !node.camera_only,
             parent.camera_only || node.camera_only,
             parent.holdout || node.holdout,
-            parent.shadow_catcher || node.shadow_catcher};
+            parent.shadow_catcher || node.shadow_catcher,
+            is_part ? parent.instance_rule : (node.instance_id != 0 ? InstanceRule::this_one : own_rule),
+            is_part ? parent.instance : index,
+            is_part ? parent.instance_id : own_id,
+            node.semantic_id != 0 ? node.semantic_id : parent.semantic_id,
+            parent.trace_mask & node.trace_mask};
 }
 
 std::vector<Placement> place_nodes(const Scene& scene) {
@@ -91,7 +104,8 @@ std::vector<Placement> place_nodes(const Scene& scene) {
         }
         for (; !chain.empty(); chain.pop_back()) {
             const Node& node = scene.nodes[chain.back()];
-            placements[chain.back()] = place_under(node.parent == kNone ? Placement{} : placements[node.parent], node);
+            placements[chain.back()] =
+                place_under(node.parent == kNone ? Placement{} : placements[node.parent], node, chain.back());
             states[chain.back()] = State::placed;
         }
     }
@@ -126,6 +140,31 @@ Bounds NodeBounds::of(const Node& node, const Placement& placement) {
     const auto [entry, is_new] = meshes_.try_emplace(node.mesh);
     if (is_new) entry->second = mesh_bounds(*node.mesh);
     return transformed(entry->second, placement.to_world);
+}
+
+Bounds tight_bounds(const Scene& scene, const std::vector<Placement>& placements, Index top) {
+    const std::set<Item> beneath = top == kNone ? std::set<Item>() : with_descendants(scene, {{Section::node, top}});
+    Bounds bounds;
+    for (Index i = 0; i < std::ssize(scene.nodes); ++i) {
+        const Node& node = scene.nodes[i];
+        const dmat4& to_world = placements[i].to_world;
+        if (!placements[i].visible || !has_surface(node) || (top != kNone && !beneath.contains({Section::node, i})))
+            continue;
+        if (node.shape == Shape::sphere) {
+            const dmat4 rows = transpose(to_world);
+            const dvec3 reach =
+                dvec3(length(dvec3(rows[0])), length(dvec3(rows[1])), length(dvec3(rows[2]))) * double{node.radius};
+            bounds.grow(Bounds{dvec3(to_world[3]) - reach, dvec3(to_world[3]) + reach});
+        } else if (node.shape != Shape::mesh) {
+            bounds.grow(NodeBounds().of(node, placements[i]));
+        } else {
+            for (const glm::uvec3& triangle : node.mesh->triangles) {
+                for (int c = 0; c < 3; ++c)
+                    bounds.grow(vec3(to_world * glm::dvec4(node.mesh->positions[triangle[c]], 1)));
+            }
+        }
+    }
+    return bounds;
 }
 
 Bounds scene_bounds(const Scene& scene, const std::vector<Placement>& placements) {

@@ -31,8 +31,14 @@ Bounds transformed(const Bounds& bounds, const glm::dmat4& matrix);
 
 glm::dmat4 local_matrix(const Node& node);
 
+// The part of that which its position and rotation leave: its scale and matrix.
+glm::dmat4 stretch_of(const Node& node);
+
 // As position, rotation and scale where that is exact, otherwise as a matrix.
 void set_transform(Node& node, const glm::dmat4& matrix);
+
+// Whose instance a descendant without an id is a part of.
+enum class InstanceRule : uint8_t { its_own, this_unless_a_model, this_one };
 
 struct Placement {
     glm::dmat4 to_world{1};
@@ -44,9 +50,14 @@ struct Placement {
     bool camera_only = false;
     bool holdout = false;
     bool shadow_catcher = false;
+    InstanceRule instance_rule = InstanceRule::its_own;
+    Index instance = kNone;  // the node that it is a part of, or itself
+    int instance_id = 0;
+    int semantic_id = 0;
+    uint32_t trace_mask = ~0U;
 };
 
-Placement place_under(const Placement& parent, const Node& node);
+Placement place_under(const Placement& parent, const Node& node, Index index);
 
 // One for each node. Throws if a node is its own ancestor.
 std::vector<Placement> place_nodes(const Scene& scene);
@@ -79,6 +90,9 @@ public:
 private:
     std::unordered_map<std::shared_ptr<const Mesh>, Bounds> meshes_;
 };
+
+// From the vertices themselves, of what is visible beneath a node and of that; or of all, without one.
+Bounds tight_bounds(const Scene& scene, const std::vector<Placement>& placements, Index top = kNone);
 
 // Of all that is visible, except unbounded planes.
 Bounds scene_bounds(const Scene& scene, const std::vector<Placement>& placements);

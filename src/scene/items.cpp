@@ -54,10 +54,13 @@ bool light_uses(LightType type, std::string_view key) {
 }
 
 bool camera_uses(Projection projection, std::string_view key) {
-    if (is_among(key, {"fov", "focal_length", "sensor", "f_stop"})) return projection == Projection::perspective;
+    const bool is_perspective = projection == Projection::perspective;
+    if (is_among(key, {"focal_length", "sensor", "f_stop"})) return is_perspective;
+    if (is_among(key, {"fov", "focal_pixels", "principal_point", "calibrated_size", "skew", "distortion"}))
+        return is_perspective || projection == Projection::fisheye;
+    if (is_among(key, {"aperture", "focus"})) return is_perspective || projection == Projection::orthographic;
     if (key == "view_size") return projection == Projection::orthographic;
-    return !is_among(key, {"fov_axis", "aperture", "focus", "shift", "pixel_aspect"}) ||
-           projection != Projection::equirectangular;
+    return !is_among(key, {"fov_axis", "shift", "pixel_aspect"}) || projection != Projection::equirectangular;
 }
 
 bool texture_uses(Pattern pattern, std::string_view key) {
@@ -166,6 +169,7 @@ FieldValue get_field(const Scene& scene, Item item, const Field& field) {
         case FieldKind::extent:
         case FieldKind::color: return load<vec3>(storage);
         case FieldKind::matrix: return load<glm::mat4>(storage);
+        case FieldKind::distortion: return load<Distortion>(storage);
         case FieldKind::text: return load<std::string>(storage);
         case FieldKind::file: return load<std::filesystem::path>(storage);
         case FieldKind::scalar_input: return load<ScalarInput>(storage);
@@ -208,8 +212,8 @@ std::optional<Item> reference_in(const Scene& scene, Item item, const Field& fie
     return index == nullptr ? std::nullopt : std::optional(Item{section, *index});
 }
 
-void erase_items(Scene& scene, const std::set<Item>& items) {
-    std::map<Section, std::vector<Index>> new_indices;
+Renumbering erase_items(Scene& scene, const std::set<Item>& items) {
+    Renumbering new_indices;
     for (const Section section : kListSections) {
         with_list(scene, section, [&](auto& list) {
             std::decay_t<decltype(list)> kept;
@@ -232,6 +236,7 @@ void erase_items(Scene& scene, const std::set<Item>& items) {
     });
     for (Node& node : scene.nodes) renumber(Section::material, node.imported_material);
     for (RemovedItem& removed : scene.removed) renumber(Section::node, removed.importer);
+    return new_indices;
 }
 
 bool is_relevant(const Scene& scene, Item item, std::string_view key) {

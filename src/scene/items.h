@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <set>
 
 #include "scene/fields.h"
@@ -56,7 +57,7 @@ std::set<Item> with_descendants(const Scene& scene, std::set<Item> items);
 
 // A field's value, as the type that FieldKind names. Choices and references are ints.
 using FieldValue = std::variant<bool, int, float, vec2, glm::ivec2, vec3, glm::mat4, std::string, std::filesystem::path,
-                                ScalarInput, ColorInput>;
+                                ScalarInput, ColorInput, Distortion>;
 
 struct FieldEdit {
     Item item;
@@ -74,8 +75,11 @@ std::vector<FieldEdit> differences(const Scene& before, const Scene& after);
 // The item that a field refers to, if it can refer to any. Its index may be none.
 std::optional<Item> reference_in(const Scene& scene, Item item, const Field& field);
 
+// For each section, what each index has become.
+using Renumbering = std::map<Section, std::vector<Index>>;
+
 // What referred to them refers to nothing.
-void erase_items(Scene& scene, const std::set<Item>& items);
+Renumbering erase_items(Scene& scene, const std::set<Item>& items);
 
 // Whether a field means anything as the item now is, as a radius does not for a box.
 bool is_relevant(const Scene& scene, Item item, std::string_view key);

@@ -33,6 +33,12 @@ Model::Model(Scene model, const std::string& prefix, Index importer, Scene& scen
     }
 }
 
+void Model::renumber_materials(std::span<const Index> new_indices) {
+    for (Node& node : nodes_) {
+        if (node.imported_material != kNone) node.imported_material = new_indices[node.imported_material];
+    }
+}
+
 void Model::instantiate(Index parent, Scene& scene, SceneNames& names) const {
     const auto first_node = static_cast<Index>(scene.nodes.size());
     const std::string prefix = scene.nodes[parent].name + "/";

@@ -1,6 +1,7 @@
 // Placing an imported model in a scene, as many times as wanted.
 #pragma once
 
+#include <span>
 #include "scene/names.h"
 
 namespace blitray {
@@ -12,6 +13,9 @@ public:
 
     // Adds the model's nodes and lights beneath `parent`, named "parent/name". Meshes are shared.
     void instantiate(Index parent, Scene& scene, SceneNames& names) const;
+
+    // After the scene's materials have got these new indices.
+    void renumber_materials(std::span<const Index> new_indices);
 
     // Of one instance.
     size_t item_count() const { return nodes_.size() + lights_.size(); }

@@ -47,12 +47,13 @@ std::optional<SceneEdits> PlacementCache::follow(const Scene& scene, const Scene
         pending.pop_back();
         if (item.section != Section::node) continue;
         const Node& node = scene.nodes[item.index];
-        placements_[item.index] = place_under(node.parent == kNone ? Placement{} : placements_[node.parent], node);
+        placements_[item.index] =
+            place_under(node.parent == kNone ? Placement{} : placements_[node.parent], node, item.index);
         for (size_t i = first_child_[item.index]; i < first_child_[item.index + 1]; ++i)
             pending.push_back(children_[i]);
     }
     std::ranges::sort(affected.items);
-    affected.items.erase(std::ranges::unique(affected.items).begin(), affected.items.end());
+    affected.items.erase(std::unique(affected.items.begin(), affected.items.end()), affected.items.end());
     return affected;
 }
 

@@ -11,6 +11,7 @@
 
 #include <glm/mat4x4.hpp>
 
+#include "kernels/geometry/lens.h"
 #include "kernels/options.h"
 #include "scene/error.h"
 #include "scene/image.h"
@@ -28,12 +29,18 @@ enum class Section { render, environment, fog, texture, material, collider, node
 // The keys and list positions that lead to a table or a value of a scene file.
 using KeyPath = std::vector<std::variant<std::string, size_t>>;
 
+class Animator;
+struct Skin;
+
 struct Named {
     std::string name;
     Location origin;                         // where it was defined
     std::shared_ptr<const KeyPath> table{};  // that defines or changes it in a scene file
     std::string imported_as{};               // the name that it came into a scene file with
     Index importer = kNone;                  // the collider that brought it in
+    std::shared_ptr<Animator> animator{};    // of a node or camera whose model has animations or skins
+    Index in_model = kNone;                  // its index in what that gives
+    int serial = 0;                          // of a node: its instance id, unless it has another. 0: 1 + its index
 
     // Where it comes from does not count.
     bool operator==(const Named& other) const { return name == other.name; }
@@ -177,6 +184,7 @@ struct Node : Named {
     std::string scene;
     std::string variant;
     std::shared_ptr<const Mesh> mesh;  // nodes that share one are instances
+    std::shared_ptr<const Skin> skin;  // that poses the mesh
     bool smooth = false;
     Motion motion = Motion::none;  // in the animation that is being played
 
@@ -189,6 +197,10 @@ struct Node : Named {
     bool camera_only = false;
     bool holdout = false;
     bool shadow_catcher = false;
+
+    int instance_id = 0;
+    int semantic_id = 0;
+    int trace_mask = 255;
 
     bool operator==(const Node&) const = default;
 };
@@ -216,6 +228,12 @@ struct SceneCamera : Named {
     float pixel_aspect = 1;
     float near_clip = 0;
     float far_clip = 0;
+    vec2 focal_pixels{0};
+    vec2 principal_point{0};
+    vec2 calibrated_size{0};
+    float skew = 0;
+    Distortion distortion{};
+    bool is_animated = false;  // in the animation that is being played
 
     bool operator==(const SceneCamera&) const = default;
 };
@@ -265,8 +283,6 @@ struct SceneFog {
 
 // ---- The whole ----
 
-enum class ToneMap : int32_t { neutral, agx, aces, none };
-
 enum class AutoExposure : int32_t { off, on, units };
 
 enum class TreeKind : int32_t { automatic, quick, best };
@@ -293,6 +309,7 @@ struct RenderSettings {
     Roulette roulette = Roulette::root;
     int roulette_start = 3;
     TreeKind tree = TreeKind::automatic;
+    float label_alpha = 0.5f;
 };
 
 // A file of another format that a scene file starts from.
@@ -314,8 +331,6 @@ struct ImportedChange {
 struct RemovedItem : Named {
     Section section;
 };
-
-class Animator;
 
 struct Scene {
     std::shared_ptr<Animator> animator;  // of a model that has animations

@@ -12,8 +12,9 @@ namespace blitray {
 namespace {
 
 // Seed and size are parts of their own, and the rest change no sample.
-constexpr std::string_view kUnhashedSettings[] = {"seed",    "size",     "spp",  "time_limit",   "noise",
-                                                  "tonemap", "exposure", "tree", "auto_exposure"};
+constexpr std::string_view kUnhashedSettings[] = {"seed",    "size",     "spp",  "time_limit",    "noise",
+                                                  "tonemap", "exposure", "tree", "auto_exposure", "label_alpha"};
+constexpr std::string_view kLabelKeys[] = {"instance_id", "semantic_id", "trace_mask"};
 
 // Importers set these where 0.1 did not, and mostly to no effect. So they are a part of their own, which its
 // checkpoints lack.
@@ -25,8 +26,9 @@ void mix_fields(uint32_t& own_part, uint32_t& later_part, const Scene& scene, It
     const Index index = item.section == Section::camera ? 0 : item.index;
     mix(own_part, index);
     for (const Field& field : fields_in(item.section)) {
-        const bool changes_no_sample =
-            item.section == Section::render && std::ranges::count(kUnhashedSettings, field.key) > 0;
+        const bool changes_no_sample = item.section == Section::render
+                                           ? std::ranges::count(kUnhashedSettings, field.key) > 0
+                                           : std::ranges::count(kLabelKeys, field.key) > 0;
         if (!field.storage || changes_no_sample || field.kind == FieldKind::file || field.kind == FieldKind::text)
             continue;
         FieldValue value = get_field(scene, item, field);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "film/boxes.h"
 #include "session/parts.h"
 #include "session/room.h"
 
@@ -32,6 +33,18 @@ std::string names_in_sight(const ExrLayer& ids, glm::uvec2 size, const PictureSo
     return fmt::format("{{{}}}", fmt::join(entries, ", "));
 }
 
+// As JSON.
+std::string boxes_text(const std::vector<InstanceBox>& boxes) {
+    std::vector<std::string> entries;
+    entries.reserve(boxes.size());
+    for (const InstanceBox& box : boxes) {
+        entries.push_back(
+            fmt::format(R"({{"instance_id": {}, "semantic_id": {}, "box": [{}, {}, {}, {}], "pixels": {}}})",
+                        box.instance_id, box.semantic_id, box.low.x, box.low.y, box.high.x, box.high.y, box.pixels));
+    }
+    return fmt::format("[{}]", fmt::join(entries, ", "));
+}
+
 }  // namespace
 
 FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, const SamplingPlan& plan,
@@ -56,7 +69,7 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
         return renderer.window_of(renderer.auxiliary().surfaces(view, mean_samples, true, window, gives_up), window);
     };
     const auto attempt = [&](bool is_wanted, std::string_view loss, const std::function<void()>& make) {
-        constexpr size_t kMostBytesPerPixel = sizeof(SurfacePixel);
+        constexpr size_t kMostBytesPerPixel = sizeof(PixelLabels);
         if (!is_wanted) return;
         try {
             if (kMostBytesPerPixel * renderer.film().pixel_count() > device.free_bytes())
@@ -77,6 +90,11 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
                 pass_layer(device, *pass, renderer.pass(*pass, mean_samples, window, gives_up), renderer.size().x,
                            window, is_id ? view.scene.collider_names : DeviceSpan<const ColliderName>());
             if (is_id) header.notes.emplace_back("blitray.ids", names_in_sight(layer, size_of(window), source));
+            if (pass->name == "instance") {
+                header.notes.emplace_back(
+                    "blitray.boxes",
+                    boxes_text(instance_boxes(renderer.window_of(renderer.auxiliary().labels(view), window))));
+            }
             finished.layers.push_back(std::move(layer));
         });
     }

@@ -222,7 +222,7 @@ void make_part(const PartHeader& header, const Film& film, PixelWindow window, F
     finished.layers.push_back(film_layer(film, window));
 }
 
-ExrLayer guide_layer(RowReader<SurfacePixel> guides) { return exr_layer(kGuideChannels, std::move(guides)); }
+ExrLayer guide_layer(const RowReader<SurfacePixel>& guides) { return exr_layer(kGuideChannels, guides); }
 
 size_t most_channels_of_part(bool has_catcher) {
     const FilmChannels channels(has_catcher);

@@ -17,7 +17,7 @@ struct PartHeader {
 void make_part(const PartHeader& header, const Film& film, PixelWindow window, FinishedPicture& finished);
 
 // For denoising after the merge.
-ExrLayer guide_layer(RowReader<SurfacePixel> guides);
+ExrLayer guide_layer(const RowReader<SurfacePixel>& guides);
 
 // Beside those of the picture and its layers.
 size_t most_channels_of_part(bool has_catcher);

@@ -56,7 +56,9 @@ void write_picture(std::ostream& out, const FinishedPicture& finished, ImageForm
         return write_exr(out, finished.header, layers);
     }
     ImageNotes notes = finished.header.notes;
-    std::erase_if(notes, [](const auto& note) { return note.first == "blitray.ids" || note.first == "blitray.part"; });
+    std::erase_if(notes, [](const auto& note) {
+        return note.first == "blitray.ids" || note.first == "blitray.boxes" || note.first == "blitray.part";
+    });
     if (is_linear(format)) {
         out << encode_image(picture.linear_image(), format, notes);
         return;

@@ -13,6 +13,7 @@ struct OutputOptions {
     bool sixteen_bits = false;
     std::optional<Denoiser> denoiser;
 
+    bool has_flow() const { return std::ranges::count(layers, "flow", &Pass::name) > 0; }
     bool has_ids() const { return std::ranges::count(layers, PassType::collider, &Pass::type) > 0; }
 };
 

@@ -40,6 +40,8 @@ void Renderer::update(const BuiltScene& scene, const PackChanges* changes) {
     view_.scene = scene_.view();
     view_.settings = scene.packed.settings;
     if (changes == nullptr) auxiliary_.forget();  // the colliders may be numbered anew
+    auxiliary_.forget_labels();
+    auxiliary_.set_past({});
 }
 
 void Renderer::restart(const Camera& camera, glm::uvec2 size) {
@@ -108,6 +110,7 @@ PassWords Renderer::pass(const Pass& wanted, uint32_t samples, std::optional<Pix
         case PassSource::surfaces:
             return words_of(wanted, auxiliary_.surfaces(view_, samples, false, window, gives_up));
         case PassSource::identities: return words_of(wanted, auxiliary_.identities(view_, gives_up));
+        case PassSource::labels: return words_of(wanted, auxiliary_.labels(view_, gives_up));
         case PassSource::costs: return words_of(wanted, auxiliary_.costs(view_, gives_up));
         case PassSource::picture:
         case PassSource::denoised_picture: break;

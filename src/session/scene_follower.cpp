@@ -29,7 +29,9 @@ bool SceneFollower::is_far_from(const HostScene* copy, const Scene& scene) const
     if (copy == nullptr) return true;
     const size_t added = copy->geometry().new_triangles(scene);
     if (policy_ == Policy::interactive) return added > kMostTrianglesAtOnce;
-    return added > 0 && 2 * (added + copy->geometry().unused_triangles()) > copy->packed().triangles.size();
+    const size_t replaced =
+        added > 0 ? added + copy->geometry().unused_triangles() : copy->geometry().abandoned_triangles(scene);
+    return 2 * replaced > copy->packed().triangles.size();
 }
 
 // Returns false if the scene has to be packed afresh.

@@ -126,18 +126,20 @@ void Sequence::describe_cameras(std::ostream& out, const fs::path& pattern) {
         if (picture % cameras_.size() == 0) placements = place_nodes(scene);
         const SceneCamera view = in_world(scene.cameras[picture % cameras_.size()], placements);
         const Camera camera = pack_camera(view, scene.render.size);
-        const glm::dmat4 to_world(vec4(camera.frame.x, 0), vec4(camera.frame.y, 0), vec4(camera.frame.z, 0),
-                                  vec4(camera.position, 1));
+        const glm::dmat4 to_world = camera_to_world(camera);
         const vec2 focal = 0.5f * vec2(scene.render.size) / camera.half_size;
-        const vec2 centre = (0.5f + view.shift * vec2(-1, 1)) * vec2(scene.render.size);
+        const vec2 centre = (0.5f + picture_shift(view, scene.render.size) * vec2(-1, 1)) * vec2(scene.render.size);
+        const std::string lens = camera.is_distorted ? fmt::format(" \"skew\": {}, \"distortion\": [{}],", camera.skew,
+                                                                   fmt::join(camera.distortion.coefficients, ", "))
+                                                     : "";
         out << (picture > 0 ? ",\n" : "")
             << fmt::format(
                    "    {{\"file\": {}, \"camera\": {}, \"frame\": {}, \"type\": {},\n"
-                   "     \"width\": {}, \"height\": {}, \"fx\": {}, \"fy\": {}, \"cx\": {}, \"cy\": {},\n"
+                   "     \"width\": {}, \"height\": {}, \"fx\": {}, \"fy\": {}, \"cx\": {}, \"cy\": {},{}\n"
                    "     \"camera_to_world\": {},\n     \"world_to_camera\": {}}}",
                    quote(file_for(pattern, picture).string()), quote(view.name), frame_of(picture).value_or(0),
                    quote(find_field(fields_of<SceneCamera>(), "type")->choices[static_cast<size_t>(view.projection)]),
-                   scene.render.size.x, scene.render.size.y, focal.x, focal.y, centre.x, centre.y,
+                   scene.render.size.x, scene.render.size.y, focal.x, focal.y, centre.x, centre.y, lens,
                    matrix_text(to_world), matrix_text(glm::inverse(to_world)));
     }
     out << "\n  ]\n}\n";

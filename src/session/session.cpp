@@ -54,6 +54,10 @@ Scheduler& Session::schedule(const SamplingPlan& plan, Team& team, Fingerprint f
     return *scheduler_;
 }
 
+void Session::measure_flow_from(const Scene& before, const Scene& now) {
+    follower_.renderer()->auxiliary().set_past(pack_past(now, before, follower_.packed()->collider_nodes));
+}
+
 float Session::meter(AutoExposure mode) {
     return metered_exposure(follower_.renderer()->probe(scenes_framing_.camera, scenes_framing_.size), mode);
 }

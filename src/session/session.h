@@ -45,6 +45,9 @@ public:
     uint32_t samples() const { return scheduler_ ? scheduler_->next_sample() : 0; }
     SamplingProgress progress() const { return scheduler_ ? scheduler_->progress() : SamplingProgress(); }
 
+    // `now` is the scene that was followed last. It holds until the next is.
+    void measure_flow_from(const Scene& before, const Scene& now);
+
     // The exposure for the scene's own camera. The film stays as it is.
     float meter(AutoExposure mode);
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "scene/error.h"
+#include "scene/installation.h"
 
 namespace blitray {
 namespace {
@@ -30,9 +31,8 @@ std::unique_ptr<Team> join_team(double patience) {
     // Global, since Open MPI's own plug-ins look for its symbols there.
     void* handle = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
     if (handle == nullptr)
-        throw Error(fmt::format(
-            "this is one of {} processes, but MPI does not load ({}): build it with './run mpi', or give --no-mpi",
-            processes, dlerror()));
+        throw Error(fmt::format("this is one of {} processes, but MPI does not load ({}): {}; or give --no-mpi",
+                                processes, dlerror(), how_to_run("mpi")));
     std::unique_ptr<Team> team(reinterpret_cast<Team* (*)(double)>(dlsym(handle, "blitray_join_mpi"))(patience));
     if (team->size() != processes)
         throw Error(fmt::format("MPI knows {} of the {} processes that were started: try 'srun --mpi=pmix'",

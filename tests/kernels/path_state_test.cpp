@@ -1,4 +1,4 @@
-// Views, time and branches: the state that a path has with kViews, kMotion and kSplitting.
+// Time and branches: the state that a path has with kMotion and kSplitting.
 #include <set>
 
 #include "kernels/integrator/start.h"
@@ -6,30 +6,6 @@
 
 namespace blitray::testing {
 namespace {
-
-TEST(PathState, EachViewOfAFilmHasItsOwnCameraAndWorld) {
-    const PackedScene packed = pack(Scratch().scene("render = { size = [4, 6], filter = 'box' }"));
-    const Renderer renderer(cpu(), packed);
-    std::vector<View> views(3, {{}, packed.camera, 0});
-    for (uint32_t i = 0; i < views.size(); ++i) {
-        views[i].camera = {
-            Projection::orthographic, vec3(10 * i, 0, 0), {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, vec2(2, 1), 0, 1, vec2(0)};
-        views[i].world = 7 + i;
-    }
-    const DeviceArray<View> on_device(cpu(), std::span<const View>(views));
-    RenderView view = renderer.view();
-    view.views = on_device.span();
-    for (uint32_t pixel = 0; pixel < 24; ++pixel) {
-        const uint32_t x = pixel % 4;
-        const uint32_t y = pixel / 4;
-        const Path path = start_path<kViews>(view, x, y, 5);
-        EXPECT_EQ(path.context.view, y / 2);
-        EXPECT_EQ(path.context.world, 7 + y / 2);
-        const uint32_t column = 10 * (y / 2) + x;
-        EXPECT_EQ(floorf(path.ray.origin.x + 2), static_cast<float>(column));
-        EXPECT_EQ(floorf(1 - path.ray.origin.y), static_cast<float>(y % 2));
-    }
-}
 
 TEST(PathState, TimesAreStratifiedAndChangeNoOtherDraw) {
     const Renderer renderer(cpu(), pack(Scratch().scene("render.size = [4, 4]\ncamera.aperture = 0.1")));

@@ -1,5 +1,5 @@
 // What the camera sees: projections, texture mapping, backdrops and visibility, and the opt-in biases.
-#include "film/tone_map.h"
+#include "kernels/film/tone_map.h"
 #include "tests/support/support.h"
 
 namespace blitray::testing {

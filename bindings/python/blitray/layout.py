@@ -11,6 +11,7 @@ Vec2: TypeAlias = Annotated[Sequence[float], ("f4", (2,))]
 Vec3: TypeAlias = Annotated[Sequence[float], ("f4", (3,))]
 Vec4: TypeAlias = Annotated[Sequence[float], ("f4", (4,))]
 Matrix: TypeAlias = Annotated[Sequence[Sequence[float]], ("f4", (3, 4))]
+Coefficients: TypeAlias = Annotated[Sequence[float], ("f4", (14,))]  # those that are left out are 0
 Reserved: TypeAlias = Annotated[Sequence[int], ("u4", (3,))]
 UInt32: TypeAlias = Annotated[int, "u4"]
 UInt64: TypeAlias = Annotated[int, "u8"]
@@ -29,6 +30,7 @@ def _format_of(annotation: Any) -> Any:
 
 def _to_python(annotation: Any, stored: Any) -> Any:
     if stored.ndim > 0:
+        stored = np.trim_zeros(stored, "b") if annotation == Coefficients else stored
         return tuple(_to_python(annotation, part) for part in stored)
     if stored.dtype.kind == "f":
         return float(str(stored))  # the shortest number that is the same float32
@@ -72,7 +74,10 @@ class Struct:
                 try:
                     if column.dtype.kind != "f" and np.asarray(value).dtype.kind not in "iub":
                         raise TypeError("it is no whole number")
-                    column[i] = value
+                    if field.type == Coefficients:
+                        column[i, : np.size(value)] = np.ravel(value)
+                    else:
+                        column[i] = value
                 except (TypeError, ValueError, OverflowError) as error:
                     raise ValueError(f"{cls.__name__}.{field.name} cannot be {value!r}: {error}") from None
         return records

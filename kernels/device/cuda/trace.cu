@@ -1,4 +1,5 @@
 // The trace and shadow stages: persistent warps that take new rays as their lanes run dry (Aila and Laine 2009).
+#include "kernels/device/cuda/launch_batch.h"
 #include "kernels/device/cuda/lockstep.cuh"
 #include "kernels/device/cuda/packet.cuh"
 #include "kernels/media/transmittance.h"
@@ -121,8 +122,12 @@ __global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusabl
         const uint32_t offered = dispenser.take(job.cursor(), __ballot_sync(kAllLanes, idle));
         if (idle && offered < count) {
             index = queue.index(job, offered);
-            traversal.start(scene, stack, job.ray(index));
-            traversal.drop_missed_objects(scene);
+            if constexpr (requires { job.world(index); }) {
+                traversal.start(scene, stack, job.ray(index), job.world(index));
+            } else {
+                traversal.start(scene, stack, job.ray(index));
+                traversal.drop_missed_objects(scene);
+            }
         }
         last = dispenser.passed(count);
         // Without the vote, the compiler works this out again at every step.
@@ -218,7 +223,54 @@ __global__ void __launch_bounds__(kBlockSize)
     }
 }
 
+// A round of a batch, whose rays each have a world.
+struct BatchRound : BatchWavefront {
+    uint32_t round;
+
+    __device__ TracedWorld world_of(uint32_t slot) const {
+        const BatchView& view = views[view_of(slot)];
+        return {view.render.scene.trees.object_root, view.first_collider};
+    }
+};
+
+struct BatchPathJob : BatchRound {
+    __device__ uint32_t count() const { return rounds[round].paths; }
+    __device__ uint32_t& cursor() const { return rounds[round].path_cursor; }
+    __device__ Ray ray(uint32_t i) const { return stream_in(paths[round % 2].rays[i]); }
+    __device__ TracedWorld world(uint32_t i) const { return world_of(paths[round % 2].slots[i]); }
+    __device__ void finish(const SceneView& /*scene*/, uint32_t i, const Hit& hit) const {
+        stream_out(hits[i], {hit.t, hit.u, hit.v, hit.primitive});
+        hit_colliders[i] = hit.collider;
+    }
+};
+
+struct BatchShadowJob : BatchRound {
+    __device__ uint32_t count() const { return rounds[round].shadows; }
+    __device__ uint32_t& cursor() const { return rounds[round].shadow_cursor; }
+    __device__ Ray ray(uint32_t i) const { return stream_in(shadow_rays[i]); }
+    __device__ TracedWorld world(uint32_t i) const { return world_of(shadow_lights[i].slot); }
+    __device__ void finish(const SceneView& /*scene*/, uint32_t i, const Hit& hit) const {
+        if (hit.found()) return;
+        const SlotLight light = fetch(shadow_lights[i]);
+        add_to_slot(slots[light.slot], light.radiance);
+    }
+};
+
+template <Query Kind, class Job>
+cudaError_t launch_round(Launcher launcher, const SceneView& all, const Job& job) {
+    return (all.trees.may_refuse_hits ? launch_kernels<Kind, true, true, Job>
+                                      : launch_kernels<Kind, true, false, Job>)(launcher, all, job);
+}
+
 }  // namespace
+
+cudaError_t launch_batch_trace(Launcher launcher, const SceneView& all, const BatchWavefront& w, uint32_t round) {
+    return launch_round<Query::closest_hit>(launcher, all, BatchPathJob{{w, round}});
+}
+
+cudaError_t launch_batch_shadows(Launcher launcher, const SceneView& all, const BatchWavefront& w, uint32_t round) {
+    return launch_round<Query::any_hit>(launcher, all, BatchShadowJob{{w, round}});
+}
 
 cudaError_t launch_trace_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront) {
     return launch_job<Query::closest_hit>(launcher, scene, PathJob{wavefront});

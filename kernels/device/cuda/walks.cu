@@ -1,7 +1,7 @@
 // Jobs that trace rays outside a render. The host has the trace stage answer a queue between two of these kernels.
 #include "kernels/device/cuda/warp.cuh"
-#include "kernels/integrator/auxiliary.h"
 #include "kernels/integrator/camera_solids.h"
+#include "kernels/integrator/labels.h"
 
 namespace blitray {
 namespace {
@@ -67,6 +67,7 @@ cudaError_t launch_continue_walks(Launcher launcher, const Job& job, DeviceSpan<
     template cudaError_t launch_continue_walks(Launcher, const Job&, DeviceSpan<uint8_t>, WalkQueue,         \
                                                DeviceSpan<const Hit>, WalkQueue, DeviceSpan<uint32_t>);
 BLITRAY_INSTANTIATE(IdentityJob)
+BLITRAY_INSTANTIATE(LabelJob)
 BLITRAY_INSTANTIATE(SurfaceJob)
 BLITRAY_INSTANTIATE(SolidsJob)
 

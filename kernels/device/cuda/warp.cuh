@@ -59,6 +59,13 @@ __device__ __forceinline__ vec3 arrived(const SceneView& scene, const Wavefront&
     return share.x + share.y + share.z > 0 ? light.radiance * vec3(share.x, share.y, share.z) : vec3(0);
 }
 
+// Atomic only so that the thread need not wait for the slot's old value.
+__device__ __forceinline__ void add_to_slot(Float4& slot, vec3 radiance) {
+    atomicAdd(&slot.x, radiance.x);
+    atomicAdd(&slot.y, radiance.y);
+    atomicAdd(&slot.z, radiance.z);
+}
+
 // Launches as many blocks as run at once. The kernels loop over queues whose length only the device
 // knows.
 template <class... Parameters, class... Arguments>

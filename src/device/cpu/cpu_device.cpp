@@ -10,11 +10,12 @@
 #include <tbb/task_arena.h>
 
 #include "device/cpu/cpu_paths.h"
+#include "device/cpu/cpu_queue.h"
 #include "device/cpu/cpu_tracer.h"
 #include "device/device.h"
 #include "kernels/device/traversal_cost.h"
-#include "kernels/integrator/auxiliary.h"
 #include "kernels/integrator/camera_solids.h"
+#include "kernels/integrator/labels.h"
 #include "scene/error.h"
 #include "scene/host_memory.h"
 
@@ -110,6 +111,8 @@ public:
         return {seconds_since(start), first_bad};
     }
 
+    WorkQueue& queue() override { return *queue_; }
+
 private:
     void run_job(const PixelJob& job, glm::uvec2 size, const GivesUp& gives_up) override {
         std::visit([&](const auto& typed) { run_pixels(typed, size.x * size.y, gives_up); }, job);
@@ -139,6 +142,7 @@ private:
     void prepare_to_borrow(const void* /*pointer*/, size_t /*bytes*/, const std::string& name) override {
         throw Error(name + " is given as device memory, but this renderer runs on the CPU");
     }
+    void require_own(const void* /*pointer*/, size_t /*bytes*/, const std::string& /*name*/) override {}
     // Rays read large arrays at random, which is faster with fewer, larger pages.
     void* allocate(size_t bytes) override {
         void* pointer = nullptr;
@@ -152,6 +156,7 @@ private:
 
     tbb::task_arena arena_;
     CpuForm form_;
+    std::unique_ptr<WorkQueue> queue_ = make_cpu_queue(arena_, form_);
 };
 
 }  // namespace

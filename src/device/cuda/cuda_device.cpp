@@ -5,6 +5,7 @@
 #include "device/cuda/cuda_driver.h"
 #include "device/cuda/cuda_errors.h"
 #include "device/cuda/cuda_pool.h"
+#include "device/cuda/cuda_queue.h"
 #include "device/cuda/cuda_walks.h"
 #include "device/device.h"
 #include "kernels/device/cuda/launch.h"
@@ -42,6 +43,7 @@ public:
         batches_.emplace(*this, card_, launcher());
         walks_.emplace(*this, card_, launcher(), *batches_);
         pool_.emplace(*this, card_);
+        queue_ = make_cuda_queue(*this, card_, stream_.get());
     }
 
     std::string id() const override { return fmt::format("cuda:{}", index_); }
@@ -64,6 +66,11 @@ public:
     TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) override {
         select();
         return batches_->trace(scene, query, batch);
+    }
+
+    WorkQueue& queue() override {
+        select();
+        return *queue_;
     }
 
     QuickBuild tree_builder() const override {
@@ -95,9 +102,12 @@ private:
         check(cudaMemGetInfo(&free, &total), &card_);
         return free;
     }
-    void prepare_to_borrow(const void* pointer, size_t bytes, const std::string& name) override {
+    void require_own(const void* pointer, size_t bytes, const std::string& name) override {
         select();
         require_gpu_memory(pointer, bytes, index_, name);
+    }
+    void prepare_to_borrow(const void* pointer, size_t bytes, const std::string& name) override {
+        require_own(pointer, bytes, name);
         check(cudaDeviceSynchronize(), &card_);  // the caller may still be writing to it, on any stream
     }
     void* allocate(size_t bytes) override {
@@ -124,6 +134,7 @@ private:
     std::optional<CudaBatches> batches_;
     std::optional<CudaWalks> walks_;
     std::optional<CudaPool> pool_;
+    std::unique_ptr<WorkQueue> queue_;
 };
 
 }  // namespace

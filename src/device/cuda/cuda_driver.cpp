@@ -64,7 +64,7 @@ void require_gpu_memory(const void* pointer, size_t bytes, int gpu, const std::s
     if (facts.type != kDeviceMemoryType && facts.is_managed == 0)
         throw Error(fmt::format("{} is given as device memory, but points to the host's or to nothing", name));
     if (facts.is_managed == 0 && facts.gpu != gpu)
-        throw Error(fmt::format("{} is on cuda:{}, and this renderer on cuda:{}", name, facts.gpu, gpu));
+        throw Error(fmt::format("{} is on cuda:{}, and blitray on cuda:{}", name, facts.gpu, gpu));
     // An allocator may reserve a range, and map it in pieces.
     size_t mapped = 0;
     while (mapped < bytes && first + mapped < facts.start + facts.size) {

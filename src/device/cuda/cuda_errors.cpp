@@ -20,20 +20,21 @@ std::string explain(CudaProblem problem, const CudaFacts& facts) {
             "one",
             card, facts.compute_capability / 10, facts.compute_capability % 10);
     }
+    const char* build = facts.is_packaged ? "build blitray from its sources" : "build";
     switch (problem) {
         case CudaProblem::driver_missing_or_old:
         case CudaProblem::ptx_too_new:
             return fmt::format(
                 "the NVIDIA driver for {} supports CUDA {}, and this blitray was built with CUDA {}: update the "
-                "driver, or build with CUDA Toolkit {}",
-                card, driver, runtime, driver);
+                "driver, or {} with CUDA Toolkit {}",
+                card, driver, runtime, build, driver);
         case CudaProblem::no_device: return "the NVIDIA driver sees no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES";
         case CudaProblem::no_code_for_device:
             return fmt::format(
-                "{} has compute capability {}.{}, and this blitray (CUDA {}, driver {}) holds code for {}: build with "
+                "{} has compute capability {}.{}, and this blitray (CUDA {}, driver {}) holds code for {}: {} with "
                 "-DCMAKE_CUDA_ARCHITECTURES={}",
                 card, facts.compute_capability / 10, facts.compute_capability % 10, runtime, driver, facts.built_for,
-                facts.compute_capability);
+                build, facts.compute_capability);
         case CudaProblem::out_of_memory:
             return fmt::format("{} is out of memory: close other programs that use it (see nvidia-smi), lower --size",
                                card);

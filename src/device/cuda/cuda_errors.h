@@ -17,6 +17,7 @@ struct CudaFacts {
     int compute_capability = 0;  // 90 is 9.0
     std::string built_for;
     std::string error_text;
+    bool is_packaged = false;  // so that building again starts with getting the sources
 };
 
 // The cause, and what to do about it.

@@ -2,6 +2,7 @@
 
 #include "device/cuda/cuda_errors.h"
 #include "scene/error.h"
+#include "scene/installation.h"
 
 namespace blitray {
 namespace {
@@ -24,7 +25,7 @@ CudaProblem problem_of(cudaError_t status) {
 void check(cudaError_t status, const cudaDeviceProp* card) {
     if (status == cudaSuccess) return;
     cudaGetLastError();  // or the next launch would report it again
-    CudaFacts facts{0, CUDART_VERSION, "", 0, BLITRAY_CUDA_ARCHITECTURES, cudaGetErrorString(status)};
+    CudaFacts facts{0, CUDART_VERSION, "", 0, BLITRAY_CUDA_ARCHITECTURES, cudaGetErrorString(status), is_packaged()};
     if (cudaDriverGetVersion(&facts.driver_version) != cudaSuccess) facts.driver_version = 0;
     if (card != nullptr) {
         facts.card = card->name;

@@ -1,11 +1,14 @@
 // Takes the place of cuda_device.cpp in a build without the CUDA Toolkit.
 #include "device/device.h"
 #include "scene/error.h"
+#include "scene/installation.h"
 
 namespace blitray {
 
 std::vector<std::string> list_cuda_devices() {
-    throw Error("this blitray was built without CUDA: install the CUDA Toolkit (12 or 13) and build again");
+    throw Error(
+        std::string("this blitray was built without CUDA: install the CUDA Toolkit (12 or 13) and ") +
+        (is_packaged() ? "install blitray from its sources again, or use a wheel that has GPU code" : "build again"));
 }
 
 int nth_usable_gpu(int /*n*/) { return 0; }

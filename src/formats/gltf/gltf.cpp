@@ -1,6 +1,7 @@
 #include "formats/gltf/gltf.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include <fmt/format.h>
 #include <glm/gtc/matrix_transform.hpp>
@@ -103,7 +104,7 @@ dmat4 matrix_of(const Json& node) {
     return matrix;
 }
 
-class GltfImporter final : public Animator {
+class GltfImporter final : public Animator, public std::enable_shared_from_this<GltfImporter> {
 public:
     GltfImporter(const std::filesystem::path& file, ImportOptions options, Loading& loading)
         : document_(file, loading),
@@ -120,7 +121,17 @@ public:
         return names;
     }
 
+    Mesh mesh_of(const Skin& skin, Warnings& warnings) override {
+        const std::lock_guard lock(mutex_);
+        Loading loading(warnings);
+        document_.move_to(loading);
+        Mesh mesh = primitives_.read(*skinned_primitives_.at(skin.part), {skin.morph_weights, skin.posed});
+        primitives_.drop_shared_vertices();
+        return mesh;
+    }
+
     Scene at(const Moment& moment, Warnings& warnings) override {
+        const std::lock_guard lock(mutex_);
         Loading loading(warnings);
         document_.move_to(loading);
         animated_ = animations_.at(moment);
@@ -131,6 +142,9 @@ public:
         scene_.nodes.clear();
         scene_.cameras.clear();
         scene_.lights.clear();
+        scene_nodes_.assign(nodes_.size(), kNone);
+        skinned_primitives_.clear();
+        skins_.clear();
         check_extensions(document_);
         if (!options_.variant.empty())
             variant_ =
@@ -159,10 +173,29 @@ public:
         open_dark_enclosures(scene_, std::exchange(mesh_parts_, {}), document_.warnings());
         if (!scene_.lights.empty()) scene_.render.auto_exposure = AutoExposure::units;
         mention_unread(document_);
-        return scene_;
+        return linked(scene_);
     }
 
 private:
+    // Of a copy, since its own scene must not keep it alive.
+    Scene linked(Scene scene) {
+        for (auto& [node, skin] : skins_) {
+            for (Index& joint : skin.joints) joint = scene_nodes_[joint];
+            scene.nodes[node].skin = std::make_shared<const Skin>(std::move(skin));
+        }
+        if (!root_["animations"].items().empty()) scene.animator = shared_from_this();
+        if (scene.animator == nullptr && skins_.empty()) return scene;
+        const auto link = [&](auto& items) {
+            for (Index i = 0; i < std::ssize(items); ++i) {
+                items[i].animator = shared_from_this();
+                items[i].in_model = i;
+            }
+        };
+        link(scene.nodes);
+        link(scene.cameras);
+        return scene;
+    }
+
     // Instances and primitives multiply, so they are counted before any is made.
     void check_cost(std::vector<size_t> pending) {
         Cost items;
@@ -346,6 +379,7 @@ private:
         if (name.empty() && source["mesh"]) name = source["mesh"].element_of(root_["meshes"], "mesh")["name"].text();
         if (name.empty()) name = fmt::format("node_{}", index);
         const Index node = add_group(name, source, parent, recentred_transform(index));
+        scene_nodes_[index] = node;
         if (moves(source)) scene_.nodes[node].motion = Motion::moves;
         scene_.nodes[node].visible = extensions["KHR_node_visibility"]["visible"].flag(true);
 
@@ -356,7 +390,7 @@ private:
         } else if (source["mesh"]) {
             add_mesh(source, node);
         }
-        if (source["camera"]) add_camera(source, recentred(index));
+        if (source["camera"]) add_camera(source, index);
         if (const Json& light = extensions["KHR_lights_punctual"]["light"]) add_light(light, node);
         return node;
     }
@@ -389,7 +423,8 @@ private:
         return std::abs(determinant(to_world_[&node - nodes_.data()])) > 1e-30;
     }
 
-    Pose pose_of(const Json& node, const Json& mesh) {
+    // It gives `bones` the joints, as nodes of the file, and their inverse binds.
+    Pose pose_of(const Json& node, const Json& mesh, Skin& bones) {
         Pose pose;
         mesh["weights"].pass_over();
         for (const Json& weight : (node["weights"] ? node : mesh)["weights"].items())
@@ -399,13 +434,17 @@ private:
         const Json& skin = node["skin"].element_of(root_["skins"], "skin");
         skin["skeleton"].pass_over();
         const dmat4 to_node = carries_skin(node) ? inverse(to_world_[&node - nodes_.data()]) : dmat4(1);
-        for (const Json& joint : skin.required("joints").items())
-            pose.joints.emplace_back(to_node * to_world_[joint.index_into(root_["nodes"], "node")]);
+        for (const Json& joint : skin.required("joints").items()) {
+            bones.joints.push_back(static_cast<Index>(joint.index_into(root_["nodes"], "node")));
+            pose.joints.emplace_back(to_node * to_world_[bones.joints.back()]);
+        }
+        bones.inverse_binds.assign(pose.joints.size(), glm::mat4(1));
         if (const Json& accessor = skin["inverseBindMatrices"]) {
             const Elements<float> inverses = document_.floats(accessor);
             if (inverses.width != 16 || inverses.count() < pose.joints.size())
                 accessor.refuse("a skin needs a 4 x 4 matrix for each joint");
-            for (size_t i = 0; i < pose.joints.size(); ++i) pose.joints[i] *= glm::make_mat4(&inverses.values[16 * i]);
+            for (size_t i = 0; i < pose.joints.size(); ++i)
+                pose.joints[i] *= bones.inverse_binds[i] = glm::make_mat4(&inverses.values[16 * i]);
         }
         return pose;
     }
@@ -422,7 +461,8 @@ private:
     void add_mesh(const Json& source, Index owner) {
         const Json& mesh = source["mesh"].element_of(root_["meshes"], "mesh");
         const std::vector<Json>& primitives = mesh["primitives"].items();
-        const Pose pose = pose_of(source, mesh);
+        Skin bones{};
+        const Pose pose = pose_of(source, mesh, bones);
         const bool deforms = animated(source, "weights") != nullptr || (source["skin"] && !animated_.empty());
         std::vector<Index>& parts = mesh_parts_.emplace_back();
         for (const Json& primitive : primitives) {
@@ -448,18 +488,25 @@ private:
             scene_.nodes[index].mesh = shared;
             if (deforms) scene_.nodes[index].motion = Motion::deforms;
             scene_.nodes[index].imported_material = material;
+            if (!pose.joints.empty()) {
+                const size_t part = append(skinned_primitives_, &primitive);
+                skins_[index] = {bones.joints, bones.inverse_binds, pose.joints, pose.morph_weights,
+                                 part,         shared.get()};
+            }
             parts.push_back(index);
             if (is_new && !deforms) new_meshes_.emplace_back(shared, index);
         }
     }
 
     // In world space, so that `--set camera.position` means what it says.
-    void add_camera(const Json& node, const dmat4& to_world) {
+    void add_camera(const Json& node, size_t index) {
         const Json& source = node["camera"].element_of(root_["cameras"], "camera");
         SceneCamera camera;
         camera.name = node["name"].text(source["name"].text());
         camera.origin = source.location();
-        set_camera_transform(camera, to_world);
+        set_camera_transform(camera, recentred(index));
+        for (std::optional<size_t> above = index; above && !animated_.empty(); above = parents_[*above])
+            camera.is_animated |= moves(nodes_[*above]);
         camera.mirrored = false;  // glTF ignores a camera's scale
         if (source["type"].text() == "orthographic") {
             camera.projection = Projection::orthographic;
@@ -514,16 +561,17 @@ private:
     std::vector<std::pair<std::shared_ptr<Mesh>, Index>> new_meshes_;  // each with its first node
     std::vector<std::vector<Index>> mesh_parts_;
     std::vector<dmat4> to_world_;
+    std::vector<Index> scene_nodes_;  // for each node of the file
+    std::map<Index, Skin> skins_;
+    std::vector<const Json*> skinned_primitives_;
+    std::mutex mutex_;
     std::map<std::pair<const Json*, const Json*>, std::pair<Pose, std::shared_ptr<Mesh>>> meshes_;
 };
 
 }  // namespace
 
 Scene import_gltf(const std::filesystem::path& file, const ImportOptions& options, Loading& loading) {
-    const auto importer = std::make_shared<GltfImporter>(file, options, loading);
-    Scene scene = importer->import();
-    if (!importer->animation_names().empty()) scene.animator = importer;
-    return scene;
+    return std::make_shared<GltfImporter>(file, options, loading)->import();
 }
 
 }  // namespace blitray

@@ -30,7 +30,7 @@ struct ExrLayer {
 
 // From the floats at `offset` in each pixel.
 template <class Pixel>
-ExrLayer exr_layer(const std::vector<std::string>& names, RowReader<Pixel> read, size_t offset = 0) {
+ExrLayer exr_layer(const std::vector<std::string>& names, const RowReader<Pixel>& read, size_t offset = 0) {
     return {names, [=, count = names.size()](Rows rows) {
                 const std::vector<Pixel> pixels = read(rows);
                 std::vector<float> values(count * pixels.size());

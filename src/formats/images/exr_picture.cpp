@@ -64,8 +64,8 @@ glm::i64vec2 size_of(const Imath::Box2i& window) {
 
 // Calls `read_row` to fill a row of the data window. What lies outside the display window is cut off.
 void fill(Image& image, const Imf::Header& header, const std::function<void(int, std::vector<vec4>&)>& read_row) {
-    const Imath::Box2i data = header.dataWindow();
-    const Imath::Box2i shown = header.displayWindow();
+    const Imath::Box2i& data = header.dataWindow();
+    const Imath::Box2i& shown = header.displayWindow();
     std::vector<vec4> row(size_of(data).x);
     for (int y = std::max(data.min.y, shown.min.y); y <= std::min(data.max.y, shown.max.y); ++y) {
         read_row(y, row);

@@ -96,6 +96,7 @@ public:
             scene.nodes.push_back(std::move(node));
         }
         std::vector<PlacedMesh> placed;
+        placed.reserve(meshes.size());
         for (const auto& [mesh, material] : meshes) placed.push_back({mesh, glm::dmat4(1), &scene.materials[material]});
         separate_coincident_faces(placed);
         return scene;

@@ -2,7 +2,7 @@
 
 #include <epoxy/gl.h>
 
-#include "film/tone_map.h"
+#include "kernels/film/tone_map.h"
 #include "kernels/shading/srgb.h"
 
 namespace blitray {

@@ -214,6 +214,12 @@ void Inspector::draw_value(Item item, const Field& field, const std::string& id)
             value = transpose(rows);
             break;
         }
+        case FieldKind::distortion: {
+            const std::span numbers = std::get<Distortion>(value).coefficients;
+            for (size_t i = 0; i < numbers.size(); i += 2)
+                changed |= drag_numbers(fmt::format("{}.{}", id, i), field, numbers.subspan(i, 2), room(), scene_size_);
+            break;
+        }
         case FieldKind::choice: draw_choice(item, field, field.choices, std::get<int>(value)); break;
         case FieldKind::text: draw_text(item, field, std::get<std::string>(value)); break;
         case FieldKind::file: draw_file(item, field); break;

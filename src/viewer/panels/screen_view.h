@@ -27,12 +27,10 @@ struct ScreenView {
 
     float metres_per_pixel(vec3 world) const { return 2 * camera.half_size.y * spread_at(world) / size.y; }
 
-    // Nothing behind the camera, or in a panorama.
+    // Nothing behind the camera, or in a wide one.
     std::optional<vec2> project(vec3 world) const {
-        if (camera.projection == Projection::equirectangular || !(spread_at(world) > 0)) return std::nullopt;
-        const vec3 offset = world - camera.position;
-        const vec2 across = vec2(dot(offset, camera.frame.x), dot(offset, camera.frame.y)) / spread_at(world);
-        return corner + 0.5f * size * (1.0f + vec2(1, -1) * (across - camera.shift) / camera.half_size);
+        if (camera.is_wide() || !(spread_at(world) > 0)) return std::nullopt;
+        return corner + size * picture_point(camera, world - camera.position);
     }
 };
 
