@@ -5,31 +5,23 @@ import importlib.util
 import tempfile
 import threading
 import unittest
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
+from support import ROOT, has_gpu
 
 import blitray
 from blitray import BlitrayError, Collider, Layer, Material
 from blitray.layout import Struct
 from blitray.native import check_layout
 
-ROOT = Path(__file__).resolve().parents[2]
-
 
 def small_scene():
     scene = blitray.Scene(ROOT / "examples/spheres.toml")
     scene.settings = scene.settings.replace(width=24, height=12, spp=4)
     return scene
-
-
-def has_gpu():
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return blitray.Renderer(blitray.Scene()).stats.gpu != blitray.NONE
 
 
 class Module(unittest.TestCase):

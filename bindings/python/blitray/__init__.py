@@ -1,21 +1,27 @@
 """A path tracer for CUDA GPUs and the CPU. docs/library.md is the manual."""
 
-from .native import BlitrayError, BlitrayWarning, library
-from .renderer import Renderer, make_rays
+from .batch import Batch, Frames
+from .native import BlitrayError, BlitrayWarning, library, set_threads
+from .rays import make_rays
+from .renderer import Renderer
 from .scene import Scene
 from .structs import (
     NONE,
     AlphaMode,
+    AutoExposure,
     Backdrop,
+    BatchStats,
     Camera,
     Channel,
     Collider,
     ColorSpace,
     Environment,
     EnvironmentType,
+    Falloff,
     Fog,
     FovAxis,
     Hit,
+    InstanceBox,
     Layer,
     Light,
     LightSampling,
@@ -24,6 +30,7 @@ from .structs import (
     Material,
     Pattern,
     PixelFilter,
+    Placement,
     Projection,
     Ray,
     Roulette,
@@ -32,6 +39,7 @@ from .structs import (
     Shape,
     Stats,
     Status,
+    Surface,
     Texture,
     TextureFilter,
     Tonemap,
@@ -40,13 +48,17 @@ from .structs import (
     Wrap,
 )
 from .tables import Table
+from .tensors import Tensor
 
 __version__: str = library.blitray_version().decode()
 
 __all__ = [
     "NONE",
     "AlphaMode",
+    "AutoExposure",
     "Backdrop",
+    "Batch",
+    "BatchStats",
     "BlitrayError",
     "BlitrayWarning",
     "Camera",
@@ -55,9 +67,12 @@ __all__ = [
     "ColorSpace",
     "Environment",
     "EnvironmentType",
+    "Falloff",
     "Fog",
     "FovAxis",
+    "Frames",
     "Hit",
+    "InstanceBox",
     "Layer",
     "Light",
     "LightSampling",
@@ -66,6 +81,7 @@ __all__ = [
     "Material",
     "Pattern",
     "PixelFilter",
+    "Placement",
     "Projection",
     "Ray",
     "Renderer",
@@ -76,7 +92,9 @@ __all__ = [
     "Shape",
     "Stats",
     "Status",
+    "Surface",
     "Table",
+    "Tensor",
     "Texture",
     "TextureFilter",
     "Tonemap",
@@ -84,4 +102,5 @@ __all__ = [
     "Vertex",
     "Wrap",
     "make_rays",
+    "set_threads",
 ]

@@ -18,7 +18,20 @@ class DeviceArray(Protocol):
     def __cuda_array_interface__(self) -> dict[str, Any]: ...
 
 
-AnyArray: TypeAlias = NDArray[Any] | DeviceArray
+class HostArray(Protocol):
+    """A NumPy array, or a tensor on the CPU."""
+
+    def __array__(self) -> NDArray[Any]: ...
+
+
+AnyArray: TypeAlias = HostArray | DeviceArray
+
+# For the C types that the library names.
+DTYPES = {b"float": "f4", b"int32_t": "i4", b"uint8_t": "u1"}
+
+
+def is_on_gpu(array: object) -> bool:
+    return hasattr(array, "__cuda_array_interface__")
 
 
 @dataclass(frozen=True)
@@ -29,22 +42,25 @@ class Buffer:
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     dtype: np.dtype[Any]
+    stream: int | None  # that its producer may still be writing on
+    owner: object
 
     @staticmethod
     def of(name: str, array: AnyArray, writes: bool) -> "Buffer":
-        if isinstance(array, np.ndarray):
-            memory, facts, dtype = Memory.HOST, array.__array_interface__, array.dtype
-        elif hasattr(array, "__cuda_array_interface__"):
-            memory, facts = Memory.DEVICE, array.__cuda_array_interface__
-            dtype = np.dtype(facts["typestr"])
+        facts = getattr(array, "__cuda_array_interface__", None)
+        if facts is not None:
+            memory, dtype = Memory.DEVICE, np.dtype(facts["typestr"])
+        elif hasattr(array, "__array__"):
+            view = np.asarray(array)  # which shares a tensor's memory
+            memory, facts, dtype, array = Memory.HOST, view.__array_interface__, view.dtype, view
         else:
-            raise TypeError(f"{name} must be a NumPy array, or have a __cuda_array_interface__")
+            raise TypeError(f"{name} must be a NumPy array or a tensor, or have a __cuda_array_interface__")
         address, is_read_only = facts["data"]
         if writes and is_read_only:
             raise ValueError(f"{name} is read-only")
         shape = tuple(facts["shape"])
         strides = facts.get("strides") or [dtype.itemsize * math.prod(shape[i + 1 :]) for i in range(len(shape))]
-        return Buffer(name, memory, address, shape, tuple(strides), dtype)
+        return Buffer(name, memory, address, shape, tuple(strides), dtype, facts.get("stream"), array)
 
     @property
     def byte_count(self) -> int:

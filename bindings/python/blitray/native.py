@@ -4,14 +4,17 @@ import ctypes
 import dataclasses
 import os
 import warnings
-from ctypes import c_char_p, c_int32, c_int64, c_size_t, c_uint32, c_void_p
+import weakref
+from ctypes import c_char_p, c_double, c_int32, c_int64, c_size_t, c_uint32, c_void_p
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
+from . import structs
 from .layout import Struct
 from .structs import Status
 
 File: TypeAlias = str | os.PathLike[str]
+H = TypeVar("H", bound="Handle")
 
 Progress = ctypes.CFUNCTYPE(c_int32, c_void_p, c_uint32, c_uint32)
 
@@ -64,6 +67,37 @@ def _signatures() -> dict[str, list[Any]]:
         "describe_layer": [index, pointer, pointer, pointer],
         "trace": [pointer, index, size, pointer, size, pointer, size],
         "occluded": [pointer, index, size, pointer, size, pointer],
+        "trace_surfaces": [pointer, index, size, pointer, index, pointer, pointer],
+        "remember_poses": [pointer],
+        "read_boxes": [pointer, pointer, index, size, pointer],
+        "set_threads": [index],
+        "copy_scene": [pointer, pointer],
+        "add_model": [pointer, text, pointer],
+        "remove_model": [pointer, index],
+        "add_image": [pointer, text, pointer],
+        "get_pixels": [pointer, index, *[pointer] * 5],
+        "set_time": [pointer, index, text, c_double],
+        "set_poses": [pointer, pointer, index, pointer, index],
+        "get_placements": [pointer, index, index, pointer, size],
+        "get_bounds": [pointer, index, pointer, pointer],
+        "frame": [pointer, index, index],
+        "get_camera_matrices": [pointer, index, pointer, size],
+        "create_batch": [pointer, index, index, index, text, pointer],
+        "destroy_batch": [pointer],
+        "add_sky": [pointer, pointer, pointer],
+        "set_batch_stream": [pointer, pointer],
+        "follow_stream": [pointer, pointer],
+        "set_batch_input": [pointer, text, pointer, index, index, index, pointer, size],
+        "describe_batch_input": [text, pointer, pointer],
+        "render_batch": [pointer, c_uint32, c_uint32, index, pointer, pointer, pointer, pointer, size],
+        "trace_batch": [pointer, index, index, size, pointer, index, pointer, pointer],
+        "get_batch_stats": [pointer, pointer, size],
+        "get_batch_instances": [pointer, pointer, index],
+        "get_batch_cameras": [pointer, pointer, index, size],
+        "create_buffer": [pointer, size, pointer, pointer],
+        "destroy_buffer": [pointer],
+        "await_buffer": [pointer, pointer],
+        "read_buffer": [pointer, size, pointer, size],
         "check_struct": [text, size],
         "check_field": [text, text, size, size],
     }
@@ -106,6 +140,33 @@ def call(name: str, *arguments: Any) -> None:
         raise BlitrayError(status, error)
 
 
+def set_threads(count: int) -> None:
+    """The most CPU threads that blitray uses in this process, for loading too. 0: all."""
+    call("set_threads", count)
+
+
+class Handle:
+    """Something of the library's that holds a device's memory."""
+
+    def __init__(self, kind: str, *arguments: Any) -> None:
+        self._as_parameter_ = c_void_p()
+        call(f"create_{kind}", *arguments, ctypes.byref(self._as_parameter_))
+        self._destroy = weakref.finalize(self, getattr(library, f"blitray_destroy_{kind}"), self._as_parameter_)
+
+    def close(self) -> None:
+        """Frees the device's memory now."""
+        self._destroy()
+
+    def __enter__(self: H) -> H:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"a {type(self).__name__} cannot be copied or pickled: make another from its Scene, which can")
+
+
 def check_layout(struct: type[Struct]) -> None:
     """Raises unless NumPy has laid the struct out as the library has."""
     dtype = struct.dtype()
@@ -116,5 +177,6 @@ def check_layout(struct: type[Struct]) -> None:
     call("check_struct", struct.c_name.encode(), dtype.itemsize)
 
 
-for _struct in Struct.__subclasses__():
-    check_layout(_struct)
+for _struct in vars(structs).values():
+    if hasattr(_struct, "c_name"):
+        check_layout(_struct)

@@ -2,74 +2,32 @@
 
 import ctypes
 import os
+import tempfile
 import threading
-import weakref
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from .buffers import AnyArray, Buffer
+from .layers import describe
 from .layout import Records
-from .native import BlitrayError, File, Progress, call, library
+from .native import BlitrayError, File, Handle, Progress, call
+from .rays import Rays
+from .rays import make_rays as make_rays
 from .scene import Scene
-from .structs import Hit, Layer, Memory, Ray, SaveFlags, Stats, Status
+from .structs import NONE, InstanceBox, Layer, Ray, SaveFlags, Stats, Status
 
 A = TypeVar("A", bound=AnyArray)
 
-_DTYPES = {b"float": "f4", b"int32_t": "i4", b"uint8_t": "u1"}
-_WORDS = 8  # of a ray, and of a hit
 
-
-def make_rays(origins: ArrayLike, directions: ArrayLike, t_max: ArrayLike = np.inf) -> Records:
-    """Broadcasts (..., 3), (..., 3) and (...) into a structured array of Ray."""
-    shape = np.broadcast_shapes(np.shape(origins)[:-1], np.shape(directions)[:-1], np.shape(t_max))
-    rays = np.zeros(shape, Ray.dtype())
-    rays["origin"], rays["direction"], rays["t_max"] = origins, directions, t_max
-    rays["seed"] = np.arange(rays.size).reshape(shape)
-    return rays
-
-
-def _describe(layer: Layer | str) -> tuple[int, tuple[int, ...], str]:
-    """A layer's number, and the shape and type of one of its pixels."""
-    number, c_type, count = ctypes.c_int32(), ctypes.c_char_p(), ctypes.c_int32()
-    if isinstance(layer, str):
-        call("find_layer", layer.encode(), ctypes.byref(number))
-    else:
-        number.value = Layer(layer)
-    call("describe_layer", number.value, None, ctypes.byref(c_type), ctypes.byref(count))
-    return number.value, (count.value,) if count.value > 1 else (), _DTYPES[c_type.value or b""]
-
-
-def _structs_in(buffer: Buffer, dtype: np.dtype[np.void], shape: tuple[int, ...] | None = None) -> tuple[int, ...]:
-    """The shape of an array of rays or hits. Tensors have no structs, so there each is a row of eight words."""
-    if buffer.dtype.kind == "V":
-        shape = buffer.shape if shape is None else shape
-        buffer.require(shape, [dtype if buffer.memory == Memory.HOST else f"V{dtype.itemsize}"])
-    else:
-        shape = buffer.shape[:-1] if shape is None else shape
-        buffer.require((*shape, _WORDS), ["f4"])
-    return shape
-
-
-class Renderer:
+class Renderer(Handle):
     """Follows a scene on "auto", "cpu", "cuda" or "cuda:N". Only what has changed is uploaded."""
 
     def __init__(self, scene: Scene, device: str = "auto") -> None:
-        self._as_parameter_ = ctypes.c_void_p()
-        call("create_renderer", scene, device.encode(), ctypes.byref(self._as_parameter_))
-        self._destroy = weakref.finalize(self, library.blitray_destroy_renderer, self._as_parameter_)
-
-    def close(self) -> None:
-        """Frees the device's memory now."""
-        self._destroy()
-
-    def __enter__(self) -> "Renderer":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        super().__init__("renderer", scene, device.encode())
 
     def sample(self, samples: int = 0, progress: Callable[[int, int], bool | None] | None = None) -> bool:
         """Adds samples to each pixel. With 0, it goes on until the film meets the settings' spp, time_limit or noise.
@@ -132,9 +90,9 @@ class Renderer:
     def read(self, layer: Layer | str = Layer.COLOR, *, out: A) -> A: ...
     def read(self, layer: Layer | str = Layer.COLOR, *, out: AnyArray | None = None) -> AnyArray:
         """A layer of the film, in a new NumPy array or in `out`, which may be on the renderer's GPU."""
-        number, channels, dtype = _describe(layer)
+        number, channels, dtype = describe(layer)
         stats = self.stats
-        shape = (stats.height, stats.width, *channels)
+        shape = (stats.height, stats.width, channels)[: 3 if channels > 1 else 2]
         target = np.empty(shape, dtype) if out is None else out
         buffer = Buffer.of("out", target, writes=True)
         buffer.require(shape, [dtype], gaps_between_rows=True)
@@ -146,48 +104,75 @@ class Renderer:
         call("read", self, number, buffer.memory, buffer.address + min(reach, 0), extent, stride)
         return target
 
-    def save(self, file: File, flags: Iterable[SaveFlags] = (), layers: Iterable[str] = ()) -> None:
+    def boxes(self) -> Records:
+        """An InstanceBox for each instance in the picture."""
+        count = ctypes.c_int32()
+        size = InstanceBox.dtype().itemsize
+        call("read_boxes", self, None, 0, size, ctypes.byref(count))
+        boxes = InstanceBox.array(count.value)
+        call("read_boxes", self, boxes.ctypes.data, len(boxes), size, ctypes.byref(count))
+        return boxes[: count.value]
+
+    def remember_poses(self) -> None:
+        """Layer.FLOW is measured from the scene as it is now, until this is called again."""
+        call("remember_poses", self)
+
+    def save(self, file: File, flags: SaveFlags | Iterable[SaveFlags] = (), layers: Iterable[str] = ()) -> None:
         """.png or .jpg (tone mapped); .exr, .pfm or .hdr (linear). An .exr takes `layers`, named as for --aov."""
-        call("save_layers", self, os.fsencode(file), sum(set(flags)), ",".join(layers).encode())
+        bits = int(flags) if isinstance(flags, int) else sum(set(flags))
+        call(
+            "save_layers",
+            self,
+            os.fsencode(file),
+            bits,
+            (layers if isinstance(layers, str) else ",".join(layers)).encode(),
+        )
+
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows the film, if it has samples."""
+        if self.stats.samples == 0:
+            return None
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(Path(folder, "film.png"))
+            return Path(folder, "film.png").read_bytes()
 
     @overload
-    def trace(self, rays: NDArray[Any]) -> Records: ...
+    def trace(self, rays: NDArray[Any], *, mask: int = NONE) -> Records: ...
     @overload
-    def trace(self, rays: AnyArray, out: A) -> A: ...
-    def trace(self, rays: AnyArray, out: AnyArray | None = None) -> AnyArray:
-        """The closest Hit of each Ray. On a GPU, both are float32 of shape (..., 8), and `out` is needed."""
-        given, shape = self._rays(rays, out)
-        target = np.empty(shape, Hit.dtype()) if out is None else out
-        hits = self._results(target, given)
-        _structs_in(hits, Hit.dtype(), shape)
-        size = Ray.dtype().itemsize
-        call("trace", self, given.memory, given.byte_count // size, given.address, size, hits.address, size)
-        return target
+    def trace(self, rays: AnyArray, out: A, *, mask: int = NONE) -> A: ...
+    @overload
+    def trace(
+        self, rays: AnyArray, out: AnyArray | None = None, *, mask: int = NONE, surfaces: AnyArray | bool
+    ) -> Any: ...
+    def trace(
+        self, rays: AnyArray, out: AnyArray | None = None, *, mask: int = NONE, surfaces: AnyArray | bool = False
+    ) -> Any:
+        """The closest Hit of each Ray, among the colliders whose `trace_mask` shares a bit with `mask`.
+
+        With `surfaces`, True or an array, it returns the hits and a Surface for each: normal, UV and ids.
+        On a GPU all are float32 of shape (..., 8), and the results' arrays have to be given.
+        """
+        given = Rays(rays)
+        result, *addresses = given.hits_and_surfaces(out, surfaces)
+        call("trace_surfaces", self, given.buffer.memory, given.count, given.buffer.address, mask, *addresses)
+        return result
 
     @overload
     def occluded(self, rays: NDArray[Any]) -> NDArray[np.bool_]: ...
     @overload
     def occluded(self, rays: AnyArray, out: A) -> A: ...
-    def occluded(self, rays: AnyArray, out: AnyArray | None = None) -> AnyArray:
+    def occluded(self, rays: AnyArray, out: AnyArray | None = None) -> Any:
         """Whether each ray hits anything. On a GPU, `out` is needed."""
-        given, shape = self._rays(rays, out)
-        target = np.empty(shape, np.bool_) if out is None else out
-        flags = self._results(target, given)
-        flags.require(shape, ["?", "u1"])
-        size = Ray.dtype().itemsize
-        call("occluded", self, given.memory, given.byte_count // size, given.address, size, flags.address)
+        given = Rays(rays)
+        target, flags = given.results("out", out, np.bool_)
+        flags.require(given.shape, ["?", "u1"])
+        call(
+            "occluded",
+            self,
+            given.buffer.memory,
+            given.count,
+            given.buffer.address,
+            Ray.dtype().itemsize,
+            flags.address,
+        )
         return target
-
-    @staticmethod
-    def _rays(rays: AnyArray, out: AnyArray | None) -> tuple[Buffer, tuple[int, ...]]:
-        given = Buffer.of("rays", rays, writes=False)
-        if given.memory == Memory.DEVICE and out is None:
-            raise ValueError("rays on a GPU need an `out` there")
-        return given, _structs_in(given, Ray.dtype())
-
-    @staticmethod
-    def _results(out: AnyArray, rays: Buffer) -> Buffer:
-        results = Buffer.of("out", out, writes=True)
-        if results.memory != rays.memory:
-            raise ValueError("rays and out must both be on the host, or both on the GPU")
-        return results

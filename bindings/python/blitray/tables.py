@@ -1,14 +1,17 @@
 """A scene's lists of structs."""
 
 import ctypes
-from collections.abc import Iterator, Sequence
-from typing import Any, Generic
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Generic, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .layout import Records, S
-from .native import call
+from .native import BlitrayError, call
 from .structs import List
+
+Keys: TypeAlias = int | str | Sequence[int | str] | NDArray[np.integer[Any]]
 
 
 class Table(Generic[S]):
@@ -17,7 +20,7 @@ class Table(Generic[S]):
     def __init__(self, scene: Any, kind: List, struct: type[S]) -> None:
         self._scene = scene  # keeps the handle alive
         self._kind = kind
-        self._struct = struct
+        self.struct = struct
 
     def __len__(self) -> int:
         count = ctypes.c_int32()
@@ -25,10 +28,19 @@ class Table(Generic[S]):
         return count.value
 
     def __iter__(self) -> Iterator[S]:
-        return (self._struct.unpack(record) for record in self.array())
+        return (self.struct.unpack(record) for record in self.array())
+
+    def __contains__(self, item: object) -> bool:
+        """Whether an element has this name, or equals this struct."""
+        if not isinstance(item, str):
+            return any(struct == item for struct in self)
+        try:
+            return self.index(item) >= 0
+        except BlitrayError:
+            return False
 
     def __getitem__(self, key: int | str) -> S:
-        return self._struct.unpack(self._read(self.index(key), 1)[0])
+        return self.struct.unpack(self._read(self.index(key), 1)[0])
 
     def __setitem__(self, key: int | str, struct: S) -> None:
         self.write([struct], self.index(key))
@@ -42,6 +54,17 @@ class Table(Generic[S]):
             call("find", self._scene, self._kind, key.encode(), ctypes.byref(found))
             return found.value
         return range(len(self))[key]
+
+    def indices(self, name: str, keys: Keys) -> NDArray[np.int32]:
+        """Of one key, which gives an array without axes, or of several. `name` is the caller's argument."""
+        several = isinstance(keys, Iterable) and not isinstance(keys, str) and np.ndim(keys) > 0
+        listed: list[Any] = list(keys) if several else [keys]  # type: ignore[arg-type]
+        try:
+            places = range(len(self))
+            found = [self.index(key) if isinstance(key, str) else places[key] for key in listed]
+        except (IndexError, TypeError):
+            raise IndexError(f"{name} must be names, or indices below {len(self)}, not {keys!r}") from None
+        return np.array(found if several else found[0], np.int32)
 
     def name(self, key: int) -> str:
         name = ctypes.c_char_p()
@@ -80,10 +103,10 @@ class Table(Generic[S]):
 
     def write(self, structs: Sequence[S] | Records, first: int = 0) -> None:
         """Replaces the elements from `first` on, and appends the rest, in one call."""
-        self._pass("set", first, self._struct.pack(structs))
+        self._pass("set", first, self.struct.pack(structs))
 
     def _read(self, first: int, count: int) -> Records:
-        return self._pass("get", first, np.empty(count, self._struct.dtype()))
+        return self._pass("get", first, np.empty(count, self.struct.dtype()))
 
     def _pass(self, verb: str, first: int, records: Records) -> Records:
         function = f"{verb}_{self._kind.name.lower()}"
