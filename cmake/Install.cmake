@@ -1,6 +1,7 @@
 # What `cmake --install`, the .deb and the Python wheel hold.
 if(SKBUILD)
     install(TARGETS libblitray LIBRARY DESTINATION blitray COMPONENT python)
+    install(TARGETS blitray RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
     return()
 endif()
 

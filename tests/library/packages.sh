@@ -25,4 +25,5 @@ apt-get remove -qq blitray
 
 venv/bin/python spheres.py wheel.pfm cpu
 cmp deb.pfm wheel.pfm
+venv/bin/blitray --version
 echo "Both packages work."
