@@ -22,8 +22,11 @@ enum Feature : Features {
     kOwnPixel = 1 << 9,  // one thread takes all of a pixel's samples and keeps their totals, as in a batch
 
     // No mask has these yet, so they cost nothing.
-    kMotion = 1 << 10,    // a path has a time within the shutter's interval
-    kSplitting = 1 << 11  // a sample may have several paths
+    kMotion = 1 << 10,     // a path has a time within the shutter's interval
+    kSplitting = 1 << 11,  // a sample may have several paths
+
+    kGraphs = 1 << 12,  // node graphs and mixed materials
+    kLamps = 1 << 13    // lamps with a size or a profile
 };
 
 constexpr Features kMedia = kSolids | kFog;
@@ -32,7 +35,9 @@ constexpr Features kRareFeatures = kLayers | kMedia | kBoundaries | kVisibility 
 // The masks that the integrator is compiled for. A further one, for plain metal and glass, would gain about 1%.
 constexpr Features kMatteShading = 0;
 constexpr Features kBasicShading = kGloss | kSurfaceLights | kMovedLights;
-constexpr Features kFullShading = kBasicShading | kRareFeatures;
+constexpr Features kGraphFeatures = kGraphs | kLamps;  // a scene has both or neither compiled in, for all its paths
+constexpr Features kGraphShading = kBasicShading | kGraphFeatures;
+constexpr Features kFullShading = kGraphShading | kRareFeatures;
 
 BLITRAY_FN constexpr bool has_any(Features mask, Features wanted) { return (mask & wanted) != 0; }
 

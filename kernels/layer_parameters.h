@@ -4,7 +4,7 @@
 //   FACTOR(type, name, slot, adds_lobe)  a factor, times the texture in its slot. With `adds_lobe`, a factor above
 //                                        zero gives the material the feature kLayers.
 //   MAP(name, slot)                      a texture that material_point.h reads in a way of its own
-//   NUMBER(type, name)                   the same all over the surface
+//   NUMBER(type, name)                   the same all over the surface, unless it has a slot past kSlotCount
 #pragma once
 
 // clang-format off

@@ -83,6 +83,7 @@ BLITRAY_FN T blend(T a, T b, float t) {
 }
 
 BLITRAY_FN vec3 to_vec3(const float* v) { return {v[0], v[1], v[2]}; }
+BLITRAY_FN vec4 to_vec4(Float4 v) { return {v.x, v.y, v.z, v.w}; }
 BLITRAY_FN vec3 absolute(vec3 v) { return {fabsf(v.x), fabsf(v.y), fabsf(v.z)}; }
 BLITRAY_FN float max_component(vec3 v) { return max(v.x, max(v.y, v.z)); }
 BLITRAY_FN float average(vec3 v) { return (v.x + v.y + v.z) * (1.0f / 3); }

@@ -20,6 +20,7 @@ BLITRAY_FN Features features_of(const Collider& collider) {
 struct EnvironmentLight {
     float color[3] = {};
     int32_t texture = kNone;
+    int32_t graph = kNone;  // a program, in place of the texture
     float rotation = 0;     // in turns about +Y
     float probability = 0;  // that a light sample goes to it
     uint32_t columns = 0;   // of the sampling distribution
@@ -42,6 +43,7 @@ struct SceneConstants {
     // Of the lights, and of the materials that need no rare feature. They decide how most paths are shaded.
     Features common_features = 0;
     float label_alpha = 0.5f;  // from which a surface stops a ray with kSolidKey
+    int32_t lamp_count = 0;    // the first of the lights, which have no colliders
 
     BLITRAY_FN bool has(Features wanted) const { return has_any(features, wanted); }
 };
@@ -73,6 +75,8 @@ struct SceneView : SceneConstants {
 
     DeviceSpan<const ShadingTables> tables;  // one
     DeviceSpan<const ColliderLabel> collider_labels;
+    DeviceSpan<const Float4> graph_words;  // instructions and their constants
+    DeviceSpan<const Float4> attributes;   // of vertices, by name
 
     // Whether rays need more than the flat tree.
     BLITRAY_FN bool has_objects() const { return trees.object_root != kNone || !planes.empty(); }

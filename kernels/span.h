@@ -10,7 +10,7 @@ namespace blitray {
 
 class DeviceMemory;
 
-// Only DeviceMemory can make one from a pointer, so handing host memory to a kernel does not compile.
+// Only DeviceMemory and OnHost can make one from a pointer, so handing host memory to a kernel does not compile.
 // With BLITRAY_CHECKED every access is bounds-checked, on the GPU too.
 template <class T>
 class DeviceSpan {
@@ -46,6 +46,7 @@ public:
 
 private:
     friend class DeviceMemory;
+    friend struct OnHost;
     template <class>
     friend class DeviceSpan;
 
@@ -66,6 +67,14 @@ private:
 
     T* data_ = nullptr;
     size_t size_ = 0;
+};
+
+// For kernel code that the host calls itself.
+struct OnHost {
+    template <class Array>
+    static DeviceSpan<const typename Array::value_type> span(const Array& values) {
+        return {values.data(), values.size()};
+    }
 };
 
 // Copies a struct out of device memory 16 bytes at a time. Left alone, the GPU compiler fetches narrow fields

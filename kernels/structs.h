@@ -54,13 +54,18 @@ struct alignas(16) ColliderName {
     uint32_t is_rewound;  // its triangles' last two corners are stored swapped
 };
 
-// What a hit on a collider is labelled with.
+// What a hit on a collider is labelled with, and what graphs read of it.
 struct alignas(16) ColliderLabel {
     float to_instance[12];  // 3 x 4, row by row: from where its geometry is stored to its instance's own space
     int32_t instance_id;
     int32_t semantic_id;
     uint32_t trace_mask;
     int32_t box;  // in a batch, the place of its instance among all
+    float color[3];
+    float random;
+    uint32_t first_attribute;  // its mesh's AttributeHeaders
+    uint32_t attribute_count;
+    uint32_t padding[2];
 };
 
 // ---- Meshes ----
@@ -137,9 +142,17 @@ enum Slot : int {
     BLITRAY_LAYER_PARAMETERS(BLITRAY_FACTOR, BLITRAY_MAP, BLITRAY_SKIP)
 #undef BLITRAY_FACTOR
 #undef BLITRAY_MAP
-        kSlotCount
+        kSlotCount,
+
+    // These seldom vary, so they have no TextureRef. A graph gives their whole value.
+    kSlotIor = kSlotCount,
+    kSlotCoatIor,
+    kSlotIridescenceIor,
+    kSlotConductorEta,
+    kSlotConductorK,
+    kSlotSubsurfaceRadius
 };
-static_assert(kSlotCount <= 32, "Material::texture_mask has a bit for each");
+static_assert(kSlotSubsurfaceRadius < 32, "MaterialGraphs::driven_slots has a bit for each");
 
 enum : uint32_t {
     kMaterialAlphaMask = 1,
@@ -157,7 +170,14 @@ enum : uint32_t {
     kMaterialPane = 4096,              // a thin wall that is smooth, at least in places, so light samples pass it
     kMaterialAddsTransmission = 8192,  // diffuse transmission takes nothing from the reflection
     kMaterialBumpShadowing = 16384,
-    kMaterialRightHandedNormals = 32768  // a normal map's green is cross(normal, tangent), however the UVs run
+    kMaterialRightHandedNormals = 32768,  // a normal map's green is cross(normal, tangent), however the UVs run
+    kMaterialDriven = 1 << 16,            // a graph gives some of its inputs
+    kMaterialDrivenEmission = 1 << 17,
+    kMaterialMix = 1 << 18,  // a graph weighs other materials, and one of those scatters
+    kMaterialVeil =
+        1 << 19,  // a mix that may let rays through. Shading decides that, where traversal does for a cut-out
+    kMaterialNeedsTangents = 1 << 20,
+    kMaterialKeepsRadiance = 1 << 21  // refraction does not concentrate it
 };
 
 // Homogeneous; coefficients are per metre.
@@ -172,6 +192,20 @@ struct LayerParameters {
 #define BLITRAY_FIELD(type, name, ...) type name;
     BLITRAY_LAYER_PARAMETERS(BLITRAY_FIELD, BLITRAY_SKIP, BLITRAY_FIELD)
 #undef BLITRAY_FIELD
+};
+
+// Programs and lists start at these places of SceneView::graph_words.
+struct alignas(16) MaterialGraphs {
+    uint32_t inputs;        // gives a value for each of `driven_slots`, in their order, in place of a texel
+    uint32_t driven_slots;  // as Material::texture_mask
+    uint32_t emission;
+    uint32_t weights;  // of a mix: gives its transparency, and then the weight of each part
+    uint32_t parts;    // a word for each, which starts with its material
+    uint32_t part_count;
+
+    // For the host's list of lights.
+    int32_t emission_texture;  // the scene's, that is in the emission's slot
+    float mean_emission;       // a guess at what the emission's graph gives
 };
 
 // What most materials need comes first, and shares a cache line.
@@ -194,6 +228,7 @@ struct alignas(16) Material {
     TextureRef textures[kSlotCount];
     LayerParameters layers;
     uint8_t padding[16 - sizeof(LayerParameters) % 16];
+    MaterialGraphs graphs;
 };
 
 // ---- Lights ----
@@ -204,6 +239,8 @@ enum class LightKind : uint32_t {
     smooth_spot,
     linear_spot,
     sun,
+    rectangle_lamp,
+    disk_lamp,
     surface,  // a shape or triangle, sampled through its collider and material
     // The rest are flat, and glow evenly. Their edges start at a corner, or at an ellipse's centre.
     triangle,
@@ -227,6 +264,32 @@ struct alignas(16) Light {
     float area;
     float edge_v[3];
     float error;  // shadow rays end this far before it
+};
+
+enum : uint32_t {
+    kLampHidden = 1,  // from the camera
+    kLampHasProfile = 2,
+    kLampMirrorsProfile = 4,
+    kLampFacesViewer = 8  // a disk that turns to whoever looks at it, in place of a ball
+};
+
+// The same bytes, for a Light that has no collider. A point, spot or sun has zeros in what the two do not share.
+struct alignas(16) LampLight {
+    LightKind type;
+    int32_t collider;
+    uint32_t flags;
+    int32_t tree_leaf;
+    float position[3];
+    float inner_versine;
+    float direction[3];
+    float outer_versine;
+    float intensity[3];  // along its axis
+    int32_t profile;     // a texture, whose texels multiply that
+    float right[3];
+    float radius;  // of a ball; of an area, as far as it reaches
+    float half_size[2];
+    float spread_tangent;  // of the angle from an area's axis at which its light ends
+    float mean_profile;
 };
 
 // Bounds on where a group of lights is and where it shines (Conty Estevez and Kulla 2018).

@@ -105,13 +105,14 @@ struct BatchLabelJob : Views {
     uint32_t instances;
 };
 
-template <bool WantsSurface, class Tracer>
+template <Features Mask, class Tracer>
 BLITRAY_FN PixelLabels find_labels(const BatchView& view, const ViewPixel& pixel, const Tracer& tracer) {
+    constexpr bool kWantsSurface = Mask != kMatteShading;
     Ray ray = central_ray(view.render, pixel.x, pixel.y);
     for (Approach approach;;) {
         const Hit hit = tracer.closest_hit(view.render.scene, ray);
-        const Sighting seen = look_at(view.render.scene, approach, ray, hit, WantsSurface);
-        if (!seen.goes_on) return labels_of(view.render, view.past, approach, ray, hit, seen, WantsSurface);
+        const Sighting seen = look_at<has_any(Mask, kGraphs)>(view.render.scene, approach, ray, hit, kWantsSurface);
+        if (!seen.goes_on) return labels_of(view.render, view.past, approach, ray, hit, seen, kWantsSurface);
     }
 }
 
@@ -120,7 +121,7 @@ template <Features Mask, class Tracer>
 BLITRAY_FN void run_pixel(const BatchLabelJob& job, const BatchView& view, const ViewPixel& pixel,
                           const Tracer& tracer) {
     const SceneView& scene = view.render.scene;
-    PixelLabels labels = find_labels<Mask != kMatteShading>(view, pixel, tracer);
+    PixelLabels labels = find_labels<Mask>(view, pixel, tracer);
     const int32_t collider = labels.identity.collider;
     if (collider != kNone) labels.identity.collider = scene.collider_names[collider].node;
 

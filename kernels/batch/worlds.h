@@ -270,7 +270,7 @@ BLITRAY_FN void run_item(const ViewJob& w, size_t i) {
     scene.collider_labels = own_or_common(w.labels, world, scene.collider_labels);
     scene.materials = own_or_common(w.materials, world, scene.materials);
     scene.lights = own_or_common(w.lights, world, scene.lights);
-    view.render.rays_find_light = set_distant_lights(w, world, scene) || w.has_emitters;
+    view.render.rays_find_light = set_distant_lights(w, world, scene) || w.has_emitters || scene.has(kLamps);
     if (const size_t movers = w.movers.size(); movers > 0) {
         WorldTreeBuilder tree(part_of(w.objects, world, movers), w.nodes,
                               scene.nodes.size() + world * world_tree_nodes(movers), w.leaves,

@@ -27,7 +27,6 @@ struct WaveletJob : WaveletBuffers {
 // What the light is divided by. The floor stands for reflections, which a dark colour does not dim.
 BLITRAY_FN vec3 albedo_divisor(const SurfacePixel& surface) { return surface.albedo + 0.04f; }
 
-BLITRAY_FN vec4 to_vec4(Float4 v) { return {v.x, v.y, v.z, v.w}; }
 BLITRAY_FN Float4 to_float4(vec3 v, float w) { return {v.x, v.y, v.z, w}; }
 
 // A pixel with few samples may have missed the light that its neighbours found, so variances are pooled.

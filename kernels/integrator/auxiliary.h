@@ -8,7 +8,7 @@
 
 namespace blitray {
 
-// The way to the first surface that can be seen, past boundaries and hidden backs.
+// The way to the first surface that can be seen, past boundaries, hidden backs and thin veils.
 struct Approach {
     float distance = 0;
     int passed = 0;
@@ -17,24 +17,32 @@ struct Approach {
 struct Sighting {
     bool goes_on = false;      // with the ray that has been set
     int32_t collider = kNone;  // none for the background
+    uint32_t triangle = 0;
     Surface surface;
 };
 
 // Without `wants_surface`, that of the collider that is seen may be left out.
+template <bool HasGraphs = true>
 BLITRAY_FN Sighting look_at(const SceneView& scene, Approach& approach, Ray& ray, const Hit& hit,
                             bool wants_surface = true) {
     constexpr int kMostPassed = 64;
     Sighting seen;
     if (!hit.found()) return seen;
     const int32_t index = collider_of(scene, hit);
-    const uint32_t flags = scene.materials[scene.colliders[index].material].flags;
-    if (wants_surface || (flags & (kMaterialHiddenBack | kMaterialBoundary)) != 0)
+    const Material& material = scene.materials[scene.colliders[index].material];
+    const uint32_t flags = material.flags;
+    const bool is_veil = HasGraphs && (flags & kMaterialVeil) != 0;
+    if (wants_surface || is_veil || (flags & (kMaterialHiddenBack | kMaterialBoundary)) != 0)
         seen.surface = hit_surface(scene, scene.colliders[index], ray, hit);
     approach.distance += hit.t;
     const bool hidden = (flags & kMaterialHiddenBack) != 0 && (ray.key & kRayCamera) != 0 &&
                         dot(ray.direction, seen.surface.normal) >= 0;
-    if (!hidden && (flags & kMaterialBoundary) == 0) {
+    const bool is_faint =
+        is_veil && mix_opacity({scene, seen.surface, index, hit.primitive, -ray.direction, {kIsCameraRay}}, material) <
+                       scene.label_alpha;
+    if (!hidden && !is_faint && (flags & kMaterialBoundary) == 0) {
         seen.collider = index;
+        seen.triangle = hit.primitive;
     } else {
         ray.origin = leave_surface(seen.surface, ray.direction);
         ray.t_max -= hit.t;
@@ -104,7 +112,7 @@ BLITRAY_FN vec3 mirrored_direction(const Material& material, const MaterialPoint
     if (point.roughness > kRoughestMirror || !(metal || u.x < blend(point.transmission, 1.0f, point.metallic)))
         return vec3(0);
     const bool solid = (material.flags & kMaterialRefracts) != 0;
-    const float eta = front || !solid ? material.ior : 1 / material.ior;
+    const float eta = front || !solid ? point.ior : 1 / point.ior;
     if (metal || u.y < fresnel_dielectric(dot(wo, point.frame.z), eta)) return mirror(wo, point.frame.z);
     return solid ? refract_through(wo, point.frame.z, eta) : -wo;
 }
@@ -125,20 +133,28 @@ BLITRAY_FN bool record_sighting(const SurfaceJob& job, SurfaceWalk& walk, Ray& r
         return false;
     }
     if (seen.collider == kNone || (flags & kColliderShadowCatcher) != 0) {
-        found.albedo *= job.follow_mirrors ? glm::min(distant_radiance(view, path), 1.0f) : vec3(0);
+        found.albedo *= job.follow_mirrors ? glm::min(distant_radiance<kFullShading>(view, path), 1.0f) : vec3(0);
         return false;
     }
-    const Material& material = view.scene.materials[view.scene.colliders[seen.collider].material];
+    const Material& whole = view.scene.materials[view.scene.colliders[seen.collider].material];
     const Surface& surface = seen.surface;
     found.distance += walk.approach.distance;
     const float footprint = view.settings.mipmaps ? uv_footprint(surface, path.cone_width_at(found.distance)) : 0;
     const vec3 wo = -ray.direction;
-    const MaterialPoint point = material_point<true>({view.scene, material, surface, footprint}, wo);
+    const GraphPoint at{view.scene, surface, seen.collider, seen.triangle, wo, path.facts_at(found.distance),
+                        footprint};
+    const int32_t part = (whole.flags & kMaterialMix) != 0
+                             ? choose_part(at, whole, path.sampler(view.settings).number(Draw::mix), false).material
+                             : kNone;
+    const Material& material = part != kNone ? view.scene.materials[part] : whole;
+    GraphRegisters registers;
+    const MaterialPoint point = material_point<true>(driven_reader(at, material, registers), wo);
     found.normal = point.frame.z;
     const vec3 next = mirrored_direction(material, point, wo, dot(wo, surface.normal) > 0,
                                          path.sampler(view.settings).point(Draw::scatter));
     if (!job.follow_mirrors || next == vec3(0) || walk.history.steps == kMostMirrors) {
-        const vec3 glow = job.follow_mirrors ? emitted(view.scene, material, surface, wo) : vec3(0);
+        const vec3 glow =
+            job.follow_mirrors ? emitted(view.scene, whole, surface, wo) * driven_emission(at, whole) : vec3(0);
         found.albedo *= glm::min(point.color + glow, 1.0f);
         return false;
     }

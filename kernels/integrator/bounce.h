@@ -17,6 +17,10 @@ BLITRAY_FN void continue_path(Step<Mask>& step, const PathVertex& vertex, const 
     if (step.scene.light_tree.size() > 1) path.history.mis_normal = pack_direction(receiver_normal);
     if (is_bounce && sample.kind != Scattering::into_subsurface) ++path.history.bounces;
     if (sample.kind != Scattering::mirror) path.set(kDiffused, true);
+    if constexpr (has_any(Mask, kGraphs)) {
+        path.set(kAfterGloss, sample.is_glossy);
+        path.set(kAfterTransmission, vertex.crosses(sample.direction));
+    }
     // The cone opens to a small part of the lobe's width, 1 / sqrt(pdf), since many samples share the lobe.
     path.set_cone({cone_width, max(path.cone().y, sample.pdf > 0 ? 0.02f / sqrtf(max(sample.pdf, 0.1f)) : 0)});
     path.interior.mis_distance = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/geometry/direction.h"
+#include "kernels/graph/point.h"
 #include "kernels/integrator/render_view.h"
 #include "kernels/lights/light_tree.h"
 #include "kernels/sampling/sampler.h"
@@ -20,6 +21,8 @@ enum PathFlag : uint32_t {
     kDispersed = 1u << 26,     // it carries one wavelength
     kInSubsurface = 1u << 27,  // it is on a random walk beneath a surface
     kShadowLike = 1u << 28,    // it only looks for light behind colliders that cast no shadow
+    kAfterGloss = 1u << 29,    // these two tell graphs of its last bounce
+    kAfterTransmission = 1u << 30,
 };
 
 struct alignas(16) PathHistory {
@@ -30,9 +33,25 @@ struct alignas(16) PathHistory {
     uint32_t cone;        // width and spread of the ray cone, as the upper halves of floats
 };
 
+// What a surface has where a random walk goes in: a colour, and a radius if that varies. Each gets 16 bits.
+class SubsurfaceEntry {
+public:
+    SubsurfaceEntry() = default;
+    BLITRAY_FN SubsurfaceEntry(vec3 color, vec3 radius)
+        : bits_(((bit_cast<glm::uvec3>(radius) + 0x8000u) & 0xffff0000u) | glm::uvec3(color * 65535.0f + 0.5f)) {}
+
+    BLITRAY_FN vec3 color() const { return vec3(bits_ & 0xffffu) / 65535.0f; }
+    BLITRAY_FN vec3 radius_or(vec3 usual) const {
+        return bits_.x >> 16 == 0 ? usual : bit_cast<vec3>(bits_ & 0xffff0000u);
+    }
+
+private:
+    glm::uvec3 bits_{0};
+};
+
 struct alignas(16) PathInterior {
     SolidStack solids;
-    vec3 subsurface_color = vec3(0);
+    SubsurfaceEntry walk;
     float mis_distance = 0;  // from the last vertex to the ray's origin, which has moved on past invisible surfaces
 };
 
@@ -81,6 +100,14 @@ struct Path {
     }
 
     BLITRAY_FN float cone_width_at(float distance) const { return cone().x + cone().y * distance; }
+
+    // For a ray that has gone this far.
+    BLITRAY_FN RayFacts facts_at(float distance) const {
+        const uint32_t bounced = (has(kAfterGloss) ? kIsGlossyRay : kIsDiffuseRay) |
+                                 (has(kAfterTransmission) ? kIsTransmittedRay : kIsReflectedRay) |
+                                 (weight.pdf == 0 ? kIsSingularRay : 0);
+        return {from_camera() ? uint32_t{kIsCameraRay} : bounced, history.bounces, distance, cone_width_at(distance)};
+    }
 
     BLITRAY_FN Sampler sampler(const PathSettings& settings) const {
         return {settings.seed + context.branch * 0x9e3779b9u, light.pixel, history.sample_and_flags % kMaxSamples,

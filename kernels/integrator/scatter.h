@@ -70,19 +70,20 @@ struct Interface {
 // The index of refraction beyond the surface, over that on the ray's side. At its first dispersive solid a path narrows
 // to one wavelength.
 template <Features Mask>
-BLITRAY_FN float relative_ior(Step<Mask>& step, const Material& material, const Interface& interface) {
+BLITRAY_FN float relative_ior(Step<Mask>& step, const Material& material, float own_ior, const Interface& interface) {
     const float band = step.sampler.at_start().number(Draw::wavelength);
-    const auto ior_of = [&](const Material& m) {
+    const auto ior_of = [&](const Material& m, float ior) {
         if ((m.flags & kMaterialRefracts) == 0) return 1.0f;
-        if (m.layers.dispersion == 0) return m.ior;
+        if (m.layers.dispersion == 0) return ior;
         if (!step.path.has(kDispersed)) {
             step.path.weight.throughput *= step.scene.tables[0].wavelength_color[static_cast<int>(band * kWavelengths)];
             step.path.set(kDispersed, true);
         }
-        return dispersed_ior(m.ior, m.layers.dispersion, wavelength_at(band));
+        return dispersed_ior(ior, m.layers.dispersion, wavelength_at(band));
     };
-    const float inside = ior_of(material);
-    const float outside = interface.surrounding == kNone ? 1 : ior_of(step.scene.materials[interface.surrounding]);
+    const float inside = ior_of(material, own_ior);
+    const Material* around = interface.surrounding == kNone ? nullptr : &step.scene.materials[interface.surrounding];
+    const float outside = around == nullptr ? 1 : ior_of(*around, around->ior);
     return interface.is_entering ? inside / outside : outside / inside;
 }
 
@@ -95,8 +96,12 @@ BLITRAY_FN Bsdf<true> layered_bsdf(Step<Mask>& step, const PathVertex& vertex, c
     MaterialPoint point = roughened_point(step, read);
     // From inside there is nothing to walk into.
     if (dot(point.true_normal, read.surface.normal) < 0) point.subsurface = 0;
-    if (!path.has(kInSubsurface) || point.subsurface > 0) path.interior.subsurface_color = point.color;
-    const float eta = interface.is_solid ? relative_ior(step, read.material, interface) : 1;
+    if (!path.has(kInSubsurface) || point.subsurface > 0) {
+        path.interior.walk = {point.color, read.is_driven(kSlotSubsurfaceRadius)
+                                               ? vec3(read.untextured(kSlotSubsurfaceRadius))
+                                               : vec3(0)};
+    }
+    const float eta = interface.is_solid ? relative_ior(step, read.material, point.ior, interface) : 1;
     return {step.scene.tables[0], read.material, point, -path.ray.direction, eta};
 }
 

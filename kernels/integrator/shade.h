@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/integrator/hit.h"
+#include "kernels/integrator/lamps.h"
 #include "kernels/integrator/volume.h"
 
 namespace blitray {
@@ -13,6 +14,7 @@ namespace blitray {
 constexpr uint32_t kMaxFreeSteps = 1024;
 
 BLITRAY_FN Features common_shading(const SceneView& scene) {
+    if (scene.has(kGraphFeatures)) return kGraphShading;
     return scene.common_features == 0 ? kMatteShading : kBasicShading;
 }
 
@@ -28,6 +30,7 @@ template <Features Mask>
 BLITRAY_FN ShadeResult shade(const RenderView& view, Path& path, const Hit& hit, const Lookahead* ahead = nullptr,
                              PixelTotals* own_pixel = nullptr) {
     Step<Mask> step(view, path, ahead, own_pixel);
+    if constexpr (has_any(Mask, kLamps)) add_lamps(step, hit.t);
     if (!has_any(Mask, kMedia) || !shade_volume(step, hit.t)) {
         if (hit.found()) {
             shade_hit(step, hit);

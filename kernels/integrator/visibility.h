@@ -14,7 +14,7 @@ BLITRAY_FN void catch_shadow(Step<Mask>& step, const PathVertex& vertex) {
     Path& path = step.path;
     step.count_as(&FilmCount::caught);
     step.add_to_pixel(path.light.radiance);
-    step.add_to_catcher(kCatcherBackdrop, path.weight.throughput * distant_radiance(step.view, path));
+    step.add_to_catcher(kCatcherBackdrop, path.weight.throughput * distant_radiance<Mask>(step.view, path));
     path.light = {vec3(0), path.light.pixel | kOnCatcher};
 
     const LightSample light = draw_light(step, {vertex.position, vertex.normal});

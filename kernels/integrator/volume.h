@@ -15,7 +15,8 @@ BLITRAY_FN bool shade_volume(Step<Mask>& step, float end) {
     MediumSegment segment = medium_along(step.scene, interior.solids, path.ray, end);
     if (is_in_subsurface) {
         const Material& material = step.scene.materials[interior.solids.filling(step.scene)];
-        segment.medium = subsurface_coefficients(interior.subsurface_color, material.layers.subsurface_radius);
+        segment.medium =
+            subsurface_coefficients(interior.walk.color(), interior.walk.radius_or(material.layers.subsurface_radius));
     }
     if (segment.length == 0) return false;
     if (!step.may_bounce()) segment.medium.scattering = vec3(0);

@@ -2,14 +2,28 @@
 #pragma once
 
 #include "kernels/geometry/panorama.h"
+#include "kernels/graph/interpreter.h"
 #include "kernels/lights/light_sample.h"
 #include "kernels/sampling/distribution.h"
 #include "kernels/sampling/warp.h"
-#include "kernels/shading/texture.h"
 
 namespace blitray {
 
-BLITRAY_FN vec3 environment_texel(const SceneView& scene, vec2 uv) {
+// A graph sees the environment as the inside of a ball of radius 1.
+BLITRAY_COLD_FN vec3 environment_graph(const SceneView& scene, int32_t program, vec3 direction, RayFacts ray) {
+    Surface surface{};
+    surface.position = direction;
+    surface.normal = surface.shading_normal = -direction;
+    return graph_radiance({scene, surface, kNone, 0, -direction, ray}, program);
+}
+
+// `uv` is in its own image, which may be turned.
+template <Features Mask>
+BLITRAY_FN vec3 environment_radiance(const SceneView& scene, vec2 uv, vec3 direction, const RayFacts& ray) {
+    if (has_any(Mask, kGraphs) && scene.environment.graph != kNone) {
+        if (scene.environment.rotation != 0) direction = panorama_to_direction(uv);
+        return to_vec3(scene.environment.color) * environment_graph(scene, scene.environment.graph, direction, ray);
+    }
     const TextureRef ref{scene.environment.texture, kSampleSrgb, 0, kWrapRepeat, kWrapClamp, {}};
     return to_vec3(scene.environment.color) *
            vec3(filter_texture(scene, fetch(scene.textures[ref.texture]), ref, uv, 0));
@@ -40,23 +54,26 @@ BLITRAY_FN float environment_pdf(const SceneView& scene, vec2 uv, vec3 direction
 }
 
 // The environment as a ray meets it, with the density of sample_environment.
-BLITRAY_FN LightSample environment_towards(const SceneView& scene, vec3 direction) {
+template <Features Mask = kFullShading>
+BLITRAY_FN LightSample environment_towards(const SceneView& scene, vec3 direction, const RayFacts& ray = {}) {
     const EnvironmentLight& environment = scene.environment;
-    if (environment.texture == kNone) return {direction, to_vec3(environment.color), cone_pdf(2)};
+    if (environment.columns == 0) return {direction, to_vec3(environment.color), cone_pdf(2)};
     const vec2 uv = direction_to_panorama(direction) + vec2(environment.rotation, 0);
-    return {direction, environment_texel(scene, uv), environment_pdf(scene, uv, direction)};
+    return {direction, environment_radiance<Mask>(scene, uv, direction, ray), environment_pdf(scene, uv, direction)};
 }
 
+template <Features Mask = kFullShading>
 BLITRAY_FN LightSample sample_environment(const SceneView& scene, vec2 u) {
     const EnvironmentLight& environment = scene.environment;
-    if (environment.texture == kNone) return {sample_cone(u, 2), to_vec3(environment.color), cone_pdf(2)};
+    if (environment.columns == 0) return {sample_cone(u, 2), to_vec3(environment.color), cone_pdf(2)};
     const Outcome row = sample_outcome(environment_rows(scene), u.y);
     const Outcome column = sample_outcome(environment_columns(scene, row.index), u.x);
     vec2 uv = (vec2(column.index, row.index) + 0.5f + vec2(sample_tent(column.remainder), sample_tent(row.remainder))) /
               vec2(environment.columns, environment.rows);
     uv.y = 1 - fabsf(1 - fabsf(uv.y));  // what reaches beyond a pole is folded back
     const vec3 direction = panorama_to_direction({uv.x - environment.rotation, uv.y});
-    return {direction, environment_texel(scene, uv), environment_pdf(scene, uv, direction)};
+    return {direction, environment_radiance<Mask>(scene, uv, direction, RayFacts{}),
+            environment_pdf(scene, uv, direction)};
 }
 
 // A disc of even radiance, whose irradiance on a surface that faces it is the light's intensity.

@@ -2,11 +2,11 @@
 // solid angle, and the rest by area.
 #pragma once
 
+#include "kernels/graph/materials.h"
 #include "kernels/lights/light_sample.h"
 #include "kernels/lights/spherical_rectangle.h"
 #include "kernels/sampling/warp.h"
 #include "kernels/shading/alpha.h"
-#include "kernels/shading/material_point.h"
 
 namespace blitray {
 
@@ -155,8 +155,10 @@ BLITRAY_FN ShapePoint sample_shape(const Collider& collider, vec3 viewer, vec2 u
     return sample_shape_area(collider, u);
 }
 
-BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, const Collider& collider, uint32_t triangle,
-                                           vec3 viewer, vec2 u) {
+template <bool HasGraphs>
+BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, int32_t index, uint32_t triangle, vec3 viewer,
+                                           vec2 u) {
+    const Collider& collider = scene.colliders[index];
     float pdf = 0;
     Surface surface;
     if (collider.shape == ShapeKind::mesh) {
@@ -173,6 +175,7 @@ BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, const Collide
     const vec3 direction = to_point / distance;
     const Material& material = scene.materials[collider.material];
     vec3 radiance = emitted(scene, material, surface, -direction);
+    if constexpr (HasGraphs) radiance *= driven_emission({scene, surface, index, triangle, -direction}, material);
     if ((collider.flags & kColliderCutOut) != 0) {
         radiance *= rare_opacity(scene, material, surface.uv, surface.second_uv, surface.color.w);
     }

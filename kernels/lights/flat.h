@@ -18,6 +18,8 @@ BLITRAY_FN bool is_flat(const Light& light) {
         case LightKind::smooth_spot:
         case LightKind::linear_spot:
         case LightKind::sun:
+        case LightKind::rectangle_lamp:
+        case LightKind::disk_lamp:
         case LightKind::surface: break;
     }
     return false;
@@ -47,8 +49,7 @@ BLITRAY_FN float flat_pdf(const Light& light, vec3 viewer, vec3 point) {
     return pdf > 0 ? pdf : flat_area_pdf(light, length_squared(point - viewer), unit(point - viewer));
 }
 
-BLITRAY_FN LightSample sample_flat(const Light& stored, vec3 viewer, vec2 u) {
-    const Light& light = fetch(stored);
+BLITRAY_FN LightSample sample_flat(const Light& light, vec3 viewer, vec2 u) {
     const vec3 normal = to_vec3(light.direction);
     const float height = dot(viewer - to_vec3(light.position), normal);
     if (!(height > 0) && light.outer_versine < 2) return {};

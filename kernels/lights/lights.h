@@ -3,31 +3,11 @@
 
 #include "kernels/lights/distant.h"
 #include "kernels/lights/emitters.h"
-#include "kernels/lights/flat.h"
+#include "kernels/lights/lamps.h"
 #include "kernels/lights/light_tree.h"
 #include "kernels/options.h"
 
 namespace blitray {
-
-// As KHR_lights_punctual recommends, or as in pbrt or Mitsuba.
-BLITRAY_COLD_FN float spot_falloff(const Light& spot, float versine) {
-    const bool by_angle = spot.type == LightKind::linear_spot;
-    const auto place = [&](float v) { return by_angle ? asinf(saturate(sqrtf(0.5f * v))) : v; };
-    const float edge = place(spot.outer_versine);
-    const float ramp = saturate((edge - place(versine)) / max(edge - place(spot.inner_versine), 1e-12f));
-    return by_angle ? ramp : square(ramp) * (spot.type == LightKind::smooth_spot ? 3 - 2 * ramp : 1);
-}
-
-BLITRAY_FN LightSample sample_punctual(const Light& light, vec3 viewer) {
-    const vec3 to_light = to_vec3(light.position) - viewer;
-    const float distance2 = length_squared(to_light);
-    if (!(distance2 > 0)) return {};
-    const vec3 direction = unit(to_light);
-    float falloff = 1 / distance2;
-    if (light.type != LightKind::point)
-        falloff *= spot_falloff(light, versine_between(-direction, to_vec3(light.direction)));
-    return {direction, to_vec3(light.intensity) * falloff, 1, true, false, to_vec3(light.position)};
-}
 
 // Stretches u for reuse.
 template <Features Mask>
@@ -50,9 +30,10 @@ BLITRAY_FN bool is_pair(const Light& light) {
 }
 
 // The Light of a mesh that has moved is out of date, so its triangles are sampled through their collider.
+template <bool HasGraphs>
 BLITRAY_COLD_FN LightSample sample_moved_light(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
     const uint32_t triangle = light.triangle + (is_pair(light) && choose(u.y, 0.5f) ? 1 : 0);
-    return chosen_with(sample_emitter(scene, scene.colliders[light.collider], triangle, viewer, u),
+    return chosen_with(sample_emitter<HasGraphs>(scene, light.collider, triangle, viewer, u),
                        is_pair(light) ? 0.5f : 1);
 }
 
@@ -60,8 +41,10 @@ template <Features Mask>
 BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
     if (has_any(Mask, kMovedLights) && scene.has(kMovedLights) && light.collider != kNone &&
         scene.colliders[light.collider].moved_lights != kNone)
-        return sample_moved_light(scene, light, viewer, u);
-    if (is_flat(light)) return sample_flat(light, viewer, u);
+        return sample_moved_light<has_any(Mask, kGraphs)>(scene, light, viewer, u);
+    if (has_any(Mask, kLamps) && scene.has(kLamps) && light.collider == kNone)
+        return sample_lamp(scene, light, viewer, u);
+    if (is_flat(light)) return sample_flat(fetch(light), viewer, u);
     switch (light.type) {
         case LightKind::point:
         case LightKind::spot:
@@ -69,9 +52,11 @@ BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& l
         case LightKind::linear_spot: return sample_punctual(light, viewer);
         case LightKind::surface:
             return has_any(Mask, kSurfaceLights)
-                       ? sample_emitter(scene, scene.colliders[light.collider], light.triangle, viewer, u)
+                       ? sample_emitter<has_any(Mask, kGraphs)>(scene, light.collider, light.triangle, viewer, u)
                        : LightSample{};
         case LightKind::sun:
+        case LightKind::rectangle_lamp:
+        case LightKind::disk_lamp:
         case LightKind::triangle:
         case LightKind::parallelogram:
         case LightKind::rectangle:
@@ -80,6 +65,7 @@ BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& l
     return {};
 }
 
+template <Features Mask>
 BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u) {
     float left = 1 - scene.local_light_probability;
     for (size_t i = 0; i < scene.suns.size(); ++i) {
@@ -88,7 +74,7 @@ BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u) {
         left -= sun.probability;
     }
     if (scene.environment.probability == 0) return {};
-    return chosen_with(sample_environment(scene, u), scene.environment.probability);
+    return chosen_with(sample_environment<Mask>(scene, u), scene.environment.probability);
 }
 
 // One point chooses both the light and the place on it, which stratifies the two together. Where the choice leaves
@@ -96,7 +82,7 @@ BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u) {
 template <Features Mask = kFullShading, class Random>
 BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection selection, const Receiver& receiver, vec2 u,
                                      Random fresh_number) {
-    if (!choose(u.x, scene.local_light_probability)) return sample_distant_lights(scene, u);
+    if (!choose(u.x, scene.local_light_probability)) return sample_distant_lights<Mask>(scene, u);
     const LightChoice choice = choose_local_light<Mask>(scene, selection, receiver, u.x);
     if (!(choice.probability > 0)) return {};
     if (choice.probability < 0x1p-8f) u.x = fresh_number();

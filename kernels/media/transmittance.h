@@ -1,7 +1,7 @@
 // The medium along a ray, and what it leaves of a shadow ray's light.
 #pragma once
 
-#include "kernels/geometry/surface.h"
+#include "kernels/graph/materials.h"
 #include "kernels/media/medium.h"
 #include "kernels/media/solids.h"
 #include "kernels/shading/bsdf.h"
@@ -27,29 +27,46 @@ BLITRAY_FN MediumSegment medium_along(const SceneView& scene, const SolidStack& 
 }
 
 // What a pane passes without turning it.
-BLITRAY_COLD_FN vec3 pane_transmittance(const SceneView& scene, const Material& material, const Surface& surface,
-                                        vec3 wo) {
-    const MaterialPoint point = material_point<true>({scene, material, surface, 0}, wo);
-    return Bsdf<true>(scene.tables[0], material, point, wo, 1).straight_through();
+BLITRAY_COLD_FN vec3 pane_transmittance(const SlotReader read, vec3 wo) {
+    return Bsdf<true>(read.scene.tables[0], read.material, material_point<true>(read, wo), wo, 1).straight_through();
+}
+
+BLITRAY_COLD_FN vec3 driven_pane_transmittance(const GraphPoint& at, const Material& material) {
+    GraphRegisters registers;
+    return pane_transmittance(driven_reader(at, material, registers), at.wo);
+}
+
+BLITRAY_COLD_FN vec3 veil_transmittance(const GraphPoint& at, const Material& mix) {
+    const MixWeights weights(at, mix);
+    vec3 passed(weights.transparency());
+    for (uint32_t i = 0; i < weights.parts(); ++i) {
+        const Material& part = at.scene.materials[weights.material(i)];
+        const bool is_black = at.side() < 0 && (part.flags & kMaterialBlackBack) != 0;
+        if ((part.flags & kMaterialPane) != 0 && weights.weight(i) > 0 && !is_black)
+            passed += weights.weight(i) * driven_pane_transmittance(at, part);
+    }
+    return passed;
 }
 
 BLITRAY_FN bool stops_shadow_rays(const SceneView& scene, const Collider& collider) {
     return casts_shadow(collider) &&
-           (scene.materials[collider.material].flags & (kMaterialBoundary | kMaterialPane)) == 0;
+           (scene.materials[collider.material].flags & (kMaterialBoundary | kMaterialPane | kMaterialVeil)) == 0;
 }
 
 // What a surface that does not stop a shadow ray leaves of it. `solids` become those beyond it.
-BLITRAY_FN vec3 cross_surface(const SceneView& scene, const Collider& collider, const Surface& surface, vec3 direction,
-                              SolidStack& solids) {
+BLITRAY_FN vec3 cross_surface(const GraphPoint& at, SolidStack& solids) {
+    const SceneView& scene = at.scene;
+    const Collider& collider = scene.colliders[at.collider];
     const Material& material = scene.materials[collider.material];
-    const bool front = dot(direction, surface.normal) < 0;
+    const bool front = dot(at.wo, at.surface.normal) > 0;
     const bool is_solid = (material.flags & kMaterialSolid) != 0;
     const SolidStack before = solids;
     if (is_solid && (casts_shadow(collider) || !front)) solids = solids.crossed(collider.material, front);
     if (!casts_shadow(collider) || (material.flags & kMaterialBoundary) != 0) return vec3(1);
     if (is_solid && is_submerged(scene, collider.material, (front ? before : solids).filling(scene))) return vec3(0);
+    if ((material.flags & kMaterialVeil) != 0) return veil_transmittance(at, material);
     if (!front && (material.flags & kMaterialBlackBack) != 0) return vec3(0);
-    return pane_transmittance(scene, material, surface, -direction);
+    return driven_pane_transmittance(at, material);
 }
 
 constexpr int kMaxBoundaryCrossings = 256;
@@ -68,9 +85,10 @@ BLITRAY_FN vec3 transmittance_through_boundaries(const SceneView& scene, Ray ray
         transmittance *= medium_along(scene, solids, ray, hit.t).transmittance();
         if (!hit.found()) return transmittance;
 
-        const Collider& collider = scene.colliders[collider_of(scene, hit)];
-        const Surface surface = hit_surface(scene, collider, ray, hit);
-        transmittance *= cross_surface(scene, collider, surface, ray.direction, solids);
+        const int32_t collider = collider_of(scene, hit);
+        const Surface surface = hit_surface(scene, scene.colliders[collider], ray, hit);
+        transmittance *=
+            cross_surface({scene, surface, collider, hit.primitive, -ray.direction, {kIsShadowRay, 0, hit.t}}, solids);
         if (transmittance == vec3(0)) break;
         ray.origin = leave_surface(surface, ray.direction);
         if (distant) continue;

@@ -19,7 +19,8 @@ enum class Draw : uint32_t {
     side,
     roulette,
     alpha,
-    time
+    time,
+    mix
 };
 
 // The stride from one step to the next is fixed, so that a new Draw changes no number of the others, and stored

@@ -18,6 +18,7 @@ struct ScatterSample {
     vec3 weight = vec3(0);     // value over pdf
     float pdf = 0;             // zero unless rough
     bool is_straight = false;  // through a pane
+    bool is_glossy = false;    // by a lobe that is not diffuse
 };
 
 // What Bsdf comes to without metal or gloss, in far fewer instructions.
@@ -52,7 +53,7 @@ public:
         float remaining = 1;
         if constexpr (Layered) {
             unbumped_normal_ = point.unbumped_normal;
-            remaining = add_coat(tables, material, point, wo);
+            remaining = add_coat(tables, point, wo);
             remaining *= add_sheen(tables, point, remaining);
         }
         add_base(tables, material, point, glass_eta, remaining);
@@ -130,15 +131,17 @@ public:
         if (!local.valid || !(dot(direction, true_normal_) * local.direction.z > 0)) return {};
         if (mirror_choice > 0) {
             const bool is_straight = Layered && local.direction.z < 0 && !gloss_.refracts;
-            return {Scattering::mirror, direction, local.mirror_weight * unshadowed_by_bumps(direction) / mirror_choice,
-                    0, is_straight};
+            return {
+                Scattering::mirror, direction, local.mirror_weight * unshadowed_by_bumps(direction) / mirror_choice, 0,
+                is_straight,        true};
         }
         if (Layered && lobe == kSubsurface) {
             return {Scattering::into_subsurface, direction, vec3(subsurface_ / choice_[kSubsurface]), 0};
         }
         const LobeValue all = evaluate(direction);
         if (!(all.pdf > 0)) return {};
-        return {Scattering::rough, direction, all.value / all.pdf, all.pdf};
+        return {Scattering::rough, direction, all.value / all.pdf,
+                all.pdf,           false,     lobe == kGloss || (Layered && lobe == kCoat)};
     }
 
     // What a smooth thin wall passes.
@@ -168,18 +171,17 @@ private:
     }
 
     // Returns the share of light that passes, as does add_sheen.
-    BLITRAY_FN float add_coat(const ShadingTables& tables, const Material& material, const MaterialPoint& point,
-                              vec3 wo) {
+    BLITRAY_FN float add_coat(const ShadingTables& tables, const MaterialPoint& point, vec3 wo) {
         coat_frame_ = point.coat_frame;
         if (point.coat == 0) return 1;
         coat_wo_ = above(coat_frame_.to_local(wo));
-        const float f0 = normal_reflectance(material.layers.coat_ior);
+        const float f0 = normal_reflectance(point.coat_ior);
         const float single = look_up(tables.ggx, point.coat_roughness, coat_wo_.z).x;
         const float mean =
-            blend(f0, 1.0f, look_up(tables.dielectric, material.layers.coat_ior, point.coat_roughness, coat_wo_.z));
+            blend(f0, 1.0f, look_up(tables.dielectric, point.coat_ior, point.coat_roughness, coat_wo_.z));
         const vec3 scale = point.coat * multiple_scattering_gain(vec3(mean), single);
         coat_.ggx = make_ggx(point.coat_roughness);
-        coat_.opaque_eta = material.layers.coat_ior;
+        coat_.opaque_eta = point.coat_ior;
         coat_.constant = scale * f0;
         coat_.by_opaque_edge = scale * (1 - f0);
         choice_[kCoat] = scale.x * mean * single;
@@ -205,12 +207,13 @@ private:
 
     BLITRAY_FN Facets set_roughness(const ShadingTables& tables, const Material& material, const MaterialPoint& point) {
         const vec2 isotropic = look_up(tables.ggx, point.roughness, wo_.z);
-        Facets facets{isotropic.x, isotropic.y, look_up(tables.dielectric, material.ior, point.roughness, wo_.z), 0};
+        Facets facets{isotropic.x, isotropic.y, look_up(tables.dielectric, point.ior, point.roughness, wo_.z), 0};
         gloss_.ggx = make_ggx(point.roughness);
-        gloss_.opaque_eta = material.ior;
+        gloss_.opaque_eta = point.ior;
         if constexpr (Layered) {
             facets.film = point.iridescence_thickness > 0 ? point.iridescence : 0;
             gloss_.refracts = (material.flags & kMaterialRefracts) != 0;
+            gloss_.concentrates = (material.flags & (kMaterialRefracts | kMaterialKeepsRadiance)) == kMaterialRefracts;
             // The glass tables are isotropic, so refraction is too.
             if (point.anisotropy > 0 && !(gloss_.refracts && point.transmission * (1 - point.metallic) > 0)) {
                 gloss_.ggx = make_ggx(point.roughness, point.anisotropy);
@@ -225,23 +228,23 @@ private:
         return facets;
     }
 
-    BLITRAY_FN vec3 film_on(const ShadingTables& tables, const Material& material, const MaterialPoint& point,
-                            vec3 f0) const {
-        return fresnel_thin_film(tables, wo_.z, material.layers.iridescence_ior, point.iridescence_thickness, f0);
+    BLITRAY_FN vec3 film_on(const ShadingTables& tables, const MaterialPoint& point, vec3 f0) const {
+        return fresnel_thin_film(tables, wo_.z, point.iridescence_ior, point.iridescence_thickness, f0);
     }
 
     BLITRAY_FN void add_metal(const ShadingTables& tables, const Material& material, const MaterialPoint& point,
                               const Facets& facets, float share) {
         const bool measured = Layered && (material.flags & kMaterialConductor) != 0;
         vec3 f0 = point.color;
-        if (measured) f0 *= fresnel_conductor(1, material.layers.conductor_eta, material.layers.conductor_k);
-        const vec3 film = Layered && facets.film > 0 ? film_on(tables, material, point, f0) * facets.film : vec3(0);
+        if (measured) f0 *= fresnel_conductor(1, to_vec3(point.conductor_eta), to_vec3(point.conductor_k));
+        const vec3 film = Layered && facets.film > 0 ? film_on(tables, point, f0) * facets.film : vec3(0);
         const float bare = 1 - facets.film;
         const vec3 mean = blend(f0, vec3(1), facets.mean_schlick) * bare + film;
         const vec3 scale = share * multiple_scattering_gain(mean, facets.albedo);
         gloss_.constant += scale * film;
         if (measured) {
-            gloss_.conductor = &material;
+            gloss_.conductor_eta = point.conductor_eta;
+            gloss_.conductor_k = point.conductor_k;
             gloss_.by_conductor = scale * bare * point.color;
         } else {
             gloss_.constant += scale * bare * f0;
@@ -313,10 +316,10 @@ private:
         vec3 film(0);
         if constexpr (Layered) {
             if (facets.film > 0 && share > 0) {
-                film = film_on(tables, material, point, normal_reflectance(material.ior) * point.specular_color);
+                film = film_on(tables, point, normal_reflectance(point.ior) * point.specular_color);
             }
             if (share * point.transmission > 0) {
-                add_glass(tables, point, facets, gloss_.refracts ? glass_eta : material.ior, film,
+                add_glass(tables, point, facets, gloss_.refracts ? glass_eta : point.ior, film,
                           share * point.transmission);
             }
             share *= 1 - point.transmission;

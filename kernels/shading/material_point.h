@@ -14,12 +14,14 @@ struct MaterialPoint {
     float metallic;
     float specular;
     vec3 specular_color;
+    float ior;
 
     // Only with kLayers.
 #define BLITRAY_FIELD(type, name, ...) type name;
     BLITRAY_LAYER_PARAMETERS(BLITRAY_FIELD, BLITRAY_SKIP, BLITRAY_SKIP)
 #undef BLITRAY_FIELD
-    float iridescence_thickness;
+    float iridescence_thickness, iridescence_ior, coat_ior;
+    const float *conductor_eta, *conductor_k;  // three each; pointers spare a lobe four registers
     Frame coat_frame;
     uint32_t unbumped_normal;  // packed; only with kMaterialBumpShadowing
 };
@@ -40,35 +42,51 @@ BLITRAY_FN Frame tangent_frame(const Material& material, const Surface& surface)
     return frame;
 }
 
-BLITRAY_FN vec3 mapped_normal(const Material& material, const Surface& surface, vec4 texel, float scale) {
-    const vec3 local = (vec3(texel) * 2.0f - 1.0f) * vec3(scale, scale, 1);
-    return unit_or(tangent_frame(material, surface).to_world(local), surface.shading_normal);
-}
-
 // Looks up the slots of one material at one point. A `common` lookup is inlined, and a `rare` one is a call.
 struct SlotReader {
     const SceneView& scene;
     const Material& material;
     const Surface& surface;
     float footprint;  // the area that the ray stands for, in UV space
+    uint32_t driven_slots = 0;
+    const Float4* driven = nullptr;  // what a graph has given for each of those
+
+    BLITRAY_FN bool is_driven(int slot) const { return (driven_slots >> slot & 1) != 0; }
+    BLITRAY_FN bool has(int slot) const { return has_texture(material, slot) || is_driven(slot); }
+    BLITRAY_FN const Float4& given(int slot) const { return driven[count_bits(driven_slots & ((1u << slot) - 1))]; }
+    BLITRAY_FN vec4 untextured(int slot) const { return is_driven(slot) ? to_vec4(given(slot)) : vec4(1); }
+
+    // For a slot past kSlotCount. `usual` is the material's own number, or the first of three.
+    BLITRAY_FN const float& either(int slot, const float& usual) const {
+        return is_driven(slot) ? given(slot).x : usual;
+    }
 
     BLITRAY_FN vec4 common(int slot) const {
         return has_texture(material, slot) ? sample_texture(scene, material.textures[slot], surface, footprint)
-                                           : vec4(1);
+                                           : untextured(slot);
     }
     BLITRAY_FN vec4 rare(int slot, vec2 shift = vec2(0)) const {
-        if (!has_texture(material, slot)) return vec4(1);
+        if (!has_texture(material, slot)) return untextured(slot);
         return sample_rare_texture(scene, material.textures[slot], surface.uv + shift, surface.second_uv + shift,
                                    footprint);
     }
     BLITRAY_FN float channel(int slot, vec4 texel) const {
-        return has_texture(material, slot) ? saturate(channel_of(texel, material.textures[slot].channel)) : 1;
+        return has(slot) ? saturate(channel_of(texel, material.textures[slot].channel)) : 1;
     }
     BLITRAY_FN float times(float factor, int slot) const { return min(factor * channel(slot, rare(slot)), 1); }
     BLITRAY_FN vec3 times(vec3 factor, int slot) const {
         return glm::clamp(factor * vec3(rare(slot)), vec3(0), glm::min(factor, 1.0f));
     }
 };
+
+// A graph gives a direction in the world, on wo's side.
+BLITRAY_FN vec3 mapped_normal(const SlotReader& read, int slot, vec4 texel, float scale, vec3 wo) {
+    const Surface& surface = read.surface;
+    if (read.is_driven(slot))
+        return unit_or(vec3(texel) * copysignf(1, dot(wo, surface.normal)), surface.shading_normal);
+    const vec3 local = (vec3(texel) * 2.0f - 1.0f) * vec3(scale, scale, 1);
+    return unit_or(tangent_frame(read.material, surface).to_world(local), surface.shading_normal);
+}
 
 // Blinn 1978, by central differences over a texel or the footprint.
 BLITRAY_FN vec3 bumped_normal(const SlotReader& read, vec3 normal) {
@@ -92,6 +110,7 @@ BLITRAY_FN vec3 bumped_normal(const SlotReader& read, vec3 normal) {
 
 // The direction in which an anisotropic highlight stretches.
 BLITRAY_FN vec3 anisotropy_direction(const SlotReader& read) {
+    if (read.is_driven(kSlotAnisotropyDirection)) return read.untextured(kSlotAnisotropyDirection);
     const vec2 mapped = has_texture(read.material, kSlotAnisotropyDirection)
                             ? vec2(read.rare(kSlotAnisotropyDirection)) * 2.0f - 1.0f
                             : vec2(1, 0);
@@ -110,6 +129,10 @@ BLITRAY_FN void read_layers(const SlotReader& read, MaterialPoint& point) {
 #undef BLITRAY_READ
     point.iridescence_thickness =
         blend(layers.iridescence_thinnest, layers.iridescence_thickness, read.times(1.0f, kSlotIridescenceThickness));
+    point.iridescence_ior = read.either(kSlotIridescenceIor, layers.iridescence_ior);
+    point.coat_ior = read.either(kSlotCoatIor, layers.coat_ior);
+    point.conductor_eta = &read.either(kSlotConductorEta, layers.conductor_eta.x);
+    point.conductor_k = &read.either(kSlotConductorK, layers.conductor_k.x);
 }
 
 BLITRAY_FN vec3 base_color(const SlotReader& read, vec4 texel) {
@@ -135,11 +158,11 @@ BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
     point.metallic = min(material.metallic * read.channel(kSlotMetallic, texel), 1);
     point.specular = material.specular;
     point.specular_color = to_vec3(material.specular_color);
+    point.ior = read.either(kSlotIor, material.ior);
 
     vec3 normal = surface.shading_normal;
-    if (has_texture(material, kSlotNormal)) {
-        normal = mapped_normal(material, surface, read.common(kSlotNormal), material.normal_scale);
-    }
+    if (read.has(kSlotNormal))
+        normal = mapped_normal(read, kSlotNormal, read.common(kSlotNormal), material.normal_scale, wo);
     if (Layered && has_texture(material, kSlotBump)) normal = bumped_normal(read, normal);
     point.true_normal = surface.normal * copysignf(1, dot(wo, surface.normal));
     point.frame = facing_frame(surface, normal, wo);
@@ -149,10 +172,10 @@ BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
         point.unbumped_normal =
             (material.flags & kMaterialBumpShadowing) != 0 ? pack_direction(surface.shading_normal) : kNoDirection;
         if (point.anisotropy > 0) point.frame = frame_around(point.frame.z, anisotropy_direction(read));
-        const vec3 coat_normal =
-            has_texture(material, kSlotCoatNormal)
-                ? mapped_normal(material, surface, read.rare(kSlotCoatNormal), material.layers.coat_normal_scale)
-                : surface.shading_normal;
+        const vec3 coat_normal = read.has(kSlotCoatNormal)
+                                     ? mapped_normal(read, kSlotCoatNormal, read.rare(kSlotCoatNormal),
+                                                     material.layers.coat_normal_scale, wo)
+                                     : surface.shading_normal;
         point.coat_frame = facing_frame(surface, coat_normal, wo);
     }
     return point;

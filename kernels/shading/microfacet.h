@@ -39,9 +39,10 @@ struct MicrofacetLobe {
     vec3 by_opaque_edge = vec3(0);
 
     vec3 by_conductor = vec3(0);
-    const Material* conductor = nullptr;
+    const float *conductor_eta = nullptr, *conductor_k = nullptr;
 
     bool refracts = false;  // if not, glass is a thin wall that light goes straight through
+    bool concentrates = false;
     float glass_eta = 1;
     float glass = 0;  // its share, times its gain
     vec3 glass_color = vec3(0);
@@ -52,10 +53,9 @@ struct MicrofacetLobe {
         FacetResponse response{constant + by_schlick * schlick_weight(cosine) +
                                    by_opaque_edge * dielectric_edge_weight(cosine, opaque_eta),
                                vec3(0)};
-        if (Layered && conductor != nullptr) {
-            response.reflected += by_conductor * fresnel_conductor(cosine, conductor->layers.conductor_eta,
-                                                                   conductor->layers.conductor_k);
-        }
+        if (Layered && conductor_eta != nullptr)
+            response.reflected +=
+                by_conductor * fresnel_conductor(cosine, to_vec3(conductor_eta), to_vec3(conductor_k));
         if (Layered && glass > 0) {
             const float edge = dielectric_edge_weight(cosine, glass_eta);
             const bool trapped = refracted_cosine(cosine, glass_eta) == 0;
@@ -73,7 +73,7 @@ struct MicrofacetLobe {
     }
 
     // Radiance is concentrated or spread as it changes medium.
-    BLITRAY_FN float radiance_scale() const { return refracts ? 1 / square(glass_eta) : 1; }
+    BLITRAY_FN float radiance_scale() const { return concentrates ? 1 / square(glass_eta) : 1; }
 
     BLITRAY_FN LobeValue evaluate(vec3 wo, vec3 wi) const {
         const bool through = wi.z < 0;

@@ -142,7 +142,7 @@ cudaError_t launch_shading(Launcher launcher, const BatchWavefront& w, uint32_t 
 }  // namespace
 
 cudaError_t launch_batch_shade(Launcher launcher, const SceneView& all, const BatchWavefront& w, uint32_t round) {
-    if (all.has(kRareFeatures)) return launch_shading<kFullShading, CalledTracer>(launcher, w, round);
+    if (all.has(kRareFeatures | kGraphFeatures)) return launch_shading<kFullShading, CalledTracer>(launcher, w, round);
     if (all.trees.may_refuse_hits) return launch_shading<kBasicShading, CalledTracer>(launcher, w, round);
     return launch_shading<kBasicShading, InlineTracer<false>>(launcher, w, round);
 }

@@ -5,10 +5,12 @@
 namespace blitray {
 namespace {
 
+__host__ __device__ constexpr bool is_full(Features mask) { return has_any(mask, kRareFeatures); }
+
 // The code of the larger masks far exceeds the instruction cache. So their blocks are large, and the warps start each
 // path together and share the instructions that one of them has fetched. That doubles the speed of kFullShading.
-constexpr int block_size(Features mask) { return mask == kFullShading ? 384 : (mask == kBasicShading ? 256 : 128); }
-constexpr int resident_blocks(Features mask) { return mask == kFullShading ? 1 : (mask == kBasicShading ? 2 : 5); }
+constexpr int block_size(Features mask) { return is_full(mask) ? 384 : (mask == kMatteShading ? 128 : 256); }
+constexpr int resident_blocks(Features mask) { return is_full(mask) ? 1 : (mask == kMatteShading ? 5 : 2); }
 
 // A lane joins one of the path queues, or kQueues for none, and perhaps that of the shadow rays.
 struct Entries {
@@ -45,7 +47,7 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
     if (hit.found()) hit.collider = collider_of(view.scene, hit);
     if (!is_plain) path.light.radiance += arrived(view.scene, w, pending);
     if (occluded == 0) path.light.radiance += pending.radiance;
-    if (Mask != kFullShading && needs_full_shading(view.scene, path, hit)) return kDeferred;
+    if (!is_full(Mask) && needs_full_shading(view.scene, path, hit)) return kDeferred;
     result = shade<Mask>(view, path, hit);
     return result.continues ? kSurvivors : kEnded;
 }
@@ -53,7 +55,7 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
 template <Features Mask>
 __global__ void __launch_bounds__(block_size(Mask), resident_blocks(Mask))
     shade_paths(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w) {
-    constexpr bool kTakesDeferred = Mask == kFullShading;
+    constexpr bool kTakesDeferred = is_full(Mask);
     WavefrontCounters& counters = w.counters[0];
     const uint32_t count = kTakesDeferred ? counters.queued[kDeferred] : counters.paths;
     const uint32_t first_new = counters.first_new_path;
@@ -89,11 +91,13 @@ cudaError_t launch_shading(Launcher launcher, const RenderView& view, const Wave
 }  // namespace
 
 cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
-    const auto first =
-        common_shading(view.scene) == kMatteShading ? launch_shading<kMatteShading> : launch_shading<kBasicShading>;
-    const cudaError_t status = first(launcher, view, wavefront);
+    const Features common = common_shading(view.scene);
+    const auto plain = common == kMatteShading ? launch_shading<kMatteShading> : launch_shading<kBasicShading>;
+    const cudaError_t status =
+        (common == kGraphShading ? launch_shading<kGraphShading> : plain)(launcher, view, wavefront);
     if (status != cudaSuccess || !view.scene.has(kRareFeatures)) return status;
-    return launch_shading<kFullShading>(launcher, view, wavefront);
+    if (common == kGraphShading) return launch_shading<kFullShading>(launcher, view, wavefront);
+    return launch_shading<kFullShading & ~kGraphFeatures>(launcher, view, wavefront);
 }
 
 }  // namespace blitray

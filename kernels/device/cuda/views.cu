@@ -36,11 +36,12 @@ void launch_tiles(cudaStream_t stream, const Job& job) {
 }
 
 void launch(cudaStream_t stream, const LightJob& job, const SceneView& all) {
-    if (all.has(kRareFeatures)) return launch_tiles<kFullShading, CalledTracer>(stream, job);
+    if (all.has(kRareFeatures | kGraphFeatures)) return launch_tiles<kFullShading, CalledTracer>(stream, job);
     launch_tiles<kBasicShading, CalledTracer>(stream, job);
 }
 
 void launch(cudaStream_t stream, const BatchLabelJob& job, const SceneView& all) {
+    if (all.has(kGraphs) && all.has(kBoundaries)) return launch_tiles<kFullShading, CalledTracer>(stream, job);
     if (job.wants_surface || all.trees.may_refuse_hits)
         return launch_tiles<kBasicShading, InlineTracer<true>>(stream, job);
     launch_tiles<kMatteShading, InlineTracer<false>>(stream, job);
