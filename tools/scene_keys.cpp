@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <span>
 #include "scene/field_text.h"
+#include "scene/node_table.h"
 
 namespace blitray {
 namespace {
@@ -20,12 +22,13 @@ std::string_view type_text(const Field& field) {
         case FieldKind::color: return "colour";
         case FieldKind::matrix: return "3 rows of 4";
         case FieldKind::distortion: return "up to 14 numbers";
+        case FieldKind::stops: return "stops";
         case FieldKind::file: return "path";
         case FieldKind::texture: return "texture";
         case FieldKind::material: return "material";
         case FieldKind::node: return "node";
         case FieldKind::scalar_input: return "number or texture";
-        case FieldKind::color_input: return "colour or texture";
+        case FieldKind::color_input: return field.is_vector ? "vector or texture" : "colour or texture";
         default: return "text";
     }
 }
@@ -50,19 +53,34 @@ std::string default_text(const Field& field, const void* storage) {
 }
 
 template <class T>
-void print_section(std::string_view title, T defaults = {}) {
+void print_section(std::string_view title, T defaults = {}, std::span<const Field> fields = fields_of<T>()) {
     fmt::print("\n## {}\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n", title);
-    for (const Field& field : fields_of<T>()) {
+    for (const Field& field : fields) {
         fmt::print("| `{}` | {} | {} | {} |\n", field.key, value_text(field),
                    field.storage ? default_text(field, field.storage(&defaults)) : "", field.help);
+    }
+}
+
+void print_nodes() {
+    fmt::print(
+        "# Nodes\n\n<!-- Written by `build/scene_keys nodes > docs/nodes.md` from src/scene/node_table.cpp. -->\n\n"
+        "Every type of node, with its keys. [Graphs](graphs.md) explains how they fit together.\n");
+    for (const NodeDescription& node : node_descriptions()) {
+        SceneTexture defaults;
+        make_node(defaults, node.defaults.type);
+        print_section(fmt::format("`{}`\n\n{}", node.name, node.help), defaults, std::span(node.fields).subspan(1));
     }
 }
 
 }  // namespace
 }  // namespace blitray
 
-int main() {
+int main(int argc, char** /*argv*/) {
     using namespace blitray;
+    if (argc > 1) {
+        print_nodes();
+        return 0;
+    }
     fmt::print(
         "# Scene keys\n\n<!-- Written by `build/scene_keys > docs/scene-keys.md` from src/scene/field_table.cpp. "
         "-->\n\n"

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "scene/field_text.h"
+#include "scene/node_table.h"
 
 namespace blitray {
 namespace {
@@ -47,6 +48,7 @@ std::string value_schema(const Field& field) {
         case FieldKind::color: return color;
         case FieldKind::matrix: return list_schema(list_schema(number, 4, 4), 3, 4);
         case FieldKind::distortion: return list_schema(number, 0, 14);
+        case FieldKind::stops: return list_schema(list_schema(color, 2, 3), 1, 1024);
         case FieldKind::choice: return fmt::format(R"("enum": ["{}"])", fmt::join(field.choices, R"(", ")"));
         case FieldKind::scalar_input:
             return input(number, R"(, "channel": {"enum": ["r", "g", "b", "a", "auto", "luminance", "mean"]})");
@@ -56,9 +58,8 @@ std::string value_schema(const Field& field) {
 }
 
 template <class T>
-std::string table_schema(std::string_view name) {
+std::string table_schema(std::string_view name, FieldTable fields = fields_of<T>()) {
     std::vector<std::string> properties;
-    FieldTable fields = fields_of<T>();
     if (std::is_base_of_v<Named, T>) {
         properties.emplace_back(R"(      "name": {"type": "string"})");
         fields.insert(fields.end(), fields_of<ImportedChange>().begin(), fields_of<ImportedChange>().end());
@@ -75,6 +76,20 @@ std::string table_schema(std::string_view name) {
 }
 
 std::string reference(std::string_view name) { return fmt::format(R"("$ref": "#/definitions/{}")", name); }
+
+// A texture is plain, or a node of one of the types.
+std::string texture_schemas() {
+    std::vector<std::string> schemas = {table_schema<SceneTexture>("plain_texture")};
+    std::vector<std::string> kinds = {reference("plain_texture")};
+    for (const NodeDescription& node : node_descriptions()) {
+        FieldTable fields = node.fields;
+        fields[0].choices = {node.name};
+        schemas.push_back(table_schema<SceneTexture>(fmt::format("{}_node", node.name), fields));
+        kinds.push_back(reference(fmt::format("{}_node", node.name)));
+    }
+    return fmt::format("{},\n    \"texture\": {{\"anyOf\": [{{{}}}]}}", fmt::join(schemas, ",\n"),
+                       fmt::join(kinds, "}, {"));
+}
 
 // As [kind.NAME], as [[kind]], and for some as a lone [kind].
 std::string items_schema(std::string_view name, bool may_stand_alone) {
@@ -98,7 +113,7 @@ int main() {
     for (const char* key : {"camera", "light", "node"}) add(key, items_schema(key, true));
     add("collider", items_schema("node", true));
     const std::string tables[] = {table_schema<RenderSettings>("render"),  table_schema<Environment>("environment"),
-                                  table_schema<SceneFog>("fog"),           table_schema<SceneTexture>("texture"),
+                                  table_schema<SceneFog>("fog"),           texture_schemas(),
                                   table_schema<SceneMaterial>("material"), table_schema<SceneCamera>("camera"),
                                   table_schema<SceneLight>("light"),       table_schema<Node>("node"),
                                   table_schema<SceneImport>("import")};

@@ -20,6 +20,8 @@ const Numbering<LightKind> kReleasedLights = {{LightKind::point, BLITRAY_LIGHT_P
                                               {LightKind::smooth_spot, BLITRAY_LIGHT_SPOT},
                                               {LightKind::linear_spot, BLITRAY_LIGHT_SPOT},
                                               {LightKind::sun, BLITRAY_LIGHT_SUN},
+                                              {LightKind::rectangle_lamp, BLITRAY_LIGHT_SPOT},
+                                              {LightKind::disk_lamp, BLITRAY_LIGHT_SPOT},
                                               {LightKind::surface, BLITRAY_LIGHT_SURFACE},
                                               {LightKind::triangle, BLITRAY_LIGHT_TRIANGLE},
                                               {LightKind::parallelogram, BLITRAY_LIGHT_PARALLELOGRAM},

@@ -76,6 +76,7 @@ void read_whole(const LayoutField& field, const Field& key, const std::byte* fro
         case FieldKind::integer: return assign_checked(key, storage, {static_cast<double>(whole), {}});
         case FieldKind::choice: whole = constant_below(whole, key.choices.size(), field.constants); break;
         case FieldKind::node: whole = index_within(whole, count_in(scene, Section::node), "colliders"); break;
+        case FieldKind::material: whole = index_within(whole, count_in(scene, Section::material), "materials"); break;
         case FieldKind::matrix: {
             Value::List rows;
             for (size_t row = 0; row < 3; ++row) rows.push_back(numbers_value(from + 16 * row, 4, key.range));
@@ -153,7 +154,7 @@ void StructMap::write_field(const Link& link, const Scene& scene, const MeshList
     const auto put = [to](int32_t value) { memcpy(to, &value, sizeof value); };
     if (link.part == Part::mesh) return put(meshes.index_of(scene.nodes[item.index].mesh.get()));
     // The root of a model has no mesh of its own.
-    if (link.key->key == "shape" && scene.nodes[item.index].shape == Shape::mesh &&
+    if (section_ == Section::node && link.key->key == "shape" && scene.nodes[item.index].shape == Shape::mesh &&
         scene.nodes[item.index].mesh == nullptr)
         return put(static_cast<int32_t>(Shape::group));
     const void* storage = storage_of(scene, item, *link.key);

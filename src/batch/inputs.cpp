@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "pack/lamps.h"
 #include "pack/light_list.h"
 #include "pack/materials.h"
 #include "scene/cameras.h"
@@ -59,9 +60,14 @@ NodeLink node_link(const Node& node) {
     return link;
 }
 
-LightState light_state(SceneLight light) {
-    light.parent = kNone;
-    return {light.position, light.direction, to_vec3(lamp_light(light, {}).intensity)};
+std::vector<LightState> light_states(const Scene& scene) {
+    TexturePacker textures;
+    const LampProfiles profiles = pack_profiles(scene, textures);
+    return each_of(scene.lights, [&](SceneLight light) {
+        light.parent = kNone;
+        return LightState{light.position, light.aimed ? light.target - light.position : light.direction,
+                          to_vec3(lamp_light(light, {}, profiles).intensity)};
+    });
 }
 
 CameraState camera_state(SceneCamera camera) {
@@ -74,8 +80,9 @@ CameraState camera_state(SceneCamera camera) {
 
 std::vector<MaterialState> material_states(const Scene& scene) {
     TexturePacker textures;
+    GraphWords words;
     return each_of(scene.materials, [&](const SceneMaterial& source) {
-        const Material m = pack_material(scene, static_cast<Index>(&source - scene.materials.data()), textures);
+        const Material m = pack_material(scene, static_cast<Index>(&source - scene.materials.data()), textures, words);
         return MaterialState{to_vec3(m.color), m.roughness, m.metallic, m.specular, to_vec3(m.emission)};
     });
 }
@@ -166,8 +173,7 @@ WorldInputs::WorldInputs(Device& device, const Scene& scene, uint32_t worlds)
       scene_(scene),
       worlds_(worlds),
       tables_{StateTable(device, worlds, each_of(scene.nodes, node_state)),
-              StateTable(device, worlds, material_states(scene)),
-              StateTable(device, worlds, each_of(scene.lights, light_state)),
+              StateTable(device, worlds, material_states(scene)), StateTable(device, worlds, light_states(scene)),
               StateTable(device, worlds, each_of(scene.cameras, camera_state)),
               StateTable(device, worlds, std::vector<SkyState>{{0, 0, 1}})},
       links_(device, each_of(scene.nodes, node_link)),

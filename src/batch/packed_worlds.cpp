@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "pack/lamps.h"
 #include "pack/scene_packer.h"
 #include "scene/cameras.h"
 #include "scene/items.h"
@@ -38,6 +39,7 @@ Sky sky_of(const PackedEnvironment& environment, size_t first_cdf, size_t cdf_co
 
 // Its image and distribution go behind the scene's own.
 Sky add_sky(const Environment& environment, const Scene& source, PackedScene& packed, Warnings& warnings) {
+    if (environment.type == EnvironmentType::graph) throw Error("only a batch's own sky can be a graph");
     Scene alone;
     alone.environment = environment;
     alone.render.light_sampling = source.render.light_sampling;
@@ -117,7 +119,7 @@ PackedWorlds::PackedWorlds(Scene source, const Variation& variation, std::span<c
         const SceneLight& light = source.lights[i];
         if (light.parent != kNone && !placements[light.parent].visible) continue;
         if (light.type == LightType::sun) {
-            suns.push_back({lamp_light(light, placements), i, light.parent});
+            suns.push_back({lamp_light(light, placements, {}), i, light.parent});
             continue;
         }
         lamps.push_back({scene.lights[lamps.size()], i, light.parent});

@@ -218,8 +218,9 @@ std::set<Item> Draft::with_unused_imports(std::set<Item> items) const {
 // `after` gives the targets' new names.
 void Draft::rewrite_references(const Scene& after, const std::set<Item>& targets, const std::set<Item>& removed) {
     for_each_item(scene_, [&](Item item) {
-        if (is_single(item.section) || named(scene_, item).table == nullptr || removed.contains(item)) return;
-        for (const Field& field : fields_in(item.section)) {
+        const bool is_one = is_single(item.section);
+        if (!is_one && (named(scene_, item).table == nullptr || removed.contains(item))) return;
+        for (const Field& field : fields_of(scene_, item)) {
             const std::optional<Item> target = reference_in(scene_, item, field);
             const std::string key(field.key);
             if (!target || !targets.contains(*target) || !has_key(item, key)) continue;
@@ -229,7 +230,10 @@ void Draft::rewrite_references(const Scene& after, const std::set<Item>& targets
                 if (auto* input = std::get_if<ColorInput>(&value)) input->texture = kNone;
                 if (auto* input = std::get_if<ScalarInput>(&value)) input->texture = kNone;
             }
-            if (value == FieldValue(kNone) && named(scene_, item).imported_as.empty() && !has_key(item, "copy")) {
+            if (is_one) {
+                set(item, key, value_text(field, value, after));
+            } else if (value == FieldValue(kNone) && named(scene_, item).imported_as.empty() &&
+                       !has_key(item, "copy")) {
                 patch_.remove(*named(scene_, item).table / key);
             } else {
                 patch_.set(*named(scene_, item).table / key, value_text(field, value, after));

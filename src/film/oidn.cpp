@@ -22,12 +22,7 @@ struct OidnLibrary {
 };
 
 // Where `./run denoiser` puts it.
-fs::path installed_folder() {
-    const char* data = getenv("XDG_DATA_HOME");
-    const char* home = getenv("HOME");
-    return (data != nullptr && *data != 0 ? fs::path(data) : fs::path(home != nullptr ? home : "/") / ".local/share") /
-           "blitray/oidn";
-}
+fs::path installed_folder() { return user_folder("XDG_DATA_HOME", ".local/share") / "oidn"; }
 
 OidnLibrary load_oidn() {
     const fs::path name = "libOpenImageDenoise.so.2";

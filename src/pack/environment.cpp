@@ -6,8 +6,9 @@
 #include <tbb/parallel_for.h>
 #include <glm/trigonometric.hpp>
 
+#include "kernels/lights/distant.h"
 #include "pack/distribution.h"
-#include "pack/light_list.h"
+#include "pack/lamps.h"
 #include "pack/sky.h"
 
 namespace blitray {
@@ -98,7 +99,86 @@ bool same_image(const Environment& a, const Environment& b) {
     return a.type == b.type && a.image == b.image && (a.type != EnvironmentType::sky || sky(a) == sky(b));
 }
 
+// As fine as the images that it reads, since those may hold a sun.
+Image picture_of_graph(const PackedScene& packed, uint32_t program,
+                       const std::set<std::shared_ptr<const Image>>& images) {
+    uint32_t width = 512;
+    for (const auto& image : images) width = image == nullptr ? width : std::clamp(image->width, width, 4096U);
+    std::vector<DeviceSpan<const uint8_t>> buffers;
+    buffers.reserve(packed.texel_buffers.size());
+    for (const TexelBuffer& buffer : packed.texel_buffers)
+        buffers.push_back(buffer.bytes == nullptr ? DeviceSpan<const uint8_t>() : OnHost::span(*buffer.bytes));
+    SceneView view;
+    view.textures = OnHost::span(packed.textures);
+    view.texel_buffers = OnHost::span(buffers);
+    view.graph_words = OnHost::span(packed.graph_words);
+    view.tables = OnHost::span(std::span(&shading_tables(), 1));
+    Image picture(width, width / 2, kTexelsRgba32f);
+    tbb::parallel_for(size_t{0}, picture.texel_count(), [&](size_t i) {
+        const vec3 direction = panorama_to_direction((vec2(i % width, i / width) + 0.5f) / vec2(width, picture.height));
+        picture.set(i, {glm::min(environment_graph(view, static_cast<int32_t>(program), direction, {}), 1e15f), 1});
+    });
+    return picture;
+}
+
+PackedEnvironment even_environment(vec3 color, float strength) {
+    PackedEnvironment packed;
+    store(packed.light.color, color * strength);
+    packed.irradiance = kPi * average(color) * strength;
+    return packed;
+}
+
 }  // namespace
+
+float mean_brightness(const Image& image) { return mean_over_sphere(image, texel_brightness(image)); }
+
+void EnvironmentPacker::distribute(bool is_new, bool compensates, std::vector<CdfEntry>& cdf, PackChanges& changes) {
+    if (!is_new && compensates == is_compensated_) return;
+    std::vector<float> weights = texel_brightness(*image_);
+    mean_luminance_ = mean_over_sphere(*image_, weights);
+    if (compensates) compensate(weights, mean_luminance_);
+    changes.note_from(cdf, 0);
+    build_distribution(*image_, weights, cdf);
+    is_compensated_ = compensates;
+}
+
+void EnvironmentPacker::compile(const Scene& scene, TexturePacker& textures, GraphWords& words) {
+    program_ = {};
+    if (scene.environment.type != EnvironmentType::graph) return;
+    GraphCompiler compiler(scene, textures);
+    const Index root = scene.environment.graph;
+    const Term radiance = root == kNone ? compiler.graph.term(0.0f) : compiler.texture(root, {true, false});
+    if (const std::optional<vec4> color = radiance.constant()) {
+        program_.constant = vec3(clamp(color->x, 0, 1e15f), clamp(color->y, 0, 1e15f), clamp(color->z, 0, 1e15f));
+        return;
+    }
+    program_.start = compiler.graph.write({&radiance, 1}, words);
+    program_.images = compiler.images();
+    const auto* bytes = reinterpret_cast<const uint8_t*>(words.data());
+    program_.words.assign(bytes, bytes + words.size() * sizeof(Float4));
+}
+
+PackedEnvironment EnvironmentPacker::pack_graph(const Scene& scene, bool has_shadow_catchers, PackedScene& packed,
+                                                PackChanges& changes) {
+    const Environment& environment = scene.environment;
+    if (program_.constant) {
+        changes.replace(packed.environment_cdf, {});
+        return even_environment(*program_.constant, environment.strength);
+    }
+    const bool is_new =
+        source_.type != EnvironmentType::graph || program_ != pictured_ || packed.environment_cdf.empty();
+    if (is_new) image_ = std::make_shared<Image>(picture_of_graph(packed, program_.start, program_.images));
+    source_ = environment;
+    pictured_ = program_;
+    distribute(is_new, bounce_rays_share_light(scene, has_shadow_catchers), packed.environment_cdf, changes);
+    PackedEnvironment result = even_environment(vec3(1), environment.strength);
+    result.light.graph = static_cast<int32_t>(program_.start);
+    result.light.rotation = std::remainder(environment.rotate, 360.0f) / 360;
+    result.light.columns = image_->width;
+    result.light.rows = image_->height;
+    result.irradiance *= mean_luminance_;
+    return result;
+}
 
 PackedEnvironment EnvironmentPacker::pack(const Scene& scene, bool has_shadow_catchers, TexturePacker& textures,
                                           std::vector<CdfEntry>& cdf, PackChanges& changes) {
@@ -108,10 +188,8 @@ PackedEnvironment EnvironmentPacker::pack(const Scene& scene, bool has_shadow_ca
     if (environment.type == EnvironmentType::none || environment.type == EnvironmentType::color) {
         *this = {};
         changes.replace(cdf, {});
-        const vec3 color = environment.type == EnvironmentType::color ? environment.color : vec3(0);
-        store(light.color, color * environment.strength);
-        packed.irradiance = kPi * average(color) * environment.strength;
-        return packed;
+        return even_environment(environment.type == EnvironmentType::color ? environment.color : vec3(0),
+                                environment.strength);
     }
 
     const bool is_new = !same_image(environment, source_) || cdf.empty();
@@ -119,15 +197,7 @@ PackedEnvironment EnvironmentPacker::pack(const Scene& scene, bool has_shadow_ca
         image_ = image_of(environment);
         source_ = environment;
     }
-    if (const bool compensates = bounce_rays_share_light(scene, has_shadow_catchers);
-        is_new || compensates != is_compensated_) {
-        std::vector<float> weights = texel_brightness(*image_);
-        mean_luminance_ = mean_over_sphere(*image_, weights);
-        if (compensates) compensate(weights, mean_luminance_);
-        changes.note_from(cdf, 0);
-        build_distribution(*image_, weights, cdf);
-        is_compensated_ = compensates;
-    }
+    distribute(is_new, bounce_rays_share_light(scene, has_shadow_catchers), cdf, changes);
     if (environment.type == EnvironmentType::sky) {
         packed.sun = make_sun(-towards_sun(environment), sun_irradiance(environment) * environment.strength,
                               environment.sun_angle);

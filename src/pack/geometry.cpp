@@ -18,11 +18,11 @@ Index default_material(const Scene& scene) { return static_cast<Index>(scene.mat
 
 constexpr ColliderName kVacantName{kNone, 0, 0, 0};
 
-// A name or label changes no picture.
-void without_restart(PackChanges& changes, const std::function<void()>& change) {
+// A name or label changes no picture, unless a graph reads it.
+void without_restart(const PackedScene& packed, PackChanges& changes, const std::function<void()>& change) {
     const bool affects_picture = changes.affects_picture;
     change();
-    changes.affects_picture = affects_picture;
+    if (packed.graph_words.empty()) changes.affects_picture = affects_picture;
 }
 
 // Keeps a place that flattened triangles name. No ray stops at it.
@@ -100,6 +100,7 @@ void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>
     }
     changes.note_from(packed.vertices, packed.vertices.size());
     changes.note_from(packed.second_uvs, packed.second_uvs.size());
+    changes.note_from(packed.attributes, packed.attributes.size());
     changes.note_from(packed.triangles, packed.triangles.size());
     write_blocks(added, nodes, packed);
     for (size_t i = 0; i < added.size(); ++i) {
@@ -141,11 +142,19 @@ std::pair<Collider, ColliderName> GeometryPacker::make(const Use& use, const Nod
     return {collider, {use.node, block.first_triangle, 1, determinant(glm::dmat3(block.baked)) < 0 ? 1U : 0U}};
 }
 
-ColliderLabel GeometryPacker::label_of(const Use& use, const std::vector<Placement>& placements) {
+ColliderLabel GeometryPacker::label_of(const Scene& scene, const Use& use,
+                                       const std::vector<Placement>& placements) const {
     const Placement& placement = placements[use.node];
     const dmat4& instance = placements[placement.instance].to_world;
     const dmat4 stored = use.flat ? dmat4(1) : use.to_world;
-    ColliderLabel label{{}, placement.instance_id, placement.semantic_id, placement.trace_mask, kNone};
+    ColliderLabel label{{}, placement.instance_id, placement.semantic_id, placement.trace_mask, kNone, {}, 0, 0, 0, {}};
+    const Node& object = scene.nodes[placement.instance];
+    store(label.color, object.object_color);
+    label.random = object.object_random > 0 ? object.object_random : to_unit_float(hash(placement.instance_id));
+    if (use.block != kNone) {
+        label.first_attribute = blocks_[use.block].first_attribute;
+        label.attribute_count = blocks_[use.block].attribute_count;
+    }
     store_rows(label.to_instance,
                stored == instance || !is_invertible(instance) ? dmat4(1) : inverse(instance) * stored);
     return label;
@@ -186,6 +195,7 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         *this = {};
         packed.vertices.clear();
         packed.second_uvs.clear();
+        packed.attributes.clear();
         packed.triangles.clear();
         packed.meshes.clear();
     }
@@ -207,9 +217,9 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         const Index node = packed.collider_nodes[i] = slots[i]->node;
         node_colliders_[node] = static_cast<Index>(i);
         std::tie(colliders[i], names[i]) = make(*slots[i], scene.nodes[node], placements[node], packed);
-        labels[i] = label_of(*slots[i], placements);
+        labels[i] = label_of(scene, *slots[i], placements);
     });
-    without_restart(changes, [&] {
+    without_restart(packed, changes, [&] {
         changes.replace(packed.collider_names, std::move(names));
         changes.replace(packed.collider_labels, std::move(labels));
     });
@@ -246,7 +256,7 @@ bool GeometryPacker::patch(const Scene& scene, const std::vector<Placement>& pla
             settle(use, blocks_[use.block].flat_collider == index);
         }
         std::tie(collider, name) = make(use, source, placement, packed);
-        label = label_of(use, placements);
+        label = label_of(scene, use, placements);
     }
     const Collider& before = packed.colliders[index];
     if ((before.shape == ShapeKind::plane) != (collider.shape == ShapeKind::plane)) return false;
@@ -255,7 +265,7 @@ bool GeometryPacker::patch(const Scene& scene, const std::vector<Placement>& pla
     count_use(before, -1, packed);
     count_use(collider, 1, packed);
     packed.collider_nodes[index] = name.node;
-    without_restart(changes, [&] {
+    without_restart(packed, changes, [&] {
         changes.set(packed.collider_names, index, name);
         changes.set(packed.collider_labels, index, label);
     });
@@ -265,7 +275,7 @@ bool GeometryPacker::patch(const Scene& scene, const std::vector<Placement>& pla
 }
 
 void GeometryPacker::mark(const PackedScene& packed) {
-    mark_ = {blocks_.size(), packed.vertices.size(), packed.triangles.size()};
+    mark_ = {blocks_.size(), packed.vertices.size(), packed.triangles.size(), packed.attributes.size()};
 }
 
 void GeometryPacker::rewind(PackedScene& packed) {
@@ -275,6 +285,7 @@ void GeometryPacker::rewind(PackedScene& packed) {
     packed.vertices.resize(mark_.vertices);
     packed.second_uvs.resize(std::min(packed.second_uvs.size(), 2 * mark_.vertices));
     packed.triangles.resize(mark_.triangles);
+    packed.attributes.resize(mark_.attributes);
 }
 
 size_t GeometryPacker::abandoned_triangles(const Scene& scene) const {

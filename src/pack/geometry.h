@@ -57,14 +57,14 @@ private:
     };
 
     struct Mark {
-        size_t blocks, vertices, triangles;
+        size_t blocks, vertices, triangles, attributes;
     };
 
     static Use use_of(const Scene& scene, const Placement& placement, Index node);
     void settle(Use& use, bool may_be_flat) const;
     std::pair<Collider, ColliderName> make(const Use& use, const Node& node, const Placement& placement,
                                            const PackedScene& packed) const;
-    static ColliderLabel label_of(const Use& use, const std::vector<Placement>& placements);
+    ColliderLabel label_of(const Scene& scene, const Use& use, const std::vector<Placement>& placements) const;
     void count_use(const Collider& collider, int change, PackedScene& packed);
     Index find_block(const MeshRecipe& recipe, const glm::dmat4& to_world);
     void add_blocks(const Scene& scene, const std::vector<Placement>& placements, std::vector<Use>& uses,

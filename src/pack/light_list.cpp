@@ -3,33 +3,22 @@
 #include <algorithm>
 #include <map>
 
-#include <glm/trigonometric.hpp>
-
 #include "kernels/lights/lights.h"
 #include "pack/flat_lights.h"
-#include "scene/spectrum.h"
+#include "pack/lamps.h"
 
 namespace blitray {
 namespace {
-
-float versine_of(float degrees) { return 2 * square(sinf(0.5f * glm::radians(degrees))); }
-
-LightKind kind_of(Falloff falloff) {
-    switch (falloff) {
-        case Falloff::smooth: return LightKind::smooth_spot;
-        case Falloff::linear: return LightKind::linear_spot;
-        case Falloff::square: break;
-    }
-    return LightKind::spot;
-}
 
 // Estimates how bright an emission texture is, so that its dark parts get few light samples.
 class EmissionMap {
 public:
     EmissionMap(const Scene& scene, const PackedScene& packed, Index material) {
+        const MaterialGraphs& graphs = packed.materials[material].graphs;
+        if ((packed.materials[material].flags & kMaterialDrivenEmission) != 0) mean_ = graphs.mean_emission;
         if (!has_texture(packed.materials[material], kSlotEmission)) return;
         ref_ = packed.materials[material].textures[kSlotEmission];
-        const SceneTexture& texture = scene.textures[scene.materials[material].emission.texture];
+        const SceneTexture& texture = scene.textures[graphs.emission_texture];
         if (texture.pattern != Pattern::image) {
             mean_ = 0.5f * average(texture.color1 + texture.color2);
             return;
@@ -78,7 +67,7 @@ public:
         : scene_(scene), placements_(placements), packed_(packed) {}
 
     LightList list(std::span<const Light> lamps, std::span<const Index> emitters) {
-        for (const Light& light : lamps) add_lamp(light);
+        for (const Light& light : lamps) add(light, lamp_bounds(light), lamp_power(light));
         for (const Index emitter : emitters) add_emitter(emitter);
         return std::move(list_);
     }
@@ -90,13 +79,6 @@ private:
         bounds.intensity = bounds.intensity > 0 ? min(bounds.intensity, 1e28f) : 0;
         list_.bounds.push_back(bounds);
         list_.powers.push_back(bounds.intensity > 0 ? min(power, 1e28f) : 0);
-    }
-
-    void add_lamp(const Light& light) {
-        const float cone = 2 * asinf(saturate(sqrtf(0.5f * light.outer_versine)));
-        LightBounds bounds{{}, to_vec3(light.direction), cone, 0, average(to_vec3(light.intensity))};
-        bounds.box.grow(to_vec3(light.position));
-        add(light, bounds, 2 * kPi * light.outer_versine * bounds.intensity);
     }
 
     // Takes the geometry of a flat light. A shape that faces all ways has no normal, and shows about a quarter of its
@@ -120,7 +102,7 @@ private:
     bool glows_evenly(const Collider& collider) const {
         const Material& material = packed_.materials[collider.material];
         return (collider.flags & kColliderCutOut) == 0 && !has_texture(material, kSlotEmission) &&
-               material.layers.coat == 0;
+               (material.flags & kMaterialDrivenEmission) == 0 && material.layers.coat == 0;
     }
 
     void add_emitter(Index index) {
@@ -171,38 +153,6 @@ private:
 };
 
 }  // namespace
-
-Light make_sun(vec3 direction, vec3 irradiance, float diameter_degrees) {
-    // A narrower disc is beyond the precision of a direction.
-    constexpr float kLeastDiameter = 0.01f;
-    Light sun{};
-    sun.type = LightKind::sun;
-    sun.collider = sun.tree_leaf = kNone;
-    store(sun.direction, direction);
-    store(sun.intensity, irradiance);
-    sun.outer_versine = diameter_degrees < kLeastDiameter ? 0 : versine_of(0.5f * diameter_degrees);
-    return sun;
-}
-
-Light lamp_light(const SceneLight& source, const std::vector<Placement>& placements) {
-    const glm::dmat4 to_world = parent_matrix(placements, source.parent);
-    const vec3 direction = unit_or(glm::dmat3(to_world) * glm::dvec3(source.direction), vec3(0, -1, 0));
-    const vec3 intensity = source.intensity * blackbody_color(source.temperature);
-    Light light{};
-    switch (source.type) {
-        case LightType::sun: return make_sun(direction, intensity, source.angle);
-        case LightType::point: light.type = LightKind::point; break;
-        case LightType::spot: light.type = kind_of(source.falloff); break;
-    }
-    light.collider = kNone;
-    store(light.position, to_world * glm::dvec4(source.position, 1));
-    store(light.direction, direction);
-    store(light.intensity, intensity);
-    const float cone = source.type == LightType::spot ? source.cone : 180;
-    light.outer_versine = versine_of(cone);
-    light.inner_versine = versine_of(min(source.inner_cone, cone));
-    return light;
-}
 
 LightList list_lights(std::span<const Light> lamps, std::span<const Index> emitters, const Scene& scene,
                       const std::vector<Placement>& placements, const PackedScene& packed) {

@@ -5,11 +5,6 @@
 
 namespace blitray {
 
-Light make_sun(vec3 direction, vec3 irradiance, float diameter_degrees);
-
-// A point, spot or sun.
-Light lamp_light(const SceneLight& source, const std::vector<Placement>& placements);
-
 // How many entries of the list a glowing collider has.
 inline uint32_t light_count(const Collider& emitter) {
     return emitter.shape == ShapeKind::mesh ? emitter.triangle_count : 1;

@@ -10,6 +10,7 @@
 #include "kernels/lights/lights.h"
 #include "kernels/shading/texture.h"
 #include "pack/distribution.h"
+#include "pack/lamps.h"
 
 namespace blitray {
 namespace {
@@ -67,11 +68,12 @@ std::optional<LightPacker::Glow> LightPacker::glow_of(const Scene& scene, const 
               flags,
               to_vec3(collider.half_size),
               to_vec3(material.emission),
+              material.graphs.mean_emission,
               collider.mesh == kNone ? nullptr : packed.meshes[collider.mesh].source,
               {},
               {}};
     if (!has_texture(material, kSlotEmission)) return glow;
-    const SceneTexture& texture = scene.textures[scene.materials[collider.material].emission.texture];
+    const SceneTexture& texture = scene.textures[material.graphs.emission_texture];
     const auto add = [&](const auto&... values) {
         (glow.texture.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
     };
@@ -106,6 +108,9 @@ void LightPacker::build(const Scene& scene, const std::vector<Placement>& placem
     LightList list = list_lights(lamps, emitters, scene, placements, packed);
     changes.replace(packed.light_tree, build_light_tree(std::move(list.bounds), list.lights));
     for (const Index half : list.second_halves) list.lights[half] = list.lights[half - 1];
+    lamp_features_ = 0;
+    for (const Light& lamp : lamps) lamp_features_ |= lamp_features(lamp);
+    packed.constants.lamp_count = static_cast<int32_t>(lamps.size());
     surface_lights_ = std::ranges::count(list.lights, LightKind::surface, &Light::type);
     changes.replace(packed.lights, std::move(list.lights));
     changes.replace(packed.moved_lights, {});
@@ -123,7 +128,7 @@ void LightPacker::pack(const Scene& scene, const std::vector<Placement>& placeme
     suns_.clear();
     for (Index i = 0; i < std::ssize(scene.lights); ++i) {
         if (!is_shown(scene.lights[i], placements)) continue;
-        const Light light = lamp_light(scene.lights[i], placements);
+        const Light light = lamp_light(scene.lights[i], placements, packed.profiles);
         if (light.type == LightKind::sun) {
             suns_[i] = light;
         } else {
@@ -200,7 +205,7 @@ void LightPacker::move_lights(Edit& edit, Index index, Emitter& emitter) {
 
 void LightPacker::patch_lamp(Edit& edit, Index index) {
     const SceneLight& source = edit.scene.lights[index];
-    const Light light = lamp_light(source, edit.placements);
+    const Light light = lamp_light(source, edit.placements, edit.packed.profiles);
     const bool shines = is_shown(source, edit.placements);
     suns_.erase(index);
     if (shines && light.type == LightKind::sun) suns_[index] = light;
@@ -209,7 +214,7 @@ void LightPacker::patch_lamp(Edit& edit, Index index) {
         return;
     }
     const auto [lamp, is_new] = lamps_.try_emplace(index, Lamp{light});
-    edit.needs_build |= is_new;
+    edit.needs_build |= is_new || lamp_features(light) != lamp_features(lamp->second.light);
     if (same_bytes(std::exchange(lamp->second.light, light), light) || !edit.may_refit()) return;
     replace_lights(edit, lamp->second.place, list_lights({&light, 1}, {}, edit.scene, edit.placements, edit.packed));
 }
@@ -252,7 +257,8 @@ void LightPacker::patch(const Scene& scene, const std::vector<Placement>& placem
 }
 
 Features LightPacker::features(const PackedScene& packed) const {
-    return (surface_lights_ > 0 ? kSurfaceLights : 0U) | (packed.moved_lights.empty() ? 0U : kMovedLights);
+    return lamp_features_ | (surface_lights_ > 0 ? kSurfaceLights : 0U) |
+           (packed.moved_lights.empty() ? 0U : kMovedLights);
 }
 
 void LightPacker::share_samples(const PackedEnvironment& environment, PackedScene& packed, PackChanges& changes) const {

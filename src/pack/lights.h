@@ -39,6 +39,7 @@ private:
         ShapeKind shape;
         uint32_t flags;
         vec3 half_size, emission;
+        float mean_emission;
         std::shared_ptr<const MeshSource> mesh;
         std::string texture;  // its bytes
         std::shared_ptr<const Image> image;
@@ -75,6 +76,7 @@ private:
     std::map<Index, Emitter> emitters_;  // by collider
     std::vector<float> powers_;
     int64_t surface_lights_ = 0;
+    Features lamp_features_ = 0;
     bool are_powers_stale_ = false;
     bool is_refitted_ = false;
     bool is_whole_ = false;  // false after an error

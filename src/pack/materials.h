@@ -1,12 +1,16 @@
 // From the scene's materials to Material structs.
 #pragma once
 
+#include "pack/graph/builder.h"
 #include "pack/textures.h"
 
 namespace blitray {
 
-// The index after the scene's last is that of the default material.
-Material pack_material(const Scene& scene, Index index, TexturePacker& textures);
+// The index after the scene's last is that of the default material. Its programs are appended to `words`.
+Material pack_material(const Scene& scene, Index index, TexturePacker& textures, GraphWords& words);
+
+// Whether it is a mix, or has an input that is a graph. That may still fold into a plain Material.
+bool uses_graphs(const Scene& scene, const SceneMaterial& material);
 
 // Whether it has a medium that no light can enter.
 bool has_dark_medium(const Material& material);

@@ -7,6 +7,7 @@
 
 #include "kernels/shading/texture.h"
 #include "pack/colliders.h"
+#include "pack/graph/builder.h"
 #include "scene/parallel.h"
 
 namespace blitray {
@@ -27,7 +28,8 @@ int tangent_uv_set(const Mesh& mesh, const Material& material, bool smoothed) {
         if ((material.textures[slot].flags & kSampleSecondUv) != 0 && !mesh.second_uvs.empty()) return 1;
         return mesh.uvs.empty() ? -1 : 0;
     }
-    return material.layers.anisotropy > 0 && !mesh.uvs.empty() ? 0 : -1;
+    return (material.layers.anisotropy > 0 || (material.flags & kMaterialNeedsTangents) != 0) && !mesh.uvs.empty() ? 0
+                                                                                                                   : -1;
 }
 
 // The mesh with the normals and tangents that the recipe adds.
@@ -39,7 +41,8 @@ std::shared_ptr<const Mesh> refine(const MeshRecipe& recipe, const Node& node) {
         return std::max({t.x, t.y, t.z}) < count;
     });
     if (!in_range || !fits(mesh.normals) || !fits(mesh.uvs) || !fits(mesh.second_uvs) || !fits(mesh.tangents) ||
-        !fits(mesh.colors)) {
+        !fits(mesh.colors) ||
+        !std::ranges::all_of(mesh.named_attributes, [&](const auto& entry) { return entry.second.size() == count; })) {
         throw Error(node.origin, fmt::format("the indices or attributes of mesh '{}' do not match its {} vertices",
                                              node.name, count));
     }
@@ -81,6 +84,18 @@ void write_block(MeshBlock& block, const Mesh& mesh, uint32_t first_vertex, cons
     });
 }
 
+void write_attributes(MeshBlock& block, const Mesh& mesh, uint32_t first_vertex, std::vector<Float4>& words) {
+    block.first_attribute = mesh.named_attributes.empty() ? 0 : words.size();
+    words.resize(words.size() + mesh.named_attributes.size());
+    for (const auto& [name, values] : mesh.named_attributes) {
+        if (words.size() + values.size() > UINT32_MAX) throw Error("the scene has more than 2^32 values of attributes");
+        words[block.first_attribute + block.attribute_count++] = bit_cast<Float4>(
+            AttributeHeader{attribute_hash(name), static_cast<uint32_t>(words.size()), first_vertex, 0});
+        for (const vec4 v : values)
+            words.push_back(is_finite(v.x + v.y + v.z + v.w) ? Float4{v.x, v.y, v.z, v.w} : Float4{});
+    }
+}
+
 }  // namespace
 
 MeshRecipe recipe_for(const std::shared_ptr<const Mesh>& mesh, bool smooth, const Material& material) {
@@ -114,12 +129,16 @@ void write_blocks(std::span<MeshBlock> blocks, std::span<const Node* const> node
         packed.second_uvs.resize(has_second_uvs ? 2 * vertex_count : 0);
         packed.triangles.resize(triangle_count);
     };
+    const size_t old_attributes = packed.attributes.size();
     try {
+        for (size_t i = 0; i < blocks.size(); ++i)
+            write_attributes(blocks[i], *meshes[i], first_vertices[i], packed.attributes);
         resize(vertices, triangles);
         tbb::parallel_for(size_t{0}, blocks.size(),
                           [&](size_t i) { write_block(blocks[i], *meshes[i], first_vertices[i], *nodes[i], packed); });
     } catch (...) {
         resize(old_vertices, old_triangles);
+        packed.attributes.resize(old_attributes);
         throw;
     }
 }

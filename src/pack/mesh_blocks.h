@@ -23,6 +23,8 @@ struct MeshBlock {
     Index flat_collider = kNone;
     uint32_t first_triangle = 0;
     vec3 reach{0};  // of its stored vertices from the origin, on each axis
+    uint32_t first_attribute = 0;
+    uint32_t attribute_count = 0;
 };
 
 // Appends the blocks' vertices and triangles. Errors name the node of the same index. If it throws, nothing is added.

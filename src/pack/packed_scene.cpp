@@ -25,6 +25,8 @@ std::vector<SceneBuffer> buffers_of(const PackedScene& packed) {
             {"moved lights", packed.moved_lights, &SceneView::moved_lights},
             {"light powers", packed.light_power, &SceneView::light_power},
             {"environment distribution", packed.environment_cdf, &SceneView::environment_cdf},
+            {"graphs", packed.graph_words, &SceneView::graph_words},
+            {"attributes", packed.attributes, &SceneView::attributes},
             {"shading tables", tables, &SceneView::tables}};
 }
 

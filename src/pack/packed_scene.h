@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "kernels/integrator/render_view.h"
 #include "pack/changes.h"
 #include "scene/scene.h"
@@ -35,6 +36,13 @@ struct PackedMesh {
     uint32_t triangle_count() const { return source->mesh->triangles.size(); }
 };
 
+struct LampProfile {
+    int32_t texture;
+    float mean;
+    bool is_mirrored;
+};
+using LampProfiles = std::map<Index, LampProfile>;  // by the scene's texture
+
 // The arrays are those of SceneView.
 struct PackedScene {
     SceneConstants constants;
@@ -54,7 +62,10 @@ struct PackedScene {
     std::vector<MovedLights> moved_lights;
     std::vector<CdfEntry> light_power;
     std::vector<CdfEntry> environment_cdf;
+    std::vector<Float4> graph_words;
+    std::vector<Float4> attributes;
 
+    LampProfiles profiles;
     std::vector<PackedMesh> meshes;
     Camera camera{};
     PathSettings settings{};

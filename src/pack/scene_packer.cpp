@@ -5,6 +5,7 @@
 
 #include <tbb/parallel_invoke.h>
 
+#include "pack/lamps.h"
 #include "pack/materials.h"
 #include "scene/cameras.h"
 
@@ -78,7 +79,9 @@ void ScenePacker::pack_view(const Scene& scene, std::span<const Index> edited_no
     changes_.affects_picture |= !same_bytes(std::exchange(packed_.constants.fog, fog), fog);
 }
 
+// One that is a graph waits for its texels.
 void ScenePacker::pack_environment(const Scene& scene) {
+    if (scene.environment.type == EnvironmentType::graph) return;
     packed_environment_ =
         environment_.pack(scene, !catcher_nodes_.empty(), textures_, packed_.environment_cdf, changes_);
 }
@@ -87,7 +90,13 @@ void ScenePacker::pack_environment(const Scene& scene) {
 std::vector<Material> ScenePacker::start_texture_round(const Scene& scene) {
     textures_.start_round(scene.render.mipmaps);
     std::vector<Material> materials(scene.materials.size() + 1);
-    for (Index i = 0; i < std::ssize(materials); ++i) materials[i] = pack_material(scene, i, textures_);
+    GraphWords words;
+    environment_.compile(scene, textures_, words);
+    for (Index i = 0; i < std::ssize(materials); ++i) materials[i] = pack_material(scene, i, textures_, words);
+    changes_.replace(packed_.graph_words, std::move(words));
+    uses_graphs_ = scene.environment.type == EnvironmentType::graph ||
+                   std::ranges::any_of(scene.materials, [&](const SceneMaterial& m) { return uses_graphs(scene, m); });
+    packed_.profiles = pack_profiles(scene, textures_);
     pack_environment(scene);
     return materials;
 }
@@ -100,8 +109,11 @@ void ScenePacker::store_textures() {
 }
 
 void ScenePacker::finish(const Scene& scene, Warnings& warnings) {
+    if (scene.environment.type == EnvironmentType::graph)
+        packed_environment_ = environment_.pack_graph(scene, !catcher_nodes_.empty(), packed_, changes_);
     lights_.share_samples(packed_environment_, packed_, changes_);
-    features_.write(lights_.features(packed_), packed_.constants);
+    features_.write(lights_.features(packed_) | (packed_environment_.light.graph != kNone ? kGraphs : 0U),
+                    packed_.constants);
     validate(packed_, &changes_);
     for (const Index material : dark_media_) warn_of_dark_medium(scene.materials[material], warnings);
     warnings.sum_up();
@@ -118,6 +130,10 @@ void ScenePacker::update(const Scene& scene, Warnings& warnings) {
     catcher_nodes_.clear();
     for (Index i = 0; i < std::ssize(scene.nodes); ++i) put_in_if(scene.nodes[i].shadow_catcher, catcher_nodes_, i);
     changes_.replace(packed_.materials, start_texture_round(scene));
+    for (const SceneLight& light : scene.lights) {
+        if (light.profile != kNone && scene.textures[light.profile].pattern != Pattern::image)
+            warnings.add(light.origin, "a light's 'profile' is ignored unless it is an IES file or an image");
+    }
     dark_media_.clear();
     for (Index i = 0; i < std::ssize(scene.materials); ++i)
         put_in_if(has_dark_medium(packed_.materials[i]), dark_media_, i);
@@ -140,9 +156,15 @@ std::vector<Index> ScenePacker::patch_materials(const Scene& scene, const SceneE
         features_.update_material(packed_, index);
         put_in_if(has_dark_medium(material), dark_media_, index);
     };
+    // Programs lie side by side, and a mix depends on its parts.
+    for (const Index index : indices_in(edits, Section::material))
+        needs_round |= uses_graphs_ || uses_graphs(scene, scene.materials[index]);
+    needs_round |=
+        edits.touches(Section::environment) && (uses_graphs_ || scene.environment.type == EnvironmentType::graph);
     if (!needs_round) {
+        GraphWords none;
         for (const Index index : indices_in(edits, Section::material))
-            take(index, pack_material(scene, index, textures_));
+            take(index, pack_material(scene, index, textures_, none));
         const int32_t sky = packed_environment_.light.texture;
         pack_environment(scene);
         needs_round = textures_.needs_round() || packed_environment_.light.texture != sky;
@@ -165,10 +187,17 @@ bool ScenePacker::patch(const Scene& scene, const SceneEdits& edits, Warnings& w
     const std::vector<Placement>& placements = placements_.placements();
     std::vector<Index> nodes = indices_in(*affected, Section::node);
     if (are_many(nodes.size(), scene)) return false;
-    const bool needs_round = edits.touches(Section::texture) || scene.render.mipmaps != packed_.settings.mipmaps;
+    const auto has_new_profile = [&](Index light) {
+        return scene.lights[light].profile != kNone && !packed_.profiles.contains(scene.lights[light].profile);
+    };
+    const auto has_profile = [](const SceneLight& light) { return light.profile != kNone; };
+    const bool changes_textures = edits.touches(Section::texture) || scene.render.mipmaps != packed_.settings.mipmaps;
+    if (std::ranges::any_of(indices_in(edits, Section::light), has_new_profile) ||
+        (changes_textures && std::ranges::any_of(scene.lights, has_profile)))
+        return false;
     pack_view(scene, nodes);
     for (const Index node : nodes) put_in_if(scene.nodes[node].shadow_catcher, catcher_nodes_, node);
-    std::ranges::copy(patch_materials(scene, *affected, needs_round), std::back_inserter(nodes));
+    std::ranges::copy(patch_materials(scene, *affected, changes_textures), std::back_inserter(nodes));
     if (are_many(nodes.size(), scene)) return false;
 
     std::vector<ColliderEdit> colliders;

@@ -65,6 +65,7 @@ private:
     Index camera_ = 0;
     bool is_whole_ = false;  // so that it can be patched
     bool is_playing_ = false;
+    bool uses_graphs_ = false;
 };
 
 }  // namespace blitray

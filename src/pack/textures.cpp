@@ -7,6 +7,7 @@
 
 #include <tbb/parallel_for.h>
 #include <glm/trigonometric.hpp>
+#include "kernels/shading/texture.h"
 
 namespace blitray {
 namespace {
@@ -78,13 +79,13 @@ void write_levels(const Image& image, const Texture& texture, bool srgb, uint8_t
         kShrinkers.at(texture.format)(bytes, mip_level(texture, level), srgb);
 }
 
+}  // namespace
+
 uint8_t channel_on_device(Channel channel) {
     if (channel == Channel::luminance) return kChannelLuminance;
     if (channel == Channel::mean) return kChannelMean;
     return channel == Channel::by_use ? 0 : static_cast<uint8_t>(channel);
 }
-
-}  // namespace
 
 // A checker is 2 x 2 texels read without filtering. Noise has its two colours.
 std::shared_ptr<const Image> TexturePacker::pattern_image(const SceneTexture& t) {

@@ -16,6 +16,8 @@ struct TextureUse {
     Channel channel = Channel::by_use;
 };
 
+uint8_t channel_on_device(Channel channel);
+
 // Collects images as they are referred to, each once, and then lays them out. From one round to the next a texture
 // keeps its index and its texels.
 class TexturePacker {

@@ -68,6 +68,9 @@ void check_geometry(const PackedScene& p, const PackChanges* changes) {
 void check_lights(const PackedScene& p, const PackChanges* changes) {
     check_each("lights", p.lights, for_small_arrays(changes), [&](CheckedElement e, const Light& light) {
         e.below_or_none("tree_leaf", light.tree_leaf, p.light_tree.size());
+        const auto lamp = bit_cast<LampLight>(light);
+        if (light.collider == kNone && (lamp.flags & kLampHasProfile) != 0)
+            check_texture_index(p, e, "profile", lamp.profile);
         if (light.type != LightKind::surface) return;
         e.below("collider", light.collider, p.colliders.size());
         if (p.colliders[light.collider].shape == ShapeKind::mesh)
@@ -93,8 +96,8 @@ void check_lights(const PackedScene& p, const PackChanges* changes) {
     scene.require(p.constants.local_light_probability == 0 ||
                       (!p.light_tree.empty() && p.light_power.size() == p.lights.size() + 1),
                   "light_power", static_cast<int64_t>(p.light_power.size()));
-    if (environment.texture == kNone) return;
-    check_texture_index(p, scene, "environment.texture", environment.texture);
+    if (environment.columns == 0) return;
+    if (environment.graph == kNone) check_texture_index(p, scene, "environment.texture", environment.texture);
     scene.require(
         p.environment_cdf.size() == environment.rows + 1 + size_t{environment.rows} * (environment.columns + 1),
         "environment.rows", environment.rows);

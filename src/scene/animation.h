@@ -7,7 +7,8 @@ namespace blitray {
 
 struct Moment {
     double seconds = 0;
-    std::string animation;  // a name or a number. Empty: all that do not contradict an earlier one
+    std::string animation;       // a name or a number. Empty: all that do not contradict an earlier one
+    std::optional<int> frame{};  // in place of the seconds, for a model that counts frames itself
 };
 
 // What a mesh that follows joints was made from.

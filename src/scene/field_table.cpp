@@ -1,6 +1,7 @@
 // Every key of the scene format. Defaults are the initialisers in scene.h.
 #include "scene/conductors.h"
 #include "scene/fields.h"
+#include "scene/node_table.h"
 
 namespace blitray {
 namespace {
@@ -89,8 +90,8 @@ void make_white_metal(SceneMaterial& m, float /*value*/) {
 void set_conductor(SceneMaterial& m, float choice) {
     const Conductor& conductor = kConductors.at(static_cast<size_t>(choice));
     make_white_metal(m, 0);
-    m.conductor_eta = to_vec3(conductor.eta.data());
-    m.conductor_k = to_vec3(conductor.k.data());
+    m.conductor_eta.factor = to_vec3(conductor.eta.data());
+    m.conductor_k.factor = to_vec3(conductor.k.data());
 }
 
 Choices conductor_names() {
@@ -106,6 +107,15 @@ void read_from_file(SceneTexture& t, float /*value*/) {
     t.embedded = nullptr;
     t.image = nullptr;
 }
+
+void set_node_type(SceneTexture& t, float choice) { make_node(t, static_cast<NodeType>(choice)); }
+
+template <bool Aimed>
+void aim(SceneLight& light, float /*value*/) {
+    light.aimed = Aimed;
+}
+
+void use_intensity(SceneLight& light, float /*value*/) { light.watts = light.lumens = 0; }
 
 template <EnvironmentType Type>
 void set_type(Environment& environment, float /*value*/) {
@@ -216,7 +226,7 @@ const FieldTable& fields_of<Environment>() {
     using E = Environment;
     constexpr auto sky = set_type<EnvironmentType::sky>;
     static const FieldTable table = {
-        choice("type", &E::type, {"color", "image", "sky", "studio", "none"},
+        choice("type", &E::type, {"color", "image", "sky", "studio", "none", "graph"},
                "Follows from the keys below; `color` if there are none."),
         implying(set_type<EnvironmentType::color>, color("color", &E::color, kNotNegative, "",
                  "Even radiance from all around.")),
@@ -230,6 +240,8 @@ const FieldTable& fields_of<Environment>() {
         implying(sky, number("haze", &E::haze, {0, 20}, "", "Dust and droplets. 1 is a clear day.")),
         implying(sky, color("ground_color", &E::ground_color, kShare, "", "What the sky shows below the horizon.")),
         flag("z_up", &E::z_up, "The sky's zenith is +Z, and an azimuth of 0 is +Y."),
+        implying(set_type<EnvironmentType::graph>,
+                 texture("graph", &E::graph, "A node that gives the radiance from each direction.")),
     };
     return table;
 }
@@ -253,15 +265,18 @@ const FieldTable& fields_of<SceneTexture>() {
     const auto wraps = [] { return Choices{"repeat", "clamp", "mirror"}; };
     static const FieldTable table = {
         implying(read_from_file, file("file", &T::file,
-                 "PNG, JPEG, WebP, TIFF, TGA, BMP, EXR, HDR or PFM. Required for an image.")),
-        choice("pattern", &T::pattern, {"image", "checker", "noise"}, "An image, or a pattern that needs no file."),
+                 "PNG, JPEG, WebP, TIFF, TGA, BMP, EXR, HDR, PFM or IES. `<UDIM>` stands for each tile's number. Required for an image.")),
+        choice("pattern", &T::pattern, {"image", "checker", "noise", "node"},
+               "An image, or a pattern that needs no file. The next key implies `node`."),
+        implying(set_node_type, choice_shorthand("node", node_type_names(),
+                 "Makes it a node of a graph, which has keys of its own in place of these.")),
         choice("color_space", &T::color_space, {"auto", "srgb", "linear"},
                "Of an 8- or 16-bit image. `auto` is sRGB where it gives a colour, and linear elsewhere."),
         implying(set_both_wraps, choice_shorthand("wrap", wraps(), "Sets `wrap_u` and `wrap_v`.")),
         choice("wrap_u", &T::wrap_u, wraps(), "Beyond the left and right edges."),
         choice("wrap_v", &T::wrap_v, wraps(), "Beyond the top and bottom edges."),
         choice("filter", &T::filter, {"linear", "nearest"}, "Between texels."),
-        integer("uv_set", &T::uv_set, {0, 1}, "", "Which of a mesh's UV sets to use."),
+        integer("uv_set", &T::uv_set, {0, 255}, "", "Which of a mesh's UV sets to use. From 2 on, the attribute `uv2` and so on."),
         pair("scale", &T::scale, kAny, "", "Multiplies the UVs: 4 repeats the image four times."),
         number("rotate", &T::rotate, kAny, "degrees", "Then turns them, as KHR_texture_transform does."),
         pair("offset", &T::offset, kAny, "", "Then shifts them."),
@@ -285,12 +300,12 @@ const FieldTable& fields_of<SceneMaterial>() {
         scalar_input("specular", &M::specular, kShare, "",
                  "Strength of a dielectric's reflection. 0 is purely Lambertian."),
         color_input("specular_color", &M::specular_color, kNotNegative, "", "Tints that reflection head-on."),
-        number("ior", &M::ior, kIor, "", "Index of refraction."),
+        scalar_input("ior", &M::ior, kIor, "", "Index of refraction."),
         implying(set_conductor, choice_shorthand("conductor", conductor_names(),
                  "Sets the next two to a measured metal's.")),
         starting("Measured metal",
-                 color("conductor_eta", &M::conductor_eta, {0, 1000}, "", "Real part of a metal's index of refraction.")),
-        implying(make_white_metal, color("conductor_k", &M::conductor_k, {0, 1000}, "",
+                 color_input("conductor_eta", &M::conductor_eta, {0, 1000}, "", "Real part of a metal's index of refraction.")),
+        implying(make_white_metal, color_input("conductor_k", &M::conductor_k, {0, 1000}, "",
                                          "Imaginary part. Implies `metallic = 1` and a white `color`.")),
         starting("Anisotropy",
                  scalar_input("anisotropy", &M::anisotropy, kShare, "", "Stretches highlights along the tangent.")),
@@ -303,13 +318,15 @@ const FieldTable& fields_of<SceneMaterial>() {
         flag("thin", &M::thin, "Glass is a thin wall, such as a window pane or a bubble, and does not refract."),
         flag("holds_medium", &M::holds_medium, "That thin wall is closed, and has the material's medium inside."),
         number("dispersion", &M::dispersion, {0, 100}, "", "20 over the Abbe number: 0.36 for diamond."),
+        flag("keeps_radiance", &M::keeps_radiance,
+             "Refraction does not concentrate light, as in Cycles. A window of one face is then not too dark."),
         scalar_input("diffuse_transmission", &M::diffuse_transmission, kShare, "",
                      "The share of diffuse light that passes through, as in leaves and paper."),
         color_input("diffuse_transmission_color", &M::diffuse_transmission_color, kShare, "", "Its colour."),
         flag("diffuse_transmission_adds", &M::diffuse_transmission_adds, "It takes nothing from `color`, as in pbrt."),
         scalar_input("subsurface", &M::subsurface, kShare, "",
                  "The share of diffuse light that walks beneath the surface."),
-        color("subsurface_radius", &M::subsurface_radius, kPositive, "m", "Mean free path of that walk."),
+        color_input("subsurface_radius", &M::subsurface_radius, kPositive, "m", "Mean free path of that walk."),
 
         starting("Medium", flag("boundary", &M::boundary, "No surface: the collider only holds a medium.")),
         color("attenuation_color", &M::attenuation_color, kShare, "", "What is left of white light inside after..."),
@@ -322,14 +339,14 @@ const FieldTable& fields_of<SceneMaterial>() {
 
         starting("Coat", scalar_input("coat", &M::coat, kShare, "", "A clear varnish over everything.")),
         scalar_input("coat_roughness", &M::coat_roughness, kShare, "", "Its roughness."),
-        number("coat_ior", &M::coat_ior, kIor, "", "Its index of refraction."),
+        scalar_input("coat_ior", &M::coat_ior, kIor, "", "Its index of refraction."),
         texture("coat_normal", &M::coat_normal, "Its own normal map."),
         number("coat_normal_scale", &M::coat_normal_scale, "Strength of that map."),
         starting("Sheen and iridescence",
                  color_input("sheen", &M::sheen, kShare, "", "Colour of the soft rim of cloth.")),
         scalar_input("sheen_roughness", &M::sheen_roughness, kShare, "", "How far the rim spreads."),
         scalar_input("iridescence", &M::iridescence, kShare, "", "The share that a thin film covers."),
-        number("iridescence_ior", &M::iridescence_ior, kIor, "", "The film's index of refraction."),
+        scalar_input("iridescence_ior", &M::iridescence_ior, kIor, "", "The film's index of refraction."),
         scalar_input("iridescence_thickness", &M::iridescence_thickness, {0, 3000}, "nm", "Its thickness."),
         number("iridescence_thinnest", &M::iridescence_thinnest, {0, 3000}, "nm",
                  "Its thickness where that texture is 0."),
@@ -354,6 +371,12 @@ const FieldTable& fields_of<SceneMaterial>() {
         number("alpha_cutoff", &M::alpha_cutoff, kNotNegative, "", "A mask is solid from this alpha up."),
         flag("hide_back", &M::hide_back, "The camera sees through the back, as with a single-sided glTF material."),
         flag("black_back", &M::black_back, "The back reflects nothing, as with a one-sided Mitsuba BSDF."),
+
+        starting("Mix", material("first", &M::first, "With this or `second`, it is a mix of the two, and keeps only "
+                 "its own alpha, emission and medium.")),
+        material("second", &M::second, "The other. One that is left out is black."),
+        scalar_input("mix", &M::mix, kShare, "", "The share of the second."),
+        flag("add", &M::add, "Both count in full, in place of that."),
     };
     return table;
 }
@@ -389,6 +412,8 @@ const FieldTable& fields_of<Node>() {
         integer("semantic_id", &Node::semantic_id, {0, 1 << 24}, "", "Its class, and its descendants'. 0: its parent's."),
         integer("trace_mask", &Node::trace_mask, {0, 255}, "",
                 "The library's `trace` hits it only with a mask that shares a bit with this and its ancestors'."),
+        starting("For graphs", color("object_color", &Node::object_color, kAny, "", "What an `object` node gives.")),
+        number("object_random", &Node::object_random, kShare, "", "Likewise. 0: one that follows from its instance id."),
     };
     return table;
 }
@@ -397,17 +422,31 @@ template <>
 const FieldTable& fields_of<SceneLight>() {
     using L = SceneLight;
     static const FieldTable table = {
-        choice("type", &L::type, {"point", "spot", "sun"}, "Kind of light."),
+        choice("type", &L::type, {"point", "spot", "sun", "area"}, "Kind of light."),
         node("parent", &L::parent, "The node whose space the light is placed in."),
-        vector("position", &L::position, kAny, "m", "Of a point or spot."),
-        vector("direction", &L::direction, kNotZero, "", "In which a spot or sun shines."),
-        color("intensity", &L::intensity, kNotNegative, "",
-              "Radiant intensity: irradiance is this over the distance squared. Of a sun, irradiance."),
+        vector("position", &L::position, kAny, "m", "Of its middle."),
+        implying(aim<false>, vector("direction", &L::direction, kNotZero, "", "In which it shines.")),
+        implying(aim<true>, vector("target", &L::target, kAny, "m", "In place of `direction`: the point that it shines at.")),
+        flag("aimed", &L::aimed, "It follows its target. Giving one implies that."),
+        vector("up", &L::up, kNotZero, "", "Towards the top of an area, and a profile's 90 degrees."),
+        implying(use_intensity, color("intensity", &L::intensity, kNotNegative, "",
+                 "Radiant intensity along its axis: irradiance is this over the distance squared. Of a sun, irradiance.")),
+        number("watts", &L::watts, kNotNegative, "W", "In place of `intensity`: its power, as in Blender. A spot has "
+               "that of a point before its cone is cut out, and a sun that of a square metre. 0: off."),
+        number("lumens", &L::lumens, kNotNegative, "lm", "The same, at 683 to a watt."),
+        color("color", &L::color, kNotNegative, "", "Multiplies any of those."),
         number("temperature", &L::temperature, kKelvin, "K", "Tints the light as a black body. 0: off."),
         number("cone", &L::cone, {0, 180, true}, "degrees", "From a spot's axis to its edge."),
         number("inner_cone", &L::inner_cone, {0, 180}, "degrees", "From its axis to where it starts to fade."),
         choice("falloff", &L::falloff, {"square", "smooth", "linear"}, "How it fades: as in glTF, pbrt or Mitsuba."),
         number("angle", &L::angle, {0, 180}, "degrees", "A sun's diameter. 0 gives hard shadows."),
+        number("radius", &L::radius, kNotNegative, "m", "Makes a point or spot a ball, with soft shadows."),
+        flag("soft_falloff", &L::soft_falloff, "That ball is a disk which faces all ways, and is gentler from near by."),
+        choice("shape", &L::shape, {"rectangle", "disk"}, "Of an area."),
+        pair("size", &L::size, kPositive, "m", "Its width and height."),
+        number("spread", &L::spread, {0.1, 180}, "degrees", "Narrows its beam, as a grid on a softbox does."),
+        texture("profile", &L::profile, "Multiplies its light by direction. An IES file with `intensity = 1` shines as measured."),
+        flag("camera_visible", &L::camera_visible, "False leaves its light and its reflection."),
     };
     return table;
 }

@@ -62,6 +62,13 @@ std::string field_text(const Field& field, const void* storage, const Scene& sce
             while (!numbers.empty() && numbers.back() == 0) numbers = numbers.first(numbers.size() - 1);
             return fmt::format("[{}]", fmt::join(numbers, ", "));
         }
+        case FieldKind::stops: {
+            std::vector<std::string> stops;
+            for (const auto& [place, color, alpha] : stored<RampStops>(storage))
+                stops.push_back(fmt::format("[{}, {}{}]", place, compact_text(color),
+                                            alpha == 1 ? "" : ", " + compact_text(alpha)));
+            return fmt::format("[{}]", fmt::join(stops, ", "));
+        }
         case FieldKind::choice: {
             int32_t choice = 0;
             memcpy(&choice, storage, sizeof choice);

@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
 #include "kernels/shading/srgb.h"
+#include "scene/node_table.h"
 
 namespace blitray {
 namespace {
@@ -131,6 +133,22 @@ public:
         return result;
     }
 
+    RampStops stops(const Value& value) const {
+        constexpr size_t kMostStops = 1024;
+        constexpr std::string_view kExpected = "a list of up to 1,024 [place, colour] or [place, colour, alpha]";
+        const auto& items = expect<Value::List>(value, kExpected);
+        if (items.empty() || items.size() > kMostStops) refuse(value, kExpected);
+        RampStops stops;
+        for (const Value& item : items) {
+            const auto& parts = expect<Value::List>(item, kExpected);
+            if (parts.size() != 2 && parts.size() != 3) refuse(item, kExpected);
+            stops.push_back({static_cast<float>(number(parts[0])), color(parts[1]),
+                             parts.size() == 3 ? static_cast<float>(number(parts[2])) : 1});
+        }
+        std::ranges::stable_sort(stops, {}, &RampStop::place);
+        return stops;
+    }
+
     int32_t choice(const Value& value, const std::vector<std::string_view>& choices, std::string_view what) const {
         const std::string& text =
             expect<std::string>(value, fmt::format("one of \"{}\"", fmt::join(choices, "\", \"")));
@@ -184,9 +202,9 @@ public:
     }
 
 private:
-    // The factor that goes with a texture given alone: 1 for a share or a colour, something visible for a length.
+    // The factor that goes with a texture given alone: 1 for a share or a colour, something visible for a height.
     float neutral_factor() const {
-        if (field_.unit == "m") return 0.01f;
+        if (field_.unit == "m" && field_.kind == FieldKind::scalar_input) return 0.01f;
         return field_.unit == "nm" ? SceneMaterial{}.iridescence_thickness.factor : 1;
     }
 
@@ -212,6 +230,18 @@ private:
 template <class T>
 void put(void* storage, T value) {
     *static_cast<T*>(storage) = std::move(value);
+}
+
+void for_each_texture_in(const FieldTable& table, void* object, const std::function<void(Index&)>& visit) {
+    for (const Field& field : table) {
+        if (!field.storage) continue;
+        void* storage = field.storage(object);
+        Index* texture = nullptr;
+        if (field.kind == FieldKind::texture) texture = static_cast<Index*>(storage);
+        if (field.kind == FieldKind::scalar_input) texture = &static_cast<ScalarInput*>(storage)->texture;
+        if (field.kind == FieldKind::color_input) texture = &static_cast<ColorInput*>(storage)->texture;
+        if (texture != nullptr && *texture != kNone) visit(*texture);
+    }
 }
 
 }  // namespace
@@ -244,6 +274,7 @@ void assign_field(const Field& field, void* storage, const Value& value, const A
         case FieldKind::color: return put(storage, parse.color(value));
         case FieldKind::matrix: return put(storage, parse.matrix(value));
         case FieldKind::distortion: return put(storage, parse.distortion(value));
+        case FieldKind::stops: return put(storage, parse.stops(value));
         case FieldKind::choice: {
             const int32_t choice = parse.choice(value, field.choices, field.key);
             memcpy(storage, &choice, sizeof choice);
@@ -281,16 +312,37 @@ void assign_fields(const FieldTable& table, void* object, const Value::Table& as
     }
 }
 
+const FieldTable& fields_of(const SceneTexture& texture) {
+    return texture.pattern == Pattern::node ? description_of(texture.node.type).fields : fields_of<SceneTexture>();
+}
+
 void for_each_texture(SceneMaterial& material, const std::function<void(Index&)>& visit) {
-    for (const Field& field : fields_of<SceneMaterial>()) {
-        if (!field.storage) continue;
-        void* storage = field.storage(&material);
-        Index* texture = nullptr;
-        if (field.kind == FieldKind::texture) texture = static_cast<Index*>(storage);
-        if (field.kind == FieldKind::scalar_input) texture = &static_cast<ScalarInput*>(storage)->texture;
-        if (field.kind == FieldKind::color_input) texture = &static_cast<ColorInput*>(storage)->texture;
-        if (texture != nullptr && *texture != kNone) visit(*texture);
-    }
+    for_each_texture_in(fields_of<SceneMaterial>(), &material, visit);
+}
+
+void for_each_texture(SceneTexture& node, const std::function<void(Index&)>& visit) {
+    if (node.pattern == Pattern::node) for_each_texture_in(fields_of(node), &node, visit);
+}
+
+// Finding an index changes nothing, which the field table has no way to say.
+void for_each_used_texture(const Scene& scene, const std::function<void(Index, const std::string&)>& visit) {
+    std::set<Index> seen;
+    const auto use = [&](Index root, std::string_view kind, const std::string& name) {
+        if (root == kNone) return;
+        const std::string user = name.empty() ? std::string(kind) : fmt::format("{} '{}'", kind, name);
+        for (std::vector<Index> pending = {root}; !pending.empty();) {
+            const Index index = pending.back();
+            pending.pop_back();
+            visit(index, user);
+            for_each_texture(const_cast<SceneTexture&>(scene.textures[index]), [&](Index input) {
+                if (seen.insert(input).second) pending.push_back(input);
+            });
+        }
+    };
+    for (const SceneMaterial& material : scene.materials)
+        for_each_texture(const_cast<SceneMaterial&>(material), [&](Index i) { use(i, "material", material.name); });
+    for (const SceneLight& light : scene.lights) use(light.profile, "light", light.name);
+    if (scene.environment.type == EnvironmentType::graph) use(scene.environment.graph, "the environment", "");
 }
 
 }  // namespace blitray

@@ -22,6 +22,7 @@ enum class FieldKind {
     color,         // vec3; also a grey level or "#rrggbb"
     matrix,        // mat4
     distortion,    // Distortion; the last of its numbers may be left out
+    stops,         // RampStops
     choice,        // an enum of 32 bits
     text,          // string
     file,          // path
@@ -58,6 +59,9 @@ struct Field {
 
     // Of the group of fields that starts here.
     std::string_view heading{};
+
+    // Of a color_input: it is no colour.
+    bool is_vector = false;
 };
 
 using FieldTable = std::vector<Field>;
@@ -65,6 +69,9 @@ using FieldTable = std::vector<Field>;
 // Defined for each struct of scene.h that a scene file has a table for.
 template <class T>
 const FieldTable& fields_of();
+
+// A node has those of its type.
+const FieldTable& fields_of(const SceneTexture& texture);
 
 const Field* find_field(const FieldTable& table, std::string_view key);
 std::string suggest_key(const FieldTable& table, std::string_view key);
@@ -81,7 +88,12 @@ void assign_field(const Field& field, void* storage, const Value& value, const A
 void assign_fields(const FieldTable& table, void* object, const Value::Table& assignments,
                    const AssignContext& context);
 
-// Calls `visit` with each of a material's texture indices.
+// Calls `visit` with each of a material's or a node's texture indices.
 void for_each_texture(SceneMaterial& material, const std::function<void(Index&)>& visit);
+void for_each_texture(SceneTexture& node, const std::function<void(Index&)>& visit);
+
+// Calls `visit` with the textures that materials, lights and the environment name, and once with each that only their
+// graphs do. It also gets who wants it, as in "material 'floor'".
+void for_each_used_texture(const Scene& scene, const std::function<void(Index, const std::string&)>& visit);
 
 }  // namespace blitray

@@ -46,11 +46,20 @@ bool node_uses(const Node& node, std::string_view key) {
     return !is_among(key, {"file", "scene", "variant"}) || !node.file.empty();
 }
 
-bool light_uses(LightType type, std::string_view key) {
-    if (key == "position") return type != LightType::sun;
-    if (key == "direction") return type != LightType::point;
-    if (key == "angle") return type == LightType::sun;
-    return !is_among(key, {"cone", "inner_cone", "falloff"}) || type == LightType::spot;
+bool light_uses(const SceneLight& light, std::string_view key) {
+    const auto is = [&](auto... types) { return ((light.type == types) || ...); };
+    const bool points = !is(LightType::point) || light.profile != kNone;
+    if (key == "intensity") return light.watts == 0 && light.lumens == 0;
+    if (key == "position") return !is(LightType::sun) || light.aimed;
+    if (key == "direction") return points && !light.aimed;
+    if (key == "target") return points && light.aimed;
+    if (key == "aimed") return points;
+    if (key == "up") return is(LightType::area) || light.profile != kNone;
+    if (key == "angle") return is(LightType::sun);
+    if (key == "profile") return !is(LightType::sun);
+    if (is_among(key, {"radius", "soft_falloff"})) return is(LightType::point, LightType::spot);
+    if (is_among(key, {"shape", "size", "spread"})) return is(LightType::area);
+    return !is_among(key, {"cone", "inner_cone", "falloff"}) || is(LightType::spot);
 }
 
 bool camera_uses(Projection projection, std::string_view key) {
@@ -64,6 +73,7 @@ bool camera_uses(Projection projection, std::string_view key) {
 }
 
 bool texture_uses(Pattern pattern, std::string_view key) {
+    if (pattern == Pattern::node) return true;
     if (key == "octaves") return pattern == Pattern::noise;
     if (is_among(key, {"color1", "color2", "cells"})) return pattern != Pattern::image;
     return !is_among(key, {"color_space", "wrap_u", "wrap_v", "filter"}) || pattern == Pattern::image;
@@ -71,6 +81,7 @@ bool texture_uses(Pattern pattern, std::string_view key) {
 
 bool environment_uses(EnvironmentType type, std::string_view key) {
     if (key == "color") return type == EnvironmentType::color;
+    if (key == "graph") return type == EnvironmentType::graph;
     if (key == "strength") return type != EnvironmentType::none;
     if (key == "rotate") return type != EnvironmentType::none && type != EnvironmentType::color;
     return is_among(key, {"type", "file"}) || type == EnvironmentType::sky;
@@ -102,6 +113,10 @@ const FieldTable& fields_in(Section section) {
         case Section::import: return fields_of<SceneImport>();
         default: return fields_of<Node>();
     }
+}
+
+const FieldTable& fields_of(const Scene& scene, Item item) {
+    return item.section == Section::texture ? fields_of(scene.textures.at(item.index)) : fields_in(item.section);
 }
 
 void* object_of(Scene& scene, Item item) {
@@ -170,6 +185,7 @@ FieldValue get_field(const Scene& scene, Item item, const Field& field) {
         case FieldKind::color: return load<vec3>(storage);
         case FieldKind::matrix: return load<glm::mat4>(storage);
         case FieldKind::distortion: return load<Distortion>(storage);
+        case FieldKind::stops: return load<RampStops>(storage);
         case FieldKind::text: return load<std::string>(storage);
         case FieldKind::file: return load<std::filesystem::path>(storage);
         case FieldKind::scalar_input: return load<ScalarInput>(storage);
@@ -198,7 +214,7 @@ std::vector<FieldEdit> differences(const Scene& before, const Scene& after) {
     std::vector<FieldEdit> edits;
     for_each_item(after, [&](Item item) {
         if (item.index >= count_in(before, item.section)) return;
-        for (const Field& field : fields_in(item.section)) {
+        for (const Field& field : fields_of(after, item)) {
             if (field.storage && get_field(before, item, field) != get_field(after, item, field))
                 edits.push_back({item, &field, get_field(after, item, field)});
         }
@@ -226,9 +242,8 @@ Renumbering erase_items(Scene& scene, const std::set<Item>& items) {
         if (index != kNone) index = new_indices[section][index];
     };
     for_each_item(scene, [&](Item item) {
-        if (is_single(item.section)) return;
-        renumber(Section::node, named(scene, item).importer);
-        for (const Field& field : fields_in(item.section)) {
+        if (!is_single(item.section)) renumber(Section::node, named(scene, item).importer);
+        for (const Field& field : fields_of(scene, item)) {
             if (!field.storage) continue;
             const auto [section, index] = reference_of(field, field.storage(object_of(scene, item)));
             if (index != nullptr) renumber(section, *index);
@@ -242,7 +257,7 @@ Renumbering erase_items(Scene& scene, const std::set<Item>& items) {
 bool is_relevant(const Scene& scene, Item item, std::string_view key) {
     switch (item.section) {
         case Section::node: return node_uses(scene.nodes[item.index], key);
-        case Section::light: return light_uses(scene.lights[item.index].type, key);
+        case Section::light: return light_uses(scene.lights[item.index], key);
         case Section::camera: return camera_uses(scene.cameras[item.index].projection, key);
         case Section::texture: return texture_uses(scene.textures[item.index].pattern, key);
         case Section::environment: return environment_uses(scene.environment.type, key);

@@ -41,6 +41,7 @@ Index count_in(const Scene& scene, Section section);
 void for_each_item(const Scene& scene, const std::function<void(Item)>& visit);
 
 const FieldTable& fields_in(Section section);
+const FieldTable& fields_of(const Scene& scene, Item item);  // which differ for the nodes of a graph
 void* object_of(Scene& scene, Item item);
 const void* storage_of(const Scene& scene, Item item, const Field& field);
 
@@ -57,7 +58,7 @@ std::set<Item> with_descendants(const Scene& scene, std::set<Item> items);
 
 // A field's value, as the type that FieldKind names. Choices and references are ints.
 using FieldValue = std::variant<bool, int, float, vec2, glm::ivec2, vec3, glm::mat4, std::string, std::filesystem::path,
-                                ScalarInput, ColorInput, Distortion>;
+                                ScalarInput, ColorInput, Distortion, RampStops>;
 
 struct FieldEdit {
     Item item;

@@ -4,6 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include <map>
+#include <string>
+#include <tuple>
 #include "kernels/math.h"
 
 namespace blitray {
@@ -23,17 +26,33 @@ struct Mesh {
 
     // If vertices were left out or lifted. A render's fingerprint is of the mesh as its file has it.
     std::optional<uint32_t> checksum_in_file{};
+
+    // For graphs to read. A number fills the first three parts, and the fourth is an alpha.
+    std::map<std::string, std::vector<vec4>> named_attributes{};
 };
 
-// Calls `visit` with the same attribute of each mesh.
+inline std::vector<vec4>& named_attribute(Mesh& mesh, const std::string& name) { return mesh.named_attributes[name]; }
+inline const std::vector<vec4>& named_attribute(const Mesh& mesh, const std::string& name) {
+    return mesh.named_attributes.at(name);
+}
+
+// These call `visit` with the same attribute of each mesh.
 template <class Visit, class... Meshes>
-void for_each_attribute(Visit visit, Meshes&... meshes) {
+void for_each_fixed_attribute(Visit visit, Meshes&... meshes) {
     visit(meshes.positions...);
     visit(meshes.normals...);
     visit(meshes.uvs...);
     visit(meshes.second_uvs...);
     visit(meshes.tangents...);
     visit(meshes.colors...);
+}
+
+// Also with those that the last has by name.
+template <class Visit, class... Meshes>
+void for_each_attribute(Visit visit, Meshes&... meshes) {
+    for_each_fixed_attribute(visit, meshes...);
+    for (const auto& entry : std::get<sizeof...(meshes) - 1>(std::tie(meshes...)).named_attributes)
+        visit(named_attribute(meshes, entry.first)...);
 }
 
 // Copies a vertex, within one mesh too.

@@ -18,13 +18,17 @@ Model::Model(Scene model, const std::string& prefix, Index importer, Scene& scen
     : nodes_(std::move(model.nodes)), lights_(std::move(model.lights)) {
     const auto first_texture = static_cast<Index>(scene.textures.size());
     const auto first_material = static_cast<Index>(scene.materials.size());
+    const auto shift = [&](Index& texture) { texture += texture != kNone ? first_texture : 0; };
+    for (SceneLight& light : lights_) shift(light.profile);
     for (SceneTexture& texture : model.textures) {
         texture.name = prefix + "/" + texture.name;
+        for_each_texture(texture, shift);
         adopt(scene.textures, names.textures, std::move(texture), importer);
     }
     for (SceneMaterial& material : model.materials) {
         material.name = prefix + "/" + material.name;
-        for_each_texture(material, [&](Index& texture) { texture += first_texture; });
+        for_each_texture(material, shift);
+        for (Index* part : {&material.first, &material.second}) *part += *part != kNone ? first_material : 0;
         adopt(scene.materials, names.materials, std::move(material), importer);
     }
     for (Node& node : nodes_) {
@@ -33,9 +37,12 @@ Model::Model(Scene model, const std::string& prefix, Index importer, Scene& scen
     }
 }
 
-void Model::renumber_materials(std::span<const Index> new_indices) {
+void Model::renumber(std::span<const Index> materials, std::span<const Index> textures) {
     for (Node& node : nodes_) {
-        if (node.imported_material != kNone) node.imported_material = new_indices[node.imported_material];
+        if (node.imported_material != kNone) node.imported_material = materials[node.imported_material];
+    }
+    for (SceneLight& light : lights_) {
+        if (light.profile != kNone) light.profile = textures[light.profile];
     }
 }
 

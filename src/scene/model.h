@@ -15,7 +15,7 @@ public:
     void instantiate(Index parent, Scene& scene, SceneNames& names) const;
 
     // After the scene's materials have got these new indices.
-    void renumber_materials(std::span<const Index> new_indices);
+    void renumber(std::span<const Index> materials, std::span<const Index> textures);
 
     // Of one instance.
     size_t item_count() const { return nodes_.size() + lights_.size(); }

@@ -16,12 +16,11 @@
 #include "scene/error.h"
 #include "scene/image.h"
 #include "scene/mesh.h"
+#include "scene/node_inputs.h"
 
 namespace blitray {
 
 constexpr int kSceneFormatVersion = 1;
-
-using Index = int32_t;
 
 // Colliders and nodes are the same thing. A collider's table makes a new one; a node's may change an imported one.
 enum class Section { render, environment, fog, texture, material, collider, node, camera, light, import };
@@ -48,16 +47,13 @@ struct Named {
 
 // ---- Textures and materials ----
 
-enum class Pattern : int32_t { image, checker, noise };
+enum class Pattern : int32_t { image, checker, noise, node };
 enum class ColorSpace : int32_t { by_use, srgb, linear };
 enum class Wrap : int32_t { repeat = kWrapRepeat, clamp = kWrapClamp, mirror = kWrapMirror };
 enum class TextureFilter : int32_t { linear, nearest };
-enum class Channel : int32_t { red, green, blue, alpha, by_use, luminance, mean };
 
-// As a scene file has them. `by_use` goes without saying.
-constexpr std::string_view kChannelNames[] = {"r", "g", "b", "a", "auto", "luminance", "mean"};
-
-// An image or pattern, and how it is laid on a surface. Textures with the same source share their texels.
+// An image or pattern, and how it is laid on a surface; or a node of a graph. Textures with the same source share their
+// texels.
 struct SceneTexture : Named {
     Pattern pattern = Pattern::image;
     std::filesystem::path file;
@@ -76,23 +72,9 @@ struct SceneTexture : Named {
     int cells = 8;
     int octaves = 4;
     float strength = 1;
+    NodeInputs node{};
 
     bool operator==(const SceneTexture&) const = default;
-};
-
-struct ColorInput {
-    vec3 factor;
-    Index texture = kNone;
-
-    bool operator==(const ColorInput&) const = default;
-};
-
-struct ScalarInput {
-    float factor;
-    Index texture = kNone;
-    Channel channel = Channel::by_use;
-
-    bool operator==(const ScalarInput&) const = default;
 };
 
 enum class AlphaMode : int32_t { by_alpha, opaque, mask, blend };
@@ -103,9 +85,9 @@ struct SceneMaterial : Named {
     ScalarInput metallic{0};
     ScalarInput specular{1};
     ColorInput specular_color{vec3(1)};
-    float ior = 1.5f;
-    vec3 conductor_eta{0};
-    vec3 conductor_k{0};
+    ScalarInput ior{1.5f};
+    ColorInput conductor_eta{vec3(0)};
+    ColorInput conductor_k{vec3(0)};
     ScalarInput anisotropy{0};
     float anisotropy_rotation = 0;
     Index anisotropy_direction = kNone;
@@ -114,11 +96,12 @@ struct SceneMaterial : Named {
     bool thin = false;
     bool holds_medium = false;
     float dispersion = 0;
+    bool keeps_radiance = false;
     ScalarInput diffuse_transmission{0};
     ColorInput diffuse_transmission_color{vec3(1)};
     bool diffuse_transmission_adds = false;
     ScalarInput subsurface{0};
-    vec3 subsurface_radius{0.01f};
+    ColorInput subsurface_radius{vec3(0.01f)};
 
     bool boundary = false;
     vec3 attenuation_color{1};
@@ -130,13 +113,13 @@ struct SceneMaterial : Named {
 
     ScalarInput coat{0};
     ScalarInput coat_roughness{0};
-    float coat_ior = 1.5f;
+    ScalarInput coat_ior{1.5f};
     Index coat_normal = kNone;
     float coat_normal_scale = 1;
     ColorInput sheen{vec3(0)};
     ScalarInput sheen_roughness{0.5f};
     ScalarInput iridescence{0};
-    float iridescence_ior = 1.3f;
+    ScalarInput iridescence_ior{1.3f};
     ScalarInput iridescence_thickness{400};
     float iridescence_thinnest = 100;
 
@@ -157,6 +140,12 @@ struct SceneMaterial : Named {
     bool hide_back = false;
     bool black_back = false;
 
+    Index first = kNone;
+    Index second = kNone;
+    ScalarInput mix{0.5f};
+    bool add = false;
+
+    bool is_mix() const { return first != kNone || second != kNone; }
     bool operator==(const SceneMaterial&) const = default;
 };
 
@@ -201,6 +190,8 @@ struct Node : Named {
     int instance_id = 0;
     int semantic_id = 0;
     int trace_mask = 255;
+    vec3 object_color{1};
+    float object_random = 0;
 
     bool operator==(const Node&) const = default;
 };
@@ -238,7 +229,8 @@ struct SceneCamera : Named {
     bool operator==(const SceneCamera&) const = default;
 };
 
-enum class LightType : int32_t { point, spot, sun };
+enum class LightType : int32_t { point, spot, sun, area };
+enum class AreaShape : int32_t { rectangle, disk };
 enum class Falloff : int32_t { square, smooth, linear };
 
 struct SceneLight : Named {
@@ -252,11 +244,24 @@ struct SceneLight : Named {
     float inner_cone = 0;
     float angle = 0.53f;
     Falloff falloff = Falloff::square;
+    vec3 color{1};
+    float watts = 0;
+    float lumens = 0;
+    bool aimed = false;
+    vec3 target{0};
+    vec3 up{0, 1, 0};
+    float radius = 0;
+    bool soft_falloff = false;
+    AreaShape shape = AreaShape::rectangle;
+    vec2 size{1};
+    float spread = 180;
+    Index profile = kNone;
+    bool camera_visible = true;
 
     bool operator==(const SceneLight&) const = default;
 };
 
-enum class EnvironmentType : int32_t { color, image, sky, studio, none };
+enum class EnvironmentType : int32_t { color, image, sky, studio, none, graph };
 
 struct Environment {
     EnvironmentType type = EnvironmentType::none;
@@ -272,6 +277,7 @@ struct Environment {
     vec3 ground_color{0.25f};
     bool z_up = false;
     Location origin;  // of `file`
+    Index graph = kNone;
 };
 
 struct SceneFog {

@@ -7,6 +7,8 @@
 
 namespace blitray {
 
+constexpr float kLumensPerWatt = 683;
+
 // The colour of one wavelength. It lies outside the gamut, so some channel is negative.
 vec3 wavelength_to_rgb(float nanometres);
 

@@ -22,10 +22,17 @@ constexpr std::string_view kLaterKeys[] = {"near_clip",           "far_clip",   
                                            "normal_right_handed", "bump_shadowing"};
 constexpr const char* kLaterPart = "clipping, falloff, sides or channels";
 
+void mix_node(uint32_t& sum, const NodeInputs& node) {
+    mix(sum, node.type, node.numbers, node.triples, node.links, node.choices, node.flags, node.matrix);
+    mix_arrays(sum, node.text, node.stops);
+}
+
 void mix_fields(uint32_t& own_part, uint32_t& later_part, const Scene& scene, Item item, const Scene& defaults) {
     const Index index = item.section == Section::camera ? 0 : item.index;
     mix(own_part, index);
-    for (const Field& field : fields_in(item.section)) {
+    if (item.section == Section::texture && scene.textures[index].pattern == Pattern::node)
+        return mix_node(own_part, scene.textures[index].node);
+    for (const Field& field : fields_of(scene, item)) {
         const bool changes_no_sample = item.section == Section::render
                                            ? std::ranges::count(kUnhashedSettings, field.key) > 0
                                            : std::ranges::count(kLabelKeys, field.key) > 0;
@@ -89,12 +96,15 @@ Fingerprint fingerprint_of(const Scene& scene, PixelWindow window) {
     });
     AssetSums assets;
     mix(print["environment"], assets.of(scene.environment.image.get()));
-    for (SceneMaterial material : scene.materials)
-        for_each_texture(material,
-                         [&](Index index) { mix(print["textures"], assets.of(scene.textures[index].image.get())); });
+    for_each_used_texture(scene, [&](Index index, const std::string& /*user*/) {
+        mix(print["textures"], assets.of(scene.textures[index].image.get()));
+    });
+    std::set<const Mesh*> meshes;
     for (const Node& node : scene.nodes) {
         mix(print["meshes"], assets.of(node.mesh.get()));
         mix(print["objects"], node.imported_material);
+        if (node.mesh == nullptr || !meshes.insert(node.mesh.get()).second) continue;
+        for (const auto& [name, values] : node.mesh->named_attributes) mix_arrays(print[kLaterPart], name, values);
     }
     return print;
 }

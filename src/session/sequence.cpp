@@ -80,7 +80,7 @@ std::optional<int> Sequence::frame_of(size_t picture) const {
 
 const Scene& Sequence::scene_at(size_t picture, std::optional<int> frame) {
     if (frame != posed_frame_) {
-        cache_.play({*frame / options_.frames_per_second, options_.animation});
+        cache_.play({*frame / options_.frames_per_second, options_.animation, frame});
         scene_ = load();
         // It would follow the animation around.
         if (own_camera_) scene_.cameras[0] = *own_camera_;

@@ -156,7 +156,8 @@ private:
         PathList misses, on_triangles, on_shapes, rare;
         for (uint32_t i = 0; i < pool_.count; ++i) {
             const Hit& hit = pool_.hits[i];
-            const bool is_common = !needs_full_shading(scene, pool_.paths[i], hit);
+            // Graphs take far longer than what a further mask would leave out.
+            const bool is_common = !scene.has(kGraphFeatures) && !needs_full_shading(scene, pool_.paths[i], hit);
             const bool on_shape = hit.collider != kNone && scene.colliders[hit.collider].shape != ShapeKind::mesh;
             misses.add_if(is_common & !hit.found(), i);
             on_triangles.add_if(is_common & hit.found() & !on_shape, i);

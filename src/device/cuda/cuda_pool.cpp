@@ -65,7 +65,7 @@ void CudaPool::prepare(const RenderView& view) {
     constexpr uint64_t kPathsPerPixel = 256;
     const uint64_t useful =
         std::clamp<uint64_t>(kPathsPerPixel * view.film.width * view.film.height, kLeastPaths, kMostPaths);
-    const Shape wanted{static_cast<uint32_t>(useful), view.scene.features & ~kBasicShading};
+    const Shape wanted{static_cast<uint32_t>(useful), view.scene.features & ~kGraphShading};
     if (shape_.capacity >= wanted.capacity && (wanted.features & ~shape_.features) == 0) return;
     release();
     Shape each = wanted;
