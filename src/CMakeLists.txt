@@ -4,8 +4,8 @@ function(blitray_sources folder result)
     set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-# Not compiled in a batch: one is generated, one takes common words as names, and in two the inlining matters.
-set_source_files_properties(shading_tables.cpp scene/field_table.cpp device/cpu/cpu_paths.cpp
+# Not compiled in a batch: one is generated, two take common words as names, and in two the inlining matters.
+set_source_files_properties(shading_tables.cpp scene/field_table.cpp scene/node_table.cpp device/cpu/cpu_paths.cpp
                             device/cpu/cpu_tracer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Lets the compiler work out both sides of a choice, without which the loops of columns.h are not vectorised.
 set_source_files_properties(device/cpu/cpu_paths.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
@@ -20,8 +20,27 @@ blitray_sources(edit sources)
 add_library(blitray_edit STATIC ${sources})
 target_link_libraries(blitray_edit PUBLIC blitray_scene)
 
+# The add-on's exporter, as strings.
+file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/integrations/blender/blitray_engine/export/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+set(exporter "")
+foreach(script ${scripts})
+    cmake_path(GET script FILENAME name)
+    file(READ ${script} text)
+    string(APPEND exporter "{\"${name}\", R\"text(${text})text\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT exporter_files.cpp @ONLY CONTENT [[
+// Written by CMake.
+#include "formats/blender/exporter.h"
+std::span<const blitray::ExporterFile> blitray::exporter_files() {
+    static constexpr ExporterFile kFiles[] = {@exporter@};
+    return kFiles;
+}
+]])
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/exporter_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 blitray_sources(formats sources)
-add_library(blitray_formats STATIC ${sources})
+add_library(blitray_formats STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/exporter_files.cpp)
 target_link_libraries(blitray_formats
     PUBLIC blitray_edit
     PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::openexr

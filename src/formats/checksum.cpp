@@ -10,7 +10,7 @@ uint32_t checksum(uint32_t so_far, std::span<const std::byte> bytes) {
 
 uint32_t vertex_checksum(const Mesh& mesh) {
     uint32_t sum = 0;
-    for_each_attribute([&](const auto& attribute) { mix_arrays(sum, attribute); }, mesh);
+    for_each_fixed_attribute([&](const auto& attribute) { mix_arrays(sum, attribute); }, mesh);
     return sum;
 }
 

@@ -24,7 +24,7 @@ std::string image_extension(std::string_view bytes, const fs::path& original) {
     if (bytes.starts_with("\x89PNG")) return ".png";
     if (bytes.starts_with("\xff\xd8")) return ".jpg";
     if (bytes.starts_with("RIFF")) return ".webp";
-    for (const char* known : {".exr", ".hdr", ".pfm", ".tga", ".bmp"}) {
+    for (const char* known : {".exr", ".hdr", ".pfm", ".tga", ".bmp", ".ies"}) {
         if (extension_of(original) == known) return known;
     }
     return ".image";
@@ -140,18 +140,13 @@ private:
 
 // Drops the textures that nothing uses, or whose image is missing.
 void keep_usable_textures(Scene& scene) {
-    std::vector<SceneTexture> kept;
-    std::map<Index, Index> new_index;
-    for (SceneMaterial& material : scene.materials) {
-        for_each_texture(material, [&](Index& index) {
-            const SceneTexture& texture = scene.textures[index];
-            const auto [entry, is_new] = new_index.try_emplace(index, kNone);
-            if (is_new && (texture.pattern != Pattern::image || texture.image != nullptr))
-                entry->second = append(kept, texture);
-            index = entry->second;
-        });
-    }
-    scene.textures = std::move(kept);
+    std::set<Item> unusable;
+    for (Index i = 0; i < std::ssize(scene.textures); ++i) unusable.insert({Section::texture, i});
+    for_each_used_texture(scene, [&](Index index, const std::string& /*user*/) {
+        const SceneTexture& texture = scene.textures[index];
+        if (texture.pattern != Pattern::image || texture.image != nullptr) unusable.erase({Section::texture, index});
+    });
+    erase_items(scene, unusable);
 }
 
 // Imported materials become given ones. Those pass down to descendants, so each surface names its own.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/asset_cache.h"
+#include "formats/blender/blender.h"
 #include "formats/gltf/gltf.h"
 #include "formats/images/scene_images.h"
 #include "formats/mitsuba/mitsuba.h"
@@ -15,6 +16,7 @@
 #include "scene/cameras.h"
 #include "scene/fields.h"
 #include "scene/hierarchy.h"
+#include "scene/node_table.h"
 
 namespace blitray {
 namespace {
@@ -24,15 +26,19 @@ namespace fs = std::filesystem;
 // Formats that describe an object rather than a lit scene.
 bool is_plain_model(const std::string& extension) {
     return extension == ".gltf" || extension == ".glb" || extension == ".obj" || extension == ".ply" ||
-           extension == ".stl";
+           extension == ".stl" || (is_read_by_blender(extension) && extension != ".blend");
 }
 
+bool glows(const SceneMaterial& material) { return material.emission.factor * material.emission_strength != vec3(0); }
+
 bool has_emitter(const Scene& scene) {
+    const bool any_glows = std::ranges::any_of(scene.materials, glows);
     const std::vector<Placement> placements = place_nodes(scene);
     for (size_t i = 0; i < scene.nodes.size(); ++i) {
         const Index index = material_of(scene.nodes[i], placements[i]);
         if (index == kNone || !placements[i].visible || !has_surface(scene.nodes[i])) continue;
-        if (scene.materials[index].emission.factor * scene.materials[index].emission_strength != vec3(0)) return true;
+        const SceneMaterial& material = scene.materials[index];
+        if (glows(material) || (material.is_mix() && any_glows)) return true;
     }
     return false;
 }
@@ -46,6 +52,7 @@ bool is_stale(const Entry& entry, const Scene& scene) {
 
 Scene complete(Scene scene, const fs::path& file, bool has_environment_table, const LoadOptions& options,
                Loading& loading) {
+    expand_tiles(scene, loading);
     note_image_files(scene, loading);
     // The defaults follow the overridden geometry and picture size, and can be overridden themselves.
     const auto apply_overrides = [&](bool to_defaults) {
@@ -82,8 +89,10 @@ Scene import_by_extension(const fs::path& file, const ImportOptions& options, Lo
     if (extension == ".stl") return import_stl(file, loading);
     if (extension == ".pbrt") return import_pbrt(file, loading);
     if (extension == ".xml") return import_mitsuba(file, options.define, loading);
+    if (is_read_by_blender(extension)) return import_with_blender(file, loading);
     throw Error({file.string()},
-                "unknown kind of scene: the name must end in .toml, .gltf, .glb, .obj, .ply, .stl, .pbrt or .xml");
+                "unknown kind of scene: the name must end in .toml, .gltf, .glb, .obj, .ply, .stl, .pbrt, .xml, "
+                ".blend, .usd, .usda, .usdc, .usdz, .fbx or .abc");
 }
 
 // Other formats limit the product of a factor and its texture. A key's range is for the factor, so the texture takes
@@ -96,8 +105,13 @@ void move_excess_to_textures(Scene& scene) {
         const auto [entry, is_new] = stronger.try_emplace({input.texture, excess});
         if (is_new) {
             SceneTexture texture = scene.textures[input.texture];
-            texture.strength = min(texture.strength * excess, 1e15f);
-            entry->second = append(scene.textures, std::move(texture));
+            if (texture.pattern == Pattern::node) {
+                entry->second = add_node(scene, texture, NodeType::value,
+                                         {{"value", ColorInput{vec3(min(excess, 1e15f)), input.texture}}});
+            } else {
+                texture.strength = min(texture.strength * excess, 1e15f);
+                entry->second = append(scene.textures, std::move(texture));
+            }
         }
         input.factor = glm::min(input.factor / excess, most);
         input.texture = entry->second;
@@ -144,6 +158,7 @@ void check_import_options(const fs::path& file, const ImportOptions& options) {
 
 Scene import_model(const fs::path& file, const ImportOptions& options, Loading& loading) {
     Scene model = import_by_extension(file, options, loading);
+    expand_tiles(model, loading);
     move_excess_to_textures(model);
     note_image_files(model, loading);
     return model;

@@ -82,6 +82,8 @@ struct Property {
     Scalar type = Scalar::float32;
     std::optional<Scalar> count_type;  // of a list
     Mention mention;
+    std::vector<vec4>* attribute = nullptr;  // that it is a part of
+    int part = 0;
 };
 
 struct Element {
@@ -162,7 +164,28 @@ private:
             fmt::format("the property '{}' of '{}'", shortened(name, 40), shortened(elements_.back().name, 40))};
         if ((property.role == kCorners || property.role == kCornerUvs) != property.count_type.has_value())
             property.role = kIgnored;
+        if (property.role == kIgnored && !property.count_type && elements_.back().name == "vertex")
+            name_attribute(property, name);
         elements_.back().properties.push_back(property);
+    }
+
+    // NAME_x to NAME_w are the parts of an attribute, as are Mitsuba's NAME_r to NAME_a and NAME_0 to NAME_3.
+    void name_attribute(Property& property, std::string_view name) {
+        constexpr size_t kMostAttributes = 64;
+        const size_t part = name.size() > 2 && name[name.size() - 2] == '_'
+                                ? std::string_view("xyzwrgba0123").find(name.back())
+                                : std::string::npos;
+        if (part == std::string::npos || mesh_.named_attributes.size() == kMostAttributes) return;
+        property.attribute = &mesh_.named_attributes[std::string(name.substr(0, name.size() - 2))];
+        property.part = static_cast<int>(part % 4);
+        property.mention.use();
+    }
+
+    // A first part fills the next two, until they come.
+    static void store_part(const Property& property, size_t vertex, float value) {
+        if (property.attribute->size() == vertex)
+            property.attribute->emplace_back(vec3(property.part == 0 ? value : 0), 1);
+        (*property.attribute)[vertex][property.part] = value;
     }
 
     void read_header() {
@@ -262,9 +285,10 @@ private:
         const Location declared_at = text_.location_of(element.declared_at);
         if (element.name == "face") budget_.foresee(Cost::of_triangles(element.count), declared_at);
         if (vertices) {
-            budget_.spend(
-                Cost::of_bytes(sizeof(glm::dvec3) + sizeof(float) * element.properties.size()) * element.count,
-                declared_at);
+            budget_.spend(Cost::of_bytes(sizeof(glm::dvec3) + sizeof(float) * element.properties.size() +
+                                         sizeof(vec4) * mesh_.named_attributes.size()) *
+                              element.count,
+                          declared_at);
             positions_.reserve(element.count);
         }
         const bool faces = element.name == "face";
@@ -277,6 +301,7 @@ private:
                     read_list(element, property);
                 } else {
                     values[property.role] = read(property.type);
+                    if (property.attribute != nullptr) store_part(property, i, static_cast<float>(values[kIgnored]));
                 }
             }
             is_opaque &= values[kAlpha] == 1 || values[kAlpha] >= 255;

@@ -15,6 +15,9 @@ std::string encode_ply(const Mesh& mesh) {
     declare(mesh.second_uvs, {"u2", "v2"});
     declare(mesh.tangents, {"tx", "ty", "tz", "tw"});
     declare(mesh.colors, {"red", "green", "blue", "coverage"});
+    for (const auto& entry : mesh.named_attributes) {
+        for (const char part : {'x', 'y', 'z', 'w'}) ply += fmt::format("property float {}_{}\n", entry.first, part);
+    }
     ply += fmt::format("element face {}\nproperty list uchar uint vertex_indices\nend_header\n", mesh.triangles.size());
 
     const auto put = [&](auto value) { ply.append(reinterpret_cast<const char*>(&value), sizeof value); };
@@ -26,6 +29,7 @@ std::string encode_ply(const Mesh& mesh) {
         if (!mesh.second_uvs.empty()) put(upwards(mesh.second_uvs[i]));
         if (!mesh.tangents.empty()) put(mesh.tangents[i]);
         if (!mesh.colors.empty()) put(mesh.colors[i]);
+        for (const auto& entry : mesh.named_attributes) put(entry.second[i]);
     }
     for (const glm::uvec3& triangle : mesh.triangles) {
         put(uint8_t{3});

@@ -48,7 +48,8 @@ Index Assembly::define_material(SceneMaterial material, bool nonlinear) {
 
 Index Assembly::material_for(Index surface, const ShapeExtras& extras) {
     SceneMaterial material = surfaces_[surface].material;
-    const bool hollow = material.boundary || material.transmission.factor + material.diffuse_transmission.factor > 0;
+    const bool hollow = material.boundary || material.is_mix() ||
+                        material.transmission.factor + material.diffuse_transmission.factor > 0;
     const SceneFog medium = hollow ? extras.medium : SceneFog{};
     std::vector<float> key = {
         static_cast<float>(surface), static_cast<float>(extras.emission.texture), extras.emit_both_sides ? 1.0f : 0.0f,
@@ -69,6 +70,43 @@ Index Assembly::material_for(Index surface, const ShapeExtras& extras) {
     entry->second = append(scene.materials, std::move(material));
     if (surfaces_[surface].nonlinear) nonlinear_materials_.push_back(entry->second);
     return entry->second;
+}
+
+SceneMaterial Assembly::mix_of(const Named& named, Index first, Index second, const ScalarInput& share) {
+    SceneMaterial mix{named};
+    mix.first = material_for(first, {});
+    mix.second = material_for(second, {});
+    mix.mix = share;
+    return mix;
+}
+
+ColorInput Assembly::function_of(const Named& named, const char* operation, const ColorInput& a, const ColorInput& b,
+                                 bool is_float) {
+    const auto operand = [&](const ColorInput& input) { return is_float ? FieldValue(to_scalar(input)) : input; };
+    return {vec3(1), add_node(scene, named, is_float ? NodeType::math : NodeType::vector_math,
+                              {{"operation", std::string(operation)}, {"a", operand(a)}, {"b", operand(b)}})};
+}
+
+ColorInput Assembly::product(const Named& named, const ColorInput& a, const ColorInput& b, bool is_float) {
+    if (a.texture != kNone && b.texture != kNone) return function_of(named, "multiply", a, b, is_float);
+    return limited({a.factor * b.factor, std::max(a.texture, b.texture)}, 1e15f);
+}
+
+ColorInput Assembly::blend_of(const Named& named, const ColorInput& a, const ColorInput& b, const ScalarInput& share,
+                              bool is_float) {
+    if (a.texture == b.texture && share.texture == kNone)
+        return {blend(a.factor, b.factor, saturate(share.factor)), a.texture};
+    if (!is_float)
+        return {vec3(1), add_node(scene, named, NodeType::mix,
+                                  {{"a", a}, {"b", b}, {"factor", share}, {"clamp_factor", false}})};
+    return {vec3(1),
+            add_node(scene, named, NodeType::math,
+                     {{"operation", std::string("mix")}, {"a", to_scalar(a)}, {"b", to_scalar(b)}, {"c", share}})};
+}
+
+void Assembly::set_roughness(SceneMaterial& material, const ScalarInput& input, float power) {
+    material.roughness = to_scalar(function_of({material.name + ".roughness", material.origin}, "power",
+                                               {vec3(input.factor), input.texture}, {vec3(0.5f * power)}, true));
 }
 
 void Assembly::put_off(const Cost& cost, const Location& where) {
@@ -142,16 +180,18 @@ void Assembly::resample_environment(uint32_t width, const std::function<vec3(vec
 
 void Assembly::choose_channels(const std::function<Channel(const Image&)>& channel_of) {
     const Image colored(1, 1, kTexelsRgba32f);  // as a pattern is
-    for (SceneMaterial& material : scene.materials) {
-        for (const Field& field : fields_of<SceneMaterial>()) {
+    const auto choose_in = [&](const FieldTable& fields, void* object) {
+        for (const Field& field : fields) {
             if (field.kind != FieldKind::scalar_input) continue;
-            ScalarInput& input = *static_cast<ScalarInput*>(field.storage(&material));
+            ScalarInput& input = *static_cast<ScalarInput*>(field.storage(object));
             if (input.texture == kNone) continue;
             const Image* image = scene.textures[input.texture].image.get();
             const Channel channel = channel_of(image != nullptr ? *image : colored);
-            if (channel != Channel::alpha || &input != &material.alpha) input.channel = channel;
+            if (channel != Channel::alpha || field.key != "alpha") input.channel = channel;
         }
-    }
+    };
+    for (SceneMaterial& material : scene.materials) choose_in(fields_of<SceneMaterial>(), &material);
+    for (SceneTexture& texture : scene.textures) choose_in(fields_of(texture), &texture);
 }
 
 Scene Assembly::finish(const std::function<Channel(const Image&)>& channel_of) {
@@ -169,7 +209,7 @@ Scene Assembly::finish(const std::function<Channel(const Image&)>& channel_of) {
         const vec3 mean =
             material.color.factor *
             (material.color.texture == kNone ? vec3(1) : mean_color(scene.textures[material.color.texture]));
-        const float trapped = internal_reflectance(material.ior);
+        const float trapped = internal_reflectance(material.ior.factor);
         material.color.factor *= (1 - trapped) / (1.0f - trapped * limited({mean}).factor);
     }
     return std::move(scene);
@@ -185,7 +225,7 @@ void set_alphas(SceneMaterial& material, float alpha_u, float alpha_v) {
 }
 
 bool has_textures(SceneMaterial material) {
-    bool found = false;
+    bool found = material.is_mix();  // its parts may
     for_each_texture(material, [&](Index) { found = true; });
     return found;
 }
@@ -213,7 +253,7 @@ void set_glass(SceneMaterial& material, float ior, bool thin) {
     material.color = {vec3(1)};
     material.transmission = {1};
     material.roughness = {0};
-    material.ior = clamp(ior, 1, 6);
+    material.ior.factor = clamp(ior, 1, 6);
     material.thin = thin;
 }
 

@@ -6,6 +6,7 @@
 
 #include "formats/foreign/parameters.h"
 #include "formats/loading.h"
+#include "scene/node_table.h"
 
 namespace blitray {
 
@@ -33,6 +34,20 @@ public:
 
     // The scene's material for a defined one with these extras.
     Index material_for(Index surface, const ShapeExtras& extras);
+
+    // A material that blends two defined ones.
+    SceneMaterial mix_of(const Named& named, Index first, Index second, const ScalarInput& share);
+
+    // Each is a node of a graph, unless a texture and a factor can say the same. A number is read from each texture of
+    // those with `is_float`.
+    ColorInput product(const Named& named, const ColorInput& a, const ColorInput& b, bool is_float);
+    ColorInput blend_of(const Named& named, const ColorInput& a, const ColorInput& b, const ScalarInput& share,
+                        bool is_float);
+    ColorInput function_of(const Named& named, const char* operation, const ColorInput& a, const ColorInput& b,
+                           bool is_float);
+
+    // From a texture that gives GGX's alpha to this power.
+    void set_roughness(SceneMaterial& material, const ScalarInput& input, float power);
 
     // The mesh is filled in by `finish`, which reads all of them in parallel. Equal keys share one.
     // `cost` is what `read` does not spend itself.

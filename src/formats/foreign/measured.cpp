@@ -75,14 +75,14 @@ const MeasuredMedium kMeasuredMedia[] = {
 bool set_named_conductor(SceneMaterial& material, std::string_view formula) {
     formula = formula.substr(0, formula.find("_palik"));
     if (const auto* own = std::ranges::find(kConductors, formula, &Conductor::symbol); own != kConductors.end()) {
-        material.conductor_eta = to_vec3(own->eta.data());
-        material.conductor_k = to_vec3(own->k.data());
+        material.conductor_eta.factor = to_vec3(own->eta.data());
+        material.conductor_k.factor = to_vec3(own->k.data());
         return true;
     }
     const auto* further = std::ranges::find(kFurtherConductors, formula, &ComplexIndex::formula);
     if (further == std::end(kFurtherConductors)) return false;
-    material.conductor_eta = further->eta;
-    material.conductor_k = further->k;
+    material.conductor_eta.factor = further->eta;
+    material.conductor_k.factor = further->k;
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <glm/trigonometric.hpp>
+#include "scene/node_table.h"
 
 namespace blitray {
 namespace {
@@ -67,10 +68,7 @@ Index GltfMaterials::texture(const Json& info) {
     texture.offset = transform["offset"].numbers(vec2(0));
     texture.rotate = glm::degrees(transform["rotation"].number(0));
     const size_t uv_set = transform["texCoord"].count(info["texCoord"].count());
-    if (uv_set > 1)
-        document_.warnings().add(info.location(),
-                                 "only the first two UV sets are read; the first stands in for others");
-    texture.uv_set = uv_set == 1 ? 1 : 0;
+    texture.uv_set = static_cast<int>(std::min<size_t>(uv_set, 255));
 
     const auto [entry, is_new] =
         textures_.try_emplace({static_cast<float>(index), texture.scale.x, texture.scale.y, texture.offset.x,
@@ -119,7 +117,7 @@ void GltfMaterials::read_layers(const Json& extensions, SceneMaterial& m) {
     }
     if (const Json& film = extensions["KHR_materials_iridescence"]) {
         m.iridescence = share(film, "iridescence", 0, Channel::red);
-        m.iridescence_ior = clamp(film["iridescenceIor"].number(1.3f), 1, 6);
+        m.iridescence_ior.factor = clamp(film["iridescenceIor"].number(1.3f), 1, 6);
         m.iridescence_thinnest = clamp(film["iridescenceThicknessMinimum"].number(100), 0, 3000);
         m.iridescence_thickness = {clamp(film["iridescenceThicknessMaximum"].number(400), 0, 3000),
                                    texture(film["iridescenceThicknessTexture"]), Channel::green};
@@ -132,14 +130,14 @@ void GltfMaterials::read_layers(const Json& extensions, SceneMaterial& m) {
 void GltfMaterials::read_transmission(const Json& extensions, SceneMaterial& m) {
     // An index of 0 stands for an infinite one.
     const float ior = extensions["KHR_materials_ior"]["ior"].number(1.5f);
-    m.ior = ior == 0 ? 6 : clamp(ior, 1, 6);
+    m.ior.factor = ior == 0 ? 6 : clamp(ior, 1, 6);
     m.transmission = share(extensions["KHR_materials_transmission"], "transmission", 0, Channel::red);
     // An opaque surface gets the head-on reflectance of a higher index from its tint.
     if ((ior == 0 || ior > 6) && m.transmission.factor == 0) {
-        m.ior = 1.5f;
-        m.specular_color.factor *= (ior == 0 ? 1 : normal_reflectance(ior)) / normal_reflectance(m.ior);
+        m.ior.factor = 1.5f;
+        m.specular_color.factor *= (ior == 0 ? 1 : normal_reflectance(ior)) / normal_reflectance(m.ior.factor);
         m.specular_color.factor = glm::min(m.specular_color.factor, 1e15f);
-    } else if (m.ior != ior) {
+    } else if (m.ior.factor != ior) {
         document_.warnings().add(extensions["KHR_materials_ior"].location(),
                                  "an index of refraction is kept between 1 and 6");
     }
@@ -161,6 +159,19 @@ void GltfMaterials::read_transmission(const Json& extensions, SceneMaterial& m) 
     }
 }
 
+// Its specular colour is the reflectance head-on, and its diffuse colour gives way to that as an opaque base's does.
+void GltfMaterials::read_specular_glossiness(const Json& glossy, SceneMaterial& m) {
+    const Index map = texture(glossy["specularGlossinessTexture"]);
+    const float glossiness = saturate(glossy["glossinessFactor"].number(1));
+    m.specular_color = {glm::clamp(glossy["specularFactor"].numbers(vec3(1)), 0.0f, 1.0f) / 0.04f, map};
+    m.roughness = {1 - glossiness};
+    if (map == kNone) return;
+    m.roughness = {1, add_node(scene_, {m.name + ".roughness", m.origin}, NodeType::math,
+                               {{"operation", std::string("subtract")},
+                                {"a", ScalarInput{1}},
+                                {"b", ScalarInput{glossiness, map, Channel::alpha}}})};
+}
+
 SceneMaterial GltfMaterials::convert(const Json& material) {
     SceneMaterial m;
     m.name = material["name"].text(material ? "" : "default");
@@ -175,12 +186,7 @@ SceneMaterial GltfMaterials::convert(const Json& material) {
     read_transmission(extensions, m);
     if (glossy) {
         pbr.pass_over();  // it is for readers that lack the extension
-        glossy["glossinessFactor"].pass_over();
-        document_.warnings().add(glossy.location(),
-                                 "specular-glossiness materials are approximated: their glossiness texture is ignored");
-        m.roughness = {glossy["specularGlossinessTexture"] ? 0.5f : saturate(1 - glossy["glossinessFactor"].number(1))};
-        m.specular_color = {glm::clamp(glossy["specularFactor"].numbers(vec3(1)), 0.0f, 1.0f) / 0.04f,
-                            texture(glossy["specularGlossinessTexture"])};
+        read_specular_glossiness(glossy, m);
     } else {
         const Index packed = texture(pbr["metallicRoughnessTexture"]);
         m.roughness = {saturate(pbr["roughnessFactor"].number(1)), packed, Channel::green};

@@ -15,6 +15,7 @@ public:
     Index material(const Json& index);
 
 private:
+    void read_specular_glossiness(const Json& glossy, SceneMaterial& material);
     SceneMaterial convert(const Json& material);
     void read_layers(const Json& extensions, SceneMaterial& material);
     void read_transmission(const Json& extensions, SceneMaterial& material);

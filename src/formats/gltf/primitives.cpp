@@ -44,6 +44,10 @@ public:
         if (!mesh_.normals.empty()) mesh_.tangents = attribute<4>(attributes_["TANGENT"]);
         mesh_.uvs = attribute<2>(attributes_["TEXCOORD_0"]);
         mesh_.second_uvs = attribute<2>(attributes_["TEXCOORD_1"]);
+        for (int set = 2; const Json& further = attributes_[fmt::format("TEXCOORD_{}", set)]; ++set) {
+            std::vector<vec4>& values = mesh_.named_attributes[fmt::format("uv{}", set)];
+            for (const vec2 uv : attribute<2>(further)) values.emplace_back(uv.x, 1 - uv.y, 0, 1);
+        }
         mesh_.colors = attribute<4>(attributes_["COLOR_0"]);
         morph(pose.morph_weights);
         if (!pose.joints.empty() && attributes_["JOINTS_0"]) skin(pose.joints);

@@ -3,6 +3,7 @@
 
 #include "formats/files.h"
 #include "formats/images/exr.h"
+#include "formats/images/ies.h"
 #include "formats/images/radiance.h"
 #include "formats/images/stb_images.h"
 #include "formats/images/tiff.h"
@@ -84,6 +85,7 @@ struct ImageReader {
 ImageReader reader_for(std::span<const uint8_t> bytes, const Location& source) {
     const std::string_view start = as_text(bytes);
     if (start.starts_with("\x76\x2f\x31\x01")) return {read_exr_header, decode_exr};
+    if (start.starts_with("IES") || extension_of(source.file) == ".ies") return {read_ies_header, decode_ies};
     if (start.starts_with("PF") || start.starts_with("Pf")) return {read_pfm_header, decode_pfm};
     if (start.starts_with("RIFF")) return {read_webp_header, decode_webp};
     if (start.starts_with("#?")) return {read_radiance_header, decode_radiance};

@@ -9,6 +9,7 @@
 #include "formats/asset_cache.h"
 #include "formats/images/image_file.h"
 #include "scene/fields.h"
+#include "scene/node_table.h"
 
 namespace blitray {
 namespace {
@@ -61,7 +62,7 @@ void note_image_files(const Scene& scene, Loading& loading) {
     note_image_file(scene.environment.file, scene.environment.origin, loading);
 }
 
-void load_texture_image(SceneTexture& texture, const std::string& material, Loading& loading, AssetCache* cache) {
+void load_texture_image(SceneTexture& texture, const std::string& user, Loading& loading, AssetCache* cache) {
     try {
         if (texture.embedded == nullptr) {
             const auto [folder, name] = as_written(texture.file, texture.origin);
@@ -71,32 +72,58 @@ void load_texture_image(SceneTexture& texture, const std::string& material, Load
     } catch (const OverBudget&) {
         throw;
     } catch (const Error& error) {
-        const std::string cause = error.location().line > 0 ? error.cause() : error.what();
-        if (material.empty()) return loading.warnings.add(texture.origin, cause);
-        loading.warnings.add_missing(
-            texture.origin, fmt::format("{}; material '{}' is rendered without this texture", cause, material));
+        const std::string cause = error.location().file == texture.origin.file ? error.cause() : error.what();
+        if (user.empty()) return loading.warnings.add(texture.origin, cause);
+        loading.warnings.add_missing(texture.origin,
+                                     fmt::format("{}; {} is rendered without this texture", cause, user));
+    }
+}
+
+void expand_tiles(Scene& scene, Loading& loading) {
+    constexpr std::string_view kMark = "<UDIM>";
+    for (size_t i = 0, count = scene.textures.size(); i < count; ++i) {
+        if (scene.textures[i].file.filename().native().find(kMark) == std::string::npos) continue;
+        const SceneTexture set = scene.textures[i];
+        Index chain = kNone;
+        for (int number = 2000; number > 1000; --number) {
+            SceneTexture tile = set;
+            std::string name = set.file.filename();
+            tile.file.replace_filename(name.replace(name.find(kMark), kMark.size(), std::to_string(number)));
+            if (std::error_code error; !fs::exists(tile.file, error)) continue;
+            loading.budget.count(Cost::of_nodes(2), set.origin);
+            const Named named{fmt::format("{}.{}", set.name, number), set.origin};
+            static_cast<Named&>(tile) = named;
+            tile.imported_as = tile.name;
+            tile.wrap_u = tile.wrap_v = Wrap::clamp;
+            const Index image = append(scene.textures, std::move(tile));
+            chain =
+                add_node(scene, named, NodeType::tile, {{"number", number}, {"image", image}, {"otherwise", chain}});
+            scene.textures[chain].imported_as = scene.textures[chain].name += ".tile";
+        }
+        if (chain == kNone) continue;
+        make_node(scene.textures[i], NodeType::tile);
+        scene.textures[i].node = scene.textures[chain].node;
+        scene.textures.pop_back();
     }
 }
 
 void load_scene_images(Scene& scene, Loading& loading, AssetCache* cache) {
     struct Source {
-        std::string material;
+        std::string user;
         std::vector<Index> textures;
         std::vector<Warning> warnings;
     };
     std::vector<Source> sources;
     std::map<std::pair<fs::path, const Bytes*>, size_t> source_of;
-    const auto add_source = [&](Index index, const std::string& material) {
+    const auto add_source = [&](Index index, const std::string& user) {
         const SceneTexture& texture = scene.textures[index];
         if (texture.pattern != Pattern::image || texture.image != nullptr) return;
         const auto [entry, is_new] =
             source_of.try_emplace({texture.file.lexically_normal(), texture.embedded.get()}, sources.size());
-        if (is_new) sources.push_back({material, {}, {}});
+        if (is_new) sources.push_back({user, {}, {}});
         sources[entry->second].textures.push_back(index);
     };
-    for (SceneMaterial& material : scene.materials)
-        for_each_texture(material,
-                         [&](Index index) { add_source(index, material.name.empty() ? "material" : material.name); });
+    for_each_used_texture(scene, add_source);
     for (Index i = 0; cache != nullptr && i < std::ssize(scene.textures); ++i) add_source(i, "");
 
     Cost all;
@@ -112,7 +139,7 @@ void load_scene_images(Scene& scene, Loading& loading, AssetCache* cache) {
         Warnings held([&](const Warning& warning) { source.warnings.push_back(warning); });
         Loading own(loading, held);
         SceneTexture& first = scene.textures[source.textures[0]];
-        load_texture_image(first, source.material, own, cache);
+        load_texture_image(first, source.user, own, cache);
         for (const Index index : source.textures) {
             scene.textures[index].file = first.file;
             scene.textures[index].image = first.image;

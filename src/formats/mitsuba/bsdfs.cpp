@@ -99,10 +99,14 @@ ColorInput MitsubaBsdfs::read_texture(const Plugin& plugin, bool is_reflectance)
     if (type == "d65") return {vec3(p.number("scale", 1, 0, 1e15f))};
     if (type == "blackbody") return {blackbody_radiance(p.number("temperature", 6500))};
     if (type == "scale") {
-        ColorInput scaled = plugin.child("texture") != nullptr ? texture(*plugin.child("texture"), is_reflectance)
-                                                               : input(plugin, "value", 1);
-        scaled.factor *= constant(plugin, "scale", 1);
-        return limited(scaled, 1e15f);
+        const ColorInput scaled = plugin.child("texture") != nullptr ? texture(*plugin.child("texture"), is_reflectance)
+                                                                     : input(plugin, "value", 1);
+        return assembly_.product(plugin.named(), scaled, input(plugin, "scale", 1), false);
+    }
+    if (type == "mesh_attribute" && p.text("name").starts_with("vertex_")) {
+        const std::string name = p.text("name").substr(std::string_view("vertex_").size());
+        return {vec3(p.number("scale", 1, 0, 1e15f)),
+                add_node(assembly_.scene, plugin.named(), NodeType::attribute, {{"attribute", name}})};
     }
     if (type == "bitmap" || type == "checkerboard") return read_bitmap_or_pattern(plugin);
     approximated(plugin, "not supported, and is taken as grey");
@@ -114,6 +118,7 @@ ColorInput MitsubaBsdfs::read_bitmap_or_pattern(const Plugin& plugin) {
     const Parameters& p = plugin.parameters;
     const std::string& type = plugin.type;
     SceneTexture result{{plugin.id.empty() ? type : plugin.id, plugin.location}};
+    std::optional<std::pair<ColorInput, ColorInput>> squares;  // of a checker of textures
     if (type == "bitmap") {
         result.file = document_.locate(plugin);
         if (plugin.id.empty()) result.name = result.file.stem().string();
@@ -132,8 +137,10 @@ ColorInput MitsubaBsdfs::read_bitmap_or_pattern(const Plugin& plugin) {
     } else {
         result.pattern = Pattern::checker;
         result.cells = 2;
-        result.color1 = constant(plugin, "color0", 0.4f);
-        result.color2 = constant(plugin, "color1", 0.2f);
+        const ColorInput first = input(plugin, "color0", 0.4f);
+        const ColorInput second = input(plugin, "color1", 0.2f);
+        if (first.texture != kNone || second.texture != kNone) squares = {first, second};
+        if (!squares) std::tie(result.color1, result.color2) = std::tie(first.factor, second.factor);
     }
     const glm::mat4 m = glm::translate(p.matrix("to_uv"), {p.number("uoffset", 0), p.number("voffset", 0), 0});
     const float angle = m[0][1] == 0 ? 0 : atan2f(-m[0][1], m[0][0]);
@@ -143,7 +150,9 @@ ColorInput MitsubaBsdfs::read_bitmap_or_pattern(const Plugin& plugin) {
                         dot(vec2(m[1]), vec2(-u_axis.y, u_axis.x)) * p.number("vscale", 1));
     result.offset = m[3];
     if (fabsf(dot(vec2(m[1]), u_axis)) > 1e-5f * length(vec2(m[1]))) approximated(plugin, "not sheared by its 'to_uv'");
-    return {vec3(1), append(assembly_.scene.textures, std::move(result))};
+    const Index index = append(assembly_.scene.textures, std::move(result));
+    if (!squares) return {vec3(1), index};
+    return assembly_.blend_of(plugin.named(), squares->first, squares->second, {1, index}, false);
 }
 
 float MitsubaBsdfs::ior(const Plugin& bsdf, const std::string& name, const std::string& fallback) const {
@@ -183,9 +192,7 @@ void MitsubaBsdfs::read_roughness(const Plugin& bsdf, SceneMaterial& material) {
         approximated(
             bsdf, "brighter at this 'alpha' than in Mitsuba, which loses the light of further bounces between facets");
     bsdf.parameters.pass_over({"sample_visible"});
-    if (alpha.texture == kNone) return;
-    approximated(bsdf, "smoother where its 'alpha' is a texture, which is taken as roughness");
-    material.roughness.texture = alpha.texture;
+    if (alpha.texture != kNone) assembly_.set_roughness(material, to_scalar(alpha), 1);
 }
 
 void MitsubaBsdfs::read_principled(const Plugin& bsdf, SceneMaterial& m) {
@@ -204,7 +211,7 @@ void MitsubaBsdfs::read_principled(const Plugin& bsdf, SceneMaterial& m) {
     m.diffuse_transmission_color = m.color;
     const float root = sqrtf(0.08f * saturate(constant(bsdf, "specular", 0.5f).x));
     m.black_back = !m.thin && m.transmission.factor == 0;
-    m.ior = clamp(constant(bsdf, "eta", (1 + root) / (1 - root)).x, 1, 6);
+    m.ior.factor = clamp(constant(bsdf, "eta", (1 + root) / (1 - root)).x, 1, 6);
 }
 
 // A BSDF that changes, or chooses among, those inside it.
@@ -215,13 +222,57 @@ MitsubaBsdfs::Surface MitsubaBsdfs::read_wrapper(const Plugin& bsdf) {
     }
     if (inner.empty()) throw Error(bsdf.location, bsdf.description() + " needs a bsdf inside");
     const std::string& type = bsdf.type;
-    const bool takes_last = type == "blendbsdf" && constant(bsdf, "weight", 0.5f).x > 0.5f;
-    if (inner.size() > 1 && inner.front()->plugin != inner.back()->plugin)
-        approximated(bsdf, type == "blendbsdf" ? "the part that its 'weight' favours" : "its first part alone");
+    if (inner.size() > 1 && inner.front()->plugin != inner.back()->plugin) return {read_blend(bsdf, inner)};
     for (const PluginChild* part : inner) part->mention.use();
-    const Index chosen = surface((takes_last ? inner.back() : inner.front())->use());
+    const Index chosen = surface(inner.front()->use());
     Surface result{assembly_.defined(chosen), assembly_.is_nonlinear(chosen)};
-    SceneMaterial& m = result.material;
+    if (result.material.is_mix() && type != "mask") return {wrap_parts(bsdf, result.material)};
+    wrap(bsdf, result.material);
+    return result;
+}
+
+// A 'twosided' of two takes the second behind.
+SceneMaterial MitsubaBsdfs::read_blend(const Plugin& bsdf, const std::vector<const PluginChild*>& inner) {
+    const Named named = bsdf.named();
+    const auto part = [&](size_t i) { return surface(inner[i]->use()); };
+    if (bsdf.type == "mixturebsdf") {
+        const std::vector<double> weights = numbers_in(bsdf, "weights");
+        if (weights.size() != inner.size()) throw Error(bsdf.location, "a 'mixturebsdf' needs a weight for each bsdf");
+        SceneMaterial mix{named};
+        double sum = 0;
+        for (size_t i = inner.size(); i-- > 0;) {
+            sum += weights[i];
+            const Index rest = mix.is_mix() ? assembly_.define_material(mix) : part(i);
+            mix = assembly_.mix_of(named, rest, part(i), {saturate(static_cast<float>(weights[i] / sum))});
+        }
+        if (sum >= 1) return mix;
+        mix = assembly_.mix_of(named, part(0), assembly_.define_material(mix), {saturate(static_cast<float>(sum))});
+        mix.first = kNone;
+        return mix;
+    }
+    const Index first = part(0);
+    const Index second = part(1);
+    if (bsdf.type != "twosided") return assembly_.mix_of(named, first, second, share(bsdf, "weight", 0.5f));
+    const Index is_behind =
+        add_node(assembly_.scene, named, NodeType::geometry, {{"output", std::string("backfacing")}});
+    return wrap_parts(bsdf, assembly_.mix_of(named, first, second, {1, is_behind}));
+}
+
+// What wraps a mix changes a copy of each of its parts.
+SceneMaterial MitsubaBsdfs::wrap_parts(const Plugin& bsdf, SceneMaterial mix) {
+    for (Index* part : {&mix.first, &mix.second}) {
+        if (*part == kNone) continue;
+        assembly_.loading.budget.count(Cost::of_bytes(size_t{1} << 20), bsdf.location);  // shared parts multiply
+        SceneMaterial copy = assembly_.scene.materials[*part];
+        if (copy.is_mix()) copy = wrap_parts(bsdf, copy);
+        if (!copy.is_mix()) wrap(bsdf, copy);
+        *part = append(assembly_.scene.materials, std::move(copy));
+    }
+    return mix;
+}
+
+void MitsubaBsdfs::wrap(const Plugin& bsdf, SceneMaterial& m) {
+    const std::string& type = bsdf.type;
     const auto map = [&] {
         return bsdf.peek("texture") != nullptr ? texture(*bsdf.child("texture"), true) : ColorInput{vec3(0)};
     };
@@ -230,9 +281,8 @@ MitsubaBsdfs::Surface MitsubaBsdfs::read_wrapper(const Plugin& bsdf) {
     };
     if (type == "twosided") m.black_back = false;
     if (type == "mask") {
-        const ScalarInput opacity = share(bsdf, "opacity", 0.5f);
-        if (opacity.texture != kNone) lose(m.alpha.texture);
-        m.alpha = {m.alpha.factor * opacity.factor, opacity.texture != kNone ? opacity.texture : m.alpha.texture};
+        const ColorInput opacity = limited(input(bsdf, "opacity", 0.5f));
+        m.alpha = to_scalar(assembly_.product(bsdf.named(), {vec3(m.alpha.factor), m.alpha.texture}, opacity, true));
     }
     if (type == "bumpmap" || type == "bump") {
         lose(m.bump.texture);
@@ -255,9 +305,8 @@ MitsubaBsdfs::Surface MitsubaBsdfs::read_wrapper(const Plugin& bsdf) {
         read_roughness(bsdf, coat);
         m.coat = {1};
         m.coat_roughness = coat.roughness;
-        m.coat_ior = relative_ior(bsdf, "bk7");
+        m.coat_ior.factor = relative_ior(bsdf, "bk7");
     }
-    return result;
 }
 
 void MitsubaBsdfs::read_conductor(const Plugin& bsdf, SceneMaterial& m) {
@@ -269,12 +318,12 @@ void MitsubaBsdfs::read_conductor(const Plugin& bsdf, SceneMaterial& m) {
         return bsdf.parameters.has(name) || std::ranges::count(bsdf.children, name, &PluginChild::name) > 0;
     };
     if (has("eta") || has("k")) {
-        m.conductor_eta = glm::min(constant(bsdf, "eta", 0), 1000.0f);
-        m.conductor_k = glm::min(constant(bsdf, "k", 1), 1000.0f);
+        m.conductor_eta = limited(input(bsdf, "eta", 0), 1000);
+        m.conductor_k = limited(input(bsdf, "k", 1), 1000);
     } else if (metal != "none" && !set_named_conductor(m, metal)) {
         approximated(bsdf, fmt::format("a plain mirror, since the 'material' '{}' is not known", metal));
     } else if (metal == "none" && m.color != ColorInput{vec3(1)}) {
-        m.conductor_k = vec3(1);  // a perfect mirror, so that the tint is the same at every angle
+        m.conductor_k.factor = vec3(1);  // a perfect mirror, so that the tint is the same at every angle
     }
     bsdf.parameters.pass_over_if("ext_eta", {"air", "vacuum", "1"});
 }
@@ -299,7 +348,7 @@ MitsubaBsdfs::Surface MitsubaBsdfs::read_bsdf(const Plugin& bsdf) {
         read_roughness(bsdf, m);
         m.color = limited(input(bsdf, "diffuse_reflectance", 0.5f));
         m.specular = share(bsdf, "specular_reflectance", 1);
-        m.ior = relative_ior(bsdf, "polypropylene");
+        m.ior.factor = relative_ior(bsdf, "polypropylene");
         result.nonlinear = p.flag("nonlinear", false);
         if (type == "phong") m.roughness = {roughness_from_shininess(constant(bsdf, "exponent", 30).x)};
         approximated(bsdf, "a glossy base, whose 'diffuse_reflectance' does not depend on the light's angle");

@@ -36,6 +36,9 @@ private:
     void read_roughness(const Plugin& bsdf, SceneMaterial& material);
     void read_principled(const Plugin& bsdf, SceneMaterial& material);
     Surface read_wrapper(const Plugin& bsdf);
+    SceneMaterial read_blend(const Plugin& bsdf, const std::vector<const PluginChild*>& inner);
+    SceneMaterial wrap_parts(const Plugin& bsdf, SceneMaterial mix);
+    void wrap(const Plugin& bsdf, SceneMaterial& material);
     Surface read_bsdf(const Plugin& bsdf);
     void approximated(const Plugin& plugin, std::string_view how, WarningKind kind = WarningKind::of_caller()) const;
 

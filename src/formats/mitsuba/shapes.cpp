@@ -32,7 +32,9 @@ struct MeshOptions {
     }
 
     Mesh apply(Mesh mesh) const {
-        mesh.colors.clear();  // only a mesh_attribute texture would read them
+        // Only a mesh_attribute texture reads them.
+        if (textured && !mesh.colors.empty()) mesh.named_attributes["color"] = std::move(mesh.colors);
+        mesh.colors.clear();
         if (face_normals) mesh.normals.clear();
         // Without normals of its own, a mesh faces as it is wound in the world.
         const bool turned = flip_normals != (mirrored && mesh.normals.empty());

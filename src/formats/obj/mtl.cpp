@@ -242,7 +242,7 @@ private:
         const auto [entry, is_new] = bump_maps_.try_emplace(texture.file);
         BumpMap& known = entry->second;
         if (is_new) {
-            load_texture_image(texture, material, loading_);
+            load_texture_image(texture, fmt::format("material '{}'", material), loading_);
             known = {texture.file, texture.image, texture.image != nullptr && is_normal_map(*texture.image)};
         }
         texture.file = known.file;
@@ -311,7 +311,7 @@ private:
         material.color = s.mapped_color("kd", material.color.factor);
         if (material.color.texture == kNone) material.color.factor = glm::min(material.color.factor, 1.0f);
         material.emission = s.mapped_color("ke", vec3(0));
-        if (s.number("ni", 1) > 1) material.ior = min(s.number("ni", 1), 6);
+        if (s.number("ni", 1) > 1) material.ior.factor = min(s.number("ni", 1), 6);
         material.roughness =
             s.mapped_share("pr", s.has("ns") ? roughness_from_shininess(max(s.number("ns", 0), 0)) : 0.5f);
         material.metallic = s.mapped_share("pm", 0);

@@ -27,9 +27,9 @@ void PbrtMaterials::read_roughness(const Parameters& p, const std::string& prefi
                                "of further bounces between facets");
     }
     if (u.texture == kNone && v.texture == kNone) return;
-    assembly_.warnings.add(material.origin,
-                           "a roughness texture is not remapped, so its surface is smoother than in pbrt");
-    material.roughness.texture = u.texture != kNone ? u.texture : v.texture;
+    if (u != v) assembly_.warnings.add(material.origin, "one texture stands for both 'uroughness' and 'vroughness'");
+    material.anisotropy = {0};
+    assembly_.set_roughness(material, u.texture != kNone ? u : v, power);
 }
 
 void PbrtMaterials::read_conductor(const Parameters& p, const std::string& prefix, SceneMaterial& material) const {
@@ -38,8 +38,8 @@ void PbrtMaterials::read_conductor(const Parameters& p, const std::string& prefi
     read_roughness(p, prefix, material);
     if (p.has("reflectance")) return;
     set_named_conductor(material, "Cu");
-    if (p.has(prefix + "eta")) material.conductor_eta = glm::min(textures_.constant(p, prefix + "eta", 1), 1000.0f);
-    if (p.has(prefix + "k")) material.conductor_k = glm::min(textures_.constant(p, prefix + "k", 1), 1000.0f);
+    if (p.has(prefix + "eta")) material.conductor_eta = limited(textures_.input(p, prefix + "eta", 1), 1000);
+    if (p.has(prefix + "k")) material.conductor_k = limited(textures_.input(p, prefix + "k", 1), 1000);
 }
 
 float PbrtMaterials::ior(const Parameters& p, const std::string& name, float fallback) const {
@@ -61,9 +61,9 @@ void PbrtMaterials::read_subsurface(const Parameters& p, SceneMaterial& material
         p.find("name");
     } else if (p.has("reflectance")) {
         material.color = limited(textures_.input(p, "reflectance", 1));
-        material.ior = ior(p, "eta", 1.33f);
+        material.ior.factor = ior(p, "eta", 1.33f);
         material.subsurface = {1};
-        material.subsurface_radius = glm::clamp(textures_.constant(p, "mfp", 1) * scale, 1e-12f, 1e12f);
+        material.subsurface_radius.factor = glm::clamp(textures_.constant(p, "mfp", 1) * scale, 1e-12f, 1e12f);
     } else {
         medium = named_medium("Wholemilk");
         if (p.has("sigma_a")) medium->absorption = textures_.constant(p, "sigma_a", 0);
@@ -86,9 +86,10 @@ Index PbrtMaterials::make_mix(const Definition& definition, int depth) {
     if (parts == nullptr || parts->texts.size() != 2) throw Error(where, "a mix needs two 'materials'");
     if (depth > kDeepestMix)
         throw Error(where, fmt::format("mixes hold themselves, or are nested more than {} deep", kDeepestMix));
-    assembly_.warnings.add(where, "a 'mix' material is the greater of its parts");
-    const bool takes_second = textures_.constant(definition.parameters, "amount", 0.5f, true).x > 0.5f;
-    return make(find(parts->texts[takes_second ? 1 : 0], parts->location), depth + 1);
+    const Index first = make(find(parts->texts[0], parts->location), depth + 1);
+    const Index second = make(find(parts->texts[1], parts->location), depth + 1);
+    const ScalarInput amount = to_scalar(limited(textures_.input(definition.parameters, "amount", 0.5f, true)));
+    return assembly_.define_material(assembly_.mix_of(definition.named, first, second, amount));
 }
 
 Index PbrtMaterials::make(Definition& definition, int depth) {
@@ -109,7 +110,7 @@ Index PbrtMaterials::make(Definition& definition, int depth) {
     if (type == "coateddiffuse") {
         approximated("a glossy base, with the darkening of its layers in the colour");
         m.color = limited(textures_.input(p, "reflectance", 0.5f));
-        m.ior = ior(p, "eta", 1.5f);
+        m.ior.factor = ior(p, "eta", 1.5f);
         read_roughness(p, "", m);
     } else if (type == "conductor") {
         read_conductor(p, "", m);
@@ -120,7 +121,7 @@ Index PbrtMaterials::make(Definition& definition, int depth) {
         read_conductor(p, "conductor.", m);
         m.coat = {1};
         m.coat_roughness = coat.roughness;
-        m.coat_ior = ior(p, "interface.eta", 1.5f);
+        m.coat_ior.factor = ior(p, "interface.eta", 1.5f);
     } else if (type == "dielectric" || type == "thindielectric") {
         set_glass(m, ior(p, "eta", 1.5f), type != "dielectric");
         if (!m.thin) read_roughness(p, "", m);

@@ -22,7 +22,7 @@ std::optional<vec3> named_spectrum(const std::string& name) {
     SceneMaterial metal;
     if (!name.starts_with("metal-") || !set_named_conductor(metal, name.substr(6, name.rfind('-') - 6)))
         return std::nullopt;
-    return name.ends_with("-k") ? metal.conductor_k : metal.conductor_eta;
+    return name.ends_with("-k") ? metal.conductor_k.factor : metal.conductor_eta.factor;
 }
 
 }  // namespace
@@ -98,18 +98,17 @@ ColorInput PbrtTextures::read_texture(const Named& named, bool is_float, const s
     if (type == "scale") {
         const ColorInput a = input(p, "tex", 1, is_float);
         const ColorInput b = input(p, "scale", 1, true);
-        if (a.texture != kNone && b.texture != kNone) approximated("its first texture alone");
-        return limited({a.factor * b.factor, a.texture != kNone ? a.texture : b.texture}, 1e15f);
+        // A colour's scale is a number.
+        if (!is_float && b.texture != kNone) return assembly_.blend_of(named, {vec3(0)}, a, to_scalar(b), false);
+        return assembly_.product(named, a, b, is_float);
     }
     if (type == "mix") {
         const ColorInput a = input(p, "tex1", 0, is_float);
         const ColorInput b = input(p, "tex2", 1, is_float);
-        const float amount = saturate(constant(p, "amount", 0.5f, true).x);
-        if (a.texture == b.texture) return {blend(a.factor, b.factor, amount), a.texture};
-        approximated("the greater of its parts");
-        return amount > 0.5f ? b : a;
+        return assembly_.blend_of(named, a, b, scalar(p, "amount", 0.5f), is_float);
     }
 
+    std::optional<std::pair<ColorInput, ColorInput>> squares;  // of a checker of textures
     std::vector<SceneTexture>& textures = assembly_.scene.textures;
     ColorInput result{vec3(1)};
     if (type == "imagemap") {
@@ -122,13 +121,14 @@ ColorInput PbrtTextures::read_texture(const Named& named, bool is_float, const s
         if (p.text("wrap", "repeat") != "repeat") textures.back().wrap_u = textures.back().wrap_v = Wrap::clamp;
         if (p.text("filter") == "point") textures.back().filter = TextureFilter::nearest;
         p.pass_over({"maxanisotropy"});
-        p.pass_over_if("invert", {"false"});
     } else if (type == "checkerboard") {
         result.texture = append(textures, {});
         textures.back().pattern = Pattern::checker;
         textures.back().cells = 1;
-        textures.back().color1 = constant(p, "tex1", 1, is_float);
-        textures.back().color2 = constant(p, "tex2", 0, is_float);
+        const ColorInput first = input(p, "tex1", 1, is_float);
+        const ColorInput second = input(p, "tex2", 0, is_float);
+        if (first.texture != kNone || second.texture != kNone) squares = {first, second};
+        if (!squares) std::tie(textures.back().color1, textures.back().color2) = std::tie(first.factor, second.factor);
         if (p.number("dimension", 2) != 2) approximated("laid out by UV");
     } else if (type == "fbm" || type == "wrinkled" || type == "windy" || type == "marble") {
         approximated("approximated by noise in UV");
@@ -145,7 +145,10 @@ ColorInput PbrtTextures::read_texture(const Named& named, bool is_float, const s
     texture.scale = vec2(p.number("uscale", 1), p.number("vscale", 1));
     // pbrt's v runs up the image.
     texture.offset = vec2(p.number("udelta", 0), 1 - texture.scale.y - p.number("vdelta", 0));
-    return result;
+    if (squares) return assembly_.blend_of(named, squares->first, squares->second, to_scalar(result), is_float);
+    if (type != "imagemap" || !p.flag("invert", false)) return result;
+    return assembly_.function_of(
+        named, "maximum", assembly_.function_of(named, "subtract", {vec3(1)}, result, is_float), {vec3(0)}, is_float);
 }
 
 void PbrtTextures::define(const Named& named, bool is_float, const std::string& type, const Parameters& parameters) {

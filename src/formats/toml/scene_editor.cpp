@@ -20,8 +20,12 @@ struct Target {
     Location* file_origin = nullptr;  // where its `file` is reported as missing
 };
 
-Target target_in(Scene& scene, Section section, Index index) {
-    Target target{fields_in(section), object_of(scene, {section, index})};
+// An entry may make a texture a node, which has other keys.
+Target target_in(Scene& scene, const Entry& entry, Index index, const SceneNames& names) {
+    const Section section = entry.section;
+    if (const Assignment* type = entry.find("node"); type != nullptr && section == Section::texture)
+        assign_fields(fields_of<SceneTexture>(), &scene.textures[index], {*type}, {names, ""});
+    Target target{fields_of(scene, {section, index}), object_of(scene, {section, index})};
     if (section == Section::environment) target.file_origin = &scene.environment.origin;
     if (section == Section::texture) target.file_origin = &scene.textures[index].origin;
     return target;
@@ -40,6 +44,27 @@ void assign(const Entry& entry, const Target& target, const SceneNames& names) {
     assign_fields(target.fields, target.object, entry.assignments, {names, folder_of(entry.location)});
     if (const Assignment* file = entry.find("file"); file != nullptr && target.file_origin != nullptr)
         *target.file_origin = file->value.location;
+}
+
+void apply_entry(const Entry& entry, Index index, Scene& scene, const SceneNames& names, Warnings& warnings) {
+    const Target target = target_in(scene, entry, index, names);
+    for (const Assignment& assignment : entry.assignments) {
+        const bool is_change =
+            !is_single(entry.section) && find_field(fields_of<ImportedChange>(), assignment.key) != nullptr;
+        if (!is_change && find_field(target.fields, assignment.key) == nullptr)
+            warnings.add(assignment.location, unknown_key(target, assignment));
+    }
+    assign(entry, target, names);
+    if (entry.section == Section::node && entry.find("file") != nullptr) {
+        throw Error(entry.find("file")->location, "a model is brought in by a [[collider]], not by a node");
+    }
+    if (entry.section != Section::texture) return;
+    const SceneTexture& texture = scene.textures[index];
+    if (texture.pattern == Pattern::image && texture.file.empty() && texture.embedded == nullptr &&
+        texture.image == nullptr) {
+        throw Error(entry.location,
+                    fmt::format("texture '{}' needs a 'file' or a 'pattern', or to be a 'node'", texture.name));
+    }
 }
 
 class SceneBuilder {
@@ -68,7 +93,7 @@ public:
         std::set<Item> removed;
         for (size_t i = 0; i < entries.size(); ++i) change_imported(entries[i], indices[i], changes[i], removed);
         for (size_t i = 0; i < entries.size(); ++i) {
-            if (!changes[i].remove) apply(entries[i], indices[i]);
+            if (!changes[i].remove) apply_entry(entries[i], indices[i], scene_, names_, warnings_);
         }
         for (const Entry& entry : entries) {
             const Assignment* camera = entry.section == Section::render ? entry.find("camera") : nullptr;
@@ -244,26 +269,6 @@ private:
         for (const auto& [model, parent] : instances) model->instantiate(parent, scene_, names_);
     }
 
-    void apply(const Entry& entry, Index index) {
-        const Target target = target_in(scene_, entry.section, index);
-        for (const Assignment& assignment : entry.assignments) {
-            const bool is_change =
-                !is_single(entry.section) && find_field(fields_of<ImportedChange>(), assignment.key) != nullptr;
-            if (!is_change && find_field(target.fields, assignment.key) == nullptr)
-                warnings_.add(assignment.location, unknown_key(target, assignment));
-        }
-        assign(entry, target, names_);
-        if (entry.section == Section::node && entry.find("file") != nullptr) {
-            throw Error(entry.find("file")->location, "a model is brought in by a [[collider]], not by a node");
-        }
-        if (entry.section != Section::texture) return;
-        const SceneTexture& texture = scene_.textures[index];
-        if (texture.pattern == Pattern::image && texture.file.empty() && texture.embedded == nullptr &&
-            texture.image == nullptr) {
-            throw Error(entry.location, fmt::format("texture '{}' needs a 'file' or a 'pattern'", texture.name));
-        }
-    }
-
     const LoadOptions& options_;
     Loading& loading_;
     Warnings& warnings_;
@@ -279,6 +284,28 @@ Scene build_scene(const std::vector<Entry>& entries, const LoadOptions& options,
     return SceneBuilder(options, loading).build(entries);
 }
 
+std::vector<Item> put_entries(const std::vector<Entry>& entries, Scene& scene, SceneNames& names, Warnings& warnings) {
+    std::vector<Item> items;
+    for (const Entry& entry : entries) {
+        if (entry.section == Section::collider || entry.section == Section::node || entry.section == Section::import)
+            throw Error(entry.location, "a scene that is loaded takes no tables of colliders, nodes or imports");
+        if (entry.section == Section::render) scene.render = {};
+        if (entry.section == Section::fog) scene.fog = {};
+        if (entry.section == Section::environment) (scene.environment = {}).type = EnvironmentType::color;
+        Item& item = items.emplace_back(Item{entry.section, 0});
+        if (is_single(entry.section)) continue;
+        with_list(scene, entry.section, [&](auto& list) {
+            typename std::decay_t<decltype(list)>::value_type fresh;
+            static_cast<Named&>(fresh) = {entry.name, entry.location};
+            item.index = names.of(entry.section).find(entry.name);
+            if (item.index != kNone) list[item.index] = fresh;
+            if (item.index == kNone) item.index = append_named(list, names.of(entry.section), fresh);
+        });
+    }
+    for (size_t i = 0; i < entries.size(); ++i) apply_entry(entries[i], items[i].index, scene, names, warnings);
+    return items;
+}
+
 Item target_of_override(const Entry& entry, const Scene& scene, const SceneNames& names) {
     if (is_single(entry.section)) return {entry.section, 0};
     if (entry.section == Section::camera && entry.name.empty()) return {entry.section, active_camera(scene)};
@@ -289,7 +316,7 @@ Item target_of_override(const Entry& entry, const Scene& scene, const SceneNames
 
 void apply_override(const Entry& entry, Scene& scene, const SceneNames& names) {
     const Index index = target_of_override(entry, scene, names).index;
-    const Target target = target_in(scene, entry.section, index);
+    const Target target = target_in(scene, entry, index, names);
     for (const Assignment& assignment : entry.assignments) {
         if (find_field(target.fields, assignment.key) == nullptr)
             throw Error(assignment.location, unknown_key(target, assignment));

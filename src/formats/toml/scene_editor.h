@@ -16,4 +16,7 @@ void apply_override(const Entry& entry, Scene& scene, const SceneNames& names);
 // The one item that it changes.
 Item target_of_override(const Entry& entry, const Scene& scene, const SceneNames& names);
 
+// Adds the entries' items to a scene, each in place of any that has its name, and returns them.
+std::vector<Item> put_entries(const std::vector<Entry>& entries, Scene& scene, SceneNames& names, Warnings& warnings);
+
 }  // namespace blitray

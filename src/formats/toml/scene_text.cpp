@@ -6,14 +6,14 @@
 
 #include "edit/toml_outline.h"
 #include "scene/field_text.h"
+#include "scene/node_table.h"
 
 namespace blitray {
 namespace {
 
 // `assumed` is what a reader starts from. It is then changed by what the written keys imply.
 template <class T>
-std::string keys_text(T& object, const Scene& scene, T assumed = {}) {
-    const FieldTable& table = fields_of<T>();
+std::string keys_text(T& object, const Scene& scene, T assumed = {}, const FieldTable& table = fields_of<T>()) {
     std::vector<bool> written(table.size());
     std::string text;
     for (const bool last : {false, true}) {
@@ -29,7 +29,24 @@ std::string keys_text(T& object, const Scene& scene, T assumed = {}) {
     return text;
 }
 
+std::string keys_text(SceneTexture& texture, const Scene& scene) {
+    if (texture.pattern != Pattern::node) return keys_text<SceneTexture>(texture, scene);
+    SceneTexture assumed;
+    make_node(assumed, texture.node.type);
+    return fmt::format("node = {}\n{}", quote(std::string(description_of(texture.node.type).name)),
+                       keys_text(texture, scene, assumed, fields_of(texture)));
+}
+
 }  // namespace
+
+std::string nodes_text(const Scene& scene) {
+    std::string text;
+    for (SceneTexture texture : scene.textures) {
+        if (texture.pattern == Pattern::node)
+            text += fmt::format("[texture.{}]\n{}", key_text(texture.name), keys_text(texture, scene));
+    }
+    return text;
+}
 
 std::string scene_text(Scene scene) {
     std::string text = fmt::format("version = {}\n", kSceneFormatVersion);

@@ -8,4 +8,7 @@ namespace blitray {
 // Leaves out what has its default. Names have to be distinct, and paths are written as they are.
 std::string scene_text(Scene scene);
 
+// Only the tables of the textures that are nodes.
+std::string nodes_text(const Scene& scene);
+
 }  // namespace blitray
