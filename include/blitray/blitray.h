@@ -72,6 +72,23 @@ BLITRAY_API blitray_status blitray_set_name(blitray_scene* scene, blitray_list l
  * to nothing. A collider takes the colliders, lights and cameras beneath it along. One camera has to stay. */
 BLITRAY_API blitray_status blitray_remove(blitray_scene* scene, blitray_list list, int32_t first, int32_t count);
 
+/* ---- Graphs ---- */
+
+/* Takes tables as a scene file has them, but for colliders, nodes and imports. Each replaces whatever has its name, and
+ * keeps that index. Paths start from the folder of `file`, which errors name too; it may be null. */
+BLITRAY_API blitray_status blitray_add_tables(blitray_scene* scene, const char* text, const char* file);
+
+/* The tables of the textures that are nodes, whose keys no struct has. They last until this thread asks again. */
+BLITRAY_API blitray_status blitray_get_node_tables(const blitray_scene* scene, const char** text);
+
+/* Four floats for each vertex, which `attribute` nodes read. A number fills the first three, and the last is alpha. */
+BLITRAY_API blitray_status blitray_set_mesh_attribute(blitray_scene* scene, int32_t mesh, const char* name,
+                                                      const float* values, int32_t vertex_count);
+
+/* `name` becomes null past the last. Both last until this thread asks again. `values` may be null. */
+BLITRAY_API blitray_status blitray_get_mesh_attribute(const blitray_scene* scene, int32_t mesh, int32_t number,
+                                                      const char** name, const float** values);
+
 /* ---- Models ---- */
 
 /* Appends a group, with the file's colliders and lights beneath it. Adding a file again makes an instance, which shares

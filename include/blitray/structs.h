@@ -152,6 +152,8 @@ typedef struct blitray_collider {
     int32_t instance_id;
     int32_t semantic_id;
     int32_t trace_mask;
+    blitray_vec3 object_color;
+    float object_random;
 } blitray_collider;
 
 /* An attribute that is zero in all of a mesh's vertices, or lies beyond their size, is absent. So an array of bare
@@ -171,7 +173,8 @@ typedef int32_t blitray_pattern;
 enum {
     BLITRAY_PATTERN_IMAGE = 0, /* its pixels come from blitray_add_texture or a file */
     BLITRAY_PATTERN_CHECKER = 1,
-    BLITRAY_PATTERN_NOISE = 2
+    BLITRAY_PATTERN_NOISE = 2,
+    BLITRAY_PATTERN_NODE = 3 /* of a graph; its keys come from blitray_add_tables */
 };
 
 typedef int32_t blitray_color_space;
@@ -319,6 +322,22 @@ typedef struct blitray_material {
     int32_t normal_right_handed;
     int32_t black_back;
     int32_t bump_shadowing;
+    int32_t first; /* a material, as is the next */
+    int32_t second;
+    float mix;
+    int32_t mix_texture;
+    blitray_channel mix_channel;
+    int32_t add;
+    int32_t keeps_radiance;
+    int32_t ior_texture;
+    blitray_channel ior_channel;
+    int32_t coat_ior_texture;
+    blitray_channel coat_ior_channel;
+    int32_t iridescence_ior_texture;
+    blitray_channel iridescence_ior_channel;
+    int32_t conductor_eta_texture;
+    int32_t conductor_k_texture;
+    int32_t subsurface_radius_texture;
 } blitray_material;
 
 /* ---- Lights and cameras ---- */
@@ -327,7 +346,14 @@ typedef int32_t blitray_light_type;
 enum {
     BLITRAY_POINT = 0,
     BLITRAY_SPOT = 1,
-    BLITRAY_SUN = 2 /* infinitely far */
+    BLITRAY_SUN = 2, /* infinitely far */
+    BLITRAY_AREA = 3
+};
+
+typedef int32_t blitray_area_shape;
+enum {
+    BLITRAY_AREA_SHAPE_RECTANGLE = 0,
+    BLITRAY_AREA_SHAPE_DISK = 1 /* an ellipse, if its two sizes differ */
 };
 
 typedef int32_t blitray_falloff;
@@ -348,6 +374,19 @@ typedef struct blitray_light {
     float inner_cone;
     float angle;
     blitray_falloff falloff;
+    blitray_vec3 color;
+    float watts;
+    float lumens;
+    int32_t aimed;
+    blitray_vec3 target;
+    blitray_vec3 up;
+    float radius;
+    int32_t soft_falloff;
+    blitray_area_shape shape;
+    blitray_vec2 size;
+    float spread;
+    int32_t profile_texture;
+    int32_t camera_visible;
 } blitray_light;
 
 typedef int32_t blitray_projection;
@@ -401,7 +440,8 @@ enum {
     BLITRAY_ENVIRONMENT_IMAGE = 1, /* needs blitray_set_environment_pixels, or a file */
     BLITRAY_ENVIRONMENT_SKY = 2,
     BLITRAY_ENVIRONMENT_STUDIO = 3,
-    BLITRAY_ENVIRONMENT_NONE = 4
+    BLITRAY_ENVIRONMENT_NONE = 4,
+    BLITRAY_ENVIRONMENT_GRAPH = 5
 };
 
 typedef struct blitray_environment {
@@ -415,6 +455,7 @@ typedef struct blitray_environment {
     float haze;
     blitray_vec3 ground_color;
     int32_t z_up;
+    int32_t graph_texture;
 } blitray_environment;
 
 typedef struct blitray_fog {

@@ -4,6 +4,7 @@
 #include "api/caller_data.h"
 #include "api/scene_store.h"
 #include "formats/load.h"
+#include "formats/toml/scene_text.h"
 
 namespace blitray {
 namespace {
@@ -104,6 +105,52 @@ blitray_status blitray_find(const blitray_scene* scene, blitray_list list, const
         std::vector<std::string_view> names(count_in(store.scene(), section));
         for (Index i = 0; i < std::ssize(names); ++i) names[i] = named(store.scene(), {section, i}).name;
         throw Error(fmt::format("none is named '{}'{}", name, suggestion(name, names)));
+    });
+}
+
+blitray_status blitray_add_tables(blitray_scene* scene, const char* text, const char* file) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings& warnings) {
+        store.add_tables(non_null(text, "text"), file != nullptr ? file : "text", warnings);
+    });
+}
+
+blitray_status blitray_get_node_tables(const blitray_scene* scene, const char** text) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        thread_local std::string held;
+        held = nodes_text(store.scene());
+        *non_null(text, "text") = held.c_str();
+    });
+}
+
+blitray_status blitray_set_mesh_attribute(blitray_scene* scene, int32_t mesh, const char* name, const float* values,
+                                          int32_t vertex_count) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        require_index(mesh, store.meshes().size(), "meshes");
+        const std::string own_name = non_null(name, "name");
+        if (own_name.empty() || own_name.find_first_of(" \t\r\n#\\") != std::string::npos)
+            throw Error("name must be one word, without # or \\, as a PLY file needs it");
+        const auto changed = std::make_shared<Mesh>(*store.meshes()[mesh]);
+        if (vertex_count != std::ssize(changed->positions))
+            throw Error(
+                fmt::format("vertex_count is {}, but the mesh has {}", vertex_count, changed->positions.size()));
+        require_host_array(values, vertex_count, "values");
+        std::vector<vec4>& attribute = changed->named_attributes[own_name] = std::vector<vec4>(vertex_count);
+        std::copy_n(values, 4 * attribute.size(), reinterpret_cast<float*>(attribute.data()));
+        store.set_mesh(mesh, changed);
+    });
+}
+
+blitray_status blitray_get_mesh_attribute(const blitray_scene* scene, int32_t mesh, int32_t number, const char** name,
+                                          const float** values) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        require_index(mesh, store.meshes().size(), "meshes");
+        thread_local std::shared_ptr<const Mesh> held;
+        held = store.meshes()[mesh];
+        *non_null(name, "name") = nullptr;
+        if (number < 0 || number >= std::ssize(held->named_attributes)) return;
+        const auto& attribute = *std::next(held->named_attributes.begin(), number);
+        *name = attribute.first.c_str();
+        put_if_wanted(values, reinterpret_cast<const float*>(attribute.second.data()));
     });
 }
 

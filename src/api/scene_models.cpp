@@ -20,30 +20,41 @@ void spare_what_is_used(const Scene& scene, Section section, const std::set<Item
     for (Item item{section, 0}; item.index < count_in(scene, section); ++item.index) {
         if (going.contains(item)) continue;
         if (section == Section::node) freed.erase({Section::material, scene.nodes[item.index].imported_material});
-        for (const Field& field : fields_in(section)) {
+        for (const Field& field : fields_of(scene, item)) {
             if (const std::optional<Item> used = reference_in(scene, item, field)) freed.erase(*used);
         }
     }
 }
 
-// With the materials and textures that came with them, and that nothing else uses.
+// Of the items that `users` refer to in a section, and those that they do in turn: the imported ones that nothing else
+// uses.
+std::set<Item> own_assets(const Scene& scene, Section section, const std::set<Item>& users) {
+    std::set<Item> found;
+    for (std::vector<Item> pending(users.begin(), users.end()); !pending.empty();) {
+        const Item item = pending.back();
+        pending.pop_back();
+        const auto reach = [&](Item used) {
+            if (used.section == section && used.index != kNone && found.insert(used).second) pending.push_back(used);
+        };
+        if (item.section == Section::node) reach({Section::material, scene.nodes[item.index].imported_material});
+        for (const Field& field : fields_of(scene, item)) {
+            const std::optional<Item> used = reference_in(scene, item, field);
+            if (used && used->index != kNone && !named(scene, *used).imported_as.empty()) reach(*used);
+        }
+    }
+    for (size_t before = 0; std::exchange(before, found.size()) != found.size();) {
+        std::set<Item> going = users;
+        going.insert(found.begin(), found.end());
+        for (const Section user :
+             {Section::node, Section::light, Section::material, Section::texture, Section::environment})
+            spare_what_is_used(scene, user, going, found);
+    }
+    return found;
+}
+
 std::set<Item> with_own_assets(const Scene& scene, std::set<Item> items) {
-    std::set<Item> materials;
-    for (const Item item : items) {
-        if (item.section == Section::node && scene.nodes[item.index].imported_material != kNone)
-            materials.insert({Section::material, scene.nodes[item.index].imported_material});
-    }
-    spare_what_is_used(scene, Section::node, items, materials);
-    std::set<Item> textures;
-    for (const Item item : materials) {
-        SceneMaterial material = scene.materials[item.index];
-        for_each_texture(material, [&](Index texture) {
-            if (!scene.textures[texture].imported_as.empty()) textures.insert({Section::texture, texture});
-        });
-    }
-    spare_what_is_used(scene, Section::material, materials, textures);
-    items.merge(materials);
-    items.merge(textures);
+    items.merge(own_assets(scene, Section::material, items));
+    items.merge(own_assets(scene, Section::texture, items));
     return items;
 }
 

@@ -38,6 +38,21 @@ void check_ancestry(const Scene& scene, Index first, Index count) {
     }
 }
 
+void check_mixes(const Scene& scene, Index first, Index count) {
+    for (Index start = first; start < first + count; ++start) {
+        if (!scene.materials[start].is_mix()) continue;
+        std::set<Index> reached;
+        for (std::vector<Index> pending = {start}; !pending.empty();) {
+            const SceneMaterial& mix = scene.materials[pending.back()];
+            pending.pop_back();
+            for (const Index part : {mix.first, mix.second}) {
+                if (part == start) refuse_item(Section::material, start, "first", "it would be a part of itself");
+                if (part != kNone && reached.insert(part).second) pending.push_back(part);
+            }
+        }
+    }
+}
+
 }  // namespace
 
 Handles<blitray_scene, SceneStore>& scene_handles() {
@@ -108,6 +123,7 @@ void SceneStore::check_placements() {
 
 // With all that hangs from them.
 void SceneStore::check_edited(Section section, Index first, Index count) {
+    if (section == Section::material) check_mixes(scene_, first, count);
     if (section != Section::node && section != Section::camera && section != Section::light) return;
     SceneEdits edits;
     for (Item item{section, first}; item.index < first + count; ++item.index) {
@@ -218,19 +234,29 @@ void SceneStore::save(const std::filesystem::path& file, Warnings& warnings) con
 }
 
 // A file's textures are only decoded once a material uses them.
-void SceneStore::load_image(Index index, const std::string& material, Warnings& warnings) {
+void SceneStore::load_image(Index index, const std::string& user, Warnings& warnings) {
     SceneTexture& texture = scene_.textures[index];
     const bool has_source = !texture.file.empty() || texture.embedded != nullptr;
     if (texture.pattern != Pattern::image || texture.image != nullptr || !has_source) return;
     Loading loading(warnings, source_keeper());
-    load_texture_image(texture, material, loading, nullptr);
+    load_texture_image(texture, user, loading, nullptr);
     if (texture.image != nullptr) log_.note(Section::texture, index, 1);
 }
 
 void SceneStore::load_images_of_materials(Index first, Index count, Warnings& warnings) {
-    for (Index i = first; i < first + count; ++i)
+    bool reads_graphs = false;
+    for (Index i = first; i < first + count; ++i) {
+        for_each_texture(scene_.materials[i], [&](Index index) {
+            load_image(index, fmt::format("material '{}'", scene_.materials[i].name), warnings);
+        });
         for_each_texture(scene_.materials[i],
-                         [&](Index index) { load_image(index, scene_.materials[i].name, warnings); });
+                         [&](Index index) { reads_graphs |= scene_.textures[index].pattern == Pattern::node; });
+    }
+    if (reads_graphs) load_used_images(warnings);
+}
+
+void SceneStore::load_used_images(Warnings& warnings) {
+    for_each_used_texture(scene_, [&](Index index, const std::string& user) { load_image(index, user, warnings); });
 }
 
 void SceneStore::set_structs(Section section, Index first, Index count, const void* structs, size_t size,
@@ -240,6 +266,10 @@ void SceneStore::set_structs(Section section, Index first, Index count, const vo
     require_host_array(structs, count, "the struct pointer");
     edit(section, first, count, [&] { take_structs(section, first, count, structs, size); });
     if (section == Section::material) load_images_of_materials(first, count, warnings);
+    const auto has_profile = [](const SceneLight& light) { return light.profile != kNone; };
+    if (section == Section::environment ||
+        (section == Section::light && std::ranges::any_of(std::span(scene_.lights).subspan(first, count), has_profile)))
+        load_used_images(warnings);
     if (section != Section::node) return;
     std::vector<Index> nodes(count);
     std::iota(nodes.begin(), nodes.end(), first);
@@ -258,7 +288,8 @@ void SceneStore::apply_setting(const std::string& setting, Warnings& warnings) {
         active_camera(scene_, {setting});
         Loading loading(warnings, source_keeper());
         if (entry.find("file") != nullptr) note_image_files(scene_, loading);
-        if (item.section == Section::texture || item.section == Section::environment)
+        if (item.section == Section::texture || item.section == Section::environment ||
+            entry.find("profile") != nullptr)
             load_scene_images(scene_, loading, nullptr);
         if (item.section == Section::material) load_images_of_materials(item.index, 1, warnings);
     });
@@ -266,6 +297,37 @@ void SceneStore::apply_setting(const std::string& setting, Warnings& warnings) {
     // Loading may have found the images of other textures too.
     if (item.section == Section::environment && entry.find("file") != nullptr)
         log_.note(Section::texture, 0, count_in(scene_, Section::texture));
+}
+
+void SceneStore::add_tables(const std::string& text, const fs::path& file, Warnings& warnings) {
+    const std::vector<Entry> entries = parse_scene_file(text, file.string(), warnings);
+    // It works on a copy, so that an error changes nothing. The nodes may be many, so they are only lent to that.
+    std::vector<Node> nodes = std::move(scene_.nodes);
+    Scene changed = scene_;
+    changed.nodes = std::move(nodes);
+    std::vector<Item> items;
+    try {
+        Loading loading(warnings, source_keeper());
+        items = put_entries(entries, changed, names_, warnings);
+        expand_tiles(changed, loading);
+        active_camera(changed, {file.string()});
+        note_image_files(changed, loading);
+        load_scene_images(changed, loading, &images_.cache);
+    } catch (...) {
+        scene_.nodes = std::move(changed.nodes);
+        names_ = SceneNames(scene_);
+        throw;
+    }
+    const bool has_grown = std::ranges::any_of(kListSections, [&](Section section) {
+        return section != Section::node && count_in(changed, section) != count_in(scene_, section);
+    });
+    scene_ = std::move(changed);
+    images_.cache.finish_load();
+    placements_ = {};
+    for (const Item item : items) log_.note(item.section, item.index, 1);
+    if (!has_grown) return;
+    names_ = SceneNames(scene_);
+    log_.note_everything();
 }
 
 void SceneStore::rename(Item item, const std::string& name) {
@@ -291,7 +353,7 @@ void SceneStore::erase(const std::set<Item>& items) {
         throw Error("that would remove the last camera");
     if (items.contains({Section::camera, active_camera(scene_)})) scene_.render.camera.clear();
     Renumbering renumbering = erase_items(scene_, items);
-    for (auto& model : models_) model.second.renumber_materials(renumbering[Section::material]);
+    for (auto& model : models_) model.second.renumber(renumbering[Section::material], renumbering[Section::texture]);
     names_ = SceneNames(scene_);
     placements_ = {};
     log_.note_everything();

@@ -3,6 +3,7 @@
 
 #include "abi/struct_map.h"
 #include "api/boundary.h"
+#include "formats/asset_cache.h"
 #include "formats/loading.h"
 #include "scene/animation.h"
 #include "scene/model.h"
@@ -42,6 +43,7 @@ public:
     void save(const std::filesystem::path& file, Warnings& warnings) const;
 
     void apply_setting(const std::string& setting, Warnings& warnings);
+    void add_tables(const std::string& text, const std::filesystem::path& file, Warnings& warnings);
     void rename(Item item, const std::string& name);
     void remove(Section section, Index first, Index count);
 
@@ -71,6 +73,14 @@ private:
         OwnMutex(const OwnMutex& /*other*/) {}
     };
 
+    // Likewise.
+    struct OwnCache {
+        AssetCache cache;
+
+        OwnCache() = default;
+        OwnCache(const OwnCache& /*other*/) {}
+    };
+
     SceneStore(const SceneStore&) = default;
 
     void erase(const std::set<Item>& items);
@@ -80,7 +90,8 @@ private:
     void append_item(Section section);
     void take_structs(Section section, Index first, Index count, const void* structs, size_t size);
     AssetReceiver source_keeper();
-    void load_image(Index index, const std::string& material, Warnings& warnings);
+    void load_image(Index index, const std::string& user, Warnings& warnings);
+    void load_used_images(Warnings& warnings);
     void load_images_of_materials(Index first, Index count, Warnings& warnings);
     void check_node(const Node& node, Index index, const Placement& placement) const;
     void check_camera(Index index, const std::vector<Placement>& placements) const;
@@ -90,6 +101,7 @@ private:
     void check_environment() const;
 
     OwnMutex mutex_;
+    OwnCache images_;  // of tables that are added again
     Scene scene_;
     std::filesystem::path file_;
     MeshList meshes_;

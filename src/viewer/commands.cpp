@@ -134,8 +134,10 @@ void add_add_menu(Editor& e, std::vector<Command>& list) {
     }
     file_entry("Model", kModelExtensions, [&](const fs::path& file) { add_model_file(e, file); });
     list.push_back({"Add", ""});
-    for (const auto& light :
-         {std::pair("point light", LightType::point), {"spot light", LightType::spot}, {"sun", LightType::sun}})
+    for (const auto& light : {std::pair("point light", LightType::point),
+                              {"spot light", LightType::spot},
+                              {"area light", LightType::area},
+                              {"sun", LightType::sun}})
         entry(light.first, Section::light,
               [=](Draft& d) { return add_light(d, light.second, at + vec3(0, size, 0), size); });
     file_entry("Sky image", kImageExtensions, [&](const fs::path& file) { set_sky(e, file); });

@@ -28,6 +28,8 @@ def state_of(scene: "Scene") -> dict[str, Any]:
         "images": [scene.pixels(i) for i in range(len(scene.textures))],
         "sky": scene.pixels(None),
         "meshes": [scene.mesh(i) for i in range(scene.mesh_count)],
+        "attributes": [scene.mesh_attributes(i) for i in range(scene.mesh_count)],
+        "nodes": scene.node_tables(),
         "lists": {name: (getattr(scene, name).array(), getattr(scene, name).names()) for name in _LISTS},
         "singles": {name: struct.pack([getattr(scene, name)]) for name, struct in _SINGLES.items()},
         "instances": scene.placements()[["instance", "instance_id"]].copy(),
@@ -49,8 +51,10 @@ def restore(scene: "Scene", state: dict[str, Any]) -> None:
         scene.textures.append(Texture()) if image is None else scene.add_texture(image)
     if state["sky"] is not None:
         scene.set_environment_pixels(state["sky"])
-    for vertices, triangles in state["meshes"]:
-        scene.add_mesh(vertices, triangles)
+    for mesh, attributes in zip(state["meshes"], state["attributes"], strict=True):
+        index = scene.add_mesh(*mesh)
+        for name, values in attributes.items():
+            scene.set_mesh_attribute(index, name, values)
     for name, (records, names) in state["lists"].items():
         table = getattr(scene, name)
         table.write(_current(table.struct, records))
@@ -58,6 +62,7 @@ def restore(scene: "Scene", state: dict[str, Any]) -> None:
         for renamed in ([f"\n{i}" for i in range(len(names))], names):
             for i, each in enumerate(renamed):
                 table.rename(i, each)
+    scene.add_tables(state["nodes"])
     for name, struct in _SINGLES.items():
         setattr(scene, name, struct.unpack(_current(struct, state["singles"][name])[0]))
     _restore_instances(scene, state["instances"])

@@ -278,6 +278,37 @@ class Scene:
     def set_mesh(self, index: int, vertices: ArrayLike, triangles: ArrayLike, **attributes: ArrayLike) -> None:
         call("set_mesh", self, index, *_mesh_arguments(vertices, triangles, attributes))
 
+    def set_mesh_attribute(self, index: int, name: str, values: ArrayLike) -> None:
+        """A number, or up to four, for each vertex. A graph's `attribute` node reads them."""
+        given = np.asarray(values, "f4")
+        if given.ndim not in (1, 2) or given.shape[1:] > (4,):
+            raise ValueError(f"values must have the shape (vertices,) or (vertices, up to 4), not {given.shape}")
+        rows = np.tile(np.array([0, 0, 0, 1], "f4"), (len(given), 1))
+        rows[:, : 3 if given.ndim == 1 else given.shape[1]] = given[:, None] if given.ndim == 1 else given
+        call("set_mesh_attribute", self, index, name.encode(), rows.ctypes.data, len(rows))
+
+    def mesh_attributes(self, index: int) -> dict[str, NDArray[np.float32]]:
+        """Each as (vertices, 4)."""
+        count, name, address = ctypes.c_int32(), ctypes.c_char_p(), ctypes.c_void_p()
+        call("get_mesh_size", self, index, ctypes.byref(count), ctypes.byref(ctypes.c_int32()))
+        found: dict[str, NDArray[np.float32]] = {}
+        while True:
+            call("get_mesh_attribute", self, index, len(found), ctypes.byref(name), ctypes.byref(address))
+            if name.value is None:
+                return found
+            values = found[name.value.decode()] = np.empty((count.value, 4), "f4")
+            ctypes.memmove(values.ctypes.data, address, values.nbytes)
+
+    def add_tables(self, text: str, file: File | None = None) -> None:
+        """Tables as in a scene file, such as the nodes of a graph. Each replaces whatever has its name."""
+        call("add_tables", self, text.encode(), None if file is None else os.fsencode(file))
+
+    def node_tables(self) -> str:
+        """Those of the textures that are nodes."""
+        text = ctypes.c_char_p()
+        call("get_node_tables", self, ctypes.byref(text))
+        return (text.value or b"").decode()
+
     def remove_mesh(self, index: int) -> None:
         call("remove", self, List.MESHES, index, 1)
 

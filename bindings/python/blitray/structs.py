@@ -84,6 +84,7 @@ class Pattern(IntEnum):
     IMAGE = 0
     CHECKER = 1
     NOISE = 2
+    NODE = 3
 
 
 class ColorSpace(IntEnum):
@@ -124,6 +125,12 @@ class LightType(IntEnum):
     POINT = 0
     SPOT = 1
     SUN = 2
+    AREA = 3
+
+
+class AreaShape(IntEnum):
+    RECTANGLE = 0
+    DISK = 1
 
 
 class Falloff(IntEnum):
@@ -153,6 +160,7 @@ class EnvironmentType(IntEnum):
     SKY = 2
     STUDIO = 3
     NONE = 4
+    GRAPH = 5
 
 
 class PixelFilter(IntEnum):
@@ -248,6 +256,10 @@ class Collider(Struct):
     """Its class, and its descendants'. 0: its parent's."""
     trace_mask: int = 255
     """The library's `trace` hits it only with a mask that shares a bit with this and its ancestors'."""
+    object_color: Vec3 = (1.0, 1.0, 1.0)
+    """What an `object` node gives."""
+    object_random: float = 0.0
+    """Likewise. 0: one that follows from its instance id."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -265,7 +277,7 @@ class Vertex(Struct):
 class Texture(Struct):
     c_name = "blitray_texture"
     pattern: Pattern = Pattern.IMAGE
-    """An image, or a pattern that needs no file."""
+    """An image, or a pattern that needs no file. The next key implies `node`."""
     color_space: ColorSpace = ColorSpace.AUTO
     """Of an 8- or 16-bit image. `auto` is sRGB where it gives a colour, and linear elsewhere."""
     wrap_u: Wrap = Wrap.REPEAT
@@ -275,7 +287,7 @@ class Texture(Struct):
     filter: TextureFilter = TextureFilter.LINEAR
     """Between texels."""
     uv_set: int = 0
-    """Which of a mesh's UV sets to use."""
+    """Which of a mesh's UV sets to use. From 2 on, the attribute `uv2` and so on."""
     scale: Vec2 = (1.0, 1.0)
     """Multiplies the UVs: 4 repeats the image four times."""
     rotate: float = 0.0
@@ -433,6 +445,27 @@ class Material(Struct):
     """The back reflects nothing, as with a one-sided Mitsuba BSDF."""
     bump_shadowing: bool = False
     """Either map dims light that grazes the surface, as in Mitsuba 3."""
+    first: int = NONE
+    """With this or `second`, it is a mix of the two, and keeps only its own alpha, emission and medium."""
+    second: int = NONE
+    """The other. One that is left out is black."""
+    mix: float = 0.5
+    """The share of the second."""
+    mix_texture: int = NONE
+    mix_channel: Channel = Channel.AUTO
+    add: bool = False
+    """Both count in full, in place of that."""
+    keeps_radiance: bool = False
+    """Refraction does not concentrate light, as in Cycles. A window of one face is then not too dark."""
+    ior_texture: int = NONE
+    ior_channel: Channel = Channel.AUTO
+    coat_ior_texture: int = NONE
+    coat_ior_channel: Channel = Channel.AUTO
+    iridescence_ior_texture: int = NONE
+    iridescence_ior_channel: Channel = Channel.AUTO
+    conductor_eta_texture: int = NONE
+    conductor_k_texture: int = NONE
+    subsurface_radius_texture: int = NONE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -443,11 +476,11 @@ class Light(Struct):
     parent: int = NONE
     """The node whose space the light is placed in."""
     position: Vec3 = (0.0, 3.0, 0.0)
-    """Of a point or spot. In m."""
+    """Of its middle. In m."""
     direction: Vec3 = (0.0, -1.0, 0.0)
-    """In which a spot or sun shines."""
+    """In which it shines."""
     intensity: Vec3 = (10.0, 10.0, 10.0)
-    """Radiant intensity: irradiance is this over the distance squared. Of a sun, irradiance."""
+    """Radiant intensity along its axis: irradiance is this over the distance squared. Of a sun, irradiance."""
     temperature: float = 0.0
     """Tints the light as a black body. 0: off. In K."""
     cone: float = 45.0
@@ -458,6 +491,32 @@ class Light(Struct):
     """A sun's diameter. 0 gives hard shadows. In degrees."""
     falloff: Falloff = Falloff.SQUARE
     """How it fades: as in glTF, pbrt or Mitsuba."""
+    color: Vec3 = (1.0, 1.0, 1.0)
+    """Multiplies any of those."""
+    watts: float = 0.0
+    """In place of `intensity`: its power, as in Blender. A spot has that of a point before its cone is cut out,
+    and a sun that of a square metre. 0: off. In W."""
+    lumens: float = 0.0
+    """The same, at 683 to a watt. In lm."""
+    aimed: bool = False
+    """It follows its target. Giving one implies that."""
+    target: Vec3 = (0.0, 0.0, 0.0)
+    """In place of `direction`: the point that it shines at. In m."""
+    up: Vec3 = (0.0, 1.0, 0.0)
+    """Towards the top of an area, and a profile's 90 degrees."""
+    radius: float = 0.0
+    """Makes a point or spot a ball, with soft shadows. In m."""
+    soft_falloff: bool = False
+    """That ball is a disk which faces all ways, and is gentler from near by."""
+    shape: AreaShape = AreaShape.RECTANGLE
+    """Of an area."""
+    size: Vec2 = (1.0, 1.0)
+    """Its width and height. In m."""
+    spread: float = 180.0
+    """Narrows its beam, as a grid on a softbox does. In degrees."""
+    profile_texture: int = NONE
+    camera_visible: bool = True
+    """False leaves its light and its reflection."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -534,6 +593,7 @@ class Environment(Struct):
     """What the sky shows below the horizon."""
     z_up: bool = False
     """The sky's zenith is +Z, and an azimuth of 0 is +Y."""
+    graph_texture: int = NONE
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -48,6 +48,11 @@ class Table(Generic[S]):
     def __delitem__(self, key: int | str) -> None:
         call("remove", self._scene, self._kind, self.index(key), 1)
 
+    def truncate(self, count: int) -> None:
+        """Removes all from this index on."""
+        if count < len(self):
+            call("remove", self._scene, self._kind, count, len(self) - count)
+
     def index(self, key: int | str) -> int:
         if isinstance(key, str):
             found = ctypes.c_int32()

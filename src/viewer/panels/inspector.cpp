@@ -9,6 +9,7 @@
 #include "edit/additions.h"
 #include "kernels/shading/srgb.h"
 #include "scene/conductors.h"
+#include "scene/node_table.h"
 #include "viewer/file_actions.h"
 #include "viewer/panels/landmarks.h"
 #include "viewer/panels/number_widgets.h"
@@ -29,7 +30,8 @@ float room() { return ImGui::GetContentRegionAvail().x; }
 std::string help_of(const Field& field) {
     std::string help(field.help);
     std::erase(help, '`');
-    if (field.kind == FieldKind::color || field.kind == FieldKind::color_input) help += " Linear red, green and blue.";
+    if (field.kind == FieldKind::color || (field.kind == FieldKind::color_input && !field.is_vector))
+        help += " Linear red, green and blue.";
     return fmt::format("{}\n\n{}{}", help, field.key, field.unit.empty() ? "" : fmt::format(", in {}", field.unit));
 }
 
@@ -56,9 +58,28 @@ bool group_heading(std::string_view heading, bool starts_open) {
     return open;
 }
 
+// A row for each: its place and its colour. The many of a curve that was sampled are only counted.
+bool edit_stops(const std::string& id, const Field& field, RampStops& stops, float scene_size) {
+    constexpr size_t kMostRows = 32;
+    if (stops.size() > kMostRows) put_dim(counted(stops.size(), "stop"));
+    bool changed = false;
+    for (size_t i = 0; stops.size() <= kMostRows && i < stops.size(); ++i) {
+        const std::string row = fmt::format("{}.{}", id, i);
+        ImGui::PushID(static_cast<int>(i));
+        changed |= drag_numbers(row, field, {&stops[i].place, 1}, 0.25f * room(), scene_size);
+        stops[i].place =
+            clamp(stops[i].place, i > 0 ? stops[i - 1].place : -kFar, i + 1 < stops.size() ? stops[i + 1].place : kFar);
+        ImGui::SameLine();
+        changed |= edit_color(row + ".color", field, stops[i].color, room(), scene_size);
+        ImGui::PopID();
+    }
+    return changed;
+}
+
 Index conductor_of(const SceneMaterial& material) {
     const auto* found = std::ranges::find_if(kConductors, [&](const Conductor& metal) {
-        return to_vec3(metal.eta.data()) == material.conductor_eta && to_vec3(metal.k.data()) == material.conductor_k;
+        return to_vec3(metal.eta.data()) == material.conductor_eta.factor &&
+               to_vec3(metal.k.data()) == material.conductor_k.factor;
     });
     return found == kConductors.end() ? kNone : static_cast<Index>(found - kConductors.begin());
 }
@@ -86,6 +107,11 @@ void draw_thumbnail(Thumbnails& thumbnails, const SceneTexture& texture, vec2 co
     };
     const ImU32 first = shown(texture.color1);
     const ImU32 second = shown(texture.color2);
+    if (texture.pattern == Pattern::node) {
+        const ImU32 color = ImGui::GetColorU32(ImGuiCol_Text);
+        for (const float y : {0.2f, 0.8f}) list.AddLine(at(0.1f, y), at(0.5f, 0.5f), color);
+        return list.AddRectFilled(at(0.45f, 0.28f), at(0.9f, 0.72f), color);
+    }
     if (texture.pattern == Pattern::noise)
         return list.AddRectFilledMultiColor(at(0, 0), at(1, 1), first, second, first, second);
     if (texture.pattern == Pattern::checker) {
@@ -110,8 +136,32 @@ void Inspector::draw(Item item) {
     if (item.section == Section::camera && ImGui::Button("Look through it", {room(), 0}))
         editor_.look_through(item.index);
     draw_fields(item);
+    if (item.section == Section::material || item.section == Section::texture || item.section == Section::environment)
+        draw_graph(item);
     if (item.section != Section::node) return;
     if (has_surface(scene.nodes[item.index]) || scene.nodes[item.index].material != kNone) draw_material_of(item.index);
+}
+
+// The nodes that it reads, each beneath its first reader and under a heading of its own.
+void Inspector::draw_graph(Item root) {
+    const Scene& scene = editor_.scene();
+    std::set<Item> seen = {root};
+    for (std::vector<Item> pending = {root}; !pending.empty();) {
+        const Item item = pending.back();
+        pending.pop_back();
+        if (item != root) {
+            const SceneTexture& node = scene.textures[item.index];
+            if (group_heading(as_label(fmt::format("{}: {}", node.name, description_of(node.node.type).name)), false))
+                draw_fields(item);
+        }
+        const FieldTable& fields = fields_of(scene, item);
+        for (auto field = fields.rbegin(); field != fields.rend(); ++field) {
+            const std::optional<Item> input = reference_in(scene, item, *field);
+            if (input && input->section == Section::texture && input->index != kNone &&
+                scene.textures[input->index].pattern == Pattern::node && seen.insert(*input).second)
+                pending.push_back(*input);
+        }
+    }
 }
 
 void Inspector::draw_name(Item item) {
@@ -154,7 +204,7 @@ void Inspector::draw_material_of(Index node) {
 }
 
 void Inspector::draw_fields(Item item) {
-    const FieldTable& fields = fields_in(item.section);
+    const FieldTable& fields = fields_of(editor_.scene(), item);
     ImGui::PushID(static_cast<int>(item.section));
     ImGui::PushID(item.index);
     bool open = true;
@@ -174,7 +224,10 @@ void Inspector::draw_field(Item item, const Field& field) {
     const std::string help = help_of(field);
     draw_label(title_of(field.key), help);
     ImGui::BeginGroup();
-    if (field.storage) {
+    if (field.key == "node") {
+        // Another type would have other keys.
+        put_text(std::string(field.choices[std::get<int>(get_field(editor_.scene(), item, field))]));
+    } else if (field.storage) {
         draw_value(item, field, id);
     } else {
         draw_choice(item, field, field.choices, conductor_of(editor_.scene().materials[item.index]));
@@ -220,6 +273,7 @@ void Inspector::draw_value(Item item, const Field& field, const std::string& id)
                 changed |= drag_numbers(fmt::format("{}.{}", id, i), field, numbers.subspan(i, 2), room(), scene_size_);
             break;
         }
+        case FieldKind::stops: changed = edit_stops(id, field, std::get<RampStops>(value), scene_size_); break;
         case FieldKind::choice: draw_choice(item, field, field.choices, std::get<int>(value)); break;
         case FieldKind::text: draw_text(item, field, std::get<std::string>(value)); break;
         case FieldKind::file: draw_file(item, field); break;
@@ -240,7 +294,7 @@ void Inspector::draw_choice(Item item, const Field& field, const std::vector<std
     if (!open) return mark_item(fmt::format("{}.{}", section_name(item.section), field.key));
     for (int i = 0; i < std::ssize(choices); ++i) {
         const std::string choice(choices[i]);
-        if (field.key == "shape" && choice == "mesh") continue;
+        if ((field.key == "shape" && choice == "mesh") || (field.key == "pattern" && choice == "node")) continue;
         const bool chosen = ImGui::Selectable(as_label(choice).c_str(), i == current);
         mark_item("choice." + choice);
         if (!chosen || i == current) continue;
@@ -295,7 +349,8 @@ void Inspector::draw_input(Item item, const Field& field, const std::string& id,
     const float gap = ImGui::GetStyle().ItemInnerSpacing.x;
     bool changed = false;
     if constexpr (std::is_same_v<Input, ColorInput>) {
-        changed = edit_color(id, field, input.factor, room() - side - gap, scene_size_);
+        changed = field.is_vector ? drag_numbers(id, field, {&input.factor.x, 3}, room() - side - gap, scene_size_)
+                                  : edit_color(id, field, input.factor, room() - side - gap, scene_size_);
     } else {
         changed = drag_numbers(id, field, {&input.factor, 1}, room() - side - gap, scene_size_);
     }

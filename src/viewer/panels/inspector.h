@@ -14,6 +14,7 @@ public:
     void draw(Item item);
 
 private:
+    void draw_graph(Item root);
     void draw_name(Item item);
     void draw_fields(Item item);
     void draw_field(Item item, const Field& field);
