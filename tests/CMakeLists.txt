@@ -70,6 +70,8 @@ add_test(NAME Formats.MitsubaScenesMatchMitsubasOwnMeans WORKING_DIRECTORY ${CMA
 add_test(NAME Build.OldGpusAreLeftOut COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_architectures.cmake)
 add_test(NAME Docs.SceneKeysAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>' | diff docs/scene-keys.md -"
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME Docs.NodesAreCurrent COMMAND sh -c "'$<TARGET_FILE:scene_keys>' nodes | diff docs/nodes.md -"
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME Docs.SceneSchemaIsCurrent COMMAND sh -c "'$<TARGET_FILE:scene_schema>' | diff docs/scene.schema.json -"
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME Docs.PythonStructsAreCurrent WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
@@ -82,4 +84,6 @@ if(NOT BLITRAY_SANITIZE)
         set_tests_properties(Library.${suite} PROPERTIES COST 100 ENVIRONMENT
             "BLITRAY_BUILD=${PROJECT_BINARY_DIR};BLITRAY_LIBRARY=$<TARGET_FILE:libblitray>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bindings/python")
     endforeach()
+    add_test(NAME Blender.AddOnAndFiles COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/blender/run.sh blender_test.py -v)
+    set_tests_properties(Blender.AddOnAndFiles PROPERTIES COST 200 SKIP_RETURN_CODE 77 ENVIRONMENT "BLITRAY_BUILD=${PROJECT_BINARY_DIR}")
 endif()

@@ -132,7 +132,7 @@ TEST(Document, EditsToAnImportedSceneAreSavedBesideItAsToml) {
         const Scene saved = files.load(files / "kept.toml");
         EXPECT_EQ(describe(saved), describe(open.document().scene()));
         EXPECT_EQ(saved.materials[0].name, "mine");
-        EXPECT_EQ(saved.materials[0].coat_ior, 1.25f);
+        EXPECT_EQ(saved.materials[0].coat_ior.factor, 1.25f);
         EXPECT_EQ(saved.render.spp, 7);
         EXPECT_LT(saved.nodes.size(), files.load(source).nodes.size());
         EXPECT_EQ(bytes_in(source), original);

@@ -83,10 +83,13 @@ TEST_P(Live, RandomEditsRenderLikeAFreshLoad) {
         Picture before = follower.picture(scene);
         for (int step = 0; step < 40 && !HasFailure(); ++step) {
             const std::string label = edits.next();
+            edits.move_copy_aside();
             const Camera camera = follower.camera();
             follower.follow(scene);
             const Picture after = follower.picture(scene);
-            EXPECT_TRUE(is_like_a_fresh_load(follower, after, scene)) << seed << ", " << step << ": " << label;
+            EXPECT_TRUE(is_like_a_fresh_load(follower, after, scene))
+                << seed << ", " << step << ": " << label << ", in\n"
+                << open.document().text();
             const bool same_camera = !label.starts_with("set camera") && follower.camera().position == camera.position;
             EXPECT_TRUE(follower.changed || !same_camera || identical(before, after)) << "no restart after " << label;
             before = after;

@@ -214,19 +214,19 @@ TEST_F(Foreign, MaterialsMapToTheNearest) {
                              [&](const Named& m) { return m.name == name; });
     };
     const SceneMaterial gold = named(pbrt, "gold");
-    EXPECT_NEAR(gold.conductor_k.x, 3.98f, 0.01f);
+    EXPECT_NEAR(gold.conductor_k.factor.x, 3.98f, 0.01f);
     EXPECT_NEAR(make_ggx(gold.roughness.factor, gold.anisotropy.factor).alpha_x, 0.3f, 1e-5f);
     EXPECT_NEAR(make_ggx(gold.roughness.factor, gold.anisotropy.factor).alpha_y, 0.1f, 1e-5f);
-    EXPECT_EQ(named(pbrt, "dielectric").ior, 1.5168f);
+    EXPECT_EQ(named(pbrt, "dielectric").ior.factor, 1.5168f);
     EXPECT_EQ(pbrt.fog.scattering, vec3(0.01f));
     EXPECT_EQ(pbrt.render.spp, 8);
-    EXPECT_TRUE(warned("scene.pbrt:17:1: a 'mix' texture is the greater of its parts"));
+    EXPECT_FALSE(warned("'mix'"));
 
     const Scene mitsuba = files.load("tests/fuzz/seeds/xml/scene.xml");
     EXPECT_EQ(mitsuba.render.bounces, 4);
     EXPECT_EQ(mitsuba.render.size, glm::ivec2(24));
     EXPECT_EQ(named(mitsuba, "dielectric").scattering, vec3(1.5f));
-    EXPECT_NEAR(named(mitsuba, "dielectric").ior, 1.333f, 1e-3f);
+    EXPECT_NEAR(named(mitsuba, "dielectric").ior.factor, 1.333f, 1e-3f);
     EXPECT_EQ(named(mitsuba, "conductor").alpha.factor, 0.5f);
     EXPECT_NEAR(mitsuba.textures[0].rotate, -20, 1e-4f);
 }

@@ -201,8 +201,8 @@ TEST_F(GltfPictures, MaterialExtensionsKeepTheirValuesAndChannels) {
                                         {0.09f, 0, alpha},
                                         {0.1f, 0, red}}));
     EXPECT_EQ(std::vector({m.diffuse_transmission_color.factor.x, m.sheen.factor.x, m.specular_color.factor.x,
-                           m.attenuation_color.x, m.dispersion, m.emission_strength, m.ior, m.iridescence_ior,
-                           m.attenuation_distance}),
+                           m.attenuation_color.x, m.dispersion, m.emission_strength, m.ior.factor,
+                           m.iridescence_ior.factor, m.attenuation_distance}),
               std::vector<float>({0.1f, 0.2f, 0.3f, 0.4f, 2, 3, 4, 5, 6}));
     EXPECT_NEAR(m.anisotropy_rotation, 28.648f, 1e-3f);
     EXPECT_FALSE(m.thin);

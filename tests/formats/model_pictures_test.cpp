@@ -66,7 +66,7 @@ TEST_F(ModelPictures, MtlsPhysicalKeysAndMapOptionsAreKept) {
         "Ni 1.7\nPr 0.1\nPm 0.2\nPs 0.3\nPc 0.4\nPcr 0.5\naniso 0.6\nanisor 0.25\nnorm -bm 2 -clamp on -s 2 4 -o 0.5 "
         "0.25 t.png");
     const SceneMaterial& m = scene.materials[0];
-    EXPECT_EQ(std::vector({m.ior, m.roughness.factor, m.metallic.factor, m.sheen.factor.x, m.coat.factor,
+    EXPECT_EQ(std::vector({m.ior.factor, m.roughness.factor, m.metallic.factor, m.sheen.factor.x, m.coat.factor,
                            m.coat_roughness.factor, m.anisotropy.factor, m.anisotropy_rotation, m.normal_scale}),
               std::vector({1.7f, 0.1f, 0.2f, 0.3f, 0.4f, 0.5f, 0.6f, 90.f, 2.f}));
     const SceneTexture& map = scene.textures.at(m.normal);

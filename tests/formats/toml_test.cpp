@@ -81,7 +81,7 @@ TEST(SceneFile, ErrorsNameFileLineColumnAndCause) {
         {"[material.m]\nalpha = { facter = 1 }", "s.toml:2:11: 'alpha' has no part 'facter'; did you mean 'factor'?"},
         {"[material]\nroughness = 1",
          "s.toml:2:13: the keys of a material go in a table that starts with [material.NAME]"},
-        {"[texture.t]\nuv_set = 2", "s.toml:2:10: 'uv_set' must be between 0 and 1"},
+        {"[texture.t]\nuv_set = -1", "s.toml:2:10: 'uv_set' must be between 0 and"},
         {"[texture.t]", "s.toml:1:1: texture 't' needs a 'file'"},
         {"[environment]\nfile = 'gone.hdr'", "s.toml:2:8: there is no file 'gone.hdr'"},
         {"[node.a]\nparent = 'b'\n[node.b]\nparent = 'a'", "s.toml:1:1: 'a' is its own ancestor"},

@@ -83,7 +83,7 @@ Scene scaled(Scene scene, float factor) {
         material.absorption /= factor;
         material.scattering /= factor;
         material.attenuation_distance *= factor;
-        material.subsurface_radius *= factor;
+        material.subsurface_radius.factor *= factor;
         material.bump.factor *= factor;
     }
     for (SceneLight& light : scene.lights) {

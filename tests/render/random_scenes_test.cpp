@@ -11,11 +11,14 @@ TEST_ON_DEVICES(MixedScenes);
 // In a furnace, an even white sky is the only light, and what only reflects casts its shadow.
 class RandomScene {
 public:
-    RandomScene(uint32_t seed, bool is_furnace) : random_(seed), is_furnace_(is_furnace), richness_(seed % 4) {
+    RandomScene(uint32_t seed, bool is_furnace)
+        : random_(seed), is_furnace_(is_furnace), richness_(seed % 4), has_graphs_(seed % 12 >= 9) {
         text =
             "texture.checks = { pattern = 'checker', cells = 3, color1 = 0.3 }\n"
             "texture.blobs = { pattern = 'noise', cells = 2 }\n"
             "texture.tilt = { pattern = 'noise', cells = 2, color1 = [0.3, 0.4, 1], color2 = [0.7, 0.7, 1] }\n"
+            "texture.clouds = { node = 'noise', scale = 2, output = 'color' }\n"
+            "texture.cells = { node = 'voronoi', scale = 2, normalize = true }\n"
             "camera = { position = [0.3, 2, 4], target = [0, 0.4, 0], fov = 30 }\n";
         text += fmt::format("render = {{ size = [4, 4], bounces = {}, light_selection = '{}', roughen = {} }}\n",
                             pick({"1", "2", "3", "5"}), pick({"tree", "tree", "power"}), pick({"0", "0", "0.3"}));
@@ -45,11 +48,13 @@ private:
     }
     static std::string list(vec3 v) { return fmt::format("[{:.2f}, {:.2f}, {:.2f}]", v.x, v.y, v.z); }
     std::string color() {
+        if (has_graphs_ && !is_furnace_ && one_in(2)) return "'clouds'";
         return is_furnace_ ? "1" : pick({list(0.6f + 0.35f * random_.in_cube()), "0.8", "'checks'"});
     }
     std::string sometimes(uint32_t count, const std::string& keys) { return one_in(count) ? ", " + keys : ""; }
 
     std::string sky() {
+        if (has_graphs_ && one_in(3)) return "graph = 'clouds'";
         return pick({"type = 'none'", "type = 'none'", "color = 0.3", "type = 'studio', strength = 0.5",
                      "sun_angle = 30, sun_elevation = 50, strength = 0.3"});
     }
@@ -94,7 +99,12 @@ private:
     }
 
     void add_surface(std::string keys, bool is_clear) {
-        const std::string material = (is_clear ? clear() : opaque()) + ", color = " + color();
+        std::string material = (is_clear ? clear() : opaque()) + ", color = " + color();
+        if (has_graphs_ && !(is_clear && is_closed_) && one_in(2)) {
+            text += fmt::format("material.a{0} = {{ {1} }}\nmaterial.b{0} = {{ {2} }}\n", count_, material,
+                                pick({"alpha = 0", "alpha = 'cells'", "metallic = 1, roughness = 'cells'"}));
+            material = fmt::format("first = 'a{0}', second = 'b{0}', mix = 'clouds'", count_);
+        }
         const std::string alpha =
             is_clear && is_closed_ ? "" : sometimes(5, pick({"alpha = 0.5", "alpha = 'checks', alpha_mode = 'mask'"}));
         if (richness_ >= 2 && (is_clear || !is_furnace_)) keys += sometimes(2, "casts_shadow = false");
@@ -107,9 +117,16 @@ private:
     // Emitters keep away from other surfaces, where light samples alone would have no finite variance.
     void add_light(int index) {
         const vec3 position(index == 0 ? -1.2f : 1.2f, 3.6f, number(-1, 1));
+        if (has_graphs_ && index == 0) {
+            text += fmt::format(
+                "light.lamp = {{ position = {}, target = [0, 0, 0], {} }}\n", list(position),
+                pick({"type = 'area', size = [2, 1]", "type = 'area', shape = 'disk', size = 2, spread = 60",
+                      "radius = 0.7", "type = 'spot', radius = 0.7, soft_falloff = true"}));
+            return;
+        }
         if (index == 1 && one_in(2)) {
             text += fmt::format(
-                "light = {{ position = {}, direction = [0, -1, 0.1], {} }}\n", list(position),
+                "light.other = {{ position = {}, direction = [0, -1, 0.1], {} }}\n", list(position),
                 pick({"type = 'point'", "type = 'spot', falloff = 'smooth'", "type = 'sun', intensity = 1, angle = 0",
                       "type = 'sun', intensity = 1, angle = 25"}));
             return;
@@ -131,6 +148,7 @@ private:
     Random random_;
     bool is_furnace_;
     uint32_t richness_;       // from matte surfaces alone to everything
+    bool has_graphs_;         // and mixes, and lamps with a size
     bool is_closed_ = false;  // the last shape
     int count_ = 0;
     std::string colliders_;

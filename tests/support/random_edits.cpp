@@ -119,7 +119,7 @@ std::vector<std::string> describe(const Scene& scene) {
     std::vector<std::string> lines;
     for_each_item(scene, [&](Item item) {
         std::string line = section_name(item.section) + " " + (is_single(item.section) ? "" : named(scene, item).name);
-        for (const Field& field : fields_in(item.section)) {
+        for (const Field& field : fields_of(scene, item)) {
             if (!field.storage) continue;
             FieldValue value = get_field(scene, item, field);
             if (auto* file = std::get_if<fs::path>(&value)) *file = file->empty() ? *file : fs::weakly_canonical(*file);
@@ -153,6 +153,7 @@ std::optional<FieldEdit> RandomEdits::any_change(Item item) {
     const FieldTable& fields = fields_in(item.section);
     const Field& field = fields[random_.bits() % fields.size()];
     if (!field.storage || field.implies || item.section == Section::render || item.section == Section::fog ||
+        field.heading == "Mix" || field.key == "second" || field.key == "profile" ||
         !is_relevant(scene(), item, field.key))
         return std::nullopt;
     const auto number = [&] {
@@ -253,7 +254,17 @@ std::string RandomEdits::duplicate(Item item) {
         erase_items(after, with_descendants(after, {copy}));
         EXPECT_LE(without_names(before).size(), without_names(after).size()) << name;
     }
+    if (item.section == Section::node) copy_ = copy;
     return "duplicate " + named(before, item).name;
+}
+
+void RandomEdits::move_copy_aside() {
+    const std::optional<Item> copy = std::exchange(copy_, std::nullopt);
+    if (!copy) return;
+    const vec3 place = scene().nodes[copy->index].position + 0.1f * random_.direction();
+    open_.edit("move", [&](Draft& draft) {
+        draft.set({*copy, find_field(fields_in(Section::node), "position"), place});
+    });
 }
 
 std::string RandomEdits::add() {
@@ -269,6 +280,7 @@ std::string RandomEdits::add() {
     });
     constexpr Section kSections[] = {Section::node, Section::light, Section::material, Section::texture, Section::node};
     EXPECT_TRUE(find_item(scene(), kSections[kind], name)) << name;
+    if (kind == 4) copy_ = find_item(scene(), Section::node, name);
     return "add " + name;
 }
 

@@ -19,6 +19,9 @@ public:
     // Makes one, and checks it against the same change made to the structs. Returns what it was.
     std::string next();
 
+    // If the last edit copied a collider. Which of two in one place is seen depends on how they are packed.
+    void move_copy_aside();
+
 private:
     Item any_item();
     std::optional<FieldEdit> any_change(Item item);
@@ -32,6 +35,7 @@ private:
     OpenScene& open_;
     Random random_;
     int names_ = 0;
+    std::optional<Item> copy_;
 };
 
 }  // namespace blitray::testing
