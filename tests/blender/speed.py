@@ -32,18 +32,21 @@ def sending():
 
 
 def beside_cycles(name, build, backend):
-    """Each is the second render of its engine, so that its kernels are loaded."""
+    """Both have loaded their kernels. Cycles has its light tree if that is faster."""
     build()
     scene = bpy.context.scene
     use_gpu_in_cycles(backend)
     scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = 1920, 1080, 100
-    times = {}
-    for engine, has_tree in (("BLITRAY", True), ("CYCLES", True), ("CYCLES", False)):
+
+    def timed(engine, samples, has_tree=True):
         scene.render.engine, scene.cycles.use_light_tree = engine, has_tree
-        for samples in (1, 1024):
-            level_the_field(scene, samples)
-            times[engine, has_tree] = seconds_of(bpy.ops.render.render)
-    own, peer = times["BLITRAY", True], min(times["CYCLES", True], times["CYCLES", False])
+        level_the_field(scene, samples)
+        return seconds_of(bpy.ops.render.render)
+
+    for engine in ("BLITRAY", "CYCLES"):
+        timed(engine, 1)
+    has_tree = timed("CYCLES", 64) < timed("CYCLES", 64, False)
+    own, peer = timed("BLITRAY", 1024), timed("CYCLES", 1024, has_tree)
     print(f"{name}: blitray {own:.2f} s, Cycles {peer:.2f} s, so {peer / own:.1f} times", flush=True)
 
 
