@@ -52,8 +52,8 @@ struct alignas(16) Instruction {
     uint8_t is_varied;  // of `math`: its three parts may differ. Of an attribute or texture: its offset is not zero
     uint8_t target;
     uint32_t data;
-    // A register; or, from kGraphRegisters on, a constant, counted backwards from `data`.
-    uint8_t operands[kMostOperands];
+    // A byte for each: a register; or, from kGraphRegisters on, a constant, counted backwards from `data`.
+    uint64_t operands;
 };
 
 // Directions are in the world, and on the viewer's side of the surface.

@@ -78,15 +78,23 @@ struct GraphRegisters {
     BLITRAY_FN vec3 operator[](uint32_t i) const { return to_vec4(values[i]); }
 };
 
+// Field by field, or a GPU would keep it in memory.
+BLITRAY_FN Instruction decode(Float4 word) {
+    const auto head = bit_cast<uint32_t>(word.x);
+    return {static_cast<Op>(head & 0xffu),    static_cast<uint8_t>(head >> 8),
+            static_cast<uint8_t>(head >> 16), static_cast<uint8_t>(head >> 24),
+            bit_cast<uint32_t>(word.y),       bit_cast<uint32_t>(word.z) | uint64_t{bit_cast<uint32_t>(word.w)} << 32};
+}
+
 BLITRAY_COLD_FN void run_graph(const GraphPoint& at, uint32_t program, GraphRegisters& registers) {
     const DeviceSpan<const Float4> words = at.scene.graph_words;
-    for (Instruction next = fetch(words.as<const Instruction>()[program]); next.op != Op::end;) {
-        const Instruction code = next;
-        next = fetch(words.as<const Instruction>()[++program]);  // early, to hide the wait for it
+    for (Float4 next = fetch(words[program]); decode(next).op != Op::end;) {
+        const Instruction code = decode(next);
+        next = fetch(words[++program]);  // early, to hide the wait for it
         const auto in = [&](int i) {
-            const uint32_t operand = code.operands[i];
+            const auto operand = static_cast<uint32_t>(code.operands >> 8 * i) & 0xffu;
             return to_vec4(operand < kGraphRegisters ? registers.values[operand]
-                                                     : words[code.data + kGraphRegisters - 1 - operand]);
+                                                     : fetch(words[code.data + kGraphRegisters - 1 - operand]));
         };
         const vec4 value = reads_the_point(code.op) ? read_point(code, at, in) : compute(code, words, in);
         registers.values[code.target] = {value.x, value.y, value.z, value.w};

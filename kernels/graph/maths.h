@@ -37,10 +37,6 @@ BLITRAY_COLD_FN float scalar_math(Math function, float a, float b, float c) {
     switch (function) {
         case Math::divide: return safe_divide(a, b);
         case Math::select: return a != 0 ? b : c;
-        case Math::less_than: return a < b ? 1 : 0;
-        case Math::greater_than: return a > b ? 1 : 0;
-        case Math::absolute: return fabsf(a);
-        case Math::floor: return floorf(a);
         case Math::fract: return fraction(a);
         case Math::sqrt: return safe_sqrt(a);
         case Math::power: return safe_power(a, b);
@@ -86,6 +82,10 @@ BLITRAY_FN vec3 vector_math(Math function, bool is_varied, vec3 a, vec3 b, vec3 
         case Math::maximum: return glm::max(a, b);
         case Math::clamp: return glm::min(glm::max(a, b), c);
         case Math::mix: return a * (1.0f - c) + b * c;
+        case Math::less_than: return vec3(glm::lessThan(a, b));
+        case Math::greater_than: return vec3(glm::greaterThan(a, b));
+        case Math::absolute: return absolute(a);
+        case Math::floor: return glm::floor(a);
         default: break;
     }
     const float x = scalar_math(function, a.x, b.x, c.x);

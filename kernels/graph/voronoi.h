@@ -37,7 +37,7 @@ public:
 
     BLITRAY_FN vec4 output() const {
         if (settings_.feature == VoronoiFeature::smooth_f1 && in_.smoothness > 0) return smooth_output();
-        const vec4 cell = nearest_cell();
+        const vec4 cell = is_usual() ? nearest_usual_cell() : nearest_cell();
         const vec4 site = site_in(cell);
         if (settings_.feature == VoronoiFeature::distance_to_edge) return vec4(distance_to_edge(site));
         if (settings_.feature == VoronoiFeature::n_sphere_radius) return vec4(free_radius(cell, site));
@@ -83,6 +83,30 @@ private:
     BLITRAY_FN vec4 color_of(vec4 cell) const {
         return uses_pcg() ? pcg_vector(lattice_keys(corner_ + cell), settings_.dimensions == 4 ? 4 : 3)
                           : vec4(random_color(corner_ + cell, settings_.dimensions), 1);
+    }
+
+    BLITRAY_FN bool is_usual() const {
+        return settings_.dimensions == 3 && settings_.uses_pcg != 0 && settings_.metric == Metric::euclidean &&
+               settings_.feature != VoronoiFeature::f2;
+    }
+
+    // The same for the usual settings, with rows unrolled and no choices left in them.
+    BLITRAY_FN vec4 nearest_usual_cell() const {
+        const glm::uvec4 keys = lattice_keys(corner_);
+        float least = kFar;
+        int nearest = 0;
+        BLITRAY_NO_UNROLL
+        for (int z = -1; z <= 1; ++z) {
+            BLITRAY_UNROLL
+            for (int i = 0; i < 9; ++i) {
+                const glm::ivec4 cell(i % 3 - 1, i / 3 - 1, z, 0);
+                const vec3 random = pcg_vector(keys + glm::uvec4(cell), 3);
+                const float distance = length_squared(random * in_.randomness + (vec3(cell) - vec3(point_)));
+                nearest = distance < least ? 9 * (z + 1) + i : nearest;
+                least = min(distance, least);
+            }
+        }
+        return {nearest % 3 - 1, nearest / 3 % 3 - 1, nearest / 9 - 1, 0};
     }
 
     // Or the second nearest, for f2.

@@ -1,4 +1,6 @@
 // The shade stage. A first kernel takes every path, and defers those that need kFullShading to a second.
+#include "kernels/device/cuda/material_order.cuh"
+#include "kernels/device/cuda/own_ray.cuh"
 #include "kernels/device/cuda/path_arrays.cuh"
 #include "kernels/integrator/shade.h"
 
@@ -48,37 +50,65 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
     if (!is_plain) path.light.radiance += arrived(view.scene, w, pending);
     if (occluded == 0) path.light.radiance += pending.radiance;
     if (!is_full(Mask) && needs_full_shading(view.scene, path, hit)) return kDeferred;
-    result = shade<Mask>(view, path, hit);
+    // A pass ends with a few long random walks. Each step would be a round of launches, so they trace their own rays.
+    constexpr int kMostStepsAlone = 64;
+    for (int step = 1;; ++step) {
+        result = shade<Mask>(view, path, hit);
+        const bool walks = is_full(Mask) && result.continues && !result.casts_shadow && path.has(kInSubsurface);
+        if (!walks || step == kMostStepsAlone || w.counters[0].paths > 2 * thread_count()) break;
+        hit = CalledTracer().closest_hit(view.scene, Ray(path.ray));
+        atomicAdd(&w.counters[0].rays, 1);
+    }
     return result.continues ? kSurvivors : kEnded;
+}
+
+// The whole warp calls this. Returns the lane's next entry, for a kernel whose warps take them as they come.
+template <Features Mask>
+__device__ __forceinline__ uint32_t shade_entry(const RenderView& view, const Wavefront& w, uint32_t entry,
+                                                bool is_queued, uint32_t first_new) {
+    const uint32_t index = is_full(Mask) && is_queued ? w.deferred[entry] : entry;
+    Path path;
+    ShadeResult result;
+    const Queue queue = is_queued ? shade_path<Mask>(view, w, index, index >= first_new, path, result) : kQueues;
+    const Entries entries = join_queues<Mask == kMatteShading>(w.counters[0], queue, result.casts_shadow);
+    if (queue == kDeferred) w.deferred[entries.path] = index;
+    if (queue != kSurvivors && queue != kEnded) return entries.taken;
+    const uint32_t slot = result.continues ? w.next() + entries.path : w.ended_slot(entries.path);
+    stream_out(w.pending[slot], {result.shadow.radiance, result.casts_shadow ? entries.shadow : kNoRay});
+    store_path<Mask>(w.paths, slot, path, false, result.continues);
+    if (result.casts_shadow) {
+        stream_out(w.shadow_rays[entries.shadow], result.shadow.ray);
+        if (view.scene.has(kBoundaries)) stream_out(w.shadow_solids[entries.shadow], result.shadow.solids);
+    }
+    return entries.taken;
 }
 
 template <Features Mask>
 __global__ void __launch_bounds__(block_size(Mask), resident_blocks(Mask))
     shade_paths(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w) {
-    constexpr bool kTakesDeferred = is_full(Mask);
-    WavefrontCounters& counters = w.counters[0];
-    const uint32_t count = kTakesDeferred ? counters.queued[kDeferred] : counters.paths;
-    const uint32_t first_new = counters.first_new_path;
-    // Without a barrier, warps take more paths as they come, so a block that starts late does not end late.
-    constexpr bool kInStep = Mask != kMatteShading;
-    for (uint32_t entry = thread_index(); entry - (kInStep ? threadIdx.x : lane()) < count;) {
-        if (kInStep) __syncthreads();
-        const uint32_t index = kTakesDeferred && entry < count ? w.deferred[entry] : entry;
-        Path path;
-        ShadeResult result;
-        const Queue queue =
-            entry < count ? shade_path<Mask>(view, w, index, index >= first_new, path, result) : kQueues;
-
-        const Entries entries = join_queues<!kInStep>(counters, queue, result.casts_shadow);
-        entry = kInStep ? entry + thread_count() : entries.taken;
-        if (queue == kDeferred) w.deferred[entries.path] = index;
-        if (queue != kSurvivors && queue != kEnded) continue;
-        const uint32_t slot = result.continues ? w.next() + entries.path : w.ended_slot(entries.path);
-        stream_out(w.pending[slot], {result.shadow.radiance, result.casts_shadow ? entries.shadow : kNoRay});
-        store_path<Mask>(w.paths, slot, path, false, result.continues);
-        if (result.casts_shadow) {
-            stream_out(w.shadow_rays[entries.shadow], result.shadow.ray);
-            if (view.scene.has(kBoundaries)) stream_out(w.shadow_solids[entries.shadow], result.shadow.solids);
+    const uint32_t count = is_full(Mask) ? w.counters[0].queued[kDeferred] : w.counters[0].paths;
+    const uint32_t first_new = w.counters[0].first_new_path;
+    if constexpr (Mask == kMatteShading) {
+        // Without a barrier, warps take more paths as they come, so a block that starts late does not end late.
+        for (uint32_t entry = thread_index(); entry - lane() < count;)
+            entry = shade_entry<Mask>(view, w, entry, entry < count, first_new);
+    } else if constexpr (Mask == kBasicShading) {
+        for (uint32_t entry = thread_index(); entry - threadIdx.x < count; entry += thread_count()) {
+            __syncthreads();
+            shade_entry<Mask>(view, w, entry, entry < count, first_new);
+        }
+    } else {
+        using Order = MaterialOrder<block_size(Mask)>;
+        __shared__ Order order;
+        const auto key_of = [&](uint32_t entry) {
+            return material_key(view.scene, w, is_full(Mask) ? w.deferred[entry] : entry);
+        };
+        for (uint32_t first = blockIdx.x * blockDim.x; first < count; first += Order::kTurns * thread_count()) {
+            const uint32_t sorted = order.sort(first, count, key_of);
+            for (uint32_t place = threadIdx.x; place - threadIdx.x < sorted; place += blockDim.x) {
+                __syncthreads();
+                shade_entry<Mask>(view, w, place < sorted ? order.entry(first, place) : 0, place < sorted, first_new);
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 // The trace and shadow stages: persistent warps that take new rays as their lanes run dry (Aila and Laine 2009).
 #include "kernels/device/cuda/launch_batch.h"
 #include "kernels/device/cuda/lockstep.cuh"
+#include "kernels/device/cuda/material_order.cuh"
 #include "kernels/device/cuda/packet.cuh"
 #include "kernels/media/transmittance.h"
 
@@ -211,15 +212,24 @@ struct FirstCrossingJob : ShadowJob {
     }
 };
 
-__global__ void __launch_bounds__(kBlockSize)
+constexpr int kCrossingBlockSize = 256;
+
+// Few rays have met a surface that they may cross, so those are brought together.
+__global__ void __launch_bounds__(kCrossingBlockSize)
     trace_through_boundaries(const __grid_constant__ SceneView scene, const __grid_constant__ ShadowJob job) {
-    for (uint32_t i = thread_index(); i < job.count(); i += thread_count()) {
-        const auto closest_hit = [&](const Ray& ray) {
-            return traverse<Query::closest_hit, true, CudaNodeTest>(scene, ray);
-        };
-        const vec3 share = transmittance_through_boundaries(scene, job.ray(i), load_hit(scene, job, i),
-                                                            stream_in(job.shadow_solids[i]), closest_hit);
-        job.transmittances[i] = {share.x, share.y, share.z, 0};
+    using Order = MaterialOrder<kCrossingBlockSize>;
+    __shared__ Order order;
+    const auto closest_hit = [&](const Ray& ray) {
+        return traverse<Query::closest_hit, true, CudaNodeTest>(scene, ray);
+    };
+    for (uint32_t first = blockIdx.x * blockDim.x; first < job.count(); first += Order::kTurns * thread_count()) {
+        const uint32_t sorted = order.sort(first, job.count(), [&](uint32_t i) { return material_key(scene, job, i); });
+        for (uint32_t place = threadIdx.x; place < sorted; place += blockDim.x) {
+            const uint32_t i = order.entry(first, place);
+            const vec3 share = transmittance_through_boundaries(scene, job.ray(i), load_hit(scene, job, i),
+                                                                stream_in(job.shadow_solids[i]), closest_hit);
+            job.transmittances[i] = {share.x, share.y, share.z, 0};
+        }
     }
 }
 
@@ -280,8 +290,8 @@ cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const
     if (!scene.has(kBoundaries)) return launch_job<Query::any_hit>(launcher, scene, ShadowJob{wavefront});
     const cudaError_t status = launch_job<Query::closest_hit>(launcher, scene, FirstCrossingJob{{wavefront}});
     if (status != cudaSuccess) return status;
-    launcher.multiprocessors *= 8;  // its threads take no turns at a queue, so more blocks even out their work
-    return launch_resident(trace_through_boundaries, launcher, kBlockSize, scene, ShadowJob{wavefront});
+    launcher.multiprocessors *= 2;  // its threads take no turns at a queue, so more blocks even out their work
+    return launch_resident(trace_through_boundaries, launcher, kCrossingBlockSize, scene, ShadowJob{wavefront});
 }
 
 cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, const RayBatch& part, size_t first,

@@ -195,7 +195,6 @@ std::optional<std::pair<FoldedTerm, float>> GraphBuilder::fold_normal_map(Term n
     return std::pair(*map, strength);
 }
 
-// In the order of their making, so each comes after its operands.
 // Each comes after its operands. The deepest of those goes first, so that few values wait in registers.
 std::vector<Index> GraphBuilder::steps_behind(std::span<const Term> results) const {
     std::vector<Index> found;
@@ -265,13 +264,15 @@ uint32_t GraphBuilder::write(std::span<const Term> results, GraphWords& words) c
     if (words.empty()) words.emplace_back();
     std::vector<Instruction> program;
     const auto emit = [&](Instruction code, std::span<const Index> operands, const GraphWords& data) {
-        std::ranges::fill(code.operands, kGraphRegisters);
+        std::array<uint8_t, kMostOperands> places{};
+        places.fill(kGraphRegisters);
         for (size_t k = operands.size(); k-- > 0;) {
             const auto before =
                 std::ranges::count_if(operands.first(k), [&](Index i) { return steps_[i].constant.has_value(); });
             if (const std::optional<vec4>& value = steps_[operands[k]].constant) words.push_back(to_word(*value));
-            code.operands[k] = steps_[operands[k]].constant ? kGraphRegisters + before : registers.at(operands[k]);
+            places.at(k) = steps_[operands[k]].constant ? kGraphRegisters + before : registers.at(operands[k]);
         }
+        code.operands = blitray::bit_cast<uint64_t>(places);
         code.data = words.size();
         words.insert(words.end(), data.begin(), data.end());
         return &program.emplace_back(code);
