@@ -1,7 +1,9 @@
 # What `cmake --install`, the .deb and the Python wheel hold.
 if(SKBUILD)
     install(TARGETS libblitray LIBRARY DESTINATION blitray COMPONENT python)
-    install(TARGETS blitray RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+    # Not among the scripts: auditwheel's way to start one from there fails after pip's --user or --target.
+    install(TARGETS blitray RUNTIME DESTINATION blitray COMPONENT python)
+    install(FILES bindings/python/blitray_command.py DESTINATION . COMPONENT python)
     return()
 endif()
 

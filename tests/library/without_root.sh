@@ -25,6 +25,8 @@ cd
 python3 -m venv venv
 venv/bin/pip install -q --no-index --find-links wheels blitray
 venv/bin/blitray render source/examples/spheres.toml -o command.pfm
+venv/bin/pip install -q --no-index --find-links wheels --target elsewhere blitray
+PYTHONPATH=elsewhere elsewhere/bin/blitray --version
 venv/bin/python source/examples/python/spheres.py module.pfm cpu
 source/run render source/examples/spheres.toml -o built.pfm
 source/build/blitray --version
