@@ -45,19 +45,36 @@ public:
         if (horizontal_.front() == 90 && last == 270) horizontal = 90 + fabsf(remainderf(horizontal - 90, 360));
         if (last == 90 || last == 180) horizontal = fabsf(remainderf(horizontal, 2 * last));
         const auto [row, down] = place_among(vertical_, vertical);
-        const auto in_plane = [&, r = row, t = down](size_t plane) {
-            const float* values = &candelas_[plane * vertical_.size()];
-            return blend(values[r], values[std::min(r + 1, vertical_.size() - 1)], t);
+        const auto in_plane = [&, r = row, t = down](ptrdiff_t plane) {
+            const float* values = &candelas_[plane_at(plane) * vertical_.size()];
+            return spline(t, [&](int i) { return values[std::clamp<ptrdiff_t>(r + i, 0, std::ssize(vertical_) - 1)]; });
         };
         auto [plane, across] = place_among(horizontal_, horizontal);
         if (horizontal > last) across = (horizontal - last) / (horizontal_.front() + 360 - last);
-        return scale_ * blend(in_plane(plane), in_plane((plane + 1) % horizontal_.size()), across);
+        return scale_ * max(spline(across, [&, p = plane](int i) { return in_plane(p + i); }), 0);
     }
 
 private:
-    static std::pair<size_t, float> place_among(const std::vector<float>& angles, float angle) {
-        const size_t below = std::max<ptrdiff_t>(std::ranges::upper_bound(angles, angle) - angles.begin(), 1) - 1;
-        if (below + 1 == angles.size()) return {below, 0};
+    // Catmull-Rom, as in Cycles, from value 0 to value 1.
+    template <class Values>
+    static float spline(float t, Values value) {
+        const float a = value(-1), b = value(0), c = value(1), d = value(2);
+        return b + 0.5f * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
+    }
+
+    // Beyond the file's planes they go round, or are mirrored if they span no more than half a turn.
+    size_t plane_at(ptrdiff_t plane) const {
+        const ptrdiff_t last = std::ssize(horizontal_) - 1;
+        const float span = horizontal_.back() - horizontal_.front();
+        if (last == 0) return 0;
+        const ptrdiff_t period = span <= 180 ? 2 * last : (span < 360 ? last + 1 : last);
+        plane = (plane + period) % period;
+        return plane > last ? period - plane : plane;
+    }
+
+    static std::pair<ptrdiff_t, float> place_among(const std::vector<float>& angles, float angle) {
+        const ptrdiff_t below = std::max<ptrdiff_t>(std::ranges::upper_bound(angles, angle) - angles.begin(), 1) - 1;
+        if (below + 1 == std::ssize(angles)) return {below, 0};
         return {below, saturate((angle - angles[below]) / (angles[below + 1] - angles[below]))};
     }
 
