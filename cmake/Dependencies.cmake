@@ -25,6 +25,10 @@ elseif(BLITRAY_MPI)
     find_package(MPI REQUIRED COMPONENTS C)
 endif()
 
+# Without it, smooth subdivision is an error that says so. Its own CMake files need those of its GPU library.
+find_path(OPENSUBDIV_INCLUDE_DIR opensubdiv/bfr/surface.h)
+find_library(OPENSUBDIV_LIBRARY osdCPU)
+
 # Debian 13's draco.pc names a folder that is not there.
 find_path(DRACO_INCLUDE_DIR draco/compression/decode.h REQUIRED)
 find_library(DRACO_LIBRARY draco REQUIRED)

@@ -177,7 +177,8 @@ enum : uint32_t {
     kMaterialVeil =
         1 << 19,  // a mix that may let rays through. Shading decides that, where traversal does for a cut-out
     kMaterialNeedsTangents = 1 << 20,
-    kMaterialKeepsRadiance = 1 << 21  // refraction does not concentrate it
+    kMaterialKeepsRadiance = 1 << 21,  // refraction does not concentrate it
+    kMaterialAgainstAir = 1 << 22      // it refracts so even inside another solid
 };
 
 // Homogeneous; coefficients are per metre.

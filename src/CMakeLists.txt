@@ -62,8 +62,16 @@ add_custom_command(OUTPUT shading_tables.cpp COMMAND generate_tables shading_tab
 
 blitray_sources(pack sources)
 list(FILTER sources EXCLUDE REGEX "/generate_tables.cpp$")
+list(FILTER sources EXCLUDE REGEX "limit_surface.cpp$")
 add_library(blitray_pack STATIC ${sources} shading_tables.cpp)
 target_link_libraries(blitray_pack PUBLIC blitray_scene PRIVATE TBB::tbb)
+if(OPENSUBDIV_INCLUDE_DIR AND OPENSUBDIV_LIBRARY)
+    target_sources(blitray_pack PRIVATE pack/dicing/limit_surface.cpp)
+    target_include_directories(blitray_pack SYSTEM PRIVATE ${OPENSUBDIV_INCLUDE_DIR})
+    target_link_libraries(blitray_pack PRIVATE ${OPENSUBDIV_LIBRARY})
+else()
+    target_sources(blitray_pack PRIVATE pack/dicing/no_limit_surface.cpp)
+endif()
 
 blitray_sources(accel sources)
 add_library(blitray_accel STATIC ${sources})

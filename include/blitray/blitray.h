@@ -89,6 +89,18 @@ BLITRAY_API blitray_status blitray_set_mesh_attribute(blitray_scene* scene, int3
 BLITRAY_API blitray_status blitray_get_mesh_attribute(const blitray_scene* scene, int32_t mesh, int32_t number,
                                                       const char** name, const float** values);
 
+/* What subdivision needs beyond triangles. `joined` has a byte for each of the first `joined_count` triangles: 1 if it
+ * was cut from the same polygon as the one before. Each crease has two vertices in `crease_ends`, and a sharpness from
+ * 0 to 10. */
+BLITRAY_API blitray_status blitray_set_mesh_cage(blitray_scene* scene, int32_t mesh, const uint8_t* joined,
+                                                 int32_t joined_count, const uint32_t* crease_ends,
+                                                 const float* sharpnesses, int32_t crease_count);
+
+/* The arrays last until this thread asks again. */
+BLITRAY_API blitray_status blitray_get_mesh_cage(const blitray_scene* scene, int32_t mesh, const uint8_t** joined,
+                                                 int32_t* joined_count, const uint32_t** crease_ends,
+                                                 const float** sharpnesses, int32_t* crease_count);
+
 /* ---- Models ---- */
 
 /* Appends a group, with the file's colliders and lights beneath it. Adding a file again makes an instance, which shares

@@ -129,6 +129,14 @@ enum {
     BLITRAY_GROUP = 7 /* no surface: a parent for others */
 };
 
+typedef int32_t blitray_subdivision;
+enum {
+    BLITRAY_SUBDIVISION_AUTO = 0,
+    BLITRAY_SUBDIVISION_CATMULL_CLARK = 1,
+    BLITRAY_SUBDIVISION_LOOP = 2,
+    BLITRAY_SUBDIVISION_FLAT = 3 /* cuts without rounding */
+};
+
 typedef struct blitray_collider {
     blitray_shape shape;
     int32_t material; /* none: the parent's, or plain grey */
@@ -154,6 +162,12 @@ typedef struct blitray_collider {
     int32_t trace_mask;
     blitray_vec3 object_color;
     float object_random;
+    int32_t subdivide;
+    float edge_pixels;
+    float edge_length;
+    blitray_subdivision subdivision;
+    float crease_angle;
+    float crease_sharpness;
 } blitray_collider;
 
 /* An attribute that is zero in all of a mesh's vertices, or lies beyond their size, is absent. So an array of bare
@@ -329,6 +343,7 @@ typedef struct blitray_material {
     blitray_channel mix_channel;
     int32_t add;
     int32_t keeps_radiance;
+    int32_t against_air;
     int32_t ior_texture;
     blitray_channel ior_channel;
     int32_t coat_ior_texture;
@@ -338,6 +353,13 @@ typedef struct blitray_material {
     int32_t conductor_eta_texture;
     int32_t conductor_k_texture;
     int32_t subsurface_radius_texture;
+    float displacement;
+    int32_t displacement_texture;
+    blitray_channel displacement_channel;
+    float displacement_midlevel;
+    blitray_vec3 displacement_offset;
+    int32_t displacement_offset_texture;
+    int32_t displacement_moves_normals;
 } blitray_material;
 
 /* ---- Lights and cameras ---- */

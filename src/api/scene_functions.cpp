@@ -154,6 +154,53 @@ blitray_status blitray_get_mesh_attribute(const blitray_scene* scene, int32_t me
     });
 }
 
+blitray_status blitray_set_mesh_cage(blitray_scene* scene, int32_t mesh, const uint8_t* joined, int32_t joined_count,
+                                     const uint32_t* crease_ends, const float* sharpnesses, int32_t crease_count) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        require_index(mesh, store.meshes().size(), "meshes");
+        const auto changed = std::make_shared<Mesh>(*store.meshes()[mesh]);
+        if (joined_count < 0 || joined_count > std::ssize(changed->triangles) || crease_count < 0)
+            throw Error(fmt::format("a count is negative, or joined_count is past the {} triangles",
+                                    changed->triangles.size()));
+        require_host_array(joined, joined_count, "joined");
+        require_host_array(crease_ends, crease_count, "crease_ends");
+        require_host_array(sharpnesses, crease_count, "sharpnesses");
+        changed->joined.assign(joined, joined + joined_count);
+        changed->creases.clear();
+        for (ptrdiff_t i = 0; i < crease_count; ++i) {
+            const Crease crease{{crease_ends[2 * i], crease_ends[2 * i + 1]}, sharpnesses[i]};
+            if (std::max(crease.ends.x, crease.ends.y) >= changed->positions.size() || !(crease.sharpness >= 0))
+                throw Error(
+                    fmt::format("crease {} has a vertex that is out of range, or no sharpness of 0 or more", i));
+            changed->creases.push_back(crease);
+        }
+        store.set_mesh(mesh, changed);
+    });
+}
+
+blitray_status blitray_get_mesh_cage(const blitray_scene* scene, int32_t mesh, const uint8_t** joined,
+                                     int32_t* joined_count, const uint32_t** crease_ends, const float** sharpnesses,
+                                     int32_t* crease_count) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        require_index(mesh, store.meshes().size(), "meshes");
+        thread_local std::shared_ptr<const Mesh> held;
+        thread_local std::vector<uint32_t> ends;
+        thread_local std::vector<float> values;
+        held = store.meshes()[mesh];
+        ends.clear();
+        values.clear();
+        for (const Crease& crease : held->creases) {
+            ends.insert(ends.end(), {crease.ends.x, crease.ends.y});
+            values.push_back(crease.sharpness);
+        }
+        *non_null(joined, "joined") = held->joined.data();
+        *non_null(joined_count, "joined_count") = static_cast<int32_t>(held->joined.size());
+        *non_null(crease_ends, "crease_ends") = ends.data();
+        *non_null(sharpnesses, "sharpnesses") = values.data();
+        *non_null(crease_count, "crease_count") = static_cast<int32_t>(values.size());
+    });
+}
+
 blitray_status blitray_get_name(const blitray_scene* scene, blitray_list list, int32_t index, const char** name) {
     return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
         thread_local std::string held;

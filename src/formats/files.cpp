@@ -10,7 +10,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/budget.h"
+#include "scene/budget.h"
 
 namespace blitray {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "formats/budget.h"
+#include "scene/budget.h"
 #include "scene/image.h"
 
 namespace blitray {

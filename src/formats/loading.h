@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "formats/budget.h"
+#include "scene/budget.h"
 #include "scene/image.h"
 
 namespace blitray {

@@ -43,6 +43,10 @@ enum Role {
     kTw,
     kAlpha,
     kTextureNumber,
+    kJoined,
+    kVertex1,
+    kVertex2,
+    kCrease,
     kCorners,
     kCornerUvs,
     kIgnored
@@ -69,6 +73,10 @@ Role role_of(const std::string& name) {
                                                                        {"tw"},
                                                                        {"alpha"},
                                                                        {"texnumber"},
+                                                                       {"joined"},
+                                                                       {"vertex1"},
+                                                                       {"vertex2"},
+                                                                       {"crease"},
                                                                        {"vertex_indices", "vertex_index"},
                                                                        {"texcoord"}};
     const auto found = std::find_if(aliases.begin(), aliases.end(), [&](const auto& names) {
@@ -128,7 +136,11 @@ public:
             if (face < face_textures_.size() &&
                 !std::ranges::all_of(corners, [&](uint32_t i) { return is_finite(mesh_.positions[i]); }))
                 continue;
-            triangulate(corners, mesh_.positions, mesh_.triangles);
+            triangulate(corners, mesh_);
+            if (face < joined_.size() && joined_[face] != 0 && corners.size() == 3) {
+                mesh_.joined.resize(mesh_.triangles.size());
+                mesh_.joined.back() = 1;
+            }
             if (!face_textures_.empty())
                 triangle_textures.resize(mesh_.triangles.size(),
                                          face < face_textures_.size() ? face_textures_[face] : 0);
@@ -307,6 +319,7 @@ private:
             is_opaque &= values[kAlpha] == 1 || values[kAlpha] >= 255;
             if (vertices) add_vertex(layout, values);
             if (faces) add_face(layout, values);
+            if (layout.crease) add_crease(values);
         }
         if (const Property* alpha = element.find(kAlpha); alpha != nullptr && is_opaque) alpha->mention.use();
     }
@@ -316,6 +329,7 @@ private:
     struct Layout {
         bool normal = false, uv = false, second_uv = false, tangent = false, opacity = false, texture = false;
         const Property* red = nullptr;
+        bool joined = false, crease = false;
     };
 
     static Layout use_properties(const Element& element, bool vertices, bool faces) {
@@ -334,7 +348,9 @@ private:
             use(kNx, kNz);  // a face has its own normal anyway
             layout.uv = use(kCornerUvs, kCornerUvs);
             layout.texture = use(kTextureNumber, kTextureNumber);
+            layout.joined = use(kJoined, kJoined);
         }
+        layout.crease = element.name == "edge" && element.find(kCrease) != nullptr && use(kVertex1, kCrease);
         if (!vertices) return layout;
         use(kX, kZ);
         return {use(kNx, kNz),
@@ -374,12 +390,19 @@ private:
 
     // Its lists have been read. MeshLab gives no UVs to a face without a texture.
     void add_face(const Layout& layout, const Values& v) {
+        if (layout.joined) joined_.resize(polygon_sizes_.size(), v[kJoined] != 0 ? 1 : 0);
         if (layout.uv) corner_uvs_.resize(corners_.size(), vec2(0));
         if (layout.red != nullptr) face_colors_.resize(corners_.size(), color_of(layout, v));
         if (layout.texture)
             face_textures_.resize(
                 polygon_sizes_.size(),
                 static_cast<uint32_t>(v[kTextureNumber] >= 0 && v[kTextureNumber] < 1e9 ? v[kTextureNumber] : 1e9));
+    }
+
+    void add_crease(const Values& v) {
+        if (!(v[kCrease] >= 0)) refuse("a crease's sharpness must be 0 or more");
+        mesh_.creases.push_back(
+            {{vertex_index(v[kVertex1]), vertex_index(v[kVertex2])}, static_cast<float>(std::min(v[kCrease], 10.0))});
     }
 
     uint32_t vertex_index(double value) const {
@@ -439,7 +462,12 @@ private:
             mention_ignored(warnings_, {file_}, "the colour of faces whose vertices have their own");
         if (!face_colors_.empty() && mesh_.colors.empty())
             (mesh_.colors = std::move(face_colors_)).resize(corners_.size(), vec4(1));
-        for (size_t i = 0; i < corners_.size(); ++i) corners_[i] = i;
+        std::vector<uint32_t> a_corner_of(shared.positions.size());
+        for (uint32_t i = 0; i < corners_.size(); ++i) a_corner_of[std::exchange(corners_[i], i)] = i;
+        for (size_t i = 0; !corners_.empty() && i < shared.creases.size(); ++i) {
+            const auto [ends, sharpness] = shared.creases[i];
+            mesh_.creases.push_back({{a_corner_of[ends.x], a_corner_of[ends.y]}, sharpness});
+        }
     }
 
     std::string_view data_;
@@ -458,6 +486,7 @@ private:
     std::vector<vec2> corner_uvs_;
     std::vector<vec4> face_colors_;  // for each corner
     std::vector<uint32_t> face_textures_;
+    std::vector<uint8_t> joined_;
     bool has_float_colors_ = false;
     Mesh mesh_;
 };

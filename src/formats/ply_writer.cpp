@@ -18,7 +18,13 @@ std::string encode_ply(const Mesh& mesh) {
     for (const auto& entry : mesh.named_attributes) {
         for (const char part : {'x', 'y', 'z', 'w'}) ply += fmt::format("property float {}_{}\n", entry.first, part);
     }
-    ply += fmt::format("element face {}\nproperty list uchar uint vertex_indices\nend_header\n", mesh.triangles.size());
+    ply += fmt::format("element face {}\nproperty list uchar uint vertex_indices\n", mesh.triangles.size());
+    if (!mesh.joined.empty()) ply += "property uchar joined\n";
+    if (!mesh.creases.empty()) {
+        ply += fmt::format("element edge {}\nproperty uint vertex1\nproperty uint vertex2\nproperty float crease\n",
+                           mesh.creases.size());
+    }
+    ply += "end_header\n";
 
     const auto put = [&](auto value) { ply.append(reinterpret_cast<const char*>(&value), sizeof value); };
     const auto upwards = [](vec2 uv) { return vec2(uv.x, 1 - uv.y); };
@@ -31,10 +37,12 @@ std::string encode_ply(const Mesh& mesh) {
         if (!mesh.colors.empty()) put(mesh.colors[i]);
         for (const auto& entry : mesh.named_attributes) put(entry.second[i]);
     }
-    for (const glm::uvec3& triangle : mesh.triangles) {
+    for (size_t i = 0; i < mesh.triangles.size(); ++i) {
         put(uint8_t{3});
-        put(triangle);
+        put(mesh.triangles[i]);
+        if (!mesh.joined.empty()) put(i < mesh.joined.size() ? mesh.joined[i] : uint8_t{0});
     }
+    for (const Crease& crease : mesh.creases) put(crease);
     return ply;
 }
 

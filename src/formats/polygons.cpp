@@ -35,8 +35,10 @@ size_t count_triangles(std::span<const uint32_t> polygon_sizes) {
     return count;
 }
 
-void triangulate(std::span<const uint32_t> corners, const std::vector<vec3>& positions,
-                 std::vector<glm::uvec3>& triangles) {
+void triangulate(std::span<const uint32_t> corners, Mesh& mesh) {
+    const std::vector<vec3>& positions = mesh.positions;
+    std::vector<glm::uvec3>& triangles = mesh.triangles;
+    const size_t first = triangles.size();
     if (corners.size() == 3) {
         triangles.emplace_back(corners[0], corners[1], corners[2]);
     } else if (corners.size() == 4) {
@@ -51,6 +53,9 @@ void triangulate(std::span<const uint32_t> corners, const std::vector<vec3>& pos
         for (const glm::uvec3& ear : clip_ears(flatten(corners, positions)))
             triangles.emplace_back(corners[ear.x], corners[ear.y], corners[ear.z]);
     }
+    if (triangles.size() <= first + 1) return;
+    mesh.joined.resize(first + 1, 0);
+    mesh.joined.resize(triangles.size(), 1);
 }
 
 void drop_non_finite(Mesh& mesh, const Location& source, Warnings& warnings) {
@@ -63,6 +68,7 @@ void drop_non_finite(Mesh& mesh, const Location& source, Warnings& warnings) {
     if (std::ranges::none_of(mesh.positions, is_bad)) return;
     warnings.add(source, "a triangle with a position that is not a finite number is left out");
     const std::vector<vec3>& p = mesh.positions;
+    mesh.joined.clear();
     std::erase_if(mesh.triangles, [&](glm::uvec3 t) { return is_bad(p[t.x]) || is_bad(p[t.y]) || is_bad(p[t.z]); });
     std::ranges::replace_if(mesh.positions, is_bad, mesh.triangles.empty() ? vec3(0) : vec3(p[mesh.triangles[0].x]));
 }

@@ -14,9 +14,8 @@ constexpr size_t kMaxPolygonCorners = 65536;
 
 size_t count_triangles(std::span<const uint32_t> polygon_sizes);
 
-// Appends triangles over `corners`, which index `positions`. A concave polygon is ear-clipped.
-void triangulate(std::span<const uint32_t> corners, const std::vector<vec3>& positions,
-                 std::vector<glm::uvec3>& triangles);
+// Appends triangles over `corners`, which index its positions. A concave polygon is ear-clipped.
+void triangulate(std::span<const uint32_t> corners, Mesh& mesh);
 
 // Drops the triangles that have a position which is not finite, and zeroes such UVs, with a warning.
 void drop_non_finite(Mesh& mesh, const Location& source, Warnings& warnings);

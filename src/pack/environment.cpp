@@ -8,6 +8,7 @@
 
 #include "kernels/lights/distant.h"
 #include "pack/distribution.h"
+#include "pack/host_view.h"
 #include "pack/lamps.h"
 #include "pack/sky.h"
 
@@ -104,19 +105,12 @@ Image picture_of_graph(const PackedScene& packed, uint32_t program,
                        const std::set<std::shared_ptr<const Image>>& images) {
     uint32_t width = 512;
     for (const auto& image : images) width = image == nullptr ? width : std::clamp(image->width, width, 4096U);
-    std::vector<DeviceSpan<const uint8_t>> buffers;
-    buffers.reserve(packed.texel_buffers.size());
-    for (const TexelBuffer& buffer : packed.texel_buffers)
-        buffers.push_back(buffer.bytes == nullptr ? DeviceSpan<const uint8_t>() : OnHost::span(*buffer.bytes));
-    SceneView view;
-    view.textures = OnHost::span(packed.textures);
-    view.texel_buffers = OnHost::span(buffers);
-    view.graph_words = OnHost::span(packed.graph_words);
-    view.tables = OnHost::span(std::span(&shading_tables(), 1));
+    const HostView host(packed);
     Image picture(width, width / 2, kTexelsRgba32f);
     tbb::parallel_for(size_t{0}, picture.texel_count(), [&](size_t i) {
         const vec3 direction = panorama_to_direction((vec2(i % width, i / width) + 0.5f) / vec2(width, picture.height));
-        picture.set(i, {glm::min(environment_graph(view, static_cast<int32_t>(program), direction, {}), 1e15f), 1});
+        picture.set(i,
+                    {glm::min(environment_graph(host.view, static_cast<int32_t>(program), direction, {}), 1e15f), 1});
     });
     return picture;
 }

@@ -62,8 +62,8 @@ Index GeometryPacker::find_block(const MeshRecipe& recipe, const dmat4& to_world
     return best;
 }
 
-void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>& placements, std::vector<Use>& uses,
-                                PackedScene& packed, PackChanges& changes) {
+void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>& placements, const DicedNodes& diced,
+                                std::vector<Use>& uses, PackedScene& packed, PackChanges& changes) {
     struct Wanted {
         MeshRecipe recipe;
         std::vector<Index> uses;
@@ -73,7 +73,7 @@ void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>
     lacks_tangents_ = false;
     for (Index i = 0; i < std::ssize(uses); ++i) {
         Use& use = uses[i];
-        const Node& node = scene.nodes[use.node];
+        const Node& node = diced.shown(scene, use.node);
         if (node.shape != Shape::mesh) continue;
         const MeshRecipe recipe = recipe_for(node.mesh, placements[use.node].smooth, packed.materials.at(use.material));
         use.block = find_block(recipe, use.to_world);
@@ -189,7 +189,7 @@ std::vector<const GeometryPacker::Use*> GeometryPacker::assign_slots(std::vector
 }
 
 std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector<Placement>& placements,
-                                           PackedScene& packed, PackChanges& changes) {
+                                           const DicedNodes& diced, PackedScene& packed, PackChanges& changes) {
     if (!started_) {
         // A first try that failed leaves nothing to build on.
         *this = {};
@@ -204,7 +204,8 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     for (Index i = 0; i < std::ssize(scene.nodes); ++i) {
         if (placements[i].visible && has_surface(scene.nodes[i])) uses.push_back(use_of(scene, placements[i], i));
     }
-    add_blocks(scene, placements, uses, packed, changes);
+    diced_meshes_ = diced.meshes();
+    add_blocks(scene, placements, diced, uses, packed, changes);
     const std::vector<const Use*> slots = assign_slots(uses);
 
     std::vector<Collider> colliders(slots.size(), vacant_collider(scene));
@@ -216,7 +217,7 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         if (slots[i] == nullptr) return;
         const Index node = packed.collider_nodes[i] = slots[i]->node;
         node_colliders_[node] = static_cast<Index>(i);
-        std::tie(colliders[i], names[i]) = make(*slots[i], scene.nodes[node], placements[node], packed);
+        std::tie(colliders[i], names[i]) = make(*slots[i], diced.shown(scene, node), placements[node], packed);
         labels[i] = label_of(scene, *slots[i], placements);
     });
     without_restart(packed, changes, [&] {
@@ -237,9 +238,9 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
     return colliders;
 }
 
-bool GeometryPacker::patch(const Scene& scene, const std::vector<Placement>& placements, Index node,
-                           PackedScene& packed, PackChanges& changes) {
-    const Node& source = scene.nodes[node];
+bool GeometryPacker::patch(const Scene& scene, const std::vector<Placement>& placements, const DicedNodes& diced,
+                           Index node, PackedScene& packed, PackChanges& changes) {
+    const Node& source = diced.shown(scene, node);
     const Placement& placement = placements[node];
     const bool is_shown = placement.visible && has_surface(source);
     const Index index = node_colliders_[node];
@@ -289,7 +290,7 @@ void GeometryPacker::rewind(PackedScene& packed) {
 }
 
 size_t GeometryPacker::abandoned_triangles(const Scene& scene) const {
-    std::set<const Mesh*> kept;
+    std::set<const Mesh*> kept = diced_meshes_;
     for (const Node& node : scene.nodes) kept.insert(node.mesh.get());
     size_t count = 0;
     for (const auto& known : blocks_of_) count += kept.contains(known.first) ? 0 : known.first->triangles.size();
@@ -302,7 +303,7 @@ size_t GeometryPacker::new_triangles(const Scene& scene) const {
     };
     if (std::ranges::all_of(scene.nodes, is_known)) return 0;
     const std::vector<Placement> placements = place_nodes(scene);
-    std::set<const Mesh*> counted;
+    std::set<const Mesh*> counted = diced_meshes_;
     size_t count = 0;
     for (size_t i = 0; i < scene.nodes.size(); ++i) {
         const Mesh* mesh = scene.nodes[i].mesh.get();

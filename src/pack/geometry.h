@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "pack/dicing/diced_nodes.h"
 #include "pack/mesh_blocks.h"
 #include "scene/hierarchy.h"
 
@@ -14,14 +15,14 @@ namespace blitray {
 class GeometryPacker {
 public:
     // Needs the materials packed. Returns the colliders, for their lights to be filled in.
-    std::vector<Collider> pack(const Scene& scene, const std::vector<Placement>& placements, PackedScene& packed,
-                               PackChanges& changes);
+    std::vector<Collider> pack(const Scene& scene, const std::vector<Placement>& placements, const DicedNodes& diced,
+                               PackedScene& packed, PackChanges& changes);
 
     // Packs one node again, in its place among the colliders and with its lights as they were. A node that is hidden
     // leaves that place vacant. Returns false if this takes a `pack`: for a new mesh, or for a collider without a
     // place.
-    bool patch(const Scene& scene, const std::vector<Placement>& placements, Index node, PackedScene& packed,
-               PackChanges& changes);
+    bool patch(const Scene& scene, const std::vector<Placement>& placements, const DicedNodes& diced, Index node,
+               PackedScene& packed, PackChanges& changes);
 
     // None for a node that has no place among them.
     Index collider_of(Index node) const { return node_colliders_[node]; }
@@ -67,8 +68,8 @@ private:
     ColliderLabel label_of(const Scene& scene, const Use& use, const std::vector<Placement>& placements) const;
     void count_use(const Collider& collider, int change, PackedScene& packed);
     Index find_block(const MeshRecipe& recipe, const glm::dmat4& to_world);
-    void add_blocks(const Scene& scene, const std::vector<Placement>& placements, std::vector<Use>& uses,
-                    PackedScene& packed, PackChanges& changes);
+    void add_blocks(const Scene& scene, const std::vector<Placement>& placements, const DicedNodes& diced,
+                    std::vector<Use>& uses, PackedScene& packed, PackChanges& changes);
     std::vector<const Use*> assign_slots(std::vector<Use>& uses) const;
 
     std::vector<MeshBlock> blocks_;
@@ -76,6 +77,7 @@ private:
     size_t flat_slots_ = 0;  // every collider that a flattened triangle names is below this
     std::vector<Index> node_colliders_;
     std::vector<int64_t> block_uses_;
+    std::set<const Mesh*> diced_meshes_;
     size_t unused_triangles_ = 0;
     Mark mark_{};
     bool started_ = false;

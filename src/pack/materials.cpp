@@ -51,6 +51,7 @@ public:
         set_flag(kMaterialUnlit, s_.unlit);
         set_flag(kMaterialHiddenBack, s_.hide_back && (m_.flags & kMaterialSolid) == 0);
         set_flag(kMaterialKeepsRadiance, s_.keeps_radiance);
+        set_flag(kMaterialAgainstAir, s_.against_air);
         set_flag(kMaterialBlackBack, s_.black_back);
         set_flag(kMaterialAddsTransmission, s_.diffuse_transmission_adds);
         set_flag(kMaterialRightHandedNormals, s_.normal_right_handed);

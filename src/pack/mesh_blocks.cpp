@@ -35,16 +35,9 @@ int tangent_uv_set(const Mesh& mesh, const Material& material, bool smoothed) {
 // The mesh with the normals and tangents that the recipe adds.
 std::shared_ptr<const Mesh> refine(const MeshRecipe& recipe, const Node& node) {
     const Mesh& mesh = *recipe.mesh;
-    const size_t count = mesh.positions.size();
-    const auto fits = [count](const auto& attribute) { return attribute.empty() || attribute.size() == count; };
-    const bool in_range = std::all_of(mesh.triangles.begin(), mesh.triangles.end(), [count](glm::uvec3 t) {
-        return std::max({t.x, t.y, t.z}) < count;
-    });
-    if (!in_range || !fits(mesh.normals) || !fits(mesh.uvs) || !fits(mesh.second_uvs) || !fits(mesh.tangents) ||
-        !fits(mesh.colors) ||
-        !std::ranges::all_of(mesh.named_attributes, [&](const auto& entry) { return entry.second.size() == count; })) {
+    if (!is_sound(mesh)) {
         throw Error(node.origin, fmt::format("the indices or attributes of mesh '{}' do not match its {} vertices",
-                                             node.name, count));
+                                             node.name, mesh.positions.size()));
     }
     if (!recipe.smoothed && recipe.tangent_uv_set < 0) return recipe.mesh;
     const auto refined = std::make_shared<Mesh>(mesh);

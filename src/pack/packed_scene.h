@@ -86,12 +86,12 @@ struct SceneBuffer {
         : name(own_name),
           array(&values),
           bytes(reinterpret_cast<const uint8_t*>(values.data()), values.size() * sizeof(T)),
-          bind([member](SceneView& view, DeviceSpan<uint8_t> copy) { view.*member = copy.as<const T>(); }) {}
+          bind([member](SceneView& view, DeviceSpan<const uint8_t> copy) { view.*member = copy.as<const T>(); }) {}
 
     const char* name;
     const void* array;  // as PackChanges knows it
     std::span<const uint8_t> bytes;
-    std::function<void(SceneView&, DeviceSpan<uint8_t>)> bind;
+    std::function<void(SceneView&, DeviceSpan<const uint8_t>)> bind;
 };
 
 // All but the texels.

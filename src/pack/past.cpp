@@ -9,14 +9,15 @@
 namespace blitray {
 namespace {
 
-bool has_deformed(const Node& now, const Node& before) {
+// A mesh that has been subdivided moves only as a whole.
+bool has_deformed(const Node& now, const Node& before, const Collider& collider) {
     return now.shape == Shape::mesh && before.mesh != nullptr && before.mesh != now.mesh &&
-           before.mesh->triangles.size() == now.mesh->triangles.size();
+           before.mesh->triangles.size() == collider.triangle_count;
 }
 
 }  // namespace
 
-PackedPast pack_past(const Scene& now, const Scene& before, std::span<const Index> collider_nodes) {
+PackedPast pack_past(const Scene& now, const Scene& before, const PackedScene& packed) {
     const std::vector<Placement> placed_now = place_nodes(now);
     const std::vector<Placement> placed_before = place_nodes(before);
     const SceneCamera& camera = now.cameras[active_camera(now)];
@@ -27,7 +28,7 @@ PackedPast pack_past(const Scene& now, const Scene& before, std::span<const Inde
 
     std::unordered_map<std::string_view, Index> earlier;
     for (Index i = 0; i < std::ssize(before.nodes); ++i) earlier[before.nodes[i].name] = i;
-    for (const Index node : collider_nodes) {
+    for (const Index node : packed.collider_nodes) {
         ColliderPast& own = past.colliders.emplace_back(ColliderPast{{}, kNone, {}});
         store_rows(own.from_now, glm::dmat4(1));
         const auto found = node == kNone ? earlier.end() : earlier.find(now.nodes[node].name);
@@ -35,7 +36,8 @@ PackedPast pack_past(const Scene& now, const Scene& before, std::span<const Inde
         const glm::dmat4& is = placed_now[node].to_world;
         const glm::dmat4& was = placed_before[found->second].to_world;
         if (was != is && is_invertible(is)) store_rows(own.from_now, was * inverse(is));
-        if (!has_deformed(now.nodes[node], before.nodes[found->second])) continue;
+        if (!has_deformed(now.nodes[node], before.nodes[found->second], packed.colliders[past.colliders.size() - 1]))
+            continue;
         const Mesh& mesh = *before.nodes[found->second].mesh;
         own.first_corner = static_cast<int32_t>(past.corners.size());
         for (const glm::uvec3& triangle : mesh.triangles) {

@@ -14,6 +14,6 @@ struct PackedPast {
 };
 
 // Nodes and cameras are matched by name, and one that `before` lacks stands still. `collider_nodes` is PackedScene's.
-PackedPast pack_past(const Scene& now, const Scene& before, std::span<const Index> collider_nodes);
+PackedPast pack_past(const Scene& now, const Scene& before, const PackedScene& packed);
 
 }  // namespace blitray

@@ -138,9 +138,10 @@ void ScenePacker::update(const Scene& scene, Warnings& warnings) {
     for (Index i = 0; i < std::ssize(scene.materials); ++i)
         put_in_if(has_dark_medium(packed_.materials[i]), dark_media_, i);
 
+    diced_.update(scene, placements, warnings);
     std::vector<Collider> colliders;
     tbb::parallel_invoke([&] { textures_.finish_round(scene); },
-                         [&] { colliders = geometry_.pack(scene, placements, packed_, changes_); });
+                         [&] { colliders = geometry_.pack(scene, placements, diced_, packed_, changes_); });
     store_textures();
     lights_.pack(scene, placements, std::move(colliders), packed_, changes_);
     features_ = FeatureTally(packed_);
@@ -186,7 +187,7 @@ bool ScenePacker::patch(const Scene& scene, const SceneEdits& edits, Warnings& w
     if (!affected) return false;
     const std::vector<Placement>& placements = placements_.placements();
     std::vector<Index> nodes = indices_in(*affected, Section::node);
-    if (are_many(nodes.size(), scene)) return false;
+    if (are_many(nodes.size(), scene) || !diced_.follow(scene, placements, *affected)) return false;
     const auto has_new_profile = [&](Index light) {
         return scene.lights[light].profile != kNone && !packed_.profiles.contains(scene.lights[light].profile);
     };
@@ -204,7 +205,7 @@ bool ScenePacker::patch(const Scene& scene, const SceneEdits& edits, Warnings& w
     for (const Index node : std::set(nodes.begin(), nodes.end())) {
         const Index index = geometry_.collider_of(node);
         if (index != kNone) colliders.push_back({index, packed_.colliders[index]});
-        if (!geometry_.patch(scene, placements, node, packed_, changes_)) return false;
+        if (!geometry_.patch(scene, placements, diced_, node, packed_, changes_)) return false;
         if (index != kNone) features_.update_collider(packed_, index);
     }
     lights_.patch(scene, placements, indices_in(*affected, Section::light), colliders, packed_, changes_);
@@ -213,12 +214,14 @@ bool ScenePacker::patch(const Scene& scene, const SceneEdits& edits, Warnings& w
 }
 
 void ScenePacker::update_frame(const Scene& scene, Warnings& warnings) {
-    if (std::ranges::all_of(scene.nodes, [](const Node& node) { return node.motion == Motion::none; }))
+    // A mesh that is diced for the view may be another in each frame.
+    const auto motion_of = [](const Node& node) { return node.edge_pixels > 0 ? Motion::deforms : node.motion; };
+    if (std::ranges::all_of(scene.nodes, [&](const Node& node) { return motion_of(node) == Motion::none; }))
         return update(scene, warnings);
     if (!is_playing_) {
         for (const Motion hidden : {Motion::moves, Motion::deforms}) {
             Scene steady = scene;
-            for (Node& node : steady.nodes) node.visible &= node.motion < hidden;
+            for (Node& node : steady.nodes) node.visible &= motion_of(node) < hidden;
             update(steady, warnings);
         }
         geometry_.mark(packed_);
@@ -232,6 +235,7 @@ std::unique_ptr<ScenePacker> ScenePacker::successor() const {
     auto next = std::make_unique<ScenePacker>();
     next->textures_ = textures_;
     next->environment_ = environment_;
+    next->diced_ = diced_;
     return next;
 }
 

@@ -37,9 +37,9 @@ public:
     const PackedEnvironment& environment() const { return packed_environment_; }
 
     // Whether packing afresh would render faster or take less memory.
-    bool is_untidy() const { return geometry_.is_untidy() || lights_.is_untidy(); }
+    bool is_untidy() const { return geometry_.is_untidy() || lights_.is_untidy() || diced_.is_stale(); }
 
-    // One that has packed nothing, but shares the texels that this one has made.
+    // One that has packed nothing, but shares the texels and diced meshes that this one has made.
     std::unique_ptr<ScenePacker> successor() const;
 
 private:
@@ -56,6 +56,7 @@ private:
     TexturePacker textures_;
     EnvironmentPacker environment_;
     PackedEnvironment packed_environment_;
+    DicedNodes diced_;
     GeometryPacker geometry_;
     LightPacker lights_;
     FogPacker fog_;

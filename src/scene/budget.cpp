@@ -1,4 +1,4 @@
-#include "formats/budget.h"
+#include "scene/budget.h"
 
 #include <fmt/format.h>
 

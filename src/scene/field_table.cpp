@@ -67,6 +67,11 @@ Field implying(void (*consequence)(T&, float), Field field) {
     return field;
 }
 
+Field as_vector(Field field) {
+    field.is_vector = true;
+    return field;
+}
+
 Field starting(Text heading, Field field) {
     field.heading = heading;
     return field;
@@ -320,6 +325,7 @@ const FieldTable& fields_of<SceneMaterial>() {
         number("dispersion", &M::dispersion, {0, 100}, "", "20 over the Abbe number: 0.36 for diamond."),
         flag("keeps_radiance", &M::keeps_radiance,
              "Refraction does not concentrate light, as in Cycles. A window of one face is then not too dark."),
+        flag("against_air", &M::against_air, "It refracts as if in air even inside another solid, as in Cycles."),
         scalar_input("diffuse_transmission", &M::diffuse_transmission, kShare, "",
                      "The share of diffuse light that passes through, as in leaves and paper."),
         color_input("diffuse_transmission_color", &M::diffuse_transmission_color, kShare, "", "Its colour."),
@@ -372,6 +378,14 @@ const FieldTable& fields_of<SceneMaterial>() {
         flag("hide_back", &M::hide_back, "The camera sees through the back, as with a single-sided glTF material."),
         flag("black_back", &M::black_back, "The back reflects nothing, as with a one-sided Mitsuba BSDF."),
 
+        starting("Displacement", scalar_input("displacement", &M::displacement, kAny, "m",
+                 "Moves vertices along their normals. The factor is the height of white: 0.01 if not given.")),
+        number("displacement_midlevel", &M::displacement_midlevel, kAny, "", "The value of that texture that moves nothing."),
+        as_vector(color_input("displacement_offset", &M::displacement_offset, kAny, "",
+                              "Moves them by a vector in the world too.")),
+        flag("displacement_moves_normals", &M::displacement_moves_normals,
+             "False keeps the smooth normals, for `bump` to tilt in finer detail."),
+
         starting("Mix", material("first", &M::first, "With this or `second`, it is a mix of the two, and keeps only "
                  "its own alpha, emission and medium.")),
         material("second", &M::second, "The other. One that is left out is black."),
@@ -400,6 +414,16 @@ const FieldTable& fields_of<Node>() {
         text("scene", &Node::scene, "Which of a glTF file's scenes, by name or number. Empty: its default."),
         text("variant", &Node::variant, "Which of a glTF file's material variants, likewise."),
         flag("smooth", &Node::smooth, "Smooth meshes that have no normals."),
+        starting("Subdivision", integer("subdivide", &Node::subdivide, {0, 14}, "",
+                 "Levels, each with four times the triangles. Descendants that ask for none take these six keys.")),
+        number("edge_pixels", &Node::edge_pixels, kNotNegative, "px",
+               "Edges are halved until they look no longer than this. 0: off."),
+        number("edge_length", &Node::edge_length, kNotNegative, "m", "Likewise, until they are no longer. 0: off."),
+        choice("subdivision", &Node::subdivision, {"auto", "catmull_clark", "loop", "flat"},
+               "`auto` is Catmull-Clark for polygons, Loop for triangles, and flat for exact shapes."),
+        number("crease_angle", &Node::crease_angle, {0, 180}, "degrees", "An edge that bends more is a crease."),
+        number("crease_sharpness", &Node::crease_sharpness, {0, 10}, "",
+               "The levels for which it stays sharp. 10: all of them."),
         starting("Visibility", flag("visible", &Node::visible, "False takes it and its descendants out of the scene.")),
         flag("camera_visible", &Node::camera_visible, "False leaves its light, shadow and reflection."),
         flag("casts_shadow", &Node::casts_shadow, "False lets direct light pass."),

@@ -86,7 +86,8 @@ Placement place_under(const Placement& parent, const Node& node, Index index) {
             is_part ? parent.instance : index,
             is_part ? parent.instance_id : own_id,
             node.semantic_id != 0 ? node.semantic_id : parent.semantic_id,
-            parent.trace_mask & node.trace_mask};
+            parent.trace_mask & node.trace_mask,
+            node.dicing().cuts_nothing() ? parent.dicer : index};
 }
 
 std::vector<Placement> place_nodes(const Scene& scene) {

@@ -55,6 +55,7 @@ struct Placement {
     int instance_id = 0;
     int semantic_id = 0;
     uint32_t trace_mask = ~0U;
+    Index dicer = kNone;  // the nearest node that asks for subdivision, which may be itself
 };
 
 Placement place_under(const Placement& parent, const Node& node, Index index);

@@ -42,6 +42,9 @@ bool node_uses(const Node& node, std::string_view key) {
     if (key == "size") return is(Shape::plane, Shape::quad, Shape::box);
     if (key == "matrix") return node.matrix != glm::mat4(1);
     if (key == "smooth") return is(Shape::mesh, Shape::group);
+    if (is_among(key, {"subdivide", "edge_pixels", "edge_length"}))
+        return !is(Shape::plane, Shape::disk, Shape::cylinder);
+    if (is_among(key, {"subdivision", "crease_angle", "crease_sharpness"})) return !node.dicing().cuts_nothing();
     if (is_among(key, {"height", "caps"})) return is(Shape::cylinder);
     return !is_among(key, {"file", "scene", "variant"}) || !node.file.empty();
 }

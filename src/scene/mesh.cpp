@@ -36,6 +36,25 @@ uint32_t duplicate_vertex(Mesh& mesh, uint32_t vertex) {
 
 }  // namespace
 
+bool is_sound(const Mesh& mesh) {
+    const size_t count = mesh.positions.size();
+    bool fits = mesh.joined.size() <= mesh.triangles.size();
+    for_each_fixed_attribute([&](const auto& values) { fits &= values.empty() || values.size() == count; }, mesh);
+    return fits &&
+           std::ranges::all_of(mesh.named_attributes,
+                               [&](const auto& entry) { return entry.second.size() == count; }) &&
+           std::ranges::all_of(mesh.triangles,
+                               [&](glm::uvec3 t) {
+                                   return std::max({t.x, t.y, t.z}) < count;
+                               }) &&
+           std::ranges::all_of(mesh.creases, [&](const Crease& c) { return std::max(c.ends.x, c.ends.y) < count; });
+}
+
+std::vector<uint32_t> first_at_each_position(const std::vector<vec3>& positions) {
+    return weld(positions.size(),
+                [&](uint32_t i) { return exact_key(positions[i].x, positions[i].y, positions[i].z); });
+}
+
 float corner_angle(vec3 at, vec3 next, vec3 previous) {
     return acosf(clamp(dot(unit_or(next - at, vec3(0)), unit_or(previous - at, vec3(0))), -1, 1));
 }
@@ -68,7 +87,7 @@ void generate_normals(Mesh& mesh, bool welds) {
     const std::vector<vec3>& p = mesh.positions;
     std::vector<uint32_t> first(p.size());
     std::iota(first.begin(), first.end(), 0U);
-    if (welds) first = weld(p.size(), [&](uint32_t i) { return exact_key(p[i].x, p[i].y, p[i].z); });
+    if (welds) first = first_at_each_position(p);
     std::vector<vec3> sums(p.size(), vec3(0));
     for (const glm::uvec3& t : mesh.triangles) {
         const vec3 normal = unit_or(cross(p[t.y] - p[t.x], p[t.z] - p[t.x]), vec3(0));

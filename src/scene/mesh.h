@@ -14,6 +14,12 @@ namespace blitray {
 // Keeps every index and offset that derives from a triangle within 32 bits.
 constexpr size_t kMaxTriangles = size_t{1} << 29;
 
+// An edge that subdivision keeps sharp for this many levels.
+struct Crease {
+    glm::uvec2 ends;
+    float sharpness;
+};
+
 // Each attribute has an entry for every position, or is empty.
 struct Mesh {
     std::vector<vec3> positions;
@@ -29,7 +35,18 @@ struct Mesh {
 
     // For graphs to read. A number fills the first three parts, and the fourth is an alpha.
     std::map<std::string, std::vector<vec4>> named_attributes{};
+
+    // For subdivision. `joined` is 1 for a triangle that was cut from the same polygon as the one before; it may end
+    // early.
+    std::vector<uint8_t> joined{};
+    std::vector<Crease> creases{};
 };
+
+// Whether its indices and attributes match its vertices.
+bool is_sound(const Mesh& mesh);
+
+// For each position, the first that is equal.
+std::vector<uint32_t> first_at_each_position(const std::vector<vec3>& positions);
 
 inline std::vector<vec4>& named_attribute(Mesh& mesh, const std::string& name) { return mesh.named_attributes[name]; }
 inline const std::vector<vec4>& named_attribute(const Mesh& mesh, const std::string& name) {

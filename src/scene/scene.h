@@ -97,6 +97,7 @@ struct SceneMaterial : Named {
     bool holds_medium = false;
     float dispersion = 0;
     bool keeps_radiance = false;
+    bool against_air = false;
     ScalarInput diffuse_transmission{0};
     ColorInput diffuse_transmission_color{vec3(1)};
     bool diffuse_transmission_adds = false;
@@ -145,6 +146,12 @@ struct SceneMaterial : Named {
     ScalarInput mix{0.5f};
     bool add = false;
 
+    ScalarInput displacement{0};
+    float displacement_midlevel = 0;
+    ColorInput displacement_offset{vec3(0)};
+    bool displacement_moves_normals = true;
+
+    bool displaces() const { return displacement.factor != 0 || displacement_offset.factor != vec3(0); }
     bool is_mix() const { return first != kNone || second != kNone; }
     bool operator==(const SceneMaterial&) const = default;
 };
@@ -154,6 +161,22 @@ struct SceneMaterial : Named {
 enum class Shape : int32_t { sphere, plane, quad, disk, box, cylinder, mesh, group };
 
 enum class Motion : int32_t { none, moves, deforms };
+
+enum class Subdivision : int32_t { automatic, catmull_clark, loop, flat };
+
+// How a surface is cut into triangles.
+struct Dicing {
+    Subdivision scheme = Subdivision::automatic;
+    int levels = 0;
+    float edge_pixels = 0;
+    float edge_length = 0;
+    float crease_angle = 180;
+    float crease_sharpness = 10;
+
+    bool has_size() const { return edge_pixels > 0 || edge_length > 0; }
+    bool cuts_nothing() const { return levels == 0 && !has_size(); }
+    auto operator<=>(const Dicing&) const = default;
+};
 
 // A collider, or a group of other nodes. A mesh collider with a `file` is the parent of that file's nodes.
 // Material and visibility pass down to descendants.
@@ -193,6 +216,14 @@ struct Node : Named {
     vec3 object_color{1};
     float object_random = 0;
 
+    Subdivision subdivision = Subdivision::automatic;
+    int subdivide = 0;
+    float edge_pixels = 0;
+    float edge_length = 0;
+    float crease_angle = Dicing{}.crease_angle;
+    float crease_sharpness = Dicing{}.crease_sharpness;
+
+    Dicing dicing() const { return {subdivision, subdivide, edge_pixels, edge_length, crease_angle, crease_sharpness}; }
     bool operator==(const Node&) const = default;
 };
 

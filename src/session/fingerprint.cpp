@@ -100,10 +100,13 @@ Fingerprint fingerprint_of(const Scene& scene, PixelWindow window) {
         mix(print["textures"], assets.of(scene.textures[index].image.get()));
     });
     std::set<const Mesh*> meshes;
+    const bool is_subdivided =
+        !std::ranges::all_of(scene.nodes, [](const Node& n) { return n.dicing().cuts_nothing(); });
     for (const Node& node : scene.nodes) {
         mix(print["meshes"], assets.of(node.mesh.get()));
         mix(print["objects"], node.imported_material);
         if (node.mesh == nullptr || !meshes.insert(node.mesh.get()).second) continue;
+        if (is_subdivided) mix_arrays(print[kLaterPart], node.mesh->joined, node.mesh->creases);
         for (const auto& [name, values] : node.mesh->named_attributes) mix_arrays(print[kLaterPart], name, values);
     }
     return print;

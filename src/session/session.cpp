@@ -55,7 +55,7 @@ Scheduler& Session::schedule(const SamplingPlan& plan, Team& team, Fingerprint f
 }
 
 void Session::measure_flow_from(const Scene& before, const Scene& now) {
-    follower_.renderer()->auxiliary().set_past(pack_past(now, before, follower_.packed()->collider_nodes));
+    follower_.renderer()->auxiliary().set_past(pack_past(now, before, *follower_.packed()));
 }
 
 float Session::meter(AutoExposure mode) {

@@ -244,6 +244,16 @@ TEST(LibraryScenes, RefuseOrRenderTenThousandCorruptedArrays) {
     const auto try_structs = [&]<class T>(const std::vector<T>& good, const auto& set) {
         std::vector<T> bad = good;
         for (uint32_t i = 1 + random.bits() % 3; i > 0; --i) corrupt(bad.data(), bad.size() * sizeof(T));
+        // These may ask for any amount of work, and meet their limits only once the scene is packed.
+        for (T& each : bad) {
+            if constexpr (std::is_same_v<T, blitray_collider>) {
+                each.subdivide = 0;
+                each.edge_pixels = each.edge_length = 0;
+            } else if constexpr (std::is_same_v<T, blitray_material>) {
+                each.displacement = 0;
+                each.displacement_offset = {};
+            }
+        }
         const std::string before = scene.state();
         if (set(bad) != BLITRAY_OK) {
             ++refused;

@@ -123,7 +123,9 @@ TEST_P(Live, AMaterialEditUploadsUnderAKilobyteAndExposureNothing) {
     Follower follower(device(), scene);
     for (Item item{Section::material, 0}; item.index < count_in(scene, item.section); ++item.index) {
         for (const Field& field : fields_in(item.section)) {
-            if (!field.storage || field.key.starts_with("emi") || field.key.starts_with("alpha")) continue;
+            if (!field.storage || field.key.starts_with("emi") || field.key.starts_with("alpha") ||
+                field.key.starts_with("displacement"))
+                continue;
             FieldValue value = get_field(scene, item, field);
             if (auto* flag = std::get_if<bool>(&value)) *flag = !*flag;
             if (auto* number = std::get_if<float>(&value)) *number += 0.125f;

@@ -35,7 +35,7 @@ TEST(Polygons, RandomStarsAreCutWithoutOverlap) {
         }
         for (uint32_t i = 0; i < corners; ++i)
             area += 0.5f * cross(mesh.positions[i], mesh.positions[(i + 1) % corners]).z;
-        triangulate(indices, mesh.positions, mesh.triangles);
+        triangulate(indices, mesh);
         EXPECT_EQ(mesh.triangles.size(), corners - 2);
         EXPECT_NEAR(areas(mesh).x, area, 1e-5f) << corners;
     }

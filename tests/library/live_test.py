@@ -143,6 +143,17 @@ class Habits(unittest.TestCase):
         a, b, c = ((folder / f"{name}.exr").read_bytes() for name in "abc")
         self.assertTrue(a == b != c)
 
+    def test_a_cage_keeps_its_polygons_and_creases_in_a_pickle(self):
+        scene = blitray.Scene()
+        corners = [(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]
+        quads = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+        mesh = scene.add_cage(corners, quads, creases={(7, 3): 10, (7, 5): 10, (7, 6): 10})
+        scene.colliders.append(Collider(shape=blitray.Shape.MESH, mesh=mesh, subdivide=4))
+        rays = blitray.make_rays([(2, 2, 2), (-2, -2, -2)], np.array([(-1, -1, -1), (1, 1, 1)]) / 3**0.5)
+        for each in (scene, pickle.loads(pickle.dumps(scene))):
+            np.testing.assert_allclose(blitray.Renderer(each, "cpu").trace(rays)["t"] / 3**0.5, [1, 1.5], atol=1e-3)
+        self.assertRaisesRegex(blitray.BlitrayError, "out of range", scene.set_cage, mesh, [], {(0, 8): 1})
+
     def test_copies_are_independent_and_pickles_whole(self):
         scene = blitray.Scene(ROOT / "scenes/showcase.toml")
         scene.set("render.size=48,27")

@@ -112,6 +112,20 @@ TEST_P(Graphs, IndicesOfRefractionCanVary) {
     }
 }
 
+// A ball in water of its own index vanishes, unless it is told otherwise. Its far side is hidden behind a black plane.
+TEST_P(Graphs, ASolidCanRefractAgainstAirWhereverItIs) {
+    constexpr const char* kSunken = R"(
+render = { size = [1, 1], spp = 16384 }
+camera = { position = [0, 3, 0], target = [0, 0, 0], up = [0, 0, -1], fov = 0.0001 }
+environment.color = 1
+material.water = { color = 1, roughness = 0, transmission = 1, ior = 2, specular = 0 }
+material.ball = { color = 1, roughness = 0, transmission = 1, ior = 2 }
+material.black = { color = 0, specular = 0 }
+collider = [{ shape = "box", size = 4, material = "water" }, { shape = "sphere", material = "ball" }, { shape = "plane", material = "black" }])";
+    EXPECT_LT(mean(picture(kSunken)).x, 1e-3f);
+    EXPECT_NEAR(mean(picture(kSunken, {"material.ball.against_air=true"})).x, 1.0f / 9, 0.003f);
+}
+
 TEST_P(Graphs, ASubsurfaceRadiusCanVary) {
     const auto through_slab = [&](const std::string& radius) {
         return mean(picture(R"(

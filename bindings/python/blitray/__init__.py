@@ -8,6 +8,7 @@ from .scene import Scene
 from .structs import (
     NONE,
     AlphaMode,
+    AreaShape,
     AutoExposure,
     Backdrop,
     BatchStats,
@@ -39,6 +40,7 @@ from .structs import (
     Shape,
     Stats,
     Status,
+    Subdivision,
     Surface,
     Texture,
     TextureFilter,
@@ -55,6 +57,7 @@ __version__: str = library.blitray_version().decode()
 __all__ = [
     "NONE",
     "AlphaMode",
+    "AreaShape",
     "AutoExposure",
     "Backdrop",
     "Batch",
@@ -91,6 +94,7 @@ __all__ = [
     "Settings",
     "Shape",
     "Stats",
+    "Subdivision",
     "Status",
     "Surface",
     "Table",

@@ -74,6 +74,8 @@ def _signatures() -> dict[str, list[Any]]:
         "get_node_tables": [pointer, pointer],
         "set_mesh_attribute": [pointer, index, text, pointer, index],
         "get_mesh_attribute": [pointer, index, index, pointer, pointer],
+        "set_mesh_cage": [pointer, index, pointer, index, pointer, pointer, index],
+        "get_mesh_cage": [pointer, index, pointer, pointer, pointer, pointer, pointer],
         "set_threads": [index],
         "copy_scene": [pointer, pointer],
         "add_model": [pointer, text, pointer],

@@ -29,6 +29,7 @@ def state_of(scene: "Scene") -> dict[str, Any]:
         "sky": scene.pixels(None),
         "meshes": [scene.mesh(i) for i in range(scene.mesh_count)],
         "attributes": [scene.mesh_attributes(i) for i in range(scene.mesh_count)],
+        "cages": [scene.cage(i) for i in range(scene.mesh_count)],
         "nodes": scene.node_tables(),
         "lists": {name: (getattr(scene, name).array(), getattr(scene, name).names()) for name in _LISTS},
         "singles": {name: struct.pack([getattr(scene, name)]) for name, struct in _SINGLES.items()},
@@ -51,8 +52,10 @@ def restore(scene: "Scene", state: dict[str, Any]) -> None:
         scene.textures.append(Texture()) if image is None else scene.add_texture(image)
     if state["sky"] is not None:
         scene.set_environment_pixels(state["sky"])
-    for mesh, attributes in zip(state["meshes"], state["attributes"], strict=True):
+    for mesh, attributes, cage in zip(state["meshes"], state["attributes"], state["cages"], strict=True):
         index = scene.add_mesh(*mesh)
+        if any(cage):
+            scene.set_cage(index, *cage)
         for name, values in attributes.items():
             scene.set_mesh_attribute(index, name, values)
     for name, (records, names) in state["lists"].items():

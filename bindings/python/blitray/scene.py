@@ -4,6 +4,7 @@ import ctypes
 import math
 import os
 import weakref
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,8 @@ from .structs import (
 from .tables import Keys, Table
 
 _PIXEL_TYPES = {"u1": PixelType.UINT8, "u2": PixelType.UINT16, "f4": PixelType.FLOAT32}
+
+Creases = dict[tuple[int, int], float]  # the sharpness of the edge between two vertices
 
 # A position and a quaternion w, x, y, z; or a matrix.
 POSE_SHAPES = ((7,), (3, 4), (4, 4))
@@ -277,6 +280,45 @@ class Scene:
 
     def set_mesh(self, index: int, vertices: ArrayLike, triangles: ArrayLike, **attributes: ArrayLike) -> None:
         call("set_mesh", self, index, *_mesh_arguments(vertices, triangles, attributes))
+
+    def add_cage(
+        self,
+        vertices: ArrayLike,
+        polygons: Iterable[Sequence[int]],
+        creases: Creases | None = None,
+        **attributes: ArrayLike,
+    ) -> int:
+        """As `add_mesh`, but with convex polygons, and the sharpness of some edges, for subdivision."""
+        fans = [
+            (corners[0], corners[i], corners[i + 1], i > 1) for corners in polygons for i in range(1, len(corners) - 1)
+        ]
+        rows = np.array(fans, np.int64).reshape(-1, 4)
+        index = self.add_mesh(vertices, rows[:, :3], **attributes)
+        self.set_cage(index, rows[:, 3], creases or {})
+        return index
+
+    def set_cage(self, index: int, joined: ArrayLike, creases: Creases) -> None:
+        """`joined` is true for each triangle that was cut from the same polygon as the one before."""
+        flags = np.ascontiguousarray(joined, np.uint8).ravel()
+        ends = np.array(list(creases), np.uint32).reshape(len(creases), 2)
+        values = np.array(list(creases.values()), "f4")
+        call(
+            "set_mesh_cage",
+            self,
+            index,
+            flags.ctypes.data,
+            len(flags),
+            ends.ctypes.data,
+            values.ctypes.data,
+            len(values),
+        )
+
+    def cage(self, index: int) -> tuple[list[int], Creases]:
+        """What `set_cage` takes."""
+        flags, ends = ctypes.POINTER(ctypes.c_uint8)(), ctypes.POINTER(ctypes.c_uint32)()
+        values, flag_count, count = ctypes.POINTER(ctypes.c_float)(), ctypes.c_int32(), ctypes.c_int32()
+        call("get_mesh_cage", self, index, *(ctypes.byref(each) for each in (flags, flag_count, ends, values, count)))
+        return flags[: flag_count.value], {(ends[2 * i], ends[2 * i + 1]): values[i] for i in range(count.value)}
 
     def set_mesh_attribute(self, index: int, name: str, values: ArrayLike) -> None:
         """A number, or up to four, for each vertex. A graph's `attribute` node reads them."""

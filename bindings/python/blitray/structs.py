@@ -80,6 +80,13 @@ class Shape(IntEnum):
     GROUP = 7
 
 
+class Subdivision(IntEnum):
+    AUTO = 0
+    CATMULL_CLARK = 1
+    LOOP = 2
+    FLAT = 3
+
+
 class Pattern(IntEnum):
     IMAGE = 0
     CHECKER = 1
@@ -260,6 +267,18 @@ class Collider(Struct):
     """What an `object` node gives."""
     object_random: float = 0.0
     """Likewise. 0: one that follows from its instance id."""
+    subdivide: int = 0
+    """Levels, each with four times the triangles. Descendants that ask for none take these six keys."""
+    edge_pixels: float = 0.0
+    """Edges are halved until they look no longer than this. 0: off. In px."""
+    edge_length: float = 0.0
+    """Likewise, until they are no longer. 0: off. In m."""
+    subdivision: Subdivision = Subdivision.AUTO
+    """`auto` is Catmull-Clark for polygons, Loop for triangles, and flat for exact shapes."""
+    crease_angle: float = 180.0
+    """An edge that bends more is a crease. In degrees."""
+    crease_sharpness: float = 10.0
+    """The levels for which it stays sharp. 10: all of them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -457,6 +476,8 @@ class Material(Struct):
     """Both count in full, in place of that."""
     keeps_radiance: bool = False
     """Refraction does not concentrate light, as in Cycles. A window of one face is then not too dark."""
+    against_air: bool = False
+    """It refracts as if in air even inside another solid, as in Cycles."""
     ior_texture: int = NONE
     ior_channel: Channel = Channel.AUTO
     coat_ior_texture: int = NONE
@@ -466,6 +487,17 @@ class Material(Struct):
     conductor_eta_texture: int = NONE
     conductor_k_texture: int = NONE
     subsurface_radius_texture: int = NONE
+    displacement: float = 0.0
+    """Moves vertices along their normals. The factor is the height of white: 0.01 if not given. In m."""
+    displacement_texture: int = NONE
+    displacement_channel: Channel = Channel.AUTO
+    displacement_midlevel: float = 0.0
+    """The value of that texture that moves nothing."""
+    displacement_offset: Vec3 = (0.0, 0.0, 0.0)
+    """Moves them by a vector in the world too."""
+    displacement_offset_texture: int = NONE
+    displacement_moves_normals: bool = True
+    """False keeps the smooth normals, for `bump` to tilt in finer detail."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@
 #include <array>
 #include <functional>
 
-#include "formats/budget.h"
+#include "scene/budget.h"
 #include "scene/scene.h"
 
 namespace blitray {

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "formats/budget.h"
 #include "formats/gltf/json.h"
+#include "scene/budget.h"
 #include "scene/image.h"
 
 namespace blitray {

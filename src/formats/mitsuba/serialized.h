@@ -1,7 +1,7 @@
 // Mitsuba's .serialized meshes.
 #pragma once
 
-#include "formats/budget.h"
+#include "scene/budget.h"
 #include "scene/image.h"
 #include "scene/mesh.h"
 

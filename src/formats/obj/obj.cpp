@@ -271,7 +271,7 @@ private:
         }
         size_t first = 0;
         for (const uint32_t size : part.polygon_sizes) {
-            triangulate(std::span(indices).subspan(first, size), mesh.positions, mesh.triangles);
+            triangulate(std::span(indices).subspan(first, size), mesh);
             first += size;
         }
         drop_non_finite(mesh, {file_.string()}, warnings_);

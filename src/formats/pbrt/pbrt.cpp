@@ -318,12 +318,24 @@ private:
         medium(outside);
 
         node.imported_material = assembly_.material_for(surface, extras);
+        if (shape.type.name == "plymesh" && shape.parameters.has("displacement")) displace(shape.parameters, node);
         const bool textured = has_textures(assembly_.scene.materials[node.imported_material]);
         const dmat4 own = read_pbrt_shape(
             {shape.type.name, shape.parameters, folder_, state.reversed && !turns_back, textured}, assembly_, node);
         if (node.shape == Shape::group) return;
         set_transform(node, state.transform * own);
         assembly_.add_shape(std::move(node), shape.object != nullptr ? *shape.object : assembly_.scene.nodes);
+    }
+
+    // Here a shape has the height, so it gets a material of its own.
+    void displace(const Parameters& p, Node& node) {
+        SceneMaterial material = assembly_.scene.materials[node.imported_material];
+        material.displacement = textures_.scalar(p, "displacement", 0);
+        loading_.budget.count(Cost::of_bytes(sizeof material), node.origin);
+        node.imported_material = append(assembly_.scene.materials, std::move(material));
+        node.subdivision = Subdivision::flat;
+        node.edge_length = p.number("edgelength", 1, 1e-15f, 1e15f);
+        node.smooth = true;
     }
 
     void add_instance(const InstanceStatement& instance) {

@@ -120,11 +120,11 @@ glm::dmat4 read_pbrt_shape(const PbrtShape& shape, Assembly& assembly, Node& nod
                                             return oriented(std::move(mesh), reversed, textured);
                                         });
     } else if (shape.type == "trianglemesh" || shape.type == "bilinearmesh" || shape.type == "loopsubdiv") {
-        if (shape.type == "loopsubdiv")
-            assembly.warnings.add(node.origin, "a subdivision surface is its control mesh, with smooth normals");
+        const bool is_cage = shape.type == "loopsubdiv";
+        if (is_cage) node.subdivide = static_cast<int>(p.number("levels", 3, 0, 14));
         if (shape.type == "bilinearmesh")
             assembly.warnings.add(node.origin, "a bilinear patch is two triangles, which is exact if it is flat");
-        node.smooth = shape.type == "loopsubdiv";
+        node.smooth = is_cage;
         node.mesh =
             std::make_shared<Mesh>(oriented(read_inline_mesh(p, shape.type == "bilinearmesh" ? 4 : 3, node.origin),
                                             reversed, shape.textured && !node.smooth));
