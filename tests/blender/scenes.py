@@ -175,4 +175,27 @@ def instances():
     light("SUN", (2, -1, 3), (0, 0, 0), energy=2)
 
 
-SCENES = [lamps, fixtures, shaders, procedural, interior, instances]
+def displaced():
+    stage(0.3)
+    cells = N("TexVoronoi", feature="SMOOTH_F1", Scale=3)
+    by_height = N("Displacement", Height=cells, Scale=0.6)
+    by_vector = N("VectorDisplacement", space="OBJECT", Vector=N("TexNoise", "Color", Scale=2), Midlevel=0.5, Scale=1.2)
+    for x, method, node in ((-2, "DISPLACEMENT", by_height), (0, "BOTH", by_height), (2, "DISPLACEMENT", by_vector)):
+        rough = material(principled((0.7, 0.4, 0.2)), Displacement=node)
+        rough.displacement_method = method
+        ball = shape("ico_sphere", rough, True, (0.8, 0.8, 0.6), subdivisions=3, location=(x, 1, 1))
+        ball.modifiers.new("fine", "SUBSURF").render_levels = 2
+    waves = material(
+        principled((0.2, 0.4, 0.7)), Displacement=N("Displacement", Height=N("TexWave", Scale=1), Scale=0.2)
+    )
+    waves.displacement_method = "DISPLACEMENT"
+    sheet = shape("plane", waves, True, location=(0, -1.5, 0.3))
+    adaptive = sheet.modifiers.new("adaptive", "SUBSURF")
+    adaptive.subdivision_type = "SIMPLE"
+    if bpy.app.version < (5, 0):
+        bpy.context.scene.cycles.feature_set, adaptive = "EXPERIMENTAL", sheet.cycles
+    adaptive.use_adaptive_subdivision, bpy.context.scene.cycles.dicing_rate = True, 0.25
+    light("SUN", (2, -1, 3), (0, 0, 0), energy=2)
+
+
+SCENES = [lamps, fixtures, shaders, procedural, interior, instances, displaced]

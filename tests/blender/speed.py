@@ -45,7 +45,7 @@ def beside_cycles(name, build, backend):
 
     for engine in ("BLITRAY", "CYCLES"):
         timed(engine, 1)
-    has_tree = timed("CYCLES", 64) < timed("CYCLES", 64, False)
+    has_tree = timed("CYCLES", 48) < timed("CYCLES", 48, False)
     own, peer = timed("BLITRAY", 1024), timed("CYCLES", 1024, has_tree)
     print(f"{name}: blitray {own:.2f} s, Cycles {peer:.2f} s, so {peer / own:.1f} times", flush=True)
 
@@ -56,6 +56,5 @@ if __name__ == "__main__":
     parser.add_argument("--backend", default="CUDA", help="Cycles' own")
     options = parser.parse_args()
     sending()
-    for name, build in builders():
-        if name in options.scenes:
-            beside_cycles(name, build, options.backend)
+    for name in options.scenes:
+        beside_cycles(name, dict(builders())[name], options.backend)

@@ -90,7 +90,8 @@ class Session:
             .reshape(structs["matrix"].shape)
         )
         for key in {key for each in colliders for key in each.keys}:
-            structs[key] = [each.keys.get(key, usual) for each, usual in zip(colliders, structs[key], strict=True)]
+            values = [each.keys.get(key, usual) for each, usual in zip(colliders, structs[key], strict=True)]
+            structs[key] = [blitray.Subdivision[each.upper()] if isinstance(each, str) else each for each in values]
         return structs
 
     def _add_mesh(self, part: Part) -> int:

@@ -118,6 +118,15 @@ def _light_path(node: Node, output: str) -> Value | None:
     return node.graph.add("light_path", output=output.lower().replace(" ", "_"))
 
 
+def _light_falloff(node: Node, output: str) -> Value:
+    """Light falls off with the square of the distance anyway."""
+    node.require("Smooth", 0.0)
+    strength = node("Strength")
+    for _ in range(("Quadratic", "Linear", "Constant").index(output)):
+        strength = node.graph.math("multiply", strength, node.graph.add("light_path", output="ray_length"))
+    return strength
+
+
 def _camera_data(node: Node, output: str) -> Value:
     point = _in_camera(node.graph)
     if output == "View Z Depth":
@@ -170,6 +179,37 @@ def _normal_map(node: Node, _: str) -> Value:
     return graph.vector_math("normalize", graph.vector_math("mix", geometry(graph, "normal"), facing, node("Strength")))
 
 
+def _displacement(node: Node, _: str) -> Value:
+    graph, normal = node.graph, node.optional("Normal") or geometry(node.graph, "normal")
+    height = graph.math("multiply", graph.math("subtract", node("Height"), node("Midlevel")), node("Scale"))
+    if node.source.space == "WORLD":
+        return graph.times(normal, height)
+    own = graph.add("transform", vector=graph.to_world(normal), space="to_object", type="normal")
+    return graph.from_world(graph.add("transform", vector=graph.times(own, height), space="to_world", type="vector"))
+
+
+def _vector_displacement(node: Node, _: str) -> Value:
+    graph = node.graph
+    offset = graph.times(graph.vector_math("subtract", node("Vector"), node("Midlevel")), node("Scale"))
+    if node.source.space == "WORLD":
+        return offset
+    if node.source.space == "TANGENT":
+        uv_map(graph)
+        normal = graph.add("coordinates", output="normal")
+        tangent = graph.add(
+            "transform", vector=graph.add("geometry", output="tangent"), space="to_object", type="vector"
+        )
+        tangent = graph.vector_math("normalize", tangent)
+        axes, given, offset = (
+            (tangent, normal, graph.vector_math("cross_product", normal, tangent)),
+            graph.named(offset),
+            0.0,
+        )
+        for axis, channel in zip(axes, "rgb", strict=True):
+            offset = graph.vector_math("multiply_add", axis, graph.channel(given, channel), offset)
+    return graph.from_world(graph.add("transform", vector=offset, space="to_world", type="vector"))
+
+
 def _own_output(node: Node, _: str) -> Value:
     value = node.source.outputs[0].default_value
     return value if isinstance(value, float) else tuple(value[:3])
@@ -196,9 +236,12 @@ TRANSLATORS: dict[str, Translator] = {
     "ATTRIBUTE": _attribute,
     "VERTEX_COLOR": _attribute,
     "LIGHT_PATH": _light_path,
+    "LIGHT_FALLOFF": _light_falloff,
     "CAMERA": _camera_data,
     "VECT_TRANSFORM": _vector_transform,
     "BUMP": _bump,
+    "DISPLACEMENT": _displacement,
+    "VECTOR_DISPLACEMENT": _vector_displacement,
     "NORMAL_MAP": _normal_map,
     "FRESNEL": lambda node, _: node.graph.add("fresnel", ior=node("IOR"), normal=normal_of(node)),
     "LAYER_WEIGHT": lambda node, output: node.graph.add(

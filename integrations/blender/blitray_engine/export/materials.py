@@ -43,14 +43,14 @@ class Material:
 
 
 def _bumps(output: Node) -> str | None:
-    """What a Displacement node makes of the surface's normal."""
+    """What its displacement makes of the surface's normal."""
     link, graph = output.linked("Displacement"), output.graph
     if link is None:
         return None
     node = link[0]
     if node.source.type != "DISPLACEMENT":
-        graph.note(f"displacement by {node.source.bl_label} is left out")
-        return None
+        normal = input_nodes.geometry(graph, "normal")
+        return graph.add("bump", height=graph.vector_math("dot_product", output("Displacement"), normal), distance=1.0)
     distance = node("Scale")
     if node.source.space == "OBJECT":
         own = graph.add("transform", vector=graph.add("coordinates", output="normal"), space="to_world", type="vector")
@@ -86,9 +86,11 @@ def export_material(context: Context, material: Any, hidden_from: tuple[str, ...
         graph, output = context.graph("material", name, material)
     normal = None
     if output is not None:
-        keys, normal = _with_medium(output, shader_at(output, "Surface")), _bumps(output)
-        if normal is not None and material.displacement_method != "BUMP":
-            graph.note("its displacement is shown as bumps")
+        keys, method = _with_medium(output, shader_at(output, "Surface")), material.displacement_method
+        normal = None if method == "DISPLACEMENT" else _bumps(output)
+        if method != "BUMP" and output.linked("Displacement"):
+            offset = graph.to_world(output("Displacement"))
+            keys = keys | {"displacement_offset": offset, "displacement_moves_normals": method != "BOTH"}
     elif material is not None:
         keys = (
             BLACK
@@ -145,7 +147,11 @@ def _plain_sky(output: Node) -> Keys | None:
     sky, strength = link[0], background[0]("Strength")
     if sky.source.type == "TEX_SKY":
         return _daylight(sky, max(background[0].constant("Strength"), 0))
-    if not isinstance(strength, float) or not sky.source.image or sky.source.projection != "EQUIRECTANGULAR":
+    if (
+        not isinstance(strength, float)
+        or texture_nodes.is_missing(sky.source.image)
+        or sky.source.projection != "EQUIRECTANGULAR"
+    ):
         return None
     turn, vector = -sky.source.texture_mapping.rotation.z, sky.linked("Vector")
     if vector and vector[0].source.type == "MAPPING":

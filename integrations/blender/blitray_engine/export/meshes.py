@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Any, TypeAlias
 
+import bmesh
 import numpy as np
 from numpy.typing import NDArray
 
@@ -125,6 +126,39 @@ class MeshReader:
         rest = _read(original.attributes["position"].data, "vector", 3) if is_alike else self._positions
         middle, half = (np.array(v, "f4") for v in (self._mesh.texspace_location, self._mesh.texspace_size))
         return (rest - middle) * np.divide(0.5, half, out=np.zeros(3, "f4"), where=half != 0) + 0.5  # type: ignore[no-any-return]
+
+
+def _unit_ball(levels: int) -> tuple[Floats, Indices]:
+    ball = bmesh.new()
+    bmesh.ops.create_icosphere(ball, subdivisions=levels, radius=1)
+    arrays = (
+        np.array([each.co for each in ball.verts], "f4"),
+        np.array([[v.index for v in each.verts] for each in ball.faces], "i4"),
+    )
+    ball.free()
+    return arrays
+
+
+def part_of_points(cloud: Any, needs: Needs) -> Part:
+    """A ball of triangles for each, whose outline is on average as large as the sphere's."""
+    centers = _read(cloud.attributes["position"].data, "vector", 3)
+    radii = (
+        _read(cloud.attributes["radius"].data, "value", 1)
+        if "radius" in cloud.attributes
+        else np.full((1, 1), 0.01, "f4")
+    )
+    directions, triangles = _unit_ball(2 if len(centers) <= 100_000 else 1)
+    a, b, c = directions[triangles.T]
+    radii = radii * np.float32(np.sqrt(8 * np.pi / np.linalg.norm(np.cross(b - a, c - a), axis=1).sum()))
+    given = [each for each in cloud.attributes if each.name in needs.attributes and each.data_type in _ATTRIBUTE_TYPES]
+    values = {attribute_name(each.name): _read(each.data, *_ATTRIBUTE_TYPES[each.data_type]) for each in given}
+    return Part(
+        (centers[:, None] + radii[:, None] * directions).reshape(-1, 3),
+        (np.arange(len(centers), dtype="i4")[:, None, None] * len(directions) + triangles).reshape(-1, 3),
+        np.tile(directions, (len(centers), 1)),
+        None,
+        {name: np.repeat(four_numbers(each), len(directions), axis=0) for name, each in values.items()},
+    )
 
 
 def four_numbers(values: Floats) -> Floats:

@@ -10,14 +10,13 @@ import numpy as np
 from .assets import Assets
 from .lights import export_light
 from .materials import Context, Material, export_material, export_world
-from .meshes import MeshReader, Part
+from .meshes import MeshReader, Part, part_of_points
 from .tables import TO_Y_UP, Keys, Note, Tables, plain_name
 
 Handle = TypeVar("Handle")
 
 _LEFT_OUT = {
     "CURVES": "hair curves",
-    "POINTCLOUD": "point clouds",
     "VOLUME": "volume grids",
     "GREASEPENCIL": "Grease Pencil strokes",
 }
@@ -55,6 +54,23 @@ def _random_of(name: str) -> int:
         other = state[(i + 1) % 3]
         state[(i + 2) % 3] = ((state[(i + 2) % 3] ^ other) - (other << bits | other >> 32 - bits)) % 2**32
     return state[2]
+
+
+def _dicing(owner: Any, scene: Any) -> Keys:
+    """Blender has applied the modifier's own levels. Cycles' adaptive subdivision goes on from those."""
+    last = owner.modifiers[-1] if owner.modifiers else None
+    if last is None or last.type != "SUBSURF" or not last.show_render or not hasattr(scene, "cycles"):
+        return {}
+    if not hasattr(last, "use_adaptive_subdivision"):
+        is_adaptive = scene.cycles.feature_set == "EXPERIMENTAL" and owner.cycles.use_adaptive_subdivision
+        key, size = "edge_pixels", owner.cycles.dicing_rate
+    elif last.adaptive_space == "PIXEL":
+        is_adaptive, key, size = last.use_adaptive_subdivision, "edge_pixels", last.adaptive_pixel_size
+    else:
+        is_adaptive, key = last.use_adaptive_subdivision, "edge_length"
+        size = last.adaptive_object_edge_length * max(map(abs, owner.matrix_world.to_scale()))
+    # Halving leaves edges between half the limit and all of it, and it counts diagonals.
+    return {"subdivision": "flat", key: 2 * size * scene.cycles.dicing_rate} if is_adaptive else {}
 
 
 class Exporter(Generic[Handle]):
@@ -106,7 +122,7 @@ class Exporter(Generic[Handle]):
                 continue
             if owner.type in _LEFT_OUT:
                 self.note(f"object '{parent.name}': {_LEFT_OUT[owner.type]} are left out")
-            if owner.type not in ("MESH", "LIGHT"):
+            if owner.type not in ("MESH", "POINTCLOUD", "LIGHT"):
                 continue
             name = plain_name(owner.name_full)
             counts[name] += 1
@@ -174,9 +190,13 @@ class Exporter(Generic[Handle]):
         for _, slot in self._meshes[full_key]:
             tables |= materials[slot].tables
         parts = [(mesh, names[slot]) for mesh, slot in self._meshes[full_key]]
-        return parts, {name: value for name, (value, usual) in flags.items() if value != usual}
+        keys = {name: value for name, (value, usual) in flags.items() if value != usual}
+        is_displaced = any("displacement_offset" in each.tables["material", each.name] for each in materials)
+        return parts, keys | (_dicing(owner, depsgraph.scene_eval) if is_displaced else {})
 
     def _read_parts(self, owner: Any, materials: list[Material], slots: tuple[int, ...]) -> list[tuple[Handle, int]]:
+        if owner.type == "POINTCLOUD":
+            return [(self._add_mesh(part_of_points(owner.data, materials[0].needs)), 0)] if owner.data.points else []
         if not len(owner.data.polygons):
             return []
         reader = MeshReader(owner)

@@ -13,6 +13,7 @@ from .tables import Keys
 
 BLACK: Keys = {"color": 0.0, "specular": 0.0}
 CLEAR: Keys = BLACK | {"alpha": 0.0}
+GLASS: Keys = {"transmission": 1.0, "keeps_radiance": True, "against_air": True}
 
 
 def _share(value: Value, most: float = 1.0) -> Any:
@@ -98,9 +99,9 @@ def _walk(node: Node) -> str:
     return str(getattr(node.source, "subsurface_method", None) or node.source.falloff)
 
 
-def _specular(node: Node) -> Keys:
+def _specular(node: Node, coat_tint: Value) -> Keys:
     """The level multiplies the reflectance head-on, by way of another index."""
-    level, tint, ior = node("Specular IOR Level"), node("Specular Tint"), _ior(node)
+    level, tint, ior = node("Specular IOR Level"), node.graph.times(node("Specular Tint"), coat_tint), _ior(node)
     graph = node.graph
     if not isinstance(level, float) or isinstance(ior, str):
         amplitude = graph.math("divide", graph.math("subtract", ior, 1.0), graph.math("add", ior, 1.0))
@@ -142,7 +143,7 @@ def _principled(node: Node) -> Keys:
         | _layers(node)
         | {"normal": normal_of(node)}
     )
-    opaque = common | _specular(node) | {"color": _share(graph.times(color, tint)), "metallic": metallic}
+    opaque = common | _specular(node, tint) | {"color": _share(graph.times(color, tint)), "metallic": metallic}
     opaque |= _subsurface(node, node("Subsurface Weight"), "Subsurface Radius", "Subsurface Scale")
     whole = {"alpha": _share(node("Alpha"))} | _emission(graph, node("Emission Color"), node("Emission Strength"))
     transmission = _share(node("Transmission Weight"))
@@ -150,9 +151,7 @@ def _principled(node: Node) -> Keys:
         return opaque | whole
     # Its colour is that of a way in and out again.
     root = graph.vector_math("sqrt", color) if isinstance(color, str) else tuple(np.sqrt(_share(color)).tolist())
-    glass = (
-        common | _roughness(node) | {"anisotropy": 0.0, "transmission": 1.0, "keeps_radiance": True, "ior": _ior(node)}
-    )
+    glass = common | _roughness(node) | GLASS | {"anisotropy": 0.0, "ior": _ior(node)}
     glass |= {"color": _share(graph.times(root, tint)), "specular_color": _share(node("Specular Tint"), 1e15)}
     if transmission == 1 and _is_zero(metallic):
         return glass | whole
@@ -195,8 +194,7 @@ def _glass(node: Node) -> Keys:
     specular = 1.0 if node.source.type == "BSDF_GLASS" else 0.0
     return _plain(
         node,
-        transmission=1.0,
-        keeps_radiance=True,
+        **GLASS,
         ior=_ior(node),
         specular=specular,
         **_roughness(node),

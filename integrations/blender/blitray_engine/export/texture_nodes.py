@@ -1,12 +1,19 @@
 """The nodes that read an image or make a pattern."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
 
 from .assets import pixels_of
-from .graph import Node, Translator, Value
+from .graph import Graph, Node, Translator, Value
 from .input_nodes import generated, geometry, uv_map
+
+
+def is_missing(image: Any) -> bool:
+    if image is None or image.source != "FILE" or image.original.packed_file or image.original.is_dirty:
+        return image is None
+    return not Path(bpy.path.abspath(image.filepath_raw, library=image.original.library)).is_file()
 
 
 def image_keys(node: Node) -> dict[str, Any]:
@@ -46,24 +53,38 @@ def _darkens_by_alpha(source: Any) -> bool:
     return image.depth == 32 and not image.is_float and bool(pixels_of(image)[:, 3].min() < 1)
 
 
+def _is_magnified(source: Any) -> bool:
+    """Cycles blends sRGB texels before it decodes them. That shows in a small image, and takes a graph to follow."""
+    return bool(
+        source.interpolation != "Closest" and source.image.source != "TILED" and max(source.image.original.size) <= 256
+    )
+
+
+def _decoded(graph: Graph, texel: Value) -> str:
+    curve = graph.vector_math("power", graph.vector_math("multiply_add", texel, 1 / 1.055, 0.055 / 1.055), 2.4)
+    is_dark = graph.vector_math("less_than", texel, 0.04045)
+    return graph.vector_math("mix", curve, graph.times(texel, 1 / 12.92), is_dark)
+
+
 def _image(node: Node, output: str) -> Value:
     graph, source = node.graph, node.source
-    if source.image is None:
-        graph.note("an image node has no image, and is magenta")
+    if is_missing(source.image):
+        what = f"the image '{source.image.filepath}' is missing" if source.image else "an image node has no image"
+        graph.note(f"{what}, and is magenta")
         return 1.0 if output == "Alpha" else (1.0, 0.0, 1.0)
     is_sky = source.type == "TEX_ENVIRONMENT"
     vector = _place(node, (lambda _: geometry(graph, "position")) if is_sky else uv_map)
     keys = image_keys(node)
     blend = source.projection_blend if source.projection == "BOX" else None
-    texel = graph.add(
-        "image", image=graph.texture(**keys), vector=vector, projection=source.projection.lower(), blend=blend
-    )
-    value: Value = texel
+    decodes = keys["color_space"] == "srgb" and _is_magnified(source)
+    image = graph.texture(**keys | {"color_space": "linear"} if decodes else keys)
+    texel = graph.add("image", image=image, vector=vector, projection=source.projection.lower(), blend=blend)
+    value: Value = _decoded(graph, texel) if decodes else texel
     if output == "Alpha":
         value = 1.0 if source.image.alpha_mode == "NONE" else graph.channel(texel, "a")
     elif not is_sky and _darkens_by_alpha(source):
         value = graph.times(
-            texel, graph.math("power", graph.channel(texel, "a"), 2.2 if keys["color_space"] == "srgb" else 1.0)
+            value, graph.math("power", graph.channel(texel, "a"), 2.2 if keys["color_space"] == "srgb" else 1.0)
         )
     if not is_sky and source.extension == "CLIP" and source.projection == "FLAT" and source.image.source != "TILED":
         tile = graph.vector_math("floor", graph.times(vector, (1.0, 1.0, 0.0)))
