@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Renders the strips of docs/materials.md and docs/lights.md into docs/images. Needs ImageMagick.
+# Renders the strips of the docs into docs/images. Needs ImageMagick.
 #
 # usage: tools/make_strips.sh [NAME...]
 # BLITRAY is the program and SPP the samples. Tiles are kept in TILES, and those that are there are not rendered again.
@@ -53,6 +53,15 @@ strip dispersion "$glass $knot ior=1.8" dispersion 0 0.5 1 3 8
 strip attenuation "$glass $knot attenuation_color=[0.9,0.5,0.1]" attenuation_distance 3 1 0.3 0.1 0.03
 strip priority "$glass ior=1.33 priority=1 collider.core.visible=true material.core.priority=2" \
     material.core.ior 1 1.2 1.33 1.5 2
+cube="collider.ball.visible=false collider.core.visible=true collider.core.size=0.65 collider.core.material=ball"
+cube+=" collider.core.subdivision=catmull_clark"
+rock="displacement=cells collider.ball.radius=0.35"
+strip subdivide "$cube" collider.core.subdivide 0 1 2 4
+strip crease_sharpness "$cube collider.core.subdivide=5 collider.core.crease_angle=45" \
+    collider.core.crease_sharpness 0 1 2 3 10
+strip edge_pixels "$rock displacement.factor=0.25" collider.ball.edge_pixels 20 8 4 1
+strip displacement "$rock collider.ball.subdivide=4" displacement.factor 0.01 0.05 0.15 0.25
+strip displacement_midlevel "$rock collider.ball.subdivide=4 displacement.factor=0.2" displacement_midlevel 0 0.3 0.6 1
 strip scattering "boundary=true" scattering 0.5 2 8 30 '[2,6,18]'
 strip absorption "boundary=true scattering=8" absorption 0 1 4 '[0.2,2,6]' '[6,1,0.2]'
 strip scattering_anisotropy "boundary=true scattering=8" scattering_anisotropy -0.8 -0.4 0 0.5 0.9
