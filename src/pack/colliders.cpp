@@ -1,6 +1,7 @@
 #include "pack/colliders.h"
 #include "kernels/geometry/transform.h"
 #include "kernels/shading/texture.h"
+#include "pack/materials.h"
 
 #include <algorithm>
 
@@ -54,7 +55,7 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
     const std::pair<bool, uint32_t> flags[] = {
         {!placement.camera_visible, kRayCamera},
         {!placement.casts_shadow, kRayShadow},
-        {placement.camera_only && (material.flags & kMaterialEmits) == 0, kRayBounce},
+        {placement.camera_only && (material.flags & kMaterialEmits) == 0 && !holds_paths(material), kRayBounce},
         {placement.holdout, kColliderHoldout},
         {placement.shadow_catcher, kColliderShadowCatcher},
         {!node.caps, kColliderOpenEnded},

@@ -383,6 +383,12 @@ bool uses_graphs(const Scene& scene, const SceneMaterial& material) {
     return found;
 }
 
+bool holds_paths(const Material& material) {
+    return (material.flags & kMaterialSolid) != 0 &&
+           (to_vec3(material.medium.absorption) + to_vec3(material.medium.scattering) != vec3(0) ||
+            material.layers.subsurface > 0);
+}
+
 bool has_dark_medium(const Material& material) {
     return (material.flags & kMaterialSolid) == 0 &&
            to_vec3(material.medium.absorption) + to_vec3(material.medium.scattering) != vec3(0);
@@ -401,7 +407,7 @@ bool is_alike_for_colliders(const Material& a, const Material& b) {
         constexpr uint32_t kSlots = 1u << kSlotAlpha | 1u << kSlotEmission | 1u << kSlotNormal | 1u << kSlotCoatNormal;
         return std::tuple(m.flags & kFlags, m.texture_mask & kSlots, m.alpha < 1, m.layers.coat == 0,
                           m.alpha<m.alpha_cutoff, to_vec3(m.emission), m.layers.anisotropy> 0, m.graphs.mean_emission,
-                          m.textures[kSlotNormal].flags, m.textures[kSlotCoatNormal].flags);
+                          m.textures[kSlotNormal].flags, m.textures[kSlotCoatNormal].flags, holds_paths(m));
     };
     return parts(a) == parts(b) && same_bytes(a.textures[kSlotEmission], b.textures[kSlotEmission]);
 }

@@ -12,6 +12,9 @@ Material pack_material(const Scene& scene, Index index, TexturePacker& textures,
 // Whether it is a mix, or has an input that is a graph. That may still fold into a plain Material.
 bool uses_graphs(const Scene& scene, const SceneMaterial& material);
 
+// Whether it is a solid with a medium or a random walk inside, which a path has to find its way out of.
+bool holds_paths(const Material& material);
+
 // Whether it has a medium that no light can enter.
 bool has_dark_medium(const Material& material);
 void warn_of_dark_medium(const SceneMaterial& material, Warnings& warnings);

@@ -214,6 +214,17 @@ TEST_P(MixedScenes, AgreeHoweverLightIsFoundAndShaded) {
     }
 }
 
+// A cloud that absorbs nothing vanishes in a furnace, if paths that have scattered in it find its rim.
+TEST_P(MixedScenes, PathsLeaveAMediumThatOnlyTheCameraSees) {
+    constexpr const char* kCloud = R"(
+render = { size = [1, 1], spp = 4096, bounces = 100, light_sampling = "bsdf" }
+camera = { position = [0, 0, 4], target = [0, 0, 0], fov = 5 }
+environment.color = 1
+material.cloud = { boundary = true, scattering = 1 }
+collider = [{ shape = "sphere", material = "cloud", camera_only = true }])";
+    EXPECT_TRUE(near(mean(picture(kCloud)), vec3(1), 0.01f));
+}
+
 TEST_P(MixedScenes, AreNoBrighterThanTheirFurnace) {
     files.write("ball.ply", encode_ply(sphere_mesh(1)));
     for (uint32_t seed = 0; seed < scene_count(); ++seed) {
