@@ -7,6 +7,7 @@ import importlib
 import json
 import os
 import sys
+import traceback
 from pathlib import Path
 
 UNFIT = 3  # as an exit status: another Blender may be tried
@@ -72,4 +73,11 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except Exception:
+        traceback.print_exc()
+    # It gets here only after a failure. bpy 4.5 may hang in an orderly exit.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(1)
