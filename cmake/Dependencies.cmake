@@ -29,6 +29,13 @@ endif()
 find_path(OPENSUBDIV_INCLUDE_DIR opensubdiv/bfr/surface.h)
 find_library(OPENSUBDIV_LIBRARY osdCPU)
 
+# Without these, blitray-vdb is not built, and opening such a file is an error that says so.
+find_path(NANOVDB_INCLUDE_DIR nanovdb/util/IO.h)
+find_path(OPENVDB_INCLUDE_DIR openvdb/openvdb.h)
+find_path(OPENVDB_BOOST_DIR boost/numeric/conversion/conversion_traits.hpp)
+find_library(OPENVDB_LIBRARY openvdb)
+find_library(BLOSC_LIBRARY blosc)
+
 # Debian 13's draco.pc names a folder that is not there.
 find_path(DRACO_INCLUDE_DIR draco/compression/decode.h REQUIRED)
 find_library(DRACO_LIBRARY draco REQUIRED)

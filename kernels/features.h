@@ -21,23 +21,31 @@ enum Feature : Features {
 
     kOwnPixel = 1 << 9,  // one thread takes all of a pixel's samples and keeps their totals, as in a batch
 
-    // No mask has these yet, so they cost nothing.
-    kMotion = 1 << 10,     // a path has a time within the shutter's interval
-    kSplitting = 1 << 11,  // a sample may have several paths
-
-    kGraphs = 1 << 12,  // node graphs and mixed materials
-    kLamps = 1 << 13    // lamps with a size or a profile
+    kMotion = 1 << 10,       // a collider moves or deforms while the shutter is open
+    kSplitting = 1 << 11,    // a sample may have several paths. No mask has it yet, so it costs nothing
+    kGraphs = 1 << 12,       // node graphs and mixed materials
+    kLamps = 1 << 13,        // lamps with a size or a profile
+    kCurves = 1 << 14,       // curves, points, and the hair material
+    kVolumes = 1 << 15,      // media that vary
+    kMovingLight = 1 << 16,  // an emitter or a volume has kMotion, so the time matters to every path
 };
 
 constexpr Features kMedia = kSolids | kFog;
-constexpr Features kRareFeatures = kLayers | kMedia | kBoundaries | kVisibility | kShadowCatchers;
+constexpr Features kRareFeatures =
+    kLayers | kMedia | kBoundaries | kVisibility | kShadowCatchers | kMotion | kMovingLight;
 
 // The masks that the integrator is compiled for. A further one, for plain metal and glass, would gain about 1%.
 constexpr Features kMatteShading = 0;
 constexpr Features kBasicShading = kGloss | kSurfaceLights | kMovedLights;
 constexpr Features kGraphFeatures = kGraphs | kLamps;  // a scene has both or neither compiled in, for all its paths
 constexpr Features kGraphShading = kBasicShading | kGraphFeatures;
-constexpr Features kFullShading = kGraphShading | kRareFeatures;
+constexpr Features kEffectFeatures = kCurves | kVolumes;  // likewise
+constexpr Features kFullShading = kGraphShading | kEffectFeatures | kRareFeatures;
+constexpr Features kStillFullShading = kFullShading & ~(kEffectFeatures | kMotion | kMovingLight);
+constexpr Features kBatchShading = kFullShading & ~(kMotion | kMovingLight);  // its shutter never stays open
+
+// What traversal has to know of, beyond still triangles and shapes.
+constexpr Features kTracedFeatures = kCurves | kMotion;
 
 BLITRAY_FN constexpr bool has_any(Features mask, Features wanted) { return (mask & wanted) != 0; }
 

@@ -14,7 +14,8 @@ BLITRAY_FN bool casts_shadow(const Collider& collider) { return (collider.flags 
 // What shading a hit on the collider needs, beside its material's features.
 BLITRAY_FN Features features_of(const Collider& collider) {
     return ((collider.flags & (kRayShadow | kColliderHoldout)) != 0 ? kVisibility : 0U) |
-           ((collider.flags & kColliderShadowCatcher) != 0 ? kShadowCatchers : 0U);
+           ((collider.flags & kColliderShadowCatcher) != 0 ? kShadowCatchers : 0U) |
+           (collider.shape == ShapeKind::curves ? kCurves : 0U) | (is_in_motion(collider) ? kMotion : 0U);
 }
 
 struct EnvironmentLight {
@@ -44,6 +45,9 @@ struct SceneConstants {
     Features common_features = 0;
     float label_alpha = 0.5f;  // from which a surface stops a ray with kSolidKey
     int32_t lamp_count = 0;    // the first of the lights, which have no colliders
+    float shutter = 0;         // in frames
+    uint32_t time_bits = 0;    // kTimeBits if anything moves while it is open
+    uint32_t glowing_volumes = 0;
 
     BLITRAY_FN bool has(Features wanted) const { return has_any(features, wanted); }
 };
@@ -77,6 +81,13 @@ struct SceneView : SceneConstants {
     DeviceSpan<const ColliderLabel> collider_labels;
     DeviceSpan<const Float4> graph_words;  // instructions and their constants
     DeviceSpan<const Float4> attributes;   // of vertices, by name
+
+    DeviceSpan<const Float4> curve_points;    // with their radii, whose sign bit marks the start of a strand
+    DeviceSpan<const PrimitivePiece> pieces;  // the leaf entries of the trees that have no pairs
+    DeviceSpan<const Float4> motions;         // MotionHeaders and their poses
+    DeviceSpan<const Float4> camera_poses;    // such poses, in the camera's own space; empty if it is still
+    DeviceSpan<const Volume> volumes;
+    DeviceSpan<const VolumeNode> volume_tree;
 
     // Whether rays need more than the flat tree.
     BLITRAY_FN bool has_objects() const { return trees.object_root != kNone || !planes.empty(); }

@@ -6,6 +6,7 @@
 #include "kernels/features.h"
 #include "kernels/layer_parameters.h"
 #include "kernels/math.h"
+#include "kernels/options.h"
 
 namespace blitray {
 
@@ -14,7 +15,7 @@ constexpr int32_t kNone = -1;
 
 // ---- Colliders ----
 
-enum class ShapeKind : uint32_t { sphere, plane, quad, disk, box, cylinder, mesh };
+enum class ShapeKind : uint32_t { sphere, plane, quad, disk, box, cylinder, mesh, curves };
 
 enum : uint32_t {
     // A ray passes through a collider whose flags hold the ray's kind.
@@ -29,21 +30,42 @@ enum : uint32_t {
     kColliderOpenEnded = 64,  // a cylinder without caps
     kColliderCutOut = 128,    // its material is not opaque everywhere
     kColliderHoldout = 256,
-    kColliderShadowCatcher = 512
+    kColliderShadowCatcher = 512,
+    kColliderMoves = 1 << 10,         // while the shutter is open; its matrices are those of the middle of that time
+    kColliderDeforms = 1 << 11,       // likewise
+    kColliderOnlyVolume = 1 << 12,    // no tree has it, since all it does is to bound a Volume
+    kColliderFlatCurves = 1 << 13,    // they face the ray
+    kColliderFlatNormals = 1 << 14,   // and are shaded so
+    kColliderHollowCurves = 1 << 15,  // rays that leave them hit them too
+    kColliderBasisShift = 16          // a CurveBasis lies in the bits from there on
 };
 
 struct alignas(16) Collider {
     ShapeKind shape;
     uint32_t flags;
     int32_t material;
-    int32_t first_light;   // of an emitter; a mesh has one light a triangle
-    float half_size[3];    // radius, half height or half edge on each axis; of a plane, half a texture tile
-    int32_t moved_lights;  // of an emitter that has moved since its lights were made
-    float to_world[12];    // 3 x 4, row by row
-    float to_object[9];    // the inverse of to_world's 3 x 3 part, applied after its translation is undone
-    int32_t mesh;          // of PackedScene::meshes
-    uint32_t first_triangle;
+    int32_t first_light;      // of an emitter; a mesh has one light a triangle
+    float half_size[3];       // radius, half height or half edge on each axis; of a plane, half a texture tile
+    int32_t moved_lights;     // of an emitter that has moved since its lights were made
+    float to_world[12];       // 3 x 4, row by row
+    float to_object[9];       // the inverse of to_world's 3 x 3 part, applied after its translation is undone
+    int32_t mesh;             // of PackedScene::meshes
+    uint32_t first_triangle;  // of curves, their first point
     uint32_t triangle_count;
+};
+
+BLITRAY_FN CurveBasis basis_in(uint32_t flags) { return static_cast<CurveBasis>(flags >> kColliderBasisShift); }
+BLITRAY_FN bool is_in_motion(const Collider& collider) {
+    return (collider.flags & (kColliderMoves | kColliderDeforms)) != 0;
+}
+
+// What a collider does while the shutter is open. Its poses follow it, evenly spread over that time, each as the three
+// rows of to_world.
+struct alignas(16) MotionHeader {
+    uint32_t pose_count;
+    uint32_t velocities;  // added to a vertex's index, these give its places among the attributes
+    uint32_t accelerations;
+    float acceleration_factor;  // zero if it has none
 };
 
 // What a collider is known as outside the kernels.
@@ -65,8 +87,20 @@ struct alignas(16) ColliderLabel {
     float random;
     uint32_t first_attribute;  // its mesh's AttributeHeaders
     uint32_t attribute_count;
-    uint32_t padding[2];
+    uint32_t motion;  // where its MotionHeader is
+    uint32_t padding;
 };
+
+// A mesh's attributes start with one of these each.
+struct alignas(16) AttributeHeader {
+    uint32_t name;          // its hash
+    uint32_t first_value;   // among the scene's attributes
+    uint32_t first_vertex;  // that has that value
+    uint32_t padding;
+};
+
+// In place of hashes, for what curves have no Vertex to keep in.
+enum : uint32_t { kCurveColors = 1, kCurveUvs };
 
 // ---- Meshes ----
 
@@ -124,6 +158,30 @@ struct alignas(16) TextureRef {
     float transform[6];  // 2 x 3, row by row
 };
 
+// ---- Grids ----
+
+// A grid's buffer starts with a dense table of blocks, x first. A block that is not constant has a table of 8 x 8 x 8
+// bricks. A brick that is not constant has 9 x 9 x 9 voxels, the last of which repeat its neighbours' first.
+constexpr int kBrickSide = 8;
+constexpr int kBlockSide = kBrickSide * kBrickSide;
+
+// A block or a brick.
+struct alignas(8) GridCell {
+    uint32_t start;  // of its table or voxels, in words of 4 bytes; zero if it is constant
+    float most;      // of its values
+};
+
+// One use of a grid. Voxels are at whole numbers, and it is zero outside `low` and `high`.
+struct alignas(16) GridRef {
+    float to_voxels[12];  // 3 x 4, row by row
+    float low[3];
+    uint32_t buffer;  // which texel buffer
+    float high[3];
+    uint32_t channels;  // 1 or 3
+    uint32_t blocks[3];
+    float rim;  // this near to `low` or `high`, it is as it is further in
+};
+
 // ---- Materials ----
 
 // Each texture multiplies the factor of the same name.
@@ -150,9 +208,11 @@ enum Slot : int {
     kSlotIridescenceIor,
     kSlotConductorEta,
     kSlotConductorK,
-    kSlotSubsurfaceRadius
+    kSlotSubsurfaceRadius,
+    kSlotHairAbsorption,
+    kSlotHairRadialRoughness
 };
-static_assert(kSlotSubsurfaceRadius < 32, "MaterialGraphs::driven_slots has a bit for each");
+static_assert(kSlotHairRadialRoughness < 32, "MaterialGraphs::driven_slots has a bit for each");
 
 enum : uint32_t {
     kMaterialAlphaMask = 1,
@@ -178,7 +238,10 @@ enum : uint32_t {
         1 << 19,  // a mix that may let rays through. Shading decides that, where traversal does for a cut-out
     kMaterialNeedsTangents = 1 << 20,
     kMaterialKeepsRadiance = 1 << 21,  // refraction does not concentrate it
-    kMaterialAgainstAir = 1 << 22      // it refracts so even inside another solid
+    kMaterialAgainstAir = 1 << 22,     // it refracts so even inside another solid
+    kMaterialHair = 1 << 23,
+    kMaterialVaryingMedium = 1 << 24,  // Material::volume stands in place of the medium's coefficients
+    kMaterialReadsGrids = 1 << 25
 };
 
 // Homogeneous; coefficients are per metre.
@@ -209,6 +272,25 @@ struct alignas(16) MaterialGraphs {
     float mean_emission;       // a guess at what the emission's graph gives
 };
 
+struct alignas(16) HairParameters {
+    float absorption[3];  // along a radius, beside what its colour gives
+    float radial_roughness;
+    float tilt;  // in radians
+    float coat;
+    uint32_t padding[2];
+};
+
+// Indices are into SceneView::graph_words, or none.
+struct alignas(16) VaryingMedium {
+    float extinction[3];
+    int32_t density;  // a program, which multiplies that
+    float albedo[3];
+    int32_t color;  // likewise
+    int32_t grid;   // a GridRef, in place of `density`
+    int32_t emission;
+    uint32_t padding[2];
+};
+
 // What most materials need comes first, and shares a cache line.
 struct alignas(16) Material {
     uint32_t flags;
@@ -230,6 +312,32 @@ struct alignas(16) Material {
     LayerParameters layers;
     uint8_t padding[16 - sizeof(LayerParameters) % 16];
     MaterialGraphs graphs;
+    HairParameters hair;
+    VaryingMedium volume;
+};
+
+// ---- Volumes ----
+
+enum : uint32_t {
+    kVolumeEnclosed = 1,  // it is where a path is inside its material. If not, it is inside its collider's shape
+    kVolumeGlows = 2      // it has the material's emission, in place of its extinction
+};
+
+// The varying medium of one collider.
+struct alignas(16) Volume {
+    GridRef majorants;  // from the collider's own space; only its cells are read
+    float majorant_scale;
+    int32_t collider;
+    uint32_t flags;
+    uint32_t padding;
+};
+
+// Of a binary tree over the volumes, in the order of a walk from its root.
+struct alignas(16) VolumeNode {
+    float low[3];
+    uint32_t next;  // the first node that is not beneath it
+    float high[3];
+    int32_t volume;  // none unless it is a leaf
 };
 
 // ---- Lights ----

@@ -29,6 +29,13 @@ struct alignas(16) TrianglePair {
 // The top bit of a triangle's index in a pair. A hit on it may be refused: by alpha, or by the ray's kind.
 constexpr uint32_t kRefusableTag = 0x80000000u;
 
+// A leaf of a tree over curves, or over triangles that deform.
+struct alignas(8) PrimitivePiece {
+    uint32_t primitive;  // a triangle, or the first point of a curve's segment
+    uint16_t piece;      // of that segment's equal ones
+    uint16_t piece_count;
+};
+
 struct alignas(8) ObjectLeaf {
     int32_t collider;
     int32_t root;  // of an instance's mesh; none if there is nothing to enter

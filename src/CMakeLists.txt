@@ -13,7 +13,7 @@ set_source_files_properties(device/cpu/cpu_paths.cpp PROPERTIES COMPILE_OPTIONS 
 blitray_sources(scene sources)
 add_library(blitray_scene STATIC ${sources})
 target_include_directories(blitray_scene PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(blitray_scene PUBLIC blitray_kernels fmt::fmt)
+target_link_libraries(blitray_scene PUBLIC blitray_kernels fmt::fmt PRIVATE TBB::tbb)
 target_compile_definitions(blitray_scene PRIVATE BLITRAY_PACKAGE="${BLITRAY_PACKAGE}")
 
 blitray_sources(edit sources)
@@ -45,7 +45,7 @@ target_link_libraries(blitray_formats
     PUBLIC blitray_edit
     PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::openexr
             draco_decoder JPEG::JPEG PNG::PNG PkgConfig::stb PkgConfig::webp pugixml::pugixml TBB::tbb
-            TIFF::TIFF ${tiff_streams} tomlplusplus::tomlplusplus ZLIB::ZLIB)
+            TIFF::TIFF ${tiff_streams} tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Readers give an item's name and leave the rest of it at its defaults.
 target_compile_options(blitray_formats PRIVATE -Wno-missing-field-initializers)
@@ -167,3 +167,15 @@ blitray_sources(cli sources)
 add_executable(blitray ${sources})
 target_link_libraries(blitray PRIVATE blitray_abi blitray_console nlohmann_json::nlohmann_json)
 blitray_optimise_lightly(blitray blitray_abi blitray_console)
+
+if(OPENVDB_INCLUDE_DIR AND OPENVDB_BOOST_DIR AND NANOVDB_INCLUDE_DIR AND OPENVDB_LIBRARY AND BLOSC_LIBRARY
+   AND NOT SKBUILD)
+    add_executable(blitray-vdb vdb/main.cpp)
+    target_include_directories(blitray-vdb PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_include_directories(blitray-vdb SYSTEM PRIVATE ${OPENVDB_INCLUDE_DIR} ${NANOVDB_INCLUDE_DIR})
+    target_link_libraries(blitray-vdb PRIVATE ${OPENVDB_LIBRARY} ${BLOSC_LIBRARY} PkgConfig::openexr TBB::tbb ZLIB::ZLIB)
+    # OpenVDB's templates have static members, which its library and this program have to share.
+    set_target_properties(blitray-vdb PROPERTIES CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN OFF)
+    blitray_optimise_lightly(blitray-vdb)
+    add_dependencies(blitray blitray-vdb)
+endif()

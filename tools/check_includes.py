@@ -23,6 +23,7 @@ BUILDS_ON: dict[str, list[str]] = {
     "src/scene": ["kernels/graph"],
     "src/edit": ["src/scene"],
     "src/formats": ["src/edit"],
+    "src/vdb": ["src/scene"],
     "src/pack": ["src/scene", "kernels/integrator"],
     "src/accel": ["src/pack", "kernels/bvh"],
     "src/device": ["src/accel", "kernels/device"],

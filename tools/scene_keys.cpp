@@ -23,6 +23,7 @@ std::string_view type_text(const Field& field) {
         case FieldKind::matrix: return "3 rows of 4";
         case FieldKind::distortion: return "up to 14 numbers";
         case FieldKind::stops: return "stops";
+        case FieldKind::keyframes: return "keyframes";
         case FieldKind::file: return "path";
         case FieldKind::texture: return "texture";
         case FieldKind::material: return "material";

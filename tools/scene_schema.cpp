@@ -49,6 +49,7 @@ std::string value_schema(const Field& field) {
         case FieldKind::matrix: return list_schema(list_schema(number, 4, 4), 3, 4);
         case FieldKind::distortion: return list_schema(number, 0, 14);
         case FieldKind::stops: return list_schema(list_schema(color, 2, 3), 1, 1024);
+        case FieldKind::keyframes: return R"("type": "array", "items": {"type": "object", "required": ["frame"]})";
         case FieldKind::choice: return fmt::format(R"("enum": ["{}"])", fmt::join(field.choices, R"(", ")"));
         case FieldKind::scalar_input:
             return input(number, R"(, "channel": {"enum": ["r", "g", "b", "a", "auto", "luminance", "mean"]})");

@@ -101,6 +101,39 @@ BLITRAY_API blitray_status blitray_get_mesh_cage(const blitray_scene* scene, int
                                                  int32_t* joined_count, const uint32_t** crease_ends,
                                                  const float** sharpnesses, int32_t* crease_count);
 
+/* ---- Curves, grids and keyframes ---- */
+
+/* Makes a mesh's vertices the control points of curves, in place of its triangles. Each has a radius. Each strand takes
+ * so many of them in turn; BLITRAY_BASIS_POINTS has no strands. */
+BLITRAY_API blitray_status blitray_set_mesh_curves(blitray_scene* scene, int32_t mesh, blitray_curve_basis basis,
+                                                   blitray_curve_profile profile, const float* radii,
+                                                   int32_t vertex_count, const uint32_t* strand_sizes,
+                                                   int32_t strand_count);
+/* The arrays last until this thread asks again. Any output may be null. */
+BLITRAY_API blitray_status blitray_get_mesh_curves(const blitray_scene* scene, int32_t mesh, blitray_curve_basis* basis,
+                                                   blitray_curve_profile* profile, const float** radii,
+                                                   const uint32_t** strand_sizes, int32_t* strand_count);
+
+/* Makes a texture a dense grid, whose voxels fill the box from `low` to `high`. `values` is [z][y][x][channel], with 1
+ * or 3 channels. blitray_add_image reads the files of grids. */
+BLITRAY_API blitray_status blitray_set_texture_voxels(blitray_scene* scene, int32_t texture, const float* values,
+                                                      size_t byte_count, int32_t size_x, int32_t size_y, int32_t size_z,
+                                                      int32_t channels, const blitray_vec3* low,
+                                                      const blitray_vec3* high);
+/* The same for a grid that may be sparse, as the bytes of a .bricks file. docs/volumes.md has that format. */
+BLITRAY_API blitray_status blitray_set_texture_bricks(blitray_scene* scene, int32_t texture, const void* bytes,
+                                                      size_t byte_count);
+/* There are none unless it is a grid. They last until this thread asks again. */
+BLITRAY_API blitray_status blitray_get_texture_bricks(const blitray_scene* scene, int32_t texture, const void** bytes,
+                                                      size_t* byte_count);
+
+/* As a scene file has them: "[{ frame = 0, position = [0, 0, 0] }, { frame = 24, position = [1, 0, 0] }]". */
+BLITRAY_API blitray_status blitray_set_keyframes(blitray_scene* scene, blitray_list list, int32_t index,
+                                                 const char* text);
+/* The text lasts until this thread asks again. */
+BLITRAY_API blitray_status blitray_get_keyframes(const blitray_scene* scene, blitray_list list, int32_t index,
+                                                 const char** text);
+
 /* ---- Models ---- */
 
 /* Appends a group, with the file's colliders and lights beneath it. Adding a file again makes an instance, which shares

@@ -137,6 +137,24 @@ enum {
     BLITRAY_SUBDIVISION_FLAT = 3 /* cuts without rounding */
 };
 
+typedef int32_t blitray_curve_basis;
+enum {
+    BLITRAY_BASIS_AUTO = 0, /* as its mesh has it; a mesh of triangles has this one */
+    BLITRAY_BASIS_POINTS = 1,
+    BLITRAY_BASIS_LINEAR = 2,
+    BLITRAY_BASIS_BEZIER = 3,
+    BLITRAY_BASIS_BSPLINE = 4,
+    BLITRAY_BASIS_CATMULL_ROM = 5
+};
+
+typedef int32_t blitray_curve_profile;
+enum {
+    BLITRAY_PROFILE_AUTO = 0,
+    BLITRAY_PROFILE_ROUND = 1,
+    BLITRAY_PROFILE_FLAT = 2,
+    BLITRAY_PROFILE_RIBBON = 3 /* flat, and shaded as if it were round */
+};
+
 typedef struct blitray_collider {
     blitray_shape shape;
     int32_t material; /* none: the parent's, or plain grey */
@@ -168,6 +186,9 @@ typedef struct blitray_collider {
     blitray_subdivision subdivision;
     float crease_angle;
     float crease_sharpness;
+    float curve_radius;
+    blitray_curve_basis curve_basis;
+    blitray_curve_profile curve_profile;
 } blitray_collider;
 
 /* An attribute that is zero in all of a mesh's vertices, or lies beyond their size, is absent. So an array of bare
@@ -227,6 +248,8 @@ typedef struct blitray_texture {
     int32_t cells;
     int32_t octaves;
     float strength;
+    float grid_matrix[12];
+    int32_t fade_edges;
 } blitray_texture;
 
 typedef int32_t blitray_channel;
@@ -360,6 +383,31 @@ typedef struct blitray_material {
     blitray_vec3 displacement_offset;
     int32_t displacement_offset_texture;
     int32_t displacement_moves_normals;
+    blitray_vec3 density;
+    int32_t density_texture;
+    blitray_vec3 volume_color;
+    int32_t volume_color_texture;
+    blitray_vec3 volume_emission;
+    int32_t volume_emission_texture;
+    float volume_temperature;
+    int32_t volume_temperature_texture;
+    blitray_channel volume_temperature_channel;
+    blitray_vec3 volume_blackbody;
+    int32_t volume_blackbody_texture;
+    int32_t hair;
+    float eumelanin;
+    int32_t eumelanin_texture;
+    blitray_channel eumelanin_channel;
+    float pheomelanin;
+    int32_t pheomelanin_texture;
+    blitray_channel pheomelanin_channel;
+    blitray_vec3 hair_absorption;
+    int32_t hair_absorption_texture;
+    float hair_radial_roughness;
+    int32_t hair_radial_roughness_texture;
+    blitray_channel hair_radial_roughness_channel;
+    float hair_tilt;
+    float hair_coat;
 } blitray_material;
 
 /* ---- Lights and cameras ---- */
@@ -567,6 +615,8 @@ typedef struct blitray_settings {
     float noise;
     blitray_auto_exposure auto_exposure;
     float label_alpha;
+    float frame;
+    float shutter;
 } blitray_settings;
 
 /* ---- Results ---- */

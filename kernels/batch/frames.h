@@ -53,8 +53,8 @@ template <Features Mask, class Tracer>
 BLITRAY_FN vec3 light_through(const SceneView& scene, const ShadowRay& shadow, const Tracer& tracer) {
     if (has_any(Mask, kBoundaries) && scene.has(kBoundaries)) {
         const auto closest_hit = [&](const Ray& ray) { return tracer.closest_hit(scene, ray); };
-        return shadow.radiance *
-               transmittance_through_boundaries(scene, shadow.ray, closest_hit(shadow.ray), shadow.solids, closest_hit);
+        return shadow.radiance * transmittance_through_boundaries<Mask>(scene, shadow.ray, closest_hit(shadow.ray),
+                                                                        shadow.solids, closest_hit);
     }
     return tracer.is_occluded(scene, shadow.ray) ? vec3(0) : shadow.radiance;
 }
@@ -111,7 +111,7 @@ BLITRAY_FN PixelLabels find_labels(const BatchView& view, const ViewPixel& pixel
     Ray ray = central_ray(view.render, pixel.x, pixel.y);
     for (Approach approach;;) {
         const Hit hit = tracer.closest_hit(view.render.scene, ray);
-        const Sighting seen = look_at<has_any(Mask, kGraphs)>(view.render.scene, approach, ray, hit, kWantsSurface);
+        const Sighting seen = look_at<Mask>(view.render.scene, approach, ray, hit, kWantsSurface);
         if (!seen.goes_on) return labels_of(view.render, view.past, approach, ray, hit, seen, kWantsSurface);
     }
 }

@@ -161,7 +161,8 @@ BLITRAY_FN void run_item(const MoverJob& w, size_t i) {
         collider.flags |= kRayKinds;
         collider.material = static_cast<int32_t>(scene.materials.size()) - 1;  // the default, which does not glow
     }
-    const bool has_tree = collider.shape != ShapeKind::mesh || mover.leaf.root != kNone;
+    const bool has_tree =
+        collider.shape < ShapeKind::mesh ? (collider.flags & kColliderOnlyVolume) == 0 : mover.leaf.root != kNone;
     if (!is_shown || !has_tree || collider.shape == ShapeKind::plane) object.leaf.collider = kNone;
     w.objects[i] = object;
     part_of(w.colliders, world, scene.colliders.size())[index] = collider;

@@ -38,8 +38,8 @@ struct TracedWorld {
 };
 
 // Without TwoLevel it knows the flat tree alone, and without Refusable every triangle stops a ray. Either saves a GPU
-// many registers.
-template <Query Kind, bool TwoLevel, class NodeTest, bool Refusable = true>
+// many registers. So does leaving out those of kTracedFeatures that are not in Mask.
+template <Query Kind, bool TwoLevel, class NodeTest, bool Refusable = true, Features Mask = 0>
 class Traversal {
 public:
     Hit hit;
@@ -61,6 +61,7 @@ public:
         hit = no_hit(ray.t_max);
         key_ = ray.key;
         instance_ = kNone;
+        instance_flags_ = 0;
         aim(ray.origin, ray.direction);
         if constexpr (TwoLevel) {
             world_origin_ = ray.origin;
@@ -69,7 +70,11 @@ public:
             if (scene.trees.flat_root != kNone) enter_mesh(stack, scene.trees.flat_root);
             for (size_t i = 0; i < scene.planes.size(); ++i) {
                 const int32_t plane = first_collider_ + scene.planes[i];
-                visit_shape(scene, scene.colliders[plane], plane);
+                if constexpr (has_any(Mask, kMotion)) {
+                    visit_shape(scene, collider_at(scene, plane, time_of(key_)), plane);
+                } else {
+                    visit_shape(scene, scene.colliders[plane], plane);
+                }
             }
         } else {
             nodes_ = root_group(scene.trees.flat_root);
@@ -108,7 +113,7 @@ public:
     // Needs has_leaf().
     BLITRAY_FN void visit_leaf(const SceneView& scene, TraversalStack& stack) {
         if (in_mesh()) {
-            visit_pair(scene);
+            visit_primitive(scene);
         } else {
             visit_object(scene, stack);
         }
@@ -123,7 +128,7 @@ public:
             __builtin_prefetch(reinterpret_cast<const char*>(&first) + bytes - 1);
         };
         if (has_node()) ask_for(scene.nodes[ChildGroup(nodes_).take(next_child())], sizeof(BvhNode));
-        if (!in_mesh()) return;
+        if (!in_mesh() || in_curves() || in_deforming_mesh()) return;
         for (ChildGroup rest = leaves_; rest.pending();)
             ask_for(scene.triangle_pairs[rest.take_first()], sizeof(TrianglePair));
     }
@@ -133,6 +138,13 @@ protected:
     static constexpr int kInObjectTree = -1;
 
     BLITRAY_FN bool in_mesh() const { return !TwoLevel || mesh_floor_ != kInObjectTree; }
+
+    BLITRAY_FN bool in_curves() const {
+        return has_any(Mask, kCurves) && basis_in(instance_flags_) != CurveBasis::none;
+    }
+    BLITRAY_FN bool in_deforming_mesh() const {
+        return has_any(Mask, kMotion) && (instance_flags_ & kColliderDeforms) != 0;
+    }
 
     BLITRAY_FN static ChildGroup root_group(int32_t root) {
         return {static_cast<uint32_t>(root), root == kNone ? 0 : 0x20002u};
@@ -192,12 +204,24 @@ protected:
     BLITRAY_FN void visit_object(const SceneView& scene, TraversalStack& stack) {
         const auto [own_index, root] = scene.object_leaves[leaves_.take_first()];
         const int32_t index = first_collider_ + own_index;
-        const Collider& collider = fetch(scene.colliders[index]);
-        if (collider.shape != ShapeKind::mesh) {
+        if constexpr (has_any(Mask, kMotion)) {
+            visit_collider(scene, stack, collider_at(scene, index, time_of(key_)), index, root);
+        } else {
+            visit_collider(scene, stack, fetch(scene.colliders[index]), index, root);
+        }
+    }
+
+    BLITRAY_FN void visit_collider(const SceneView& scene, TraversalStack& stack, const Collider& collider,
+                                   int32_t index, int32_t root) {
+        if (has_any(Mask, kCurves) ? collider.shape < ShapeKind::mesh : collider.shape != ShapeKind::mesh) {
             visit_shape(scene, collider, index);
         } else if (!hidden_from(collider, key_)) {
             instance_ = index;
-            aim(point_to_object(collider, world_origin_), linear_to_object(collider) * world_direction_);
+            instance_flags_ = collider.flags;
+            const vec3 origin = point_to_object(collider, world_origin_);
+            const vec3 direction = linear_to_object(collider) * world_direction_;
+            aim(origin, direction);
+            if (in_curves()) curve_ray_ = CurveRay(origin, direction);
             enter_mesh(stack, root);
         }
     }
@@ -205,6 +229,57 @@ protected:
     BLITRAY_FN void accept(const Hit& closer) {
         hit = closer;
         if constexpr (Kind == Query::any_hit) clear();
+    }
+
+    BLITRAY_FN void visit_primitive(const SceneView& scene) {
+        if (in_curves()) {
+            visit_curve(scene);
+        } else if (in_deforming_mesh()) {
+            visit_deformed_triangle(scene);
+        } else {
+            visit_pair(scene);
+        }
+    }
+
+    BLITRAY_FN auto deformation(const SceneView& scene) const {
+        if constexpr (has_any(Mask, kMotion)) {
+            return Deformation(scene, instance_, instance_flags_, time_of(key_));
+        } else {
+            return NoDeformation();
+        }
+    }
+
+    BLITRAY_FN void visit_curve(const SceneView& scene) {
+        const PrimitivePiece piece = scene.pieces[leaves_.take_first()];
+        const CurvePoints<decltype(deformation(scene))> points{scene, deformation(scene)};
+        const auto [distance, u] =
+            cross_curve(curve_ray_, instance_flags_, piece, hit.t / curve_ray_.per_metre * kSlabSlack, points);
+        if (distance == kFar) return;
+        const float t = distance * curve_ray_.per_metre;
+        const bool is_twin = t == hit.t && hit.collider == instance_ && hit.primitive == piece.primitive;
+        if (!(is_twin ? u < hit.u : hit.loses_to(t, instance_, piece.primitive))) return;
+        if (Refusable && (instance_flags_ & kColliderCutOut) != 0 &&
+            !curve_stops_ray(scene, instance_, piece.primitive, u, key_))
+            return;
+        accept({t, u, 0, piece.primitive, instance_});
+    }
+
+    BLITRAY_FN void visit_deformed_triangle(const SceneView& scene) {
+        const uint32_t index = scene.pieces[leaves_.take_first()].primitive;
+        const Triangle triangle = fetch(scene.triangles[index]);
+        const auto moves = deformation(scene);
+        const auto corner = [&](uint32_t vertex) {
+            return moves.moved(vertex, to_vec3(scene.vertices[vertex].position));
+        };
+        const ProjectedPair projected(sheared_, corner(triangle.vertices[0]), corner(triangle.vertices[1]),
+                                      corner(triangle.vertices[2]));
+        if (!projected.crosses(false)) return;
+        const auto [t, weights] = projected.hit(sheared_, false);
+        if (!(t > 0 && hit.loses_to(t, instance_, index))) return;
+        if (Refusable && (instance_flags_ & kColliderCutOut) != 0 &&
+            !triangle_stops_ray(scene, instance_, index, weights.y, weights.z, key_))
+            return;
+        accept({t, weights.y, weights.z, index, instance_});
     }
 
     BLITRAY_FN void visit_pair(const SceneView& scene) {
@@ -252,22 +327,26 @@ protected:
     }
 
     NodeTest node_test_;
-    ShearedRay sheared_;
+    union {
+        ShearedRay sheared_;
+        CurveRay curve_ray_;
+    };
     uint32_t first_half_[3];
     ChildGroup nodes_, leaves_;
     int depth_;
     uint32_t key_;
     vec3 world_origin_, world_direction_;
     int32_t instance_;
+    uint32_t instance_flags_;
     int32_t first_collider_;
     int mesh_floor_;  // the stack's depth on entering the mesh
 };
 
 // One ray from start to end.
-template <Query Kind, bool TwoLevel, class NodeTest, bool Refusable = true>
+template <Query Kind, bool TwoLevel, class NodeTest, bool Refusable = true, Features Mask = 0>
 BLITRAY_FN Hit traverse(const SceneView& scene, const Ray& ray) {
     TraversalStack stack;
-    Traversal<Kind, TwoLevel, NodeTest, Refusable> traversal;
+    Traversal<Kind, TwoLevel, NodeTest, Refusable, Mask> traversal;
     traversal.start(scene, stack, ray);
     while (traversal.busy()) {
         traversal.pop(stack);

@@ -52,34 +52,16 @@ struct TriangleHit {
 class ProjectedPair {
 public:
     BLITRAY_FN ProjectedPair(const ShearedRay& ray, const TrianglePair& pair) {
-        const auto row = [&pair](uint32_t axis) -> const Float4& {
-            return reinterpret_cast<const Float4*>(pair.corners)[axis];
-        };
-#ifdef __CUDACC__
-        const auto from = [&](uint32_t axis, float origin) { return bit_cast<vec4>(fetch(row(axis))) - origin; };
-        const vec4 z = from(ray.axis_z, ray.origin.z);
-        const auto sheared = [&](float shear, vec4 v) {
-            return vec4(fmaf(shear, z.x, v.x), fmaf(shear, z.y, v.y), fmaf(shear, z.z, v.z), fmaf(shear, z.w, v.w));
-        };
-        const vec4 x = sheared(ray.shear.x, from(ray.axis_x, ray.origin.x));
-        const vec4 y = sheared(ray.shear.y, from(ray.axis_y, ray.origin.y));
-        const auto edge = [&](int a, int b) { return difference_of_products(x[b], y[a], y[b], x[a]); };
-        depths_ = z;
-        sides_ = {edge(0, 1), edge(1, 2), edge(2, 3), edge(3, 0)};
-        diagonal_ = edge(2, 0);
-#else
-        // A corner to a lane. Products of floats are exact as doubles.
-        using Floats = float __attribute__((vector_size(16)));
-        using Doubles = double __attribute__((vector_size(32)));
-        const auto from = [&](uint32_t axis, float origin) { return bit_cast<Floats>(row(axis)) - origin; };
-        const Floats z = from(ray.axis_z, ray.origin.z);
-        const Doubles x = __builtin_convertvector(ray.shear.x * z + from(ray.axis_x, ray.origin.x), Doubles);
-        const Doubles y = __builtin_convertvector(ray.shear.y * z + from(ray.axis_y, ray.origin.y), Doubles);
-        depths_ = bit_cast<vec4>(z);
-        sides_ = bit_cast<vec4>(__builtin_convertvector(
-            __builtin_shufflevector(x, x, 1, 2, 3, 0) * y - __builtin_shufflevector(y, y, 1, 2, 3, 0) * x, Floats));
-        diagonal_ = static_cast<float>(x[0] * y[2] - y[0] * x[2]);
-#endif
+        project(ray, [&pair](uint32_t axis) -> Float4 {
+            return fetch(reinterpret_cast<const Float4*>(pair.corners)[axis]);
+        });
+    }
+
+    // Of a single triangle.
+    BLITRAY_FN ProjectedPair(const ShearedRay& ray, vec3 a, vec3 b, vec3 c) {
+        project(ray, [&](uint32_t axis) {
+            return Float4{component(a, axis), component(b, axis), component(c, axis), component(a, axis)};
+        });
     }
 
     BLITRAY_FN bool crosses(bool second) const {
@@ -105,6 +87,36 @@ public:
     }
 
 private:
+    // `row` gives the corners' coordinates on an axis.
+    template <class Row>
+    BLITRAY_FN void project(const ShearedRay& ray, Row row) {
+#ifdef __CUDACC__
+        const auto from = [&](uint32_t axis, float origin) { return bit_cast<vec4>(row(axis)) - origin; };
+        const vec4 z = from(ray.axis_z, ray.origin.z);
+        const auto sheared = [&](float shear, vec4 v) {
+            return vec4(fmaf(shear, z.x, v.x), fmaf(shear, z.y, v.y), fmaf(shear, z.z, v.z), fmaf(shear, z.w, v.w));
+        };
+        const vec4 x = sheared(ray.shear.x, from(ray.axis_x, ray.origin.x));
+        const vec4 y = sheared(ray.shear.y, from(ray.axis_y, ray.origin.y));
+        const auto edge = [&](int a, int b) { return difference_of_products(x[b], y[a], y[b], x[a]); };
+        depths_ = z;
+        sides_ = {edge(0, 1), edge(1, 2), edge(2, 3), edge(3, 0)};
+        diagonal_ = edge(2, 0);
+#else
+        // A corner to a lane. Products of floats are exact as doubles.
+        using Floats = float __attribute__((vector_size(16)));
+        using Doubles = double __attribute__((vector_size(32)));
+        const auto from = [&](uint32_t axis, float origin) { return bit_cast<Floats>(row(axis)) - origin; };
+        const Floats z = from(ray.axis_z, ray.origin.z);
+        const Doubles x = __builtin_convertvector(ray.shear.x * z + from(ray.axis_x, ray.origin.x), Doubles);
+        const Doubles y = __builtin_convertvector(ray.shear.y * z + from(ray.axis_y, ray.origin.y), Doubles);
+        depths_ = bit_cast<vec4>(z);
+        sides_ = bit_cast<vec4>(__builtin_convertvector(
+            __builtin_shufflevector(x, x, 1, 2, 3, 0) * y - __builtin_shufflevector(y, y, 1, 2, 3, 0) * x, Floats));
+        diagonal_ = static_cast<float>(x[0] * y[2] - y[0] * x[2]);
+#endif
+    }
+
     // Of the edge opposite to each corner.
     BLITRAY_FN vec3 edges(bool second) const {
         return second ? vec3(sides_.z, sides_.w, -diagonal_) : vec3(sides_.y, diagonal_, sides_.x);

@@ -9,7 +9,7 @@ namespace blitray {
 // How many nodes and primitives a ray visits.
 BLITRAY_FN int traversal_cost(const SceneView& scene, const Ray& ray) {
     TraversalStack stack;
-    Traversal<Query::closest_hit, true, PortableNodeTest> traversal;
+    Traversal<Query::closest_hit, true, PortableNodeTest, true, kTracedFeatures> traversal;
     traversal.start(scene, stack, ray);
     int visits = 0;
     for (; traversal.busy(); ++visits) {

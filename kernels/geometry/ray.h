@@ -18,14 +18,26 @@ BLITRAY_FN uint32_t ray_key(uint32_t random_bits, uint32_t kind) { return (rando
 // In place of random bits: partial alpha is decided by a threshold, so that labels are solid.
 constexpr uint32_t kSolidKey = ~uint32_t{kRayKinds};
 
+// Where anything moves, the upper half of a key is the ray's time, from the shutter's opening to its closing.
+constexpr uint32_t kTimeBits = 0xffff0000u;
+constexpr uint32_t kMidShutterKey = 0x80000000u;
+
+// `time_bits` is the scene's.
+BLITRAY_FN uint32_t at_time_of(uint32_t timed_key, uint32_t key, uint32_t time_bits) {
+    return (timed_key & time_bits) | (key & ~time_bits);
+}
+
+// From 0 to 1. Labels are of the middle.
+BLITRAY_FN float time_of(uint32_t key) { return key >= kSolidKey ? 0.5f : to_unit_float(key & kTimeBits); }
+
 enum class Query { closest_hit, any_hit };
 
 constexpr uint32_t kMissed = 0xffffffffu;
 
 struct alignas(16) Hit {
     float t;
-    float u, v;          // on a triangle, the weights of its second and third corners
-    uint32_t primitive;  // a triangle's index, a shape's face, or kMissed
+    float u, v;  // on a triangle, the weights of its second and third corners; on a curve, u runs along the segment
+    uint32_t primitive;  // a triangle's index, a segment's first point, a shape's face, or kMissed
     int32_t collider;    // none for a triangle of the flat tree, which names its own
     uint32_t padding[3] = {};
 

@@ -1,7 +1,7 @@
 // Rays that are traced outside a render, and where their results go.
 #pragma once
 
-#include "kernels/geometry/surface.h"
+#include "kernels/geometry/hit_surface.h"
 
 namespace blitray {
 
@@ -32,17 +32,22 @@ struct RayBatch {
     // The rays of the library's caller are checked, and their hits are given as a blitray_hit.
     bool is_callers = false;
     bool keeps_hits = false;  // as they are, for a DescribeHitsJob
+    uint32_t time_bits = 0;   // the scene's. A caller's rays are of the middle of the shutter's time
 
     RayBatch part(size_t first, size_t count) const {
-        return {rays.subspan(first, count), hits.empty() ? hits : hits.subspan(first, count),
-                hits.empty() ? occluded.subspan(first, count) : occluded, is_callers, keeps_hits};
+        return {rays.subspan(first, count),
+                hits.empty() ? hits : hits.subspan(first, count),
+                hits.empty() ? occluded.subspan(first, count) : occluded,
+                is_callers,
+                keeps_hits,
+                time_bits};
     }
 
     // A bad ray becomes one that misses.
     BLITRAY_FN bool admit(Ray& ray) const {
         if (!is_callers) return true;
         const bool is_good = is_within_reach(ray.origin) && is_direction(ray.direction) && ray.t_max >= 0;
-        const uint32_t key = ray_key(ray.key * 0x9e3779b1u, kRayBounce);
+        const uint32_t key = at_time_of(kMidShutterKey, ray_key(ray.key * 0x9e3779b1u, kRayBounce), time_bits);
         ray = is_good ? Ray{ray.origin, min(ray.t_max, kFar), ray.direction, key} : Ray{vec3(0), -1, vec3(1), key};
         return is_good;
     }
@@ -77,7 +82,9 @@ struct DescribeHitsJob {
 };
 
 BLITRAY_FN void run_item(const DescribeHitsJob& job, size_t i) {
-    job.surfaces[i] = describe_hit(job.scene, job.batch.rays[i], job.batch.hits[i]);
+    Ray ray = job.batch.rays[i];
+    job.batch.admit(ray);
+    job.surfaces[i] = describe_hit(job.scene, ray, job.batch.hits[i]);
     job.batch.hits[i] = callers_hit(job.scene, job.batch.hits[i]);
 }
 

@@ -101,7 +101,8 @@ BLITRAY_FN Crossings cross_shape(const Collider& collider, vec3 world_origin, ve
         case ShapeKind::plane:
         case ShapeKind::quad:
         case ShapeKind::disk: return cross_flat(collider, origin, direction);
-        case ShapeKind::mesh: break;
+        case ShapeKind::mesh:
+        case ShapeKind::curves: break;
     }
     return {};
 }

@@ -1,4 +1,4 @@
-// From a hit to the point on the surface, its frames and its rounding error.
+// A point on a triangle or shape, its frames and its rounding error.
 #pragma once
 
 #include "kernels/geometry/direction.h"
@@ -24,6 +24,7 @@ struct Surface : SurfaceAttributes {
     vec3 tangent;          // towards an image's right; not normalised
     float bitangent_sign;  // an image's up is this times cross(shading_normal, tangent)
     vec3 dp_du, dp_dv;
+    float along_curve;  // Hit::u
 };
 
 BLITRAY_FN vec3 leave_surface(const Surface& surface, vec3 direction) {
@@ -235,7 +236,8 @@ BLITRAY_FN bool has_faces(ShapeKind shape) {
         case ShapeKind::disk:
         case ShapeKind::box:
         case ShapeKind::cylinder:
-        case ShapeKind::mesh: break;
+        case ShapeKind::mesh:
+        case ShapeKind::curves: break;
     }
     return true;
 }
@@ -269,17 +271,6 @@ BLITRAY_FN Surface shape_surface(const Collider& collider, vec3 point, uint32_t 
 
 BLITRAY_FN vec3 object_point_along(const Collider& collider, vec3 origin, vec3 direction, float t) {
     return point_to_object(collider, origin) + linear_to_object(collider) * direction * t;
-}
-
-// ---- Hits ----
-
-BLITRAY_FN int32_t collider_of(const SceneView& scene, const Hit& hit) {
-    return hit.collider != kNone ? hit.collider : scene.triangles[hit.primitive].collider;
-}
-
-BLITRAY_FN Surface hit_surface(const SceneView& scene, const Collider& collider, const Ray& ray, const Hit& hit) {
-    if (collider.shape == ShapeKind::mesh) return triangle_surface(scene, collider, hit.primitive, {hit.u, hit.v});
-    return shape_surface(collider, object_point_along(collider, ray.origin, ray.direction, hit.t), hit.primitive);
 }
 
 }  // namespace blitray

@@ -23,6 +23,7 @@ enum class Op : uint8_t {
     image,         // coordinates, and a weight that multiplies the texel; a TextureRef
     object_space,  // a point, vector or normal. `mode` is a SpaceChange
     normal_map,    // a texel, and a strength
+    grid,          // a point; a GridRef
 
     // These follow from their operands alone, so the host can work them out for constants.
     copy,
@@ -92,15 +93,8 @@ enum class SpaceChange : uint8_t {
     normal_to_object,
     point_to_world,
     vector_to_world,
-    normal_to_world
-};
-
-// A mesh's attributes start with one of these each.
-struct alignas(16) AttributeHeader {
-    uint32_t name;          // its hash
-    uint32_t first_value;   // among the scene's attributes
-    uint32_t first_vertex;  // that has that value
-    uint32_t padding;
+    normal_to_world,
+    point_to_collider  // which may be a part of an object
 };
 
 }  // namespace blitray

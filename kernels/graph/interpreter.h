@@ -5,6 +5,7 @@
 #include "kernels/graph/point.h"
 #include "kernels/graph/voronoi.h"
 #include "kernels/shading/fresnel.h"
+#include "kernels/shading/grid.h"
 
 namespace blitray {
 
@@ -66,6 +67,7 @@ BLITRAY_FN vec4 read_point(const Instruction& code, const GraphPoint& at, Operan
             const float weight = in(1).x;
             return weight != 0 ? sample_rare_texture(scene, texture(), uv, uv, 0) * weight : vec4(0);
         }
+        case Op::grid: return {grid_value(scene, grid_at(scene, code.data), a), 1};
         case Op::object_space: return {change_space(at, static_cast<SpaceChange>(code.mode), a), 1};
         default: return {read_normal_map(at, a, in(1).x), 1};
     }

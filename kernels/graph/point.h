@@ -12,13 +12,14 @@ struct RayFacts {
     uint32_t depth = 0;
     float length = 0;
     float width = 0;  // of its cone, at its end
+    float time = 0.5f;
 };
 
 struct GraphPoint {
     const SceneView& scene;
     const Surface& surface;
-    int32_t collider;  // none in the environment
-    uint32_t triangle;
+    int32_t collider;   // none in the environment
+    uint32_t triangle;  // as Hit::primitive; kMissed in a volume
     vec3 wo;
     RayFacts ray{};
     float footprint = 0;  // as in SlotReader
@@ -71,9 +72,8 @@ BLITRAY_FN vec3 stored_point(const Collider& collider, vec3 point) {
 }
 
 // An object's space is that of its instance, as in the layer `position`.
-BLITRAY_COLD_FN vec3 change_space(const GraphPoint& at, SpaceChange change, vec3 v) {
-    if (at.collider == kNone) return v;
-    const Collider& collider = at.scene.colliders[at.collider];
+BLITRAY_FN vec3 change_space_of(const Collider& collider, const GraphPoint& at, SpaceChange change, vec3 v) {
+    if (change == SpaceChange::point_to_collider) return point_to_object(collider, v);
     const float* to_instance = at.scene.collider_labels[at.collider].to_instance;
     if (change == SpaceChange::point_to_object) return transform_point(to_instance, stored_point(collider, v));
 
@@ -90,39 +90,57 @@ BLITRAY_COLD_FN vec3 change_space(const GraphPoint& at, SpaceChange change, vec3
     return cofactors.transposed_times(v) / m.determinant();
 }
 
+BLITRAY_COLD_FN vec3 change_moving_space(const GraphPoint& at, SpaceChange change, vec3 v) {
+    return change_space_of(collider_at(at.scene, at.collider, at.ray.time), at, change, v);
+}
+
+BLITRAY_COLD_FN vec3 change_space(const GraphPoint& at, SpaceChange change, vec3 v) {
+    if (at.collider == kNone) return v;
+    const Collider& collider = at.scene.colliders[at.collider];
+    if ((collider.flags & kColliderMoves) != 0) return change_moving_space(at, change, v);
+    return change_space_of(collider, at, change, v);
+}
+
+// Of the triangle's second and third corners.
+BLITRAY_FN vec2 weights_at(const Corners& corners, vec3 stored) {
+    const vec3 origin = to_vec3(corners.a.position);
+    return edge_weights(stored - origin, to_vec3(corners.b.position) - origin, to_vec3(corners.c.position) - origin);
+}
+
+BLITRAY_COLD_FN vec2 moving_weights_at(const GraphPoint& at, vec3 point) {
+    return weights_at(corners_at(at.scene, at.collider, at.triangle, at.ray.time),
+                      change_space(at, SpaceChange::point_to_collider, point));
+}
+
 // UVs are given with v upwards.
 BLITRAY_FN vec4 upright(vec2 uv) { return {uv.x, 1 - uv.y, 0, 1}; }
 
 BLITRAY_COLD_FN vec4 read_attribute(const GraphPoint& at, Attribute attribute, uint32_t name, vec3 offset) {
     const SceneView& scene = at.scene;
-    const bool on_mesh = at.collider != kNone && scene.colliders[at.collider].shape == ShapeKind::mesh;
+    const Collider* collider = at.collider != kNone && at.triangle != kMissed ? &scene.colliders[at.collider] : nullptr;
+    const bool on_mesh = collider != nullptr && collider->shape == ShapeKind::mesh;
     if (attribute == Attribute::uv || (attribute == Attribute::second_uv && !on_mesh))
         return upright(uv_near(at, offset));
-    const auto missing = [&] {
-        if (attribute != Attribute::generated) return vec4(vec3(attribute == Attribute::color ? 1 : 0), 1);
-        return vec4(change_space(at, SpaceChange::point_to_object, at.surface.position + offset), 1);
-    };
-    if (!on_mesh) return missing();
+    if (attribute == Attribute::color && !on_mesh) return collider != nullptr ? at.surface.color : vec4(1);
+
+    const vec3 point = at.surface.position + offset;
+    const bool is_named = attribute <= Attribute::generated;
+    const AttributeHeader* header =
+        is_named && collider != nullptr ? find_attribute(scene, at.collider, name) : nullptr;
+    if (is_named && header == nullptr)
+        return {attribute == Attribute::generated ? change_space(at, SpaceChange::point_to_object, point) : vec3(0), 1};
+    if (!on_mesh)
+        return curve_attribute(scene, *header, basis_in(collider->flags), at.triangle, at.surface.along_curve);
 
     const Corners corners = fetch_corners(scene, at.triangle);
-    const vec3 origin = to_vec3(corners.a.position);
-    const vec2 weights = edge_weights(stored_point(scene.colliders[at.collider], at.surface.position + offset) - origin,
-                                      to_vec3(corners.b.position) - origin, to_vec3(corners.c.position) - origin);
-    if (attribute > Attribute::generated) {
+    const vec2 weights =
+        is_in_motion(*collider) ? moving_weights_at(at, point) : weights_at(corners, stored_point(*collider, point));
+    if (!is_named) {
         const SurfaceAttributes own = triangle_attributes(scene, corners, weights);
         return attribute == Attribute::color ? own.color : upright(own.second_uv);
     }
-    const ColliderLabel& label = scene.collider_labels[at.collider];
-    for (uint32_t i = 0; i < label.attribute_count; ++i) {
-        const auto header = bit_cast<AttributeHeader>(scene.attributes[label.first_attribute + i]);
-        if (header.name != name) continue;
-        const auto value = [&](uint32_t vertex) {
-            return to_vec4(scene.attributes[header.first_value + (vertex - header.first_vertex)]);
-        };
-        const uint32_t* vertices = corners.triangle.vertices;
-        return interpolate(value(vertices[0]), value(vertices[1]), value(vertices[2]), weights);
-    }
-    return missing();
+    const auto value = [&](int corner) { return attribute_at(scene, *header, corners.triangle.vertices[corner]); };
+    return interpolate(value(0), value(1), value(2), weights);
 }
 
 // Below a strength of 1 the normal also rises towards the surface's own, as in Blender.

@@ -22,7 +22,7 @@ struct Sighting {
 };
 
 // Without `wants_surface`, that of the collider that is seen may be left out.
-template <bool HasGraphs = true>
+template <Features Mask = kFullShading>
 BLITRAY_FN Sighting look_at(const SceneView& scene, Approach& approach, Ray& ray, const Hit& hit,
                             bool wants_surface = true) {
     constexpr int kMostPassed = 64;
@@ -31,9 +31,9 @@ BLITRAY_FN Sighting look_at(const SceneView& scene, Approach& approach, Ray& ray
     const int32_t index = collider_of(scene, hit);
     const Material& material = scene.materials[scene.colliders[index].material];
     const uint32_t flags = material.flags;
-    const bool is_veil = HasGraphs && (flags & kMaterialVeil) != 0;
+    const bool is_veil = has_any(Mask, kGraphs) && (flags & kMaterialVeil) != 0;
     if (wants_surface || is_veil || (flags & (kMaterialHiddenBack | kMaterialBoundary)) != 0)
-        seen.surface = hit_surface(scene, scene.colliders[index], ray, hit);
+        seen.surface = hit_surface<Mask>(scene, scene.colliders[index], ray, hit);
     approach.distance += hit.t;
     const bool hidden = (flags & kMaterialHiddenBack) != 0 && (ray.key & kRayCamera) != 0 &&
                         dot(ray.direction, seen.surface.normal) >= 0;
@@ -159,7 +159,8 @@ BLITRAY_FN bool record_sighting(const SurfaceJob& job, SurfaceWalk& walk, Ray& r
         return false;
     }
     found.albedo *= point.color;
-    ray = {leave_surface(surface, next), kFar, unit(next), ray_key(hash(ray.key), kRayBounce)};
+    ray = {leave_surface(surface, next), kFar, unit(next),
+           at_time_of(ray.key, ray_key(hash(ray.key), kRayBounce), view.scene.time_bits)};
     ++walk.history.steps;
     walk.approach = {};
     return true;

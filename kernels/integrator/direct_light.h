@@ -10,8 +10,9 @@ namespace blitray {
 
 template <Features Mask>
 BLITRAY_FN LightSample draw_light(const Step<Mask>& step, const Receiver& receiver) {
-    return sample_lights<Mask>(step.scene, step.settings.light_selection, receiver, step.draws().light,
-                               [&] { return step.sampler.number(Draw::light_choice); });
+    return sample_lights<Mask>(
+        step.scene, step.settings.light_selection, receiver, step.draws().light,
+        [&] { return step.sampler.number(Draw::light_choice); }, time_of(step.path.ray.key));
 }
 
 BLITRAY_FN Ray ray_to_light(vec3 origin, const LightSample& light, uint32_t key) {
@@ -24,11 +25,12 @@ template <Features Mask>
 BLITRAY_FN void cast_shadow_ray(Step<Mask>& step, const PathVertex& vertex, const LightSample& light, vec3 radiance) {
     ShadowRay& shadow = step.result.shadow;
     shadow.ray = ray_to_light(vertex.origin_towards(light.direction), light, step.key_for(Draw::light, kRayShadow));
-    if constexpr (has_any(Mask, kMedia)) {
+    if constexpr (has_any(Mask, kMedia | kVolumes)) {
         shadow.solids = vertex.crosses(light.direction) ? vertex.beyond : step.path.interior.solids;
         // With boundaries the ray may pass through several media, and they are left to whoever traces it.
         if (!step.scene.has(kBoundaries)) {
-            radiance *= medium_along(step.scene, shadow.solids, shadow.ray, shadow.ray.t_max).transmittance();
+            if (radiance != vec3(0))
+                radiance *= media_transmittance<Mask>(step.scene, shadow.solids, shadow.ray, shadow.ray.t_max);
         } else if (!shadow.solids.empty()) {
             shadow.ray.key = ray_key(shadow.ray.key, 0);  // to see the way out, even if that casts no shadow
         }

@@ -20,7 +20,7 @@ BLITRAY_FN void add_emission(Step<Mask>& step, const Collider& collider, const G
     float light_pdf = 0;
     if (path.weight.pdf != 0) {
         light_pdf = emitter_sample_pdf<Mask>(step.scene, step.settings.light_selection, path.mis_origin(), collider,
-                                             at.triangle, surface.position, surface.normal);
+                                             at.triangle, surface.position, surface.normal, at.collider, at.ray.time);
     }
     add_radiance(step.settings, path, radiance * found_light_weight(step.settings, path.weight.pdf, light_pdf));
 }

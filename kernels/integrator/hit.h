@@ -42,7 +42,8 @@ BLITRAY_FN void shade_hit(Step<Mask>& step, const Hit& hit) {
     const bool hides_back = has_any(Mask, kGloss) && path.from_camera() && (flags & kMaterialHiddenBack) != 0;
     if (!has_any(Mask, kRareFeatures) && !emits && !hides_back && !step.may_bounce()) return;
 
-    const Surface surface = step.ahead != nullptr ? step.ahead->surface : hit_surface(scene, collider, path.ray, hit);
+    const Surface surface =
+        step.ahead != nullptr ? step.ahead->surface : hit_surface<Mask>(scene, collider, path.ray, hit);
     const bool front = dot(path.ray.direction, surface.normal) < 0;
     PathVertex vertex{surface.position, front ? surface.normal : -surface.normal, surface.error, path.interior.solids};
     if (hides_back && !front) return pass_through(step, vertex, hit.t);

@@ -60,7 +60,7 @@ private:
 };
 
 // Weighed by MIS. The ray goes as far as `end`.
-template <bool HasMedia>
+template <Features Mask>
 BLITRAY_COLD_FN vec3 light_of_lamp(const RenderView& view, const Path path, float end, int32_t index) {
     const SceneView& scene = view.scene;
     const auto lamp = bit_cast<LampLight>(scene.lights[index]);
@@ -70,7 +70,7 @@ BLITRAY_COLD_FN vec3 light_of_lamp(const RenderView& view, const Path path, floa
     const float distance = hit.distance - path.interior.mis_distance;
     if (!(distance >= 0 && distance < end && hit.distance < kFar)) return vec3(0);
     vec3 radiance = lamp_emission(scene, lamp, -path.ray.direction);
-    if (HasMedia) radiance *= medium_along(scene, path.interior.solids, path.ray, distance).transmittance();
+    radiance *= media_transmittance<Mask>(scene, path.interior.solids, path.ray, distance);
     if (path.weight.pdf == 0 || lamp.tree_leaf == kNone) return radiance;
     const float choice = view.settings.light_selection == LightSelection::tree
                              ? light_tree_probability(scene, origin, lamp.tree_leaf)
@@ -85,7 +85,8 @@ BLITRAY_FN void add_lamps(Step<Mask>& step, float end) {
     if (!step.scene.has(kLamps) || path.has(kInSubsurface)) return;
     LampsNearRay near(step.view, path.ray, end);
     for (int32_t lamp = near.next(); lamp != kNone; lamp = near.next())
-        add_radiance(step.settings, path, light_of_lamp<has_any(Mask, kMedia)>(step.view, path, end, lamp));
+        add_radiance(step.settings, path,
+                     light_of_lamp<Mask&(kMedia | kVolumes | kGraphs | kMovingLight)>(step.view, path, end, lamp));
 }
 
 }  // namespace blitray

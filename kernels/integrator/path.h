@@ -56,7 +56,6 @@ struct alignas(16) PathInterior {
 };
 
 struct alignas(16) PathContext {
-    float time = 0;       // from 0 to 1 while the shutter is open
     uint32_t branch = 0;  // zero for a sample's first path
 };
 
@@ -72,7 +71,7 @@ enum class Kept { always, until_film, after_first_step, with_interior };
     PART(PathHistory,  history,  0,                    Kept::always) \
     PART(PathWeight,   weight,   0,                    Kept::after_first_step) \
     PART(PathInterior, interior, kRareFeatures,        Kept::with_interior) \
-    PART(PathContext,  context,  kMotion | kSplitting, Kept::always)
+    PART(PathContext,  context,  kSplitting,           Kept::always)
 // clang-format on
 
 BLITRAY_FN constexpr bool needs_part(Features mask, Features of_part) { return of_part == 0 || has_any(mask, of_part); }
@@ -106,7 +105,8 @@ struct Path {
         const uint32_t bounced = (has(kAfterGloss) ? kIsGlossyRay : kIsDiffuseRay) |
                                  (has(kAfterTransmission) ? kIsTransmittedRay : kIsReflectedRay) |
                                  (weight.pdf == 0 ? kIsSingularRay : 0);
-        return {from_camera() ? uint32_t{kIsCameraRay} : bounced, history.bounces, distance, cone_width_at(distance)};
+        return {from_camera() ? uint32_t{kIsCameraRay} : bounced, history.bounces, distance, cone_width_at(distance),
+                time_of(ray.key)};
     }
 
     BLITRAY_FN Sampler sampler(const PathSettings& settings) const {

@@ -4,6 +4,7 @@
 
 #include "kernels/integrator/bounce.h"
 #include "kernels/integrator/direct_light.h"
+#include "kernels/shading/hair.h"
 
 namespace blitray {
 
@@ -110,7 +111,11 @@ template <Features Mask>
 BLITRAY_FN void scatter(Step<Mask>& step, const PathVertex& vertex, const SlotReader& read, const Interface& interface,
                         float cone_width) {
     static_assert(has_any(Mask, kLayers) || !has_any(Mask, kSolids), "only a layered material lets light in");
-    if constexpr (has_any(Mask, kLayers)) {
+    if (has_any(Mask, kCurves) && (read.material.flags & kMaterialHair) != 0) {
+        const HairBsdf hair(read, -step.path.ray.direction, step.path.has(kDiffused) ? step.settings.roughen : 0);
+        sample_direct_light(step, vertex, hair);
+        bounce(step, vertex, hair, cone_width);
+    } else if constexpr (has_any(Mask, kLayers)) {
         const Bsdf<true> bsdf = layered_bsdf(step, vertex, read, interface);
         if (bsdf.can_be_evaluated()) sample_direct_light(step, vertex, bsdf);
         bounce(step, vertex, bsdf, cone_width);

@@ -14,13 +14,15 @@ namespace blitray {
 constexpr uint32_t kMaxFreeSteps = 1024;
 
 BLITRAY_FN Features common_shading(const SceneView& scene) {
-    if (scene.has(kGraphFeatures)) return kGraphShading;
+    if (scene.has(kGraphFeatures | kEffectFeatures))
+        return (scene.has(kGraphFeatures) ? kGraphShading : kBasicShading) |
+               (scene.has(kEffectFeatures) ? kEffectFeatures : 0U);
     return scene.common_features == 0 ? kMatteShading : kBasicShading;
 }
 
 BLITRAY_FN bool needs_full_shading(const SceneView& scene, const Path& path, const Hit& hit) {
     if (!scene.has(kRareFeatures)) return false;
-    if (scene.has(kFog) || path.has(kHasInterior) || path.has(kShadowLike)) return true;
+    if (scene.has(kFog | kMovingLight) || path.has(kHasInterior) || path.has(kShadowLike)) return true;
     if (!hit.found()) return false;
     const Collider& collider = scene.colliders[collider_of(scene, hit)];
     return has_any(features_of(collider) | scene.materials[collider.material].features, kRareFeatures);
@@ -31,7 +33,7 @@ BLITRAY_FN ShadeResult shade(const RenderView& view, Path& path, const Hit& hit,
                              PixelTotals* own_pixel = nullptr) {
     Step<Mask> step(view, path, ahead, own_pixel);
     if constexpr (has_any(Mask, kLamps)) add_lamps(step, hit.t);
-    if (!has_any(Mask, kMedia) || !shade_volume(step, hit.t)) {
+    if (!has_any(Mask, kMedia | kVolumes) || !shade_volume(step, hit.t)) {
         if (hit.found()) {
             shade_hit(step, hit);
         } else {

@@ -1,7 +1,7 @@
 // What the stages of one step share: the path, its random numbers, and what the step leaves to be traced.
 #pragma once
 
-#include "kernels/geometry/surface.h"
+#include "kernels/geometry/hit_surface.h"
 #include "kernels/integrator/path.h"
 
 namespace blitray {
@@ -106,7 +106,8 @@ struct Step {
 
     // A key's random bits are only read by surfaces that may refuse a hit.
     BLITRAY_FN uint32_t key_for(Draw draw, uint32_t kind) const {
-        return scene.trees.may_refuse_hits ? ray_key(sampler.bits(draw), kind) : kind;
+        return at_time_of(path.ray.key, scene.trees.may_refuse_hits ? ray_key(sampler.bits(draw), kind) : kind,
+                          scene.time_bits);
     }
 };
 

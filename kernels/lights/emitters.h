@@ -28,7 +28,8 @@ BLITRAY_FN float shape_area(const Collider& collider) {
         case ShapeKind::cylinder: return faces.x + 2 * faces.y;
         case ShapeKind::quad: return 4 * h.x * h.z;
         case ShapeKind::plane:
-        case ShapeKind::mesh: break;
+        case ShapeKind::mesh:
+        case ShapeKind::curves: break;
     }
     return 0;
 }
@@ -70,16 +71,19 @@ BLITRAY_FN ShapePoint sample_shape_area(const Collider& collider, vec2 u) {
         case ShapeKind::box: return sample_box(half, face_areas(collider), u);
         case ShapeKind::cylinder: return sample_cylinder(half, face_areas(collider), u);
         case ShapeKind::plane:
-        case ShapeKind::mesh: break;
+        case ShapeKind::mesh:
+        case ShapeKind::curves: break;
     }
     return {};
 }
 
 // The area that the emitter would have in the world, were all of it stretched as it is at this point.
-BLITRAY_FN float sampled_area(const SceneView& scene, const Collider& collider, uint32_t triangle, vec3 world_normal) {
+// `corners_of` gives those of a mesh's triangle, here and below.
+template <class CornersOf>
+BLITRAY_FN float sampled_area(const Collider& collider, CornersOf corners_of, vec3 world_normal) {
     float area = shape_area(collider);
     if (collider.shape == ShapeKind::mesh) {
-        const Corners corners = fetch_corners(scene, triangle);
+        const Corners corners = corners_of();
         const vec3 a = to_vec3(corners.a.position);
         area = 0.5f * length(precise_cross(to_vec3(corners.b.position) - a, to_vec3(corners.c.position) - a));
         if ((collider.flags & kColliderFlattened) != 0) return area;
@@ -116,16 +120,16 @@ BLITRAY_FN SphericalRectangle quad_seen_from(const Collider& quad, vec3 viewer) 
             to_world * vec3(0, 0, 2 * half.z)};
 }
 
-BLITRAY_FN float area_pdf(const SceneView& scene, const Collider& collider, uint32_t triangle, vec3 to_point,
-                          vec3 normal) {
+template <class CornersOf>
+BLITRAY_FN float area_pdf(const Collider& collider, CornersOf corners_of, vec3 to_point, vec3 normal) {
     const float distance2 = length_squared(to_point);
-    const float seen_area = sampled_area(scene, collider, triangle, normal) * fabsf(dot(unit(to_point), normal));
+    const float seen_area = sampled_area(collider, corners_of, normal) * fabsf(dot(unit(to_point), normal));
     return seen_area > 1e-30f * distance2 ? distance2 / seen_area : 0;
 }
 
-// The density by solid angle with which sample_emitter gives this point.
-BLITRAY_COLD_FN float emitter_pdf(const SceneView& scene, const Collider& collider, uint32_t triangle, vec3 viewer,
-                                  vec3 point, vec3 normal) {
+template <class CornersOf>
+BLITRAY_FN float posed_emitter_pdf(const Collider& collider, CornersOf corners_of, vec3 viewer, vec3 point,
+                                   vec3 normal) {
     if (is_unskewed(collider, ShapeKind::sphere)) {
         const float versine = sphere_versine(collider, viewer);
         // Samples lie on the near side. A ray that has passed through may find the far one.
@@ -134,7 +138,21 @@ BLITRAY_COLD_FN float emitter_pdf(const SceneView& scene, const Collider& collid
         const SphericalRectangle rectangle = quad_seen_from(collider, viewer);
         if (rectangle.usable()) return 1 / rectangle.solid_angle();
     }
-    return area_pdf(scene, collider, triangle, point - viewer, normal);
+    return area_pdf(collider, corners_of, point - viewer, normal);
+}
+
+// The density by solid angle with which sample_emitter gives this point.
+BLITRAY_COLD_FN float emitter_pdf(const SceneView& scene, const Collider& collider, uint32_t triangle, vec3 viewer,
+                                  vec3 point, vec3 normal) {
+    return posed_emitter_pdf(
+        collider, [&] { return fetch_corners(scene, triangle); }, viewer, point, normal);
+}
+
+BLITRAY_COLD_FN float moving_emitter_pdf(const SceneView& scene, int32_t index, uint32_t triangle, vec3 viewer,
+                                         vec3 point, vec3 normal, float time) {
+    return posed_emitter_pdf(
+        collider_at(scene, index, time), [&] { return corners_at(scene, index, triangle, time); }, viewer, point,
+        normal);
 }
 
 // Sets `pdf` if it samples by solid angle.
@@ -155,14 +173,14 @@ BLITRAY_FN ShapePoint sample_shape(const Collider& collider, vec3 viewer, vec2 u
     return sample_shape_area(collider, u);
 }
 
-template <bool HasGraphs>
-BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, int32_t index, uint32_t triangle, vec3 viewer,
-                                           vec2 u) {
-    const Collider& collider = scene.colliders[index];
+template <bool HasGraphs, class CornersOf>
+BLITRAY_FN LightSample sample_posed_emitter(const SceneView& scene, int32_t index, const Collider& collider,
+                                            uint32_t triangle, CornersOf corners_of, vec3 viewer, vec2 u, float time) {
     float pdf = 0;
     Surface surface;
     if (collider.shape == ShapeKind::mesh) {
-        surface = triangle_surface(scene, collider, triangle, sample_triangle(u));
+        const Corners corners = corners_of();
+        surface = triangle_surface(scene, collider, corners, triangle_point(corners, sample_triangle(u)));
     } else {
         const ShapePoint sampled = sample_shape(collider, viewer, u, pdf);
         surface = shape_surface(collider, sampled.point, sampled.face);
@@ -170,17 +188,33 @@ BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, int32_t index
     const vec3 to_point = surface.position - viewer;
     const float distance = length(to_point);
     if (!(distance > 0)) return {};
-    if (pdf == 0) pdf = area_pdf(scene, collider, triangle, to_point, surface.normal);
+    if (pdf == 0) pdf = area_pdf(collider, corners_of, to_point, surface.normal);
 
     const vec3 direction = to_point / distance;
     const Material& material = scene.materials[collider.material];
     vec3 radiance = emitted(scene, material, surface, -direction);
-    if constexpr (HasGraphs) radiance *= driven_emission({scene, surface, index, triangle, -direction}, material);
+    if constexpr (HasGraphs)
+        radiance *= driven_emission({scene, surface, index, triangle, -direction, {0, 0, 0, 0, time}}, material);
     if ((collider.flags & kColliderCutOut) != 0) {
         radiance *= rare_opacity(scene, material, surface.uv, surface.second_uv, surface.color.w);
     }
     surface.error += kAimError * distance;
     return {direction, radiance, pdf, false, false, leave_surface(surface, -direction)};
+}
+
+template <bool HasGraphs>
+BLITRAY_COLD_FN LightSample sample_emitter(const SceneView& scene, int32_t index, uint32_t triangle, vec3 viewer,
+                                           vec2 u) {
+    return sample_posed_emitter<HasGraphs>(
+        scene, index, scene.colliders[index], triangle, [&] { return fetch_corners(scene, triangle); }, viewer, u,
+        0.5f);
+}
+
+BLITRAY_COLD_FN LightSample sample_moving_emitter(const SceneView& scene, int32_t index, uint32_t triangle, vec3 viewer,
+                                                  vec2 u, float time) {
+    return sample_posed_emitter<true>(
+        scene, index, collider_at(scene, index, time), triangle,
+        [&] { return corners_at(scene, index, triangle, time); }, viewer, u, time);
 }
 
 }  // namespace blitray

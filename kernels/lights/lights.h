@@ -38,7 +38,9 @@ BLITRAY_COLD_FN LightSample sample_moved_light(const SceneView& scene, const Lig
 }
 
 template <Features Mask>
-BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& light, vec3 viewer, vec2 u) {
+BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& light, vec3 viewer, vec2 u, float time) {
+    if (has_any(Mask, kMovingLight) && light.collider != kNone && is_in_motion(scene.colliders[light.collider]))
+        return sample_moving_emitter(scene, light.collider, light.triangle, viewer, u, time);
     if (has_any(Mask, kMovedLights) && scene.has(kMovedLights) && light.collider != kNone &&
         scene.colliders[light.collider].moved_lights != kNone)
         return sample_moved_light<has_any(Mask, kGraphs)>(scene, light, viewer, u);
@@ -81,12 +83,12 @@ BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u) {
 // too few of its bits, `fresh_number` is called for more.
 template <Features Mask = kFullShading, class Random>
 BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection selection, const Receiver& receiver, vec2 u,
-                                     Random fresh_number) {
+                                     Random fresh_number, float time = 0.5f) {
     if (!choose(u.x, scene.local_light_probability)) return sample_distant_lights<Mask>(scene, u);
     const LightChoice choice = choose_local_light<Mask>(scene, selection, receiver, u.x);
     if (!(choice.probability > 0)) return {};
     if (choice.probability < 0x1p-8f) u.x = fresh_number();
-    return chosen_with(sample_local_light<Mask>(scene, scene.lights[choice.light], receiver.position, u),
+    return chosen_with(sample_local_light<Mask>(scene, scene.lights[choice.light], receiver.position, u, time),
                        scene.local_light_probability * choice.probability);
 }
 
@@ -120,10 +122,12 @@ BLITRAY_COLD_FN float moved_light_pdf(const SceneView& scene, LightSelection sel
            emitter_pdf(scene, collider, triangle, receiver.position, point, normal);
 }
 
-// The density with which sample_lights gives a point on an emitter. It never gives one on an unbounded plane.
+// The density with which sample_lights gives a point on an emitter. It never gives one on an unbounded plane or a
+// curve. The last two arguments are for a collider that is in motion.
 template <Features Mask = kFullShading>
 BLITRAY_FN float emitter_sample_pdf(const SceneView& scene, LightSelection selection, const Receiver& receiver,
-                                    const Collider& collider, uint32_t primitive, vec3 point, vec3 normal) {
+                                    const Collider& collider, uint32_t primitive, vec3 point, vec3 normal,
+                                    int32_t collider_index = kNone, float time = 0.5f) {
     if (collider.first_light == kNone) return 0;
     const uint32_t index =
         collider.first_light + (collider.shape == ShapeKind::mesh ? primitive - collider.first_triangle : 0);
@@ -133,6 +137,9 @@ BLITRAY_FN float emitter_sample_pdf(const SceneView& scene, LightSelection selec
         return moved_light_pdf(scene, selection, receiver, collider, light, primitive, point, normal);
     const float choice = selection == LightSelection::tree ? light_tree_probability(scene, receiver, light.tree_leaf)
                                                            : power_probability(scene, collider, light);
+    if (has_any(Mask, kMovingLight) && is_in_motion(collider))
+        return scene.local_light_probability * choice *
+               moving_emitter_pdf(scene, collider_index, primitive, receiver.position, point, normal, time);
     return scene.local_light_probability * choice *
            (!has_any(Mask, kSurfaceLights) || is_flat(light)
                 ? flat_pdf(light, receiver.position, point)

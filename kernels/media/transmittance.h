@@ -4,6 +4,7 @@
 #include "kernels/graph/materials.h"
 #include "kernels/media/medium.h"
 #include "kernels/media/solids.h"
+#include "kernels/media/volumes.h"
 #include "kernels/shading/bsdf.h"
 
 namespace blitray {
@@ -24,6 +25,14 @@ BLITRAY_FN MediumSegment medium_along(const SceneView& scene, const SolidStack& 
     const Crossings fog = cross_sphere(ray.origin - to_vec3(scene.fog.center), ray.direction, scene.fog.radius);
     const float start = max(fog.t_in, 0);
     return {coefficients_of(scene.fog.medium), start, max(min(fog.t_out, end) - start, 0)};
+}
+
+// Of all media, likewise.
+template <Features Mask>
+BLITRAY_FN vec3 media_transmittance(const SceneView& scene, const SolidStack& solids, const Ray& ray, float end) {
+    vec3 left = has_any(Mask, kMedia) ? medium_along(scene, solids, ray, end).transmittance() : vec3(1);
+    if (has_any(Mask, kVolumes) && scene.has(kVolumes)) left *= volume_transmittance<Mask>(scene, solids, ray, end);
+    return left;
 }
 
 // What a pane passes without turning it.
@@ -71,33 +80,50 @@ BLITRAY_FN vec3 cross_surface(const GraphPoint& at, SolidStack& solids) {
 
 constexpr int kMaxBoundaryCrossings = 256;
 
-// The shadow stage of a scene with boundaries or panes: steps from one to the next. `hit` is the ray's closest, and
-// `closest_hit` traces the further ones.
-template <class Trace>
-BLITRAY_FN vec3 transmittance_through_boundaries(const SceneView& scene, Ray ray, Hit hit, SolidStack solids,
-                                                 Trace closest_hit) {
-    const bool distant = ray.t_max == kFar;
-    const vec3 target = ray.origin + ray.direction * ray.t_max;
-    vec3 transmittance(1);
-    for (int crossing = 0; crossing < kMaxBoundaryCrossings; ++crossing) {
-        if (crossing > 0) hit = closest_hit(ray);
-        if (hit.found() && stops_shadow_rays(scene, scene.colliders[collider_of(scene, hit)])) break;
-        transmittance *= medium_along(scene, solids, ray, hit.t).transmittance();
-        if (!hit.found()) return transmittance;
+// A shadow ray in a scene with boundaries or panes, which steps from one to the next.
+struct ShadowWalk {
+    Ray ray;
+    SolidStack solids;
+    vec3 transmittance = vec3(1);
+};
 
-        const int32_t collider = collider_of(scene, hit);
-        const Surface surface = hit_surface(scene, scene.colliders[collider], ray, hit);
-        transmittance *=
-            cross_surface({scene, surface, collider, hit.primitive, -ray.direction, {kIsShadowRay, 0, hit.t}}, solids);
-        if (transmittance == vec3(0)) break;
-        ray.origin = leave_surface(surface, ray.direction);
-        if (distant) continue;
-        // Aim again, or the offset would carry the ray's end into the light.
-        if (!(dot(target - ray.origin, ray.direction) > 0)) return transmittance;
-        ray.t_max = length(target - ray.origin);
-        ray.direction = (target - ray.origin) / ray.t_max;
+// Takes the ray's closest hit, and returns whether it goes on.
+template <Features Mask>
+BLITRAY_FN bool cross_boundary(const SceneView& scene, ShadowWalk& walk, const Hit& hit) {
+    auto& [ray, solids, transmittance] = walk;
+    if (hit.found() && stops_shadow_rays(scene, scene.colliders[collider_of(scene, hit)])) {
+        transmittance = vec3(0);
+        return false;
     }
-    return vec3(0);
+    transmittance *= media_transmittance<Mask>(scene, solids, ray, hit.t);
+    if (!hit.found()) return false;
+
+    const int32_t collider = collider_of(scene, hit);
+    const Surface surface = hit_surface<Mask>(scene, scene.colliders[collider], ray, hit);
+    const RayFacts facts{kIsShadowRay, 0, hit.t, 0, time_of(ray.key)};
+    transmittance *= cross_surface({scene, surface, collider, hit.primitive, -ray.direction, facts}, solids);
+    if (transmittance == vec3(0)) return false;
+
+    const vec3 target = ray.origin + ray.direction * ray.t_max;
+    ray.origin = leave_surface(surface, ray.direction);
+    if (ray.t_max == kFar) return true;
+    // Aim again, or the offset would carry the ray's end into the light.
+    if (!(dot(target - ray.origin, ray.direction) > 0)) return false;
+    ray.t_max = length(target - ray.origin) * (1 - 2 * kEpsilon);
+    ray.direction = unit(target - ray.origin);
+    return true;
+}
+
+// `hit` is the ray's closest, and `closest_hit` traces the further ones.
+template <Features Mask, class Trace>
+BLITRAY_FN vec3 transmittance_through_boundaries(const SceneView& scene, const Ray& ray, Hit hit,
+                                                 const SolidStack& solids, Trace closest_hit) {
+    ShadowWalk walk{ray, solids};
+    for (int crossing = 1; cross_boundary<Mask>(scene, walk, hit); ++crossing) {
+        if (crossing == kMaxBoundaryCrossings) return vec3(0);
+        hit = closest_hit(walk.ray);
+    }
+    return walk.transmittance;
 }
 
 }  // namespace blitray

@@ -20,7 +20,8 @@ enum class Draw : uint32_t {
     roulette,
     alpha,
     time,
-    mix
+    mix,
+    collision
 };
 
 // The stride from one step to the next is fixed, so that a new Draw changes no number of the others, and stored

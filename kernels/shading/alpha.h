@@ -48,4 +48,10 @@ BLITRAY_COLD_FN bool shape_stops_ray(const SceneView& scene, int32_t index, vec3
     return stops_ray(scene, share, key, hash(hash(key, side), index));
 }
 
+BLITRAY_COLD_FN bool curve_stops_ray(const SceneView& scene, int32_t index, uint32_t first, float u, uint32_t key) {
+    const Collider& collider = scene.colliders[index];
+    const float share = opacity(scene, scene.materials[collider.material], curve_attributes(scene, index, first, u));
+    return stops_ray(scene, share, key, hash(hash(key, index), first - collider.first_triangle));
+}
+
 }  // namespace blitray

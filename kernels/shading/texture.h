@@ -1,7 +1,7 @@
 // Reading texels through Texture and TextureRef.
 #pragma once
 
-#include "kernels/geometry/surface.h"
+#include "kernels/geometry/hit_surface.h"
 #include "kernels/shading/noise.h"
 #include "kernels/shading/srgb.h"
 

@@ -14,7 +14,7 @@ const Numbering<ShapeKind> kReleasedShapes = {
     {ShapeKind::sphere, BLITRAY_SHAPE_SPHERE}, {ShapeKind::plane, BLITRAY_SHAPE_PLANE},
     {ShapeKind::quad, BLITRAY_SHAPE_QUAD},     {ShapeKind::disk, BLITRAY_SHAPE_DISK},
     {ShapeKind::box, BLITRAY_SHAPE_BOX},       {ShapeKind::cylinder, BLITRAY_SHAPE_CYLINDER},
-    {ShapeKind::mesh, BLITRAY_SHAPE_MESH}};
+    {ShapeKind::mesh, BLITRAY_SHAPE_MESH},     {ShapeKind::curves, BLITRAY_SHAPE_MESH}};
 const Numbering<LightKind> kReleasedLights = {{LightKind::point, BLITRAY_LIGHT_POINT},
                                               {LightKind::spot, BLITRAY_LIGHT_SPOT},
                                               {LightKind::smooth_spot, BLITRAY_LIGHT_SPOT},
@@ -123,7 +123,9 @@ static_assert(has_released_layout<BlitrayVertex, Vertex>() && has_released_layou
 
 BlitrayCollider as_released(const Collider& collider, int32_t bvh_root) {
     auto released = with_same_fields<BlitrayCollider>(collider);
-    released.bvh_root = bvh_root;
+    // Curves pass for a mesh without triangles.
+    released.bvh_root = collider.shape == ShapeKind::curves ? kNone : bvh_root;
+    if (collider.shape == ShapeKind::curves) released.first_triangle = 0;
     released.shape = released_number(collider.shape, kReleasedShapes);
     released.flags = released_flags(collider.flags, kReleasedColliderFlags);
     return released;

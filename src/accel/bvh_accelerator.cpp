@@ -7,6 +7,7 @@
 #include <tbb/parallel_for_each.h>
 #include <tbb/parallel_invoke.h>
 
+#include "pack/motion.h"
 #include "scene/parallel.h"
 
 namespace blitray {
@@ -46,6 +47,7 @@ void BvhAccelerator::follow_meshes(const PackedScene& packed) {
         objects_.remove(arrays_);
         arrays_.nodes.resize(dropped->node);
         arrays_.triangle_pairs.resize(dropped->pair);
+        arrays_.pieces.resize(dropped->piece);
         for (auto start = dropped; start != starts_.end(); ++start) meshes_[start->mesh].is_built = false;
         starts_.erase(dropped, starts_.end());
     }
@@ -90,6 +92,7 @@ void BvhAccelerator::add_trees(const std::map<Index, bool>& wanted, const Packed
     objects_.remove(arrays_);
     changes.note_from(arrays_.nodes, arrays_.nodes.size());
     changes.note_from(arrays_.triangle_pairs, arrays_.triangle_pairs.size());
+    changes.note_from(arrays_.pieces, arrays_.pieces.size());
     if (!is_started_) {
         is_quick_ = quickly;
         flat_root_ = arrays_.add_triangle_tree(
@@ -98,7 +101,7 @@ void BvhAccelerator::add_trees(const std::map<Index, bool>& wanted, const Packed
     has_grown_ = std::exchange(is_started_, true);
     for (const auto& [index, is_tagged] : wanted) {
         MeshTree& mesh = meshes_[index];
-        starts_.push_back({index, arrays_.nodes.size(), arrays_.triangle_pairs.size()});
+        starts_.push_back({index, arrays_.nodes.size(), arrays_.triangle_pairs.size(), arrays_.pieces.size()});
         mesh.is_tagged = is_tagged;
         mesh.root =
             arrays_.add_triangle_tree(mesh.lazy->get(builder, quickly), packed, packed.meshes[index].first_triangle,
@@ -113,12 +116,19 @@ int32_t BvhAccelerator::root_of(const Collider& collider) const {
     return is_instance(collider) ? meshes_[collider.mesh].root : kNone;
 }
 
-TreeObject BvhAccelerator::object_of(const Collider& collider) const {
-    if (collider.shape == ShapeKind::plane) return {};
-    if (collider.shape != ShapeKind::mesh) return {padded(collider, shape_bounds(collider))};
-    const int32_t root = root_of(collider);
-    if (root == kNone) return {};
-    return {padded(collider, meshes_[collider.mesh].outline.placed(collider)), root};
+TreeObject BvhAccelerator::object_of(const PackedScene& packed, Index index) const {
+    const Collider& collider = packed.colliders[index];
+    const bool is_shape = collider.shape < ShapeKind::mesh;
+    TreeObject object{{}, root_of(collider)};
+    if (is_shape ? collider.shape == ShapeKind::plane || (collider.flags & kColliderOnlyVolume) != 0
+                 : object.root == kNone)
+        return {};
+    const auto box_of = [&](const Collider& pose) {
+        return padded(pose, is_shape ? shape_bounds(pose) : meshes_[pose.mesh].outline.placed(pose));
+    };
+    if ((collider.flags & kColliderMoves) == 0) return {box_of(collider), object.root};
+    for (const Collider& pose : poses_of(packed, index)) object.box.grow(box_of(pose));
+    return object;
 }
 
 // If one triangle's tag no longer says whether its hits have to consult the collider, they all do.
@@ -143,7 +153,7 @@ void BvhAccelerator::build(const PackedScene& packed, const TreeBuilder& builder
     wants_other_trees_ = is_quick_ != (builder.kind == TreeKind::quick);
 
     std::vector<TreeObject> objects(count);
-    for_range(count, [&](size_t i) { objects[i] = object_of(packed.colliders[i]); });
+    for_range(count, [&](size_t i) { objects[i] = object_of(packed, static_cast<Index>(i)); });
     objects_.build(std::move(objects), arrays_, changes);
     demands_.assign(count, {});
     refusing_ = mistagged_ = 0;
@@ -156,7 +166,7 @@ void BvhAccelerator::refit(const PackedScene& packed, const TreeBuilder& builder
     add_trees(wanted, packed, builder, changes);
     wants_other_trees_ = is_quick_ != (builder.kind == TreeKind::quick);
     for (const Index collider : changes.colliders) {
-        objects_.set(collider, object_of(packed.colliders[collider]));
+        objects_.set(collider, object_of(packed, collider));
         note_demand(packed, collider);
     }
     objects_.refit(arrays_, changes);
@@ -177,8 +187,7 @@ std::function<void()> BvhAccelerator::preparation(const std::vector<const Mesh*>
 
 void BvhAccelerator::leave_out(const PackedScene& packed, std::span<const Index> colliders) {
     std::vector<TreeObject> objects(packed.colliders.size());
-    std::ranges::transform(packed.colliders, objects.begin(),
-                           [&](const Collider& collider) { return object_of(collider); });
+    for (Index i = 0; i < std::ssize(objects); ++i) objects[i] = object_of(packed, i);
     for (const Index collider : colliders) objects[collider] = {};
     PackChanges all;
     objects_.build(std::move(objects), arrays_, all);
@@ -187,6 +196,7 @@ void BvhAccelerator::leave_out(const PackedScene& packed, std::span<const Index>
 std::vector<SceneBuffer> BvhAccelerator::buffers() const {
     return {{"BVH nodes", arrays_.nodes, &SceneView::nodes},
             {"BVH triangles", arrays_.triangle_pairs, &SceneView::triangle_pairs},
+            {"BVH pieces", arrays_.pieces, &SceneView::pieces},
             {"BVH objects", arrays_.object_leaves, &SceneView::object_leaves}};
 }
 

@@ -44,7 +44,7 @@ private:
     // Where a mesh's tree starts in the arrays.
     struct Start {
         Index mesh;
-        size_t node, pair;
+        size_t node, pair, piece;
     };
 
     // What a collider asks of traversal.
@@ -58,7 +58,7 @@ private:
     void add_trees(const std::map<Index, bool>& wanted, const PackedScene& packed, const TreeBuilder& builder,
                    PackChanges& changes);
     const std::shared_ptr<LazyTree>& lazy_tree(Index mesh);
-    TreeObject object_of(const Collider& collider) const;
+    TreeObject object_of(const PackedScene& packed, Index index) const;
     void note_demand(const PackedScene& packed, Index collider);
 
     TreeArrays arrays_;

@@ -3,6 +3,7 @@
 #include <tbb/task_arena.h>
 #include <glm/matrix.hpp>
 
+#include "accel/pieces.h"
 #include "pack/element_check.h"
 #include "scene/parallel.h"
 
@@ -10,6 +11,12 @@ namespace blitray {
 
 const TriangleTree& LazyTree::get(const TreeBuilder& builder, bool quickly) {
     const auto build = [&] {
+        if (has_pieces(*source_)) {
+            Pieces pieces = pieces_of(*source_);
+            tree_ = {builder.build(pieces.boxes, quickly), {}, std::move(pieces.pieces)};
+            outline_ = Outline(tree_.bvh.bounds);
+            return;
+        }
         const Mesh& mesh = *source_->mesh;
         const bool mirrored =
             determinant(glm::dmat3(source_->baked)) < 0;  // and so rewound, as its packed triangles are
@@ -67,6 +74,11 @@ int32_t TreeArrays::add_nodes(const WideBvh& bvh, size_t first_leaf) {
 
 int32_t TreeArrays::add_triangle_tree(const TriangleTree& tree, const PackedScene& packed, uint32_t first_triangle,
                                       const std::function<bool(const Triangle&)>& is_refusable) {
+    if (!tree.pieces.empty()) {
+        for (const uint32_t leaf : tree.bvh.leaves)
+            pieces.emplace_back(tree.pieces.at(leaf)).primitive += first_triangle;
+        return add_nodes(tree.bvh, pieces.size() - tree.bvh.leaves.size());
+    }
     const size_t first_leaf = triangle_pairs.size();
     const size_t leaves = first_leaf + tree.bvh.leaves.size();
     // Pages that are never touched cost nothing, and an edit that adds a tree then moves no leaves.

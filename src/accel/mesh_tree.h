@@ -10,7 +10,8 @@ namespace blitray {
 
 struct TriangleTree {
     WideBvh bvh;
-    std::vector<PairMembers> members;  // of the pairs that its leaves name
+    std::vector<PairMembers> members;      // of the pairs that its leaves name
+    std::vector<PrimitivePiece> pieces{};  // or these, in their place
 };
 
 // A mesh's own tree, built by whichever thread asks first.
@@ -18,7 +19,7 @@ class LazyTree {
 public:
     explicit LazyTree(std::shared_ptr<const MeshSource> source) : source_(std::move(source)) {}
 
-    size_t triangle_count() const { return source_->mesh->triangles.size(); }
+    size_t triangle_count() const { return source_->mesh->primitive_count(); }
     const TriangleTree& get(const TreeBuilder& builder, bool quickly);
     const Outline& outline() const { return outline_; }  // after get()
 
@@ -36,6 +37,7 @@ TrianglePairs flat_pairs(const PackedScene& packed);
 struct TreeArrays {
     std::vector<BvhNode> nodes;
     std::vector<TrianglePair> triangle_pairs;
+    std::vector<PrimitivePiece> pieces;
     std::vector<ObjectLeaf> object_leaves;
 
     // These append a tree, and return its root.

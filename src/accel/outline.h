@@ -14,6 +14,7 @@ namespace blitray {
 class Outline {
 public:
     Outline() = default;
+    explicit Outline(const Box& bounds) : pieces_{{bounds.center(), 0.5f * (bounds.high - bounds.low)}} {}
     // Of the corners that lie within `bounds`.
     Outline(std::span<const PairCorners> pairs, const Box& bounds);
 

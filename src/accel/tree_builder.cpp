@@ -58,7 +58,7 @@ bool TreeBuilder::prefers_quick(size_t triangles) const {
     return on_gpu && triangles >= kLeastForGpu && host_seconds - idle_seconds > paths * kSecondsLostPerPath;
 }
 
-WideBvh TreeBuilder::build(std::span<const PairCorners> pairs, bool quickly) const {
+std::optional<WideBvh> TreeBuilder::build_quickly(std::span<const PairCorners> pairs, bool quickly) const {
     if (quickly && on_gpu && (2 * pairs.size() >= kLeastForGpu || kind == TreeKind::quick)) {
         try {
             return on_gpu(pairs);
@@ -66,7 +66,22 @@ WideBvh TreeBuilder::build(std::span<const PairCorners> pairs, bool quickly) con
             // The host has more memory. Any other fault of the GPU shows when the scene is uploaded.
         }
     }
-    return kind == TreeKind::quick ? build_quick_tree_on_host(pairs) : build_wide_bvh(pairs);
+    return kind == TreeKind::quick ? std::optional(build_quick_tree_on_host(pairs)) : std::nullopt;
+}
+
+WideBvh TreeBuilder::build(std::span<const PairCorners> pairs, bool quickly) const {
+    std::optional<WideBvh> quick = build_quickly(pairs, quickly);
+    return quick ? std::move(*quick) : build_wide_bvh(pairs);
+}
+
+// The quick tree only looks at the box around a pair.
+WideBvh TreeBuilder::build(std::span<const Box> boxes, bool quickly) const {
+    std::vector<PairCorners> diagonals(quickly ? boxes.size() : 0);
+    for_range(diagonals.size(), [&](size_t i) {
+        diagonals[i] = {to_vec3(boxes[i].low), to_vec3(boxes[i].high), to_vec3(boxes[i].high), to_vec3(boxes[i].low)};
+    });
+    std::optional<WideBvh> quick = diagonals.empty() ? std::nullopt : build_quickly(diagonals, true);
+    return quick ? std::move(*quick) : build_wide_bvh(boxes);
 }
 
 }  // namespace blitray

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "accel/wide_bvh.h"
 #include "scene/scene.h"
@@ -24,6 +25,11 @@ struct TreeBuilder {
     bool prefers_quick(size_t triangles) const;
 
     WideBvh build(std::span<const PairCorners> pairs, bool quickly) const;
+    WideBvh build(std::span<const Box> boxes, bool quickly) const;
+
+private:
+    // Empty if the best tree has to be built.
+    std::optional<WideBvh> build_quickly(std::span<const PairCorners> pairs, bool quickly) const;
 };
 
 }  // namespace blitray

@@ -99,6 +99,7 @@ void trace_callers_rays(LibrarySession& library, Query query, const CallerRays& 
     std::optional<std::pair<size_t, Ray>> first_bad;
     const auto trace = [&](RaysOnDevice rays, size_t first) {
         rays.batch.keeps_hits = !rays.surfaces.empty();
+        rays.batch.time_bits = scene.time_bits;
         const TraceResult result = device.trace_batch(scene, query, rays.batch);
         if (rays.batch.keeps_hits) {
             device.queue().run(DescribeHitsJob{scene, rays.batch, rays.surfaces}, rays.surfaces.size());

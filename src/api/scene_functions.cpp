@@ -2,31 +2,14 @@
 #include <fmt/format.h>
 
 #include "api/caller_data.h"
+#include "api/scene_lists.h"
 #include "api/scene_store.h"
 #include "formats/load.h"
 #include "formats/toml/scene_text.h"
+#include "scene/text.h"
 
 namespace blitray {
 namespace {
-
-Section section_of(blitray_list list) {
-    constexpr Section kSections[] = {Section::node, Section::material, Section::texture, Section::light,
-                                     Section::camera};
-    if (list == BLITRAY_MESHES) throw Error("meshes have no names");
-    if (list < 0 || list > BLITRAY_MESHES) throw Error(fmt::format("list is {}, which is no blitray_list", list));
-    return kSections[list];
-}
-
-Item item_at(const SceneStore& store, blitray_list list, int32_t index) {
-    const Section section = section_of(list);
-    require_index(index, count_in(store.scene(), section), "element");
-    return {section, index};
-}
-
-const Mesh& mesh_at(const SceneStore& store, int32_t index) {
-    require_index(index, store.meshes().size(), "meshes");
-    return *store.meshes()[index];
-}
 
 blitray_status write_default(const char* function, Section section, void* element, size_t size) noexcept {
     return guarded(function, [&](Warnings&) {
@@ -85,7 +68,8 @@ void blitray_destroy_scene(blitray_scene* scene) { scene_handles().remove(scene)
 
 blitray_status blitray_set(blitray_scene* scene, const char* setting) {
     return with_scene(__func__, scene, [&](SceneStore& store, Warnings& warnings) {
-        store.apply_setting(non_null(setting, "setting"), warnings);
+        const std::string text = non_null(setting, "setting");
+        store.apply(parse_override(text, shortened(text, 200)), warnings);
     });
 }
 

@@ -117,9 +117,10 @@ Index SceneStore::add_image(const fs::path& file, Warnings& warnings) {
     Warnings heard([&](const Warning& warning) { failure = warning.message; });
     Loading own(loading, heard);
     load_texture_image(texture, "", own);
-    if (texture.image == nullptr) throw Error(failure);
+    if (!texture.is_loaded()) throw Error(failure);
     const Index index = add_texture(texture.image);
     scene_.textures[index].file = fs::absolute(texture.file);
+    scene_.textures[index].voxels = texture.voxels;
     return index;
 }
 

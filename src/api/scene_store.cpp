@@ -151,6 +151,7 @@ void SceneStore::edit(Section section, Index first, Index count, const std::func
     const auto change_or = [&](const auto& undo) {
         try {
             change();
+            for (Item item{section, first}; item.index < first + count; ++item.index) pose_item(scene_, item);
             check_edited(section, first, count);
         } catch (...) {
             undo();
@@ -162,6 +163,7 @@ void SceneStore::edit(Section section, Index first, Index count, const std::func
         const std::tuple<RenderSettings, Environment, SceneFog> before =
             std::tie(scene_.render, scene_.environment, scene_.fog);
         change_or([&] { std::tie(scene_.render, scene_.environment, scene_.fog) = before; });
+        if (scene_.render.frame != std::get<RenderSettings>(before).frame) follow_frame();
     } else {
         with_list(scene_, section, [&]<class T>(std::vector<T>& list) {
             std::vector<T> before(list.begin() + first, list.begin() + std::min(first + count, length));
@@ -173,6 +175,17 @@ void SceneStore::edit(Section section, Index first, Index count, const std::func
         });
     }
     count_in(scene_, section) == length ? log_.note(section, first, count) : log_.note_everything();
+}
+
+void SceneStore::follow_frame() {
+    std::vector<Index> nodes;
+    for (const Item item : pose_keyframes(scene_)) {
+        log_.note(item.section, item.index, 1);
+        if (item.section == Section::node) nodes.push_back(item.index);
+    }
+    placements_ = {};
+    Warnings ignored;
+    follow_joints(nodes, ignored);
 }
 
 void SceneStore::check_environment() const {
@@ -237,10 +250,10 @@ void SceneStore::save(const std::filesystem::path& file, Warnings& warnings) con
 void SceneStore::load_image(Index index, const std::string& user, Warnings& warnings) {
     SceneTexture& texture = scene_.textures[index];
     const bool has_source = !texture.file.empty() || texture.embedded != nullptr;
-    if (texture.pattern != Pattern::image || texture.image != nullptr || !has_source) return;
+    if (texture.pattern != Pattern::image || texture.is_loaded() || !has_source) return;
     Loading loading(warnings, source_keeper());
     load_texture_image(texture, user, loading, nullptr);
-    if (texture.image != nullptr) log_.note(Section::texture, index, 1);
+    if (texture.is_loaded()) log_.note(Section::texture, index, 1);
 }
 
 void SceneStore::load_images_of_materials(Index first, Index count, Warnings& warnings) {
@@ -276,26 +289,26 @@ void SceneStore::set_structs(Section section, Index first, Index count, const vo
     follow_joints(nodes, warnings);
 }
 
-void SceneStore::apply_setting(const std::string& setting, Warnings& warnings) {
-    const Entry entry = parse_override(setting, shortened(setting, 200));
-    const Item item = target_of_override(entry, scene_, names_);
+void SceneStore::apply(const Entry& setting, Warnings& warnings) {
+    const Item item = target_of_override(setting, scene_, names_);
     for (const char* key : {"file", "scene", "variant"}) {
-        if (item.section == Section::node && entry.find(key) != nullptr)
-            throw Error(entry.location, "a scene that is loaded keeps its models: remove this one, and add the other");
+        if (item.section == Section::node && setting.find(key) != nullptr)
+            throw Error(setting.location,
+                        "a scene that is loaded keeps its models: remove this one, and add the other");
     }
     edit(item.section, item.index, 1, [&] {
-        apply_override(entry, scene_, names_);
-        active_camera(scene_, {setting});
+        apply_override(setting, scene_, names_);
+        active_camera(scene_, setting.location);
         Loading loading(warnings, source_keeper());
-        if (entry.find("file") != nullptr) note_image_files(scene_, loading);
+        if (setting.find("file") != nullptr) note_image_files(scene_, loading);
         if (item.section == Section::texture || item.section == Section::environment ||
-            entry.find("profile") != nullptr)
+            setting.find("profile") != nullptr)
             load_scene_images(scene_, loading, nullptr);
         if (item.section == Section::material) load_images_of_materials(item.index, 1, warnings);
     });
     if (item.section == Section::node) follow_joints({&item.index, 1}, warnings);
     // Loading may have found the images of other textures too.
-    if (item.section == Section::environment && entry.find("file") != nullptr)
+    if (item.section == Section::environment && setting.find("file") != nullptr)
         log_.note(Section::texture, 0, count_in(scene_, Section::texture));
 }
 
@@ -321,7 +334,9 @@ void SceneStore::add_tables(const std::string& text, const fs::path& file, Warni
     const bool has_grown = std::ranges::any_of(kListSections, [&](Section section) {
         return section != Section::node && count_in(changed, section) != count_in(scene_, section);
     });
-    scene_ = std::move(changed);
+    const float frame = std::exchange(scene_, std::move(changed)).render.frame;
+    if (scene_.render.frame != frame) follow_frame();
+    for (const Item item : items) pose_item(scene_, item);
     images_.cache.finish_load();
     placements_ = {};
     for (const Item item : items) log_.note(item.section, item.index, 1);
@@ -373,7 +388,13 @@ void SceneStore::set_texture_image(Index index, std::shared_ptr<const Image> ima
     texture.file.clear();
     texture.embedded = nullptr;
     texture.image = std::move(image);
+    texture.voxels = nullptr;
     log_.note(Section::texture, index, 1);
+}
+
+void SceneStore::set_texture_grid(Index index, Grid grid) {
+    set_texture_image(index, nullptr);
+    scene_.textures[index].voxels = std::make_shared<const Grid>(std::move(grid));
 }
 
 const Image* SceneStore::image_of(Index texture, Warnings& warnings) {

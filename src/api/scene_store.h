@@ -5,6 +5,7 @@
 #include "api/boundary.h"
 #include "formats/asset_cache.h"
 #include "formats/loading.h"
+#include "formats/toml/entries.h"
 #include "scene/animation.h"
 #include "scene/model.h"
 #include "scene/names.h"
@@ -42,13 +43,14 @@ public:
 
     void save(const std::filesystem::path& file, Warnings& warnings) const;
 
-    void apply_setting(const std::string& setting, Warnings& warnings);
+    void apply(const Entry& setting, Warnings& warnings);
     void add_tables(const std::string& text, const std::filesystem::path& file, Warnings& warnings);
     void rename(Item item, const std::string& name);
     void remove(Section section, Index first, Index count);
 
     Index add_texture(std::shared_ptr<const Image> image);
     void set_texture_image(Index index, std::shared_ptr<const Image> image);
+    void set_texture_grid(Index index, Grid grid);
     const Image* image_of(Index texture, Warnings& warnings);  // of the environment, for none
     void set_environment_image(std::shared_ptr<const Image> image);
 
@@ -98,6 +100,7 @@ private:
     void check_placements();
     void check_edited(Section section, Index first, Index count);
     void edit(Section section, Index first, Index count, const std::function<void()>& change);
+    void follow_frame();
     void check_environment() const;
 
     OwnMutex mutex_;

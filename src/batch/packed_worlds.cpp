@@ -16,12 +16,16 @@ bool glows(const Material& material) { return (material.flags & (kMaterialEmits 
 
 // All that any world may show is packed, and what may move is not flattened.
 void open_up(Scene& scene, const Variation& variation) {
+    scene.render.shutter = 0;
     std::set<Item> varied;
     for (const Index node : variation.nodes) {
         varied.insert({Section::node, node});
         scene.nodes[node].visible = true;
     }
-    for (Node& node : scene.nodes) node.motion = Motion::none;
+    for (Node& node : scene.nodes) {
+        node.motion = Motion::none;
+        node.keyframes.clear();
+    }
     for (const Item item : with_descendants(scene, std::move(varied))) {
         if (item.section == Section::node) scene.nodes[item.index].motion = Motion::moves;
     }
@@ -141,7 +145,8 @@ PackedWorlds::PackedWorlds(Scene source, const Variation& variation, std::span<c
         may_cut_out |= (material.flags & (kMaterialAlphaMask | kMaterialAlphaBlend)) != 0;
     }
     constants.features = with_implied(constants.features | constants.common_features);
-    has_emitters = variation.sets_emission || std::ranges::any_of(scene.materials, glows);
+    has_emitters =
+        variation.sets_emission || constants.glowing_volumes > 0 || std::ranges::any_of(scene.materials, glows);
 }
 
 }  // namespace blitray

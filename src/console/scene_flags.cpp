@@ -31,7 +31,7 @@ void add_render_flag(std::vector<Entry>& overrides, std::string_view key, const 
 }  // namespace
 
 void SceneFlags::add_to(CLI::App& command, bool needs_file) {
-    command.add_option("scene", file_, "A .toml, .gltf, .glb, .obj, .ply, .stl, .pbrt or Mitsuba .xml file")
+    command.add_option("scene", file_, "A scene file, a model or a volume, such as .toml, .glb, .blend, .pbrt or .vdb")
         ->required(needs_file)
         ->type_name("FILE");
     command.add_option("--camera", camera_, "The camera to look through; or, to render, all")->type_name("NAME");
@@ -43,6 +43,7 @@ void SceneFlags::add_changes_to(CLI::App& command) {
     command.add_option("--spp", spp_, "Samples per pixel")->type_name("N");
     command.add_option("--bounces", bounces_, "Most bounces of a path; 1 is direct light")->type_name("N");
     command.add_option("--seed", seed_, "Another seed gives other noise")->type_name("N");
+    command.add_option("--shutter", shutter_, "Blur what moves in this many frames, such as 0.5")->type_name("N");
     command.add_option("--env", environment_, "An equirectangular image, or none, studio or sky")->type_name("FILE");
     command.add_option("--set", settings_, "Change any key, as in material.floor.roughness=0.2; may repeat")
         ->type_name("KEY=VALUE")
@@ -70,6 +71,7 @@ SceneRequest SceneFlags::request() const {
     add_render_flag(overrides, "spp", spp_, spp_);
     add_render_flag(overrides, "bounces", bounces_, bounces_);
     add_render_flag(overrides, "seed", seed_, seed_);
+    add_render_flag(overrides, "shutter", shutter_, shutter_);
     if (!camera_.empty()) overrides.push_back(text_entry(Section::render, "camera", camera_, "--camera"));
     if (!environment_.empty()) {
         const bool built_in = environment_ == "none" || environment_ == "studio" || environment_ == "sky";

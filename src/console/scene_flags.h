@@ -26,7 +26,7 @@ public:
     SceneRequest request() const;
 
 private:
-    std::string file_, size_, spp_, bounces_, seed_, environment_, camera_;
+    std::string file_, size_, spp_, bounces_, seed_, shutter_, environment_, camera_;
     std::vector<std::string> settings_;
     std::vector<std::string> definitions_;
     ImportOptions import_;

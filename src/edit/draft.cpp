@@ -73,7 +73,17 @@ KeyValues& Draft::new_table(Item item) {
     return table->second;
 }
 
+// An edit to a field that has keyframes keys it at the frame that is shown.
+bool Draft::set_keyed(const FieldEdit& edit) {
+    const Keyframes* given = keyframes_of(scene_, edit.item);
+    if (given == nullptr || std::ranges::count(*given, edit.field, &Track::field) == 0) return false;
+    Keyframes& keyframes = keyframes_.try_emplace(edit.item, *given).first->second;
+    std::visit([&](const auto& value) { set_key(keyframes, *edit.field, scene_.render.frame, &value); }, edit.value);
+    return true;
+}
+
 void Draft::set(const FieldEdit& edit) {
+    if (set_keyed(edit)) return;
     const auto* file = std::get_if<fs::path>(&edit.value);
     const std::string key(edit.field->key);
     set(edit.item, key, file != nullptr ? path_text(*file) : value_text(*edit.field, edit.value, scene_));
@@ -342,6 +352,9 @@ void Draft::rename(Item item, const std::string& name) {
 }
 
 std::string Draft::finish() {
+    for (const auto& [item, keyframes] : keyframes_)
+        set(item, "keyframes", value_text(*find_field(fields_of(scene_, item), "keyframes"), keyframes, scene_));
+
     // A table for the environment would otherwise make it a plain colour.
     const Item environment{Section::environment, 0};
     const auto is_set = [&](const Field& f) {

@@ -38,6 +38,7 @@ public:
     std::string finish();
 
 private:
+    bool set_keyed(const FieldEdit& edit);
     bool has_key(const KeyPath& table, const std::string& key) const;
     bool has_key(Item item, const std::string& key) const;
     KeyValues& new_table(Item item);
@@ -55,6 +56,7 @@ private:
     TomlPatch patch_;
     std::map<Item, KeyValues> new_tables_;  // for items that have none
     std::map<Item, std::string> new_table_names_;
+    std::map<Item, Keyframes> keyframes_;  // that edits have changed
     std::map<Section, std::set<std::string>> taken_names_;
     std::map<Section, std::optional<std::string>> lone_names_;
     std::vector<std::pair<Item, std::string>> keys_set_;

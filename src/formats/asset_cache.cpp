@@ -1,5 +1,6 @@
 #include "formats/asset_cache.h"
 
+#include "formats/grids/grid_file.h"
 #include "formats/load.h"
 
 namespace blitray {
@@ -46,19 +47,28 @@ bool AssetCache::holds_image(const fs::path& file, const std::shared_ptr<const B
     return cached != images_.end() && is_current(cached->second, stamp_of(key.first));
 }
 
-std::shared_ptr<const Image> AssetCache::image(const fs::path& file, const std::shared_ptr<const Bytes>& embedded,
-                                               const std::function<Image()>& decode) {
-    const ImageKey key = key_of(file, embedded);
+template <class Key, class T, class Decode>
+std::shared_ptr<const T> AssetCache::find_or_decode(std::map<Key, Cached<T>>& known, const Key& key, Decode decode) {
     const FileStamp stamp = stamp_of(key.first);
     std::unique_lock lock(images_mutex_);
-    CachedImage& cached = images_[key];
+    Cached<T>& cached = known[key];
     cached.last_load = load_;
-    if (is_current(cached, stamp)) return cached.image;
+    if (is_current(cached, stamp)) return cached.asset;
     lock.unlock();
-    auto image = std::make_shared<const Image>(decode());
+    auto asset = std::make_shared<const T>(decode());
     lock.lock();
-    cached = {image, stamp, load_};
-    return image;
+    cached = {asset, stamp, load_};
+    return asset;
+}
+
+std::shared_ptr<const Image> AssetCache::image(const fs::path& file, const std::shared_ptr<const Bytes>& embedded,
+                                               const std::function<Image()>& decode) {
+    return find_or_decode(images_, key_of(file, embedded), decode);
+}
+
+std::shared_ptr<const Grid> AssetCache::grid(const fs::path& file, const std::string& name, Loading& loading) {
+    return find_or_decode(grids_, {fs::absolute(file).lexically_normal(), name},
+                          [&] { return read_grid(file, name, loading); });
 }
 
 void AssetCache::finish_load() {
@@ -67,6 +77,8 @@ void AssetCache::finish_load() {
     const auto is_old = [&](const auto& entry) { return load_ - entry.second.last_load >= kLoadsKept; };
     std::erase_if(models_, is_old);
     std::erase_if(images_, is_old);
+    // They are large, and an animation has another for each frame.
+    std::erase_if(grids_, [&](const auto& entry) { return entry.second.last_load != load_; });
     ++load_;
 }
 

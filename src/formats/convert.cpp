@@ -78,6 +78,13 @@ public:
         }
     }
 
+    void add_grid(SceneTexture& texture) {
+        Asset& asset = asset_of(texture.voxels.get(), texture.name, texture.file);
+        if (asset.extension.empty()) asset.contents = as_text(bricks_of(*texture.voxels));
+        asset.extension = ".bricks";
+        texture.grid.clear();
+    }
+
     void add_mesh(const Mesh& mesh, const std::string& name, fs::path& file) {
         Asset& asset = asset_of(&mesh, name, file);
         asset.extension = ".ply";
@@ -144,7 +151,7 @@ void keep_usable_textures(Scene& scene) {
     for (Index i = 0; i < std::ssize(scene.textures); ++i) unusable.insert({Section::texture, i});
     for_each_used_texture(scene, [&](Index index, const std::string& /*user*/) {
         const SceneTexture& texture = scene.textures[index];
-        if (texture.pattern != Pattern::image || texture.image != nullptr) unusable.erase({Section::texture, index});
+        if (texture.pattern != Pattern::image || texture.is_loaded()) unusable.erase({Section::texture, index});
     });
     erase_items(scene, unusable);
 }
@@ -214,7 +221,8 @@ void convert_scene(Scene scene, const fs::path& file) {
     AssetFolder assets(file, std::move(claims));
     for (SceneTexture& texture : scene.textures) {
         if (texture.pattern != Pattern::image) texture.file.clear();
-        if (texture.pattern == Pattern::image)
+        if (texture.pattern == Pattern::image && texture.voxels != nullptr) assets.add_grid(texture);
+        if (texture.pattern == Pattern::image && texture.voxels == nullptr)
             assets.add_image(*texture.image, texture.name, texture.embedded.get(), texture.file);
     }
     Environment& environment = scene.environment;

@@ -5,6 +5,8 @@
 #include "formats/asset_cache.h"
 #include "formats/blender/blender.h"
 #include "formats/gltf/gltf.h"
+#include "formats/grids/grid_file.h"
+#include "formats/hair.h"
 #include "formats/images/scene_images.h"
 #include "formats/mitsuba/mitsuba.h"
 #include "formats/obj/obj.h"
@@ -26,10 +28,15 @@ namespace fs = std::filesystem;
 // Formats that describe an object rather than a lit scene.
 bool is_plain_model(const std::string& extension) {
     return extension == ".gltf" || extension == ".glb" || extension == ".obj" || extension == ".ply" ||
-           extension == ".stl" || (is_read_by_blender(extension) && extension != ".blend");
+           extension == ".stl" || extension == ".hair" || is_grid_extension(extension) ||
+           (is_read_by_blender(extension) && extension != ".blend");
 }
 
-bool glows(const SceneMaterial& material) { return material.emission.factor * material.emission_strength != vec3(0); }
+bool glows(const SceneMaterial& material) {
+    return material.emission.factor * material.emission_strength + material.volume_emission.factor +
+               material.volume_temperature.factor !=
+           vec3(0);
+}
 
 bool has_emitter(const Scene& scene) {
     const bool any_glows = std::ranges::any_of(scene.materials, glows);
@@ -64,6 +71,8 @@ Scene complete(Scene scene, const fs::path& file, bool has_environment_table, co
         }
     };
     apply_overrides(false);
+    if (options.frame) scene.render.frame = static_cast<float>(*options.frame);
+    pose_keyframes(scene);
     pose_skins(scene, loading.warnings);
     if (scene.cameras.empty()) scene.cameras.push_back(framing_camera(scene));
     const bool is_plain = is_plain_model(extension_of(scene.base.file.empty() ? file : scene.base.file));
@@ -73,6 +82,7 @@ Scene complete(Scene scene, const fs::path& file, bool has_environment_table, co
     }
     active_camera(scene, {file.string()});
     apply_overrides(true);
+    for (Index i = 0; i < std::ssize(scene.cameras); ++i) pose_item(scene, {Section::camera, i});
     in_world(scene.cameras[active_camera(scene)],
              place_nodes(scene));  // refuses cycles, and a camera without a direction
     if (!options.overrides.empty()) note_image_files(scene, loading);
@@ -87,12 +97,14 @@ Scene import_by_extension(const fs::path& file, const ImportOptions& options, Lo
     if (extension == ".obj") return import_obj(file, loading);
     if (extension == ".ply") return import_ply(file, loading);
     if (extension == ".stl") return import_stl(file, loading);
+    if (extension == ".hair") return import_hair(file, loading);
+    if (is_grid_extension(extension)) return import_grid(file, loading);
     if (extension == ".pbrt") return import_pbrt(file, loading);
     if (extension == ".xml") return import_mitsuba(file, options.define, loading);
     if (is_read_by_blender(extension)) return import_with_blender(file, loading);
     throw Error({file.string()},
                 "unknown kind of scene: the name must end in .toml, .gltf, .glb, .obj, .ply, .stl, .pbrt, .xml, "
-                ".blend, .usd, .usda, .usdc, .usdz, .fbx or .abc");
+                ".hair, .vdb, .nvdb, .vol, .bricks, .blend, .usd, .usda, .usdc, .usdz, .fbx or .abc");
 }
 
 // Other formats limit the product of a factor and its texture. A key's range is for the factor, so the texture takes

@@ -16,6 +16,7 @@ struct LoadOptions {
     bool skip_stale_overrides = false;  // those of items that the scene no longer has
     AssetCache* cache = nullptr;        // with one, unused textures are decoded too, for an editor to show
     AssetReceiver on_asset{};
+    std::optional<int> frame{};  // in place of the settings'
 };
 
 // Decodes the images, and adds a camera and a surround where the file has none.

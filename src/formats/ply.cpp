@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <numeric>
 
 #include "formats/files.h"
 #include "formats/inflate.h"
@@ -47,6 +48,8 @@ enum Role {
     kVertex1,
     kVertex2,
     kCrease,
+    kRadius,
+    kCount,
     kCorners,
     kCornerUvs,
     kIgnored
@@ -77,6 +80,8 @@ Role role_of(const std::string& name) {
                                                                        {"vertex1"},
                                                                        {"vertex2"},
                                                                        {"crease"},
+                                                                       {"radius"},
+                                                                       {"count"},
                                                                        {"vertex_indices", "vertex_index"},
                                                                        {"texcoord"}};
     const auto found = std::find_if(aliases.begin(), aliases.end(), [&](const auto& names) {
@@ -126,6 +131,7 @@ public:
         find_vertices();
         for (const Element& element : elements_) read_element(element);
         mesh_.positions = to_single_precision(positions_, {file_}, warnings_);
+        if (!has_faces_ && !mesh_.positions.empty()) return finish_curves();
         if (!corner_uvs_.empty() || !face_colors_.empty()) give_corners_own_vertices();
         decode_float_colors();
         budget_.spend(Cost::of_triangles(count_triangles(polygon_sizes_)), {file_});
@@ -146,11 +152,38 @@ public:
                                          face < face_textures_.size() ? face_textures_[face] : 0);
         }
         drop_non_finite(mesh_, {file_}, warnings_);
-        if (mesh_.triangles.empty()) warnings_.add({file_}, "the file has no faces, and points alone are not drawn");
+        if (mesh_.triangles.empty()) warnings_.add({file_}, "the file has no faces");
         return std::move(mesh_);
     }
 
 private:
+    // Without strands, the vertices are a cloud of points.
+    Mesh finish_curves() {
+        decode_float_colors();
+        budget_.spend(Cost::of_triangles(vertex_count_), {file_});
+        const size_t used = std::reduce(mesh_.strand_sizes.begin(), mesh_.strand_sizes.end(), size_t{0});
+        if (!mesh_.strand_sizes.empty() && used != vertex_count_)
+            throw Error({file_},
+                        fmt::format("its strands have {} points, and there are {} vertices", used, vertex_count_));
+        if (basis_ == CurveBasis::points) mesh_.strand_sizes.clear();
+        mesh_.basis = mesh_.strand_sizes.empty() ? CurveBasis::points : std::max(basis_, CurveBasis::linear);
+        mesh_.creases.clear();
+        if (mesh_.radii.empty()) give_radii(mesh_);
+        drop_non_finite(mesh_, {file_}, warnings_);
+        return std::move(mesh_);
+    }
+
+    void read_comment() {
+        const std::string kind = lower_case(text_.word());
+        if (kind == "texturefile") texture_files.push_back(text_.rest_of_line());
+        if (kind != "curves") return;
+        if (const auto* name = std::ranges::find(kCurveBasisNames, text_.word()); name != std::end(kCurveBasisNames))
+            basis_ = static_cast<CurveBasis>(name - kCurveBasisNames);
+        if (const auto* name = std::ranges::find(kCurveProfileNames, text_.word());
+            name != std::end(kCurveProfileNames))
+            mesh_.profile = static_cast<CurveProfile>(name - kCurveProfileNames);
+    }
+
     Scalar scalar_type(std::string_view word) const {
         static const std::vector<std::string_view> names = {"char",  "uchar",  "short",   "ushort", "int",   "uint",
                                                             "float", "double", "int8",    "uint8",  "int16", "uint16",
@@ -223,7 +256,7 @@ private:
             } else if (keyword == "property") {
                 read_property(keyword);
             } else if (keyword == "comment") {
-                if (lower_case(text_.word()) == "texturefile") texture_files.push_back(text_.rest_of_line());
+                read_comment();
             } else if (!keyword.empty() && keyword != "obj_info" && keyword != "end_header") {
                 mention_ignored(warnings_, text_.location_of(keyword), "a header line with an unknown keyword");
             }
@@ -235,6 +268,7 @@ private:
     void find_vertices() {
         bool found = false;
         for (const Element& element : elements_) {
+            has_faces_ |= element.count > 0 && (element.name == "face" || element.name == "tristrips");
             if (element.name != "vertex") continue;
             if (std::exchange(found, true)) text_.refuse(element.declared_at, "there are two elements named 'vertex'");
             if (element.find(kX) == nullptr || element.find(kY) == nullptr || element.find(kZ) == nullptr) {
@@ -305,6 +339,13 @@ private:
         }
         const bool faces = element.name == "face";
         const Layout layout = use_properties(element, vertices, faces);
+        const auto use_for_curves = [&](Role role, std::string_view owner) {
+            const Property* property = has_faces_ || element.name != owner ? nullptr : element.find(role);
+            if (property != nullptr) property->mention.use();
+            return property != nullptr;
+        };
+        const bool has_radii = use_for_curves(kRadius, "vertex");
+        const bool has_counts = use_for_curves(kCount, "strand");
         bool is_opaque = true;
         for (size_t i = 0; i < element.count; ++i) {
             Values values{};
@@ -320,6 +361,8 @@ private:
             if (vertices) add_vertex(layout, values);
             if (faces) add_face(layout, values);
             if (layout.crease) add_crease(values);
+            if (has_radii) mesh_.radii.push_back(static_cast<float>(std::clamp(values[kRadius], -1e30, 1e30)));
+            if (has_counts) mesh_.strand_sizes.push_back(vertex_index(values[kCount] - 1) + 1);
         }
         if (const Property* alpha = element.find(kAlpha); alpha != nullptr && is_opaque) alpha->mention.use();
     }
@@ -488,6 +531,8 @@ private:
     std::vector<uint32_t> face_textures_;
     std::vector<uint8_t> joined_;
     bool has_float_colors_ = false;
+    bool has_faces_ = false;
+    CurveBasis basis_ = CurveBasis::none;
     Mesh mesh_;
 };
 

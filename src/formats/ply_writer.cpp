@@ -15,6 +15,7 @@ std::string encode_ply(const Mesh& mesh) {
     declare(mesh.second_uvs, {"u2", "v2"});
     declare(mesh.tangents, {"tx", "ty", "tz", "tw"});
     declare(mesh.colors, {"red", "green", "blue", "coverage"});
+    declare(mesh.radii, {"radius"});
     for (const auto& entry : mesh.named_attributes) {
         for (const char part : {'x', 'y', 'z', 'w'}) ply += fmt::format("property float {}_{}\n", entry.first, part);
     }
@@ -23,6 +24,11 @@ std::string encode_ply(const Mesh& mesh) {
     if (!mesh.creases.empty()) {
         ply += fmt::format("element edge {}\nproperty uint vertex1\nproperty uint vertex2\nproperty float crease\n",
                            mesh.creases.size());
+    }
+    if (mesh.has_curves()) {
+        ply += fmt::format("comment curves {} {}\nelement strand {}\nproperty uint count\n",
+                           kCurveBasisNames[static_cast<int>(mesh.basis)],
+                           kCurveProfileNames[static_cast<int>(mesh.profile)], mesh.strand_sizes.size());
     }
     ply += "end_header\n";
 
@@ -35,6 +41,7 @@ std::string encode_ply(const Mesh& mesh) {
         if (!mesh.second_uvs.empty()) put(upwards(mesh.second_uvs[i]));
         if (!mesh.tangents.empty()) put(mesh.tangents[i]);
         if (!mesh.colors.empty()) put(mesh.colors[i]);
+        if (!mesh.radii.empty()) put(mesh.radii[i]);
         for (const auto& entry : mesh.named_attributes) put(entry.second[i]);
     }
     for (size_t i = 0; i < mesh.triangles.size(); ++i) {
@@ -43,6 +50,7 @@ std::string encode_ply(const Mesh& mesh) {
         if (!mesh.joined.empty()) put(i < mesh.joined.size() ? mesh.joined[i] : uint8_t{0});
     }
     for (const Crease& crease : mesh.creases) put(crease);
+    for (const uint32_t size : mesh.strand_sizes) put(size);
     return ply;
 }
 

@@ -27,6 +27,29 @@ std::vector<dvec2> flatten(std::span<const uint32_t> corners, const std::vector<
     return points;
 }
 
+void drop_bad_strands(Mesh& mesh, const Location& source, Warnings& warnings) {
+    const auto is_good = [&](size_t i) {
+        return all(lessThan(abs(mesh.positions[i]), vec3(1e30f))) && mesh.radii[i] >= 0 && mesh.radii[i] < 1e30f;
+    };
+    const auto are_good = [&](size_t first, size_t count) {
+        while (count > 0 && is_good(first + count - 1)) --count;
+        return count == 0;
+    };
+    if (are_good(0, mesh.positions.size())) return;
+    warnings.add(source, "a strand or point with a number that is not finite, or a negative radius, is left out");
+    Mesh kept{.basis = mesh.basis, .profile = mesh.profile};
+    for (size_t first = 0, strand = 0, size = 1; first < mesh.positions.size(); first += size, ++strand) {
+        if (!mesh.strand_sizes.empty()) size = mesh.strand_sizes[strand];
+        if (!are_good(first, size)) continue;
+        if (!mesh.strand_sizes.empty()) kept.strand_sizes.push_back(size);
+        for (size_t i = first; i < first + size; ++i) {
+            append_vertex(kept, mesh, i);
+            kept.radii.push_back(mesh.radii[i]);
+        }
+    }
+    mesh = std::move(kept);
+}
+
 }  // namespace
 
 size_t count_triangles(std::span<const uint32_t> polygon_sizes) {
@@ -65,6 +88,7 @@ void drop_non_finite(Mesh& mesh, const Location& source, Warnings& warnings) {
         warnings.add(source, "a UV that is not a finite number is taken as 0");
         std::ranges::replace_if(*uvs, is_bad, vec2(0));
     }
+    if (mesh.has_curves()) return drop_bad_strands(mesh, source, warnings);
     if (std::ranges::none_of(mesh.positions, is_bad)) return;
     warnings.add(source, "a triangle with a position that is not a finite number is left out");
     const std::vector<vec3>& p = mesh.positions;

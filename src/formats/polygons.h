@@ -17,7 +17,7 @@ size_t count_triangles(std::span<const uint32_t> polygon_sizes);
 // Appends triangles over `corners`, which index its positions. A concave polygon is ear-clipped.
 void triangulate(std::span<const uint32_t> corners, Mesh& mesh);
 
-// Drops the triangles that have a position which is not finite, and zeroes such UVs, with a warning.
+// Drops the triangles or strands that have a position which is not finite, and zeroes such UVs, with a warning.
 void drop_non_finite(Mesh& mesh, const Location& source, Warnings& warnings);
 
 // Whether single precision would ruin a model of this size, this far out.

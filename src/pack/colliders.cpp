@@ -33,6 +33,24 @@ bool may_let_rays_through(const Material& material, const Mesh* mesh) {
     return material.alpha < needed || has_texture(material, kSlotAlpha) || (mesh != nullptr && !mesh->colors.empty());
 }
 
+uint32_t curve_flags(const Mesh& mesh, const Placement& placement, const Material& material) {
+    const CurveStyle style = placement.curves.over({mesh.basis, mesh.profile});
+    const CurveBasis basis = mesh.basis == CurveBasis::points ? mesh.basis : style.basis;
+    uint32_t flags = static_cast<uint32_t>(basis) << kColliderBasisShift;
+    if (basis == CurveBasis::points || style.profile <= CurveProfile::round)
+        return flags | ((material.flags & kMaterialSolid) != 0 ? kColliderHollowCurves : 0U);
+    // Hair reads from the normal how far from its axis it is hit.
+    if (style.profile == CurveProfile::flat && (material.flags & kMaterialHair) == 0) flags |= kColliderFlatNormals;
+    return flags | kColliderFlatCurves;
+}
+
+// Rays find where they are inside a shape without meeting its surface.
+bool only_bounds_volume(const Node& node, const Material& material) {
+    constexpr uint32_t kNeeded = kMaterialBoundary | kMaterialVaryingMedium;
+    return (material.flags & (kNeeded | kMaterialEmits | kMaterialMix)) == kNeeded &&
+           (node.shape == Shape::box || node.shape == Shape::sphere || (node.shape == Shape::cylinder && node.caps));
+}
+
 }  // namespace
 
 void refuse_size(const Node& node) {
@@ -46,7 +64,7 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
         throw Error(node.origin, fmt::format("the transform of '{}' squashes it flat", node.name));
 
     Collider collider{};
-    collider.shape = kind_of(node.shape);
+    collider.shape = node.has_curves() ? ShapeKind::curves : kind_of(node.shape);
     collider.material = material_index;
     collider.first_light = collider.moved_lights = collider.mesh = kNone;
     place_collider(collider, to_world);
@@ -59,8 +77,10 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
         {placement.holdout, kColliderHoldout},
         {placement.shadow_catcher, kColliderShadowCatcher},
         {!node.caps, kColliderOpenEnded},
+        {only_bounds_volume(node, material), kColliderOnlyVolume},
         {may_let_rays_through(material, node.mesh.get()), kColliderCutOut}};
     for (const auto& [on, flag] : flags) collider.flags |= on ? flag : 0;
+    if (node.has_curves()) collider.flags |= curve_flags(*node.mesh, placement, material);
     if (node.shape != Shape::mesh) store(collider.half_size, half_size(node));
     return collider;
 }

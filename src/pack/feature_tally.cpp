@@ -47,7 +47,9 @@ void FeatureTally::update_material(const PackedScene& packed, Index material) {
 void FeatureTally::update_collider(const PackedScene& packed, Index collider) {
     count_collider(collider, -1);
     collider_materials_[collider] =
-        packed.collider_nodes[collider] == kNone ? kNone : packed.colliders[collider].material;
+        packed.collider_nodes[collider] == kNone || (packed.colliders[collider].flags & kColliderOnlyVolume) != 0
+            ? kNone
+            : packed.colliders[collider].material;
     collider_features_[collider] = features_of(packed.colliders[collider]);
     count_collider(collider, 1);
 }

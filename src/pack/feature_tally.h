@@ -34,7 +34,7 @@ private:
     void count_collider(Index collider, int change);
 
     std::vector<MaterialUse> materials_;
-    std::vector<Index> collider_materials_;    // none for a vacant collider
+    std::vector<Index> collider_materials_;    // none for one that no ray meets
     std::vector<Features> collider_features_;  // without their material's
     Counts rare_{}, common_{};                 // among materials with and without a rare feature
 };

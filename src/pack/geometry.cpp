@@ -7,6 +7,7 @@
 #include <glm/matrix.hpp>
 
 #include "pack/colliders.h"
+#include "pack/motion.h"
 #include "scene/parallel.h"
 
 namespace blitray {
@@ -15,6 +16,11 @@ namespace {
 using glm::dmat4;
 
 Index default_material(const Scene& scene) { return static_cast<Index>(scene.materials.size()); }
+
+// Curves cannot be stored squashed flat, as triangles can.
+bool is_shown(const Node& node, const Placement& placement) {
+    return placement.visible && has_surface(node) && (!node.has_curves() || is_invertible(placement.to_world));
+}
 
 constexpr ColliderName kVacantName{kNone, 0, 0, 0};
 
@@ -53,12 +59,14 @@ Index GeometryPacker::find_block(const MeshRecipe& recipe, const dmat4& to_world
     for (auto [known, end] = blocks_of_.equal_range(recipe.mesh.get()); known != end; ++known) {
         const MeshBlock& block = blocks_[known->second];
         const bool in_place = block.baked == to_world;
-        if (block.recipe.smoothed != recipe.smoothed || !(in_place || can_instance(block.baked, to_world))) continue;
-        const int score = (block.recipe == recipe ? 2 : 0) + (in_place ? 1 : 0);
+        const auto shape_of = [](const MeshRecipe& r) { return std::tie(r.smoothed, r.curves, r.shutter); };
+        if (recipe.keeps_space && (block.baked != dmat4(1) || block.flat_collider != kNone)) continue;
+        if (shape_of(block.recipe) != shape_of(recipe) || !(in_place || can_instance(block.baked, to_world))) continue;
+        const int score = (block.recipe.tangent_uv_set == recipe.tangent_uv_set ? 2 : 0) + (in_place ? 1 : 0);
         if (score > best_score) best = known->second;
         best_score = std::max(score, best_score);
     }
-    lacks_tangents_ |= best != kNone && blocks_[best].recipe != recipe;
+    lacks_tangents_ |= best != kNone && blocks_[best].recipe.tangent_uv_set != recipe.tangent_uv_set;
     return best;
 }
 
@@ -75,7 +83,8 @@ void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>
         Use& use = uses[i];
         const Node& node = diced.shown(scene, use.node);
         if (node.shape != Shape::mesh) continue;
-        const MeshRecipe recipe = recipe_for(node.mesh, placements[use.node].smooth, packed.materials.at(use.material));
+        const MeshRecipe recipe =
+            recipe_for(node.mesh, placements[use.node], packed.materials.at(use.material), scene.render.shutter);
         use.block = find_block(recipe, use.to_world);
         if (use.block != kNone) continue;
         const size_t entry =
@@ -87,7 +96,8 @@ void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>
 
     // Flattened triangles come first, so that one tree can index them directly.
     const auto is_flat = [&](const Wanted& w) {
-        return !started_ && w.uses.size() == 1 && scene.nodes[uses[w.uses[0]].node].motion == Motion::none;
+        return !started_ && !w.recipe.keeps_space && w.uses.size() == 1 &&
+               scene.nodes[uses[w.uses[0]].node].motion == Motion::none;
     };
     std::stable_partition(wanted.begin(), wanted.end(), is_flat);
     std::vector<MeshBlock> added;
@@ -102,11 +112,14 @@ void GeometryPacker::add_blocks(const Scene& scene, const std::vector<Placement>
     changes.note_from(packed.second_uvs, packed.second_uvs.size());
     changes.note_from(packed.attributes, packed.attributes.size());
     changes.note_from(packed.triangles, packed.triangles.size());
+    changes.note_from(packed.curve_points, packed.curve_points.size());
     write_blocks(added, nodes, packed);
     for (size_t i = 0; i < added.size(); ++i) {
         flat_slots_ = std::max<size_t>(flat_slots_, added[i].flat_collider + 1);
-        packed.meshes.push_back({std::make_shared<MeshSource>(MeshSource{added[i].recipe.mesh, added[i].baked}),
-                                 added[i].first_triangle, added[i].flat_collider});
+        packed.meshes.push_back(
+            {std::make_shared<MeshSource>(
+                 MeshSource{added[i].recipe.mesh, added[i].baked, added[i].recipe.curves, added[i].recipe.shutter}),
+             added[i].first_triangle, added[i].flat_collider});
         const Index block = append(blocks_, std::move(added[i]));
         blocks_of_.emplace(wanted[i].recipe.mesh.get(), block);
         for (const Index use : wanted[i].uses) uses[use].block = block;
@@ -147,7 +160,8 @@ ColliderLabel GeometryPacker::label_of(const Scene& scene, const Use& use,
     const Placement& placement = placements[use.node];
     const dmat4& instance = placements[placement.instance].to_world;
     const dmat4 stored = use.flat ? dmat4(1) : use.to_world;
-    ColliderLabel label{{}, placement.instance_id, placement.semantic_id, placement.trace_mask, kNone, {}, 0, 0, 0, {}};
+    ColliderLabel label{{}, placement.instance_id, placement.semantic_id, placement.trace_mask, kNone, {}, 0, 0, 0, 0,
+                        0};
     const Node& object = scene.nodes[placement.instance];
     store(label.color, object.object_color);
     label.random = object.object_random > 0 ? object.object_random : to_unit_float(hash(placement.instance_id));
@@ -160,13 +174,37 @@ ColliderLabel GeometryPacker::label_of(const Scene& scene, const Use& use,
     return label;
 }
 
+void GeometryPacker::add_motions(const Scene& scene, const std::vector<Placement>& placements,
+                                 std::span<const Use* const> uses, std::vector<Collider>& colliders,
+                                 std::vector<ColliderLabel>& labels, std::vector<Float4>& words) const {
+    ShutterPoses shutter(scene, placements);
+    Budget budget;
+    for (size_t i = 0; i < uses.size() && scene.render.shutter > 0; ++i) {
+        if (uses[i] == nullptr) continue;
+        const Use& use = *uses[i];
+        const std::vector<Float4> poses = shutter.of_node(use.node, use.to_world);
+        const bool deforms = use.block != kNone && blocks_[use.block].recipe.shutter > 0;
+        if (poses.empty() && !deforms) continue;
+        colliders[i].flags |= (poses.empty() ? 0U : kColliderMoves) | (deforms ? kColliderDeforms : 0U);
+        for (size_t k = 3; k < poses.size(); ++k) {
+            if (vec3(to_vec4(poses[k])) != vec3(to_vec4(poses[k % 3]))) colliders[i].flags &= ~kColliderUnskewed;
+        }
+        MotionHeader header = deforms ? blocks_[use.block].motion : MotionHeader{};
+        header.pose_count = poses.size() / 3;
+        budget.spend(Cost::of_bytes(sizeof(Float4) * poses.size()), scene.nodes[use.node].origin);
+        labels[i].motion = append(words, bit_cast<Float4>(header));
+        words.insert(words.end(), poses.begin(), poses.end());
+    }
+}
+
 // `change` is 1 or -1.
 void GeometryPacker::count_use(const Collider& collider, int change, PackedScene& packed) {
     if (collider.mesh == kNone) return;
     int64_t& uses = block_uses_[collider.mesh];
-    if (uses == 0) unused_triangles_ -= collider.triangle_count;
+    const size_t size = blocks_[collider.mesh].recipe.mesh->primitive_count();
+    if (uses == 0) unused_triangles_ -= size;
     uses += change;
-    if (uses == 0) unused_triangles_ += collider.triangle_count;
+    if (uses == 0) unused_triangles_ += size;
     packed.shown_triangles += change * int64_t{collider.triangle_count};
 }
 
@@ -197,12 +235,13 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         packed.second_uvs.clear();
         packed.attributes.clear();
         packed.triangles.clear();
+        packed.curve_points.clear();
         packed.meshes.clear();
     }
     std::vector<Use> uses;
     uses.reserve(scene.nodes.size());
     for (Index i = 0; i < std::ssize(scene.nodes); ++i) {
-        if (placements[i].visible && has_surface(scene.nodes[i])) uses.push_back(use_of(scene, placements[i], i));
+        if (is_shown(scene.nodes[i], placements[i])) uses.push_back(use_of(scene, placements[i], i));
     }
     diced_meshes_ = diced.meshes();
     add_blocks(scene, placements, diced, uses, packed, changes);
@@ -220,6 +259,9 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
         std::tie(colliders[i], names[i]) = make(*slots[i], diced.shown(scene, node), placements[node], packed);
         labels[i] = label_of(scene, *slots[i], placements);
     });
+    std::vector<Float4> motions;
+    add_motions(scene, placements, slots, colliders, labels, motions);
+    changes.replace(packed.motions, std::move(motions));
     without_restart(packed, changes, [&] {
         changes.replace(packed.collider_names, std::move(names));
         changes.replace(packed.collider_labels, std::move(labels));
@@ -227,7 +269,8 @@ std::vector<Collider> GeometryPacker::pack(const Scene& scene, const std::vector
 
     std::vector<int32_t> planes;
     block_uses_.assign(blocks_.size(), 0);
-    unused_triangles_ = packed.triangles.size();
+    unused_triangles_ = 0;
+    for (const MeshBlock& block : blocks_) unused_triangles_ += block.recipe.mesh->primitive_count();
     packed.shown_triangles = 0;
     for (Index i = 0; i < std::ssize(colliders); ++i) {
         if (colliders[i].shape == ShapeKind::plane) planes.push_back(i);
@@ -242,18 +285,19 @@ bool GeometryPacker::patch(const Scene& scene, const std::vector<Placement>& pla
                            Index node, PackedScene& packed, PackChanges& changes) {
     const Node& source = diced.shown(scene, node);
     const Placement& placement = placements[node];
-    const bool is_shown = placement.visible && has_surface(source);
     const Index index = node_colliders_[node];
-    if (index == kNone) return !is_shown;
+    if (index == kNone) return !is_shown(source, placement);
+    if (is_in_motion(packed.colliders[index]) || (scene.render.shutter > 0 && placement.is_keyed)) return false;
     Collider collider = vacant_collider(scene);
     ColliderName name = kVacantName;
     ColliderLabel label{};
-    if (is_shown) {
+    if (is_shown(source, placement)) {
         Use use = use_of(scene, placement, node);
         if (source.shape == Shape::mesh) {
             use.block =
-                find_block(recipe_for(source.mesh, placement.smooth, packed.materials.at(use.material)), use.to_world);
-            if (use.block == kNone) return false;
+                find_block(recipe_for(source.mesh, placement, packed.materials.at(use.material), scene.render.shutter),
+                           use.to_world);
+            if (use.block == kNone || blocks_[use.block].recipe.shutter > 0) return false;
             settle(use, blocks_[use.block].flat_collider == index);
         }
         std::tie(collider, name) = make(use, source, placement, packed);
@@ -276,7 +320,8 @@ bool GeometryPacker::patch(const Scene& scene, const std::vector<Placement>& pla
 }
 
 void GeometryPacker::mark(const PackedScene& packed) {
-    mark_ = {blocks_.size(), packed.vertices.size(), packed.triangles.size(), packed.attributes.size()};
+    mark_ = {blocks_.size(), packed.vertices.size(), packed.triangles.size(), packed.attributes.size(),
+             packed.curve_points.size()};
 }
 
 void GeometryPacker::rewind(PackedScene& packed) {
@@ -287,13 +332,14 @@ void GeometryPacker::rewind(PackedScene& packed) {
     packed.second_uvs.resize(std::min(packed.second_uvs.size(), 2 * mark_.vertices));
     packed.triangles.resize(mark_.triangles);
     packed.attributes.resize(mark_.attributes);
+    packed.curve_points.resize(mark_.points);
 }
 
 size_t GeometryPacker::abandoned_triangles(const Scene& scene) const {
     std::set<const Mesh*> kept = diced_meshes_;
     for (const Node& node : scene.nodes) kept.insert(node.mesh.get());
     size_t count = 0;
-    for (const auto& known : blocks_of_) count += kept.contains(known.first) ? 0 : known.first->triangles.size();
+    for (const auto& known : blocks_of_) count += kept.contains(known.first) ? 0 : known.first->primitive_count();
     return count;
 }
 
@@ -308,7 +354,7 @@ size_t GeometryPacker::new_triangles(const Scene& scene) const {
     for (size_t i = 0; i < scene.nodes.size(); ++i) {
         const Mesh* mesh = scene.nodes[i].mesh.get();
         if (mesh != nullptr && placements[i].visible && !blocks_of_.contains(mesh) && counted.insert(mesh).second)
-            count += mesh->triangles.size();
+            count += mesh->primitive_count();
     }
     return count;
 }

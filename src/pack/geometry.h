@@ -20,7 +20,7 @@ public:
 
     // Packs one node again, in its place among the colliders and with its lights as they were. A node that is hidden
     // leaves that place vacant. Returns false if this takes a `pack`: for a new mesh, or for a collider without a
-    // place.
+    // place, or one in motion.
     bool patch(const Scene& scene, const std::vector<Placement>& placements, const DicedNodes& diced, Index node,
                PackedScene& packed, PackChanges& changes);
 
@@ -38,6 +38,7 @@ public:
     // Whether some mesh is shaded by its UVs' directions, for want of the tangents that packing afresh would make.
     bool lacks_tangents() const { return lacks_tangents_; }
 
+    // Here the points of curves count as triangles.
     // The triangles of visible meshes that are not packed yet.
     size_t new_triangles(const Scene& scene) const;
 
@@ -58,7 +59,7 @@ private:
     };
 
     struct Mark {
-        size_t blocks, vertices, triangles, attributes;
+        size_t blocks, vertices, triangles, attributes, points;
     };
 
     static Use use_of(const Scene& scene, const Placement& placement, Index node);
@@ -66,6 +67,9 @@ private:
     std::pair<Collider, ColliderName> make(const Use& use, const Node& node, const Placement& placement,
                                            const PackedScene& packed) const;
     ColliderLabel label_of(const Scene& scene, const Use& use, const std::vector<Placement>& placements) const;
+    void add_motions(const Scene& scene, const std::vector<Placement>& placements, std::span<const Use* const> uses,
+                     std::vector<Collider>& colliders, std::vector<ColliderLabel>& labels,
+                     std::vector<Float4>& words) const;
     void count_use(const Collider& collider, int change, PackedScene& packed);
     Index find_block(const MeshRecipe& recipe, const glm::dmat4& to_world);
     void add_blocks(const Scene& scene, const std::vector<Placement>& placements, const DicedNodes& diced,

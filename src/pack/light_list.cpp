@@ -87,7 +87,7 @@ private:
         const Material& material = packed_.materials[packed_.colliders[index].material];
         const bool both_sides = (material.flags & kMaterialEmitsBothSides) != 0;
         const vec3 normal = to_vec3(light.direction);
-        const bool flat = normal != vec3(0);
+        const bool flat = normal != vec3(0) && !is_in_motion(packed_.colliders[index]);  // it may turn
         const float area_radiance = light.area * average(to_vec3(material.emission)) * brightness;
         if (!flat || !glows_evenly(packed_.colliders[index])) light.type = LightKind::surface;
         light.collider = index;
@@ -101,8 +101,9 @@ private:
 
     bool glows_evenly(const Collider& collider) const {
         const Material& material = packed_.materials[collider.material];
-        return (collider.flags & kColliderCutOut) == 0 && !has_texture(material, kSlotEmission) &&
-               (material.flags & kMaterialDrivenEmission) == 0 && material.layers.coat == 0;
+        return (collider.flags & kColliderCutOut) == 0 && !is_in_motion(collider) &&
+               !has_texture(material, kSlotEmission) && (material.flags & kMaterialDrivenEmission) == 0 &&
+               material.layers.coat == 0;
     }
 
     void add_emitter(Index index) {

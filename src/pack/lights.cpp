@@ -59,11 +59,11 @@ std::optional<LightPacker::Glow> LightPacker::glow_of(const Scene& scene, const 
                                                       const Collider& collider, Index index) {
     const Material& material = packed.materials[collider.material];
     if ((material.flags & kMaterialEmits) == 0 || packed.collider_nodes[index] == kNone ||
-        collider.shape == ShapeKind::plane)
+        collider.shape == ShapeKind::plane || collider.shape == ShapeKind::curves)
         return std::nullopt;
-    const uint32_t flags =
-        (collider.flags & (kColliderCutOut | kColliderOpenEnded)) | (material.flags & kMaterialEmitsBothSides);
-    static_assert((kMaterialEmitsBothSides & (kColliderCutOut | kColliderOpenEnded)) == 0);
+    constexpr uint32_t kGlowFlags = kColliderCutOut | kColliderOpenEnded | kColliderMoves | kColliderDeforms;
+    const uint32_t flags = (collider.flags & kGlowFlags) | (material.flags & kMaterialEmitsBothSides);
+    static_assert((kMaterialEmitsBothSides & kGlowFlags) == 0);
     Glow glow{collider.shape,
               flags,
               to_vec3(collider.half_size),
@@ -257,8 +257,9 @@ void LightPacker::patch(const Scene& scene, const std::vector<Placement>& placem
 }
 
 Features LightPacker::features(const PackedScene& packed) const {
-    return lamp_features_ | (surface_lights_ > 0 ? kSurfaceLights : 0U) |
-           (packed.moved_lights.empty() ? 0U : kMovedLights);
+    const auto moves = [&](const auto& emitter) { return is_in_motion(packed.colliders[emitter.first]); };
+    return (!packed.motions.empty() && std::ranges::any_of(emitters_, moves) ? kMovingLight : 0U) | lamp_features_ |
+           (surface_lights_ > 0 ? kSurfaceLights : 0U) | (packed.moved_lights.empty() ? 0U : kMovedLights);
 }
 
 void LightPacker::share_samples(const PackedEnvironment& environment, PackedScene& packed, PackChanges& changes) const {

@@ -20,6 +20,11 @@ bool wants_tangents(const Material& m) {
     return has_texture(m, kSlotNormal) || has_texture(m, kSlotCoatNormal) || m.layers.anisotropy > 0;
 }
 
+bool has_medium(const Material& m) {
+    return to_vec3(m.medium.absorption) + to_vec3(m.medium.scattering) != vec3(0) ||
+           (m.flags & kMaterialVaryingMedium) != 0;
+}
+
 class MaterialPacker {
 public:
     MaterialPacker(const Scene& scene, const SceneMaterial& source, TexturePacker& textures, GraphCompiler& compiler)
@@ -44,6 +49,7 @@ public:
 #undef BLITRAY_NUMBER
         // NOLINTEND(bugprone-macro-parentheses)
         pack_seldom_varied();
+        if (s_.hair) pack_hair();
         m_.layers.coat_normal_scale = coat_normal_scale_;
         m_.layers.anisotropy_rotation = glm::radians(std::remainder(s_.anisotropy_rotation, 360.0f));
         pack_medium();
@@ -98,6 +104,8 @@ public:
             m_.graphs.emission = graph.write({&*emission_, 1}, words);
             m_.graphs.mean_emission = max(graph.guess_mean(*emission_), kFaintest);
         }
+        if ((m_.flags & kMaterialVaryingMedium) != 0) pack_varying_medium(words);
+        set_flag(kMaterialReadsGrids, compiler_.reads_grids());
         m_.features = features();
         return m_;
     }
@@ -237,6 +245,20 @@ private:
         layers.subsurface_radius = vary(kSlotSubsurfaceRadius, s_.subsurface_radius, 1e-12f, 1e12f);
     }
 
+    // The pigments' absorption is that of d'Eon et al. 2011.
+    void pack_hair() {
+        constexpr Reading kReading{false, true};
+        const Term absorption = compiler_.input(s_.hair_absorption, kReading) +
+                                compiler_.input(s_.eumelanin, kReading) * vec3(0.419f, 0.697f, 1.37f) +
+                                compiler_.input(s_.pheomelanin, kReading) * vec3(0.187f, 0.4f, 1.05f);
+        if (!absorption.constant()) drive(kSlotHairAbsorption, math(Math::maximum, absorption, 0.0f));
+        store(m_.hair.absorption, absorption.constant().value_or(vec4(0)));
+        m_.hair.radial_roughness = vary(kSlotHairRadialRoughness, s_.hair_radial_roughness, 0, 1).x;
+        m_.hair.tilt = glm::radians(s_.hair_tilt);
+        m_.hair.coat = s_.hair_coat;
+        set_flag(kMaterialHair, true);
+    }
+
     void pack_alpha() {
         m_.alpha = s_.alpha.factor;
         m_.alpha_cutoff = s_.alpha_cutoff;
@@ -260,18 +282,58 @@ private:
     void pack_medium() {
         const vec3 absorption =
             s_.absorption - glm::log(glm::max(s_.attenuation_color, 1e-12f)) / s_.attenuation_distance;
-        store(m_.medium.absorption, absorption);
-        store(m_.medium.scattering, s_.scattering);
+        const vec3 scattering = s_.scattering * s_.density.factor * s_.volume_color.factor;
+        const vec3 absorbed = (absorption + s_.scattering * (1.0f - s_.volume_color.factor)) * s_.density.factor;
+        set_flag(kMaterialVaryingMedium, s_.has_varying_medium());
+        if (s_.has_varying_medium()) {
+            store(m_.volume.extinction, glm::min(absorbed + scattering, 1e15f));
+            store(m_.volume.albedo, scattering / glm::max(absorbed + scattering, 1e-30f));
+        } else {
+            store(m_.medium.absorption, absorbed);
+            store(m_.medium.scattering, scattering);
+        }
         m_.medium.anisotropy = s_.scattering_anisotropy;
         // At equal priority, a real surface outranks an invisible one.
         m_.medium.priority = 2 * s_.priority + (s_.boundary ? 0 : 1);
 
-        const bool filled = absorption + s_.scattering != vec3(0);
+        const bool filled = absorption + s_.scattering != vec3(0) || s_.has_varying_medium();
         const bool lets_light_in = m_.layers.transmission > 0 || (filled && m_.layers.diffuse_transmission > 0);
         const bool refracts = s_.boundary || m_.layers.subsurface > 0 || (!s_.thin && lets_light_in);
         set_flag(kMaterialRefracts, refracts);
         set_flag(kMaterialSolid, refracts || (s_.holds_medium && lets_light_in));
         set_flag(kMaterialBoundary, s_.boundary);
+    }
+
+    // A black body gives a millionth of Stefan and Boltzmann's radiance each metre, as in Blender.
+    Term volume_emission() {
+        const Term kelvin = math(Math::maximum, compiler_.input(s_.volume_temperature, {false, false}), 0.0f);
+        const Term own = compiler_.input(s_.volume_emission, {true, false});
+        if (kelvin.is(0)) return own;
+        return own + blackbody(kelvin) * (kelvin * kelvin * 5.670373e-14f * kInvPi) * (kelvin * kelvin) *
+                         compiler_.input(s_.volume_blackbody, {true, false});
+    }
+
+    void pack_varying_medium(GraphWords& words) {
+        VaryingMedium& medium = m_.volume;
+        const auto write = [&](Term term) { return static_cast<int32_t>(compiler_.graph.write({&term, 1}, words)); };
+        const auto program = [&](Index texture, bool is_color) {
+            return texture == kNone ? kNone : write(compiler_.texture(texture, {is_color, false}));
+        };
+        const Term emission = volume_emission();
+        medium.emission = emission.is(0) ? kNone : write(emission);
+        medium.color = program(s_.volume_color.texture, true);
+        medium.density = medium.grid = kNone;
+        if (s_.density.texture == kNone) return;
+        const SceneTexture& density = scene_.textures[s_.density.texture];
+        if (density.pattern == Pattern::image && density.voxels != nullptr) {
+            medium.grid = static_cast<int32_t>(words.size());
+            std::ranges::copy(words_of_struct(textures_.refer_to_grid(density)), std::back_inserter(words));
+            store(medium.extinction, glm::min(to_vec3(medium.extinction) * density.strength, 1e15f));
+        } else if (density.pattern == Pattern::image && !density.is_loaded()) {
+            store(medium.extinction, vec3(0));  // a missing cloud should not be a block
+        } else {
+            medium.density = program(s_.density.texture, false);
+        }
     }
 
     void pack_thin_wall() {
@@ -290,6 +352,7 @@ private:
         Features needed = if_flag(kMaterialConductor | kMaterialUnlit | kMaterialBumpShadowing, kLayers) |
                           if_flag(kMaterialSolid, kSolids | kLayers) | if_flag(kMaterialHiddenBack, kGloss) |
                           if_flag(kMaterialBoundary | kMaterialPane, kBoundaries);
+        needed |= if_flag(kMaterialHair, kCurves | kGloss);
         needed |= if_flag(kMaterialDriven | kMaterialDrivenEmission, kGraphs | kGloss);
         if (has_lobes_ || ((m_.texture_mask | m_.graphs.driven_slots) & kLayerSlots) != 0) needed |= kLayers;
         if (m_.specular != 0 || m_.metallic != 0 || (m_.texture_mask & ~kMatteSlots) != 0) needed |= kGloss;
@@ -321,6 +384,12 @@ SceneMaterial stand_in_for(const Scene& scene, const SceneMaterial& root, Index 
         stand_in.absorption += root.absorption;
         stand_in.scattering += root.scattering;
         stand_in.scattering_anisotropy = root.scattering_anisotropy;
+    }
+    if (root.is_mix() && root.has_varying_medium()) {
+        const auto varying = [](auto& m) {
+            return std::tie(m.density, m.volume_color, m.volume_emission, m.volume_temperature, m.volume_blackbody);
+        };
+        varying(stand_in) = varying(root);
     }
     return stand_in;
 }
@@ -384,14 +453,11 @@ bool uses_graphs(const Scene& scene, const SceneMaterial& material) {
 }
 
 bool holds_paths(const Material& material) {
-    return (material.flags & kMaterialSolid) != 0 &&
-           (to_vec3(material.medium.absorption) + to_vec3(material.medium.scattering) != vec3(0) ||
-            material.layers.subsurface > 0);
+    return (material.flags & kMaterialSolid) != 0 && (has_medium(material) || material.layers.subsurface > 0);
 }
 
 bool has_dark_medium(const Material& material) {
-    return (material.flags & kMaterialSolid) == 0 &&
-           to_vec3(material.medium.absorption) + to_vec3(material.medium.scattering) != vec3(0);
+    return (material.flags & kMaterialSolid) == 0 && has_medium(material);
 }
 
 void warn_of_dark_medium(const SceneMaterial& material, Warnings& warnings) {
@@ -403,11 +469,14 @@ void warn_of_dark_medium(const SceneMaterial& material, Warnings& warnings) {
 bool is_alike_for_colliders(const Material& a, const Material& b) {
     const auto parts = [](const Material& m) {
         constexpr uint32_t kFlags = kMaterialAlphaMask | kMaterialAlphaBlend | kMaterialEmits |
-                                    kMaterialEmitsBothSides | kMaterialNeedsTangents;
+                                    kMaterialEmitsBothSides | kMaterialNeedsTangents | kMaterialSolid |
+                                    kMaterialBoundary | kMaterialMix | kMaterialHair | kMaterialVaryingMedium |
+                                    kMaterialReadsGrids;
         constexpr uint32_t kSlots = 1u << kSlotAlpha | 1u << kSlotEmission | 1u << kSlotNormal | 1u << kSlotCoatNormal;
         return std::tuple(m.flags & kFlags, m.texture_mask & kSlots, m.alpha < 1, m.layers.coat == 0,
                           m.alpha<m.alpha_cutoff, to_vec3(m.emission), m.layers.anisotropy> 0, m.graphs.mean_emission,
-                          m.textures[kSlotNormal].flags, m.textures[kSlotCoatNormal].flags, holds_paths(m));
+                          m.textures[kSlotNormal].flags, m.textures[kSlotCoatNormal].flags, holds_paths(m),
+                          m.texture_mask != 0 || has_any(m.features, kGraphs));
     };
     return parts(a) == parts(b) && same_bytes(a.textures[kSlotEmission], b.textures[kSlotEmission]);
 }

@@ -7,6 +7,7 @@
 
 #include "kernels/shading/texture.h"
 #include "pack/colliders.h"
+#include "pack/curves.h"
 #include "pack/graph/builder.h"
 #include "scene/parallel.h"
 
@@ -22,6 +23,8 @@ uint32_t pack_color(vec4 linear) {
 }
 
 int tangent_uv_set(const Mesh& mesh, const Material& material, bool smoothed) {
+    if (mesh.has_curves())
+        return mesh.uvs.empty() && (material.texture_mask != 0 || has_any(material.features, kGraphs)) ? 0 : -1;
     if (!mesh.tangents.empty() || (mesh.normals.empty() && !smoothed)) return -1;
     for (const int slot : {kSlotNormal, kSlotCoatNormal}) {
         if (!has_texture(material, slot)) continue;
@@ -39,7 +42,7 @@ std::shared_ptr<const Mesh> refine(const MeshRecipe& recipe, const Node& node) {
         throw Error(node.origin, fmt::format("the indices or attributes of mesh '{}' do not match its {} vertices",
                                              node.name, mesh.positions.size()));
     }
-    if (!recipe.smoothed && recipe.tangent_uv_set < 0) return recipe.mesh;
+    if (mesh.has_curves() || (!recipe.smoothed && recipe.tangent_uv_set < 0)) return recipe.mesh;
     const auto refined = std::make_shared<Mesh>(mesh);
     if (recipe.smoothed) generate_normals(*refined);
     if (recipe.tangent_uv_set >= 0) generate_tangents(*refined, recipe.tangent_uv_set == 1);
@@ -77,23 +80,59 @@ void write_block(MeshBlock& block, const Mesh& mesh, uint32_t first_vertex, cons
     });
 }
 
+void write_curves(MeshBlock& block, const Node& node, PackedScene& packed) {
+    const std::vector<Float4> points = curve_points_of(*block.recipe.mesh, block.recipe.curves);
+    for (size_t i = 0; i < points.size(); ++i) {
+        const vec3 reach = absolute(to_vec4(points[i])) + fabsf(points[i].w);
+        if (!is_finite(reach) || max_component(reach) > kLargestCoordinate) refuse_size(node);
+        block.reach = glm::max(block.reach, reach);
+        packed.curve_points[block.first_triangle + i] = points[i];
+    }
+}
+
 void write_attributes(MeshBlock& block, const Mesh& mesh, uint32_t first_vertex, std::vector<Float4>& words) {
-    block.first_attribute = mesh.named_attributes.empty() ? 0 : words.size();
-    words.resize(words.size() + mesh.named_attributes.size());
-    for (const auto& [name, values] : mesh.named_attributes) {
+    std::vector<std::pair<uint32_t, std::span<const vec4>>> all;
+    for (const auto& [name, values] : mesh.named_attributes) all.emplace_back(attribute_hash(name), values);
+    std::vector<vec4> uvs;
+    if (mesh.has_curves()) {
+        if (block.recipe.tangent_uv_set == 0) uvs = uvs_along_strands(mesh);
+        for (const vec2 uv : mesh.uvs) uvs.emplace_back(uv, 0, 1);
+        if (!uvs.empty()) all.emplace_back(kCurveUvs, uvs);
+        if (!mesh.colors.empty()) all.emplace_back(kCurveColors, mesh.colors);
+    }
+
+    block.first_attribute = all.empty() ? 0 : words.size();
+    words.resize(words.size() + all.size());
+    for (const auto& [name, values] : all) {
         if (words.size() + values.size() > UINT32_MAX) throw Error("the scene has more than 2^32 values of attributes");
-        words[block.first_attribute + block.attribute_count++] = bit_cast<Float4>(
-            AttributeHeader{attribute_hash(name), static_cast<uint32_t>(words.size()), first_vertex, 0});
-        for (const vec4 v : values)
-            words.push_back(is_finite(v.x + v.y + v.z + v.w) ? Float4{v.x, v.y, v.z, v.w} : Float4{});
+        const auto first = static_cast<uint32_t>(words.size());
+        words[block.first_attribute + block.attribute_count++] =
+            bit_cast<Float4>(AttributeHeader{name, first, first_vertex, 0});
+        for (const vec4 v : values) words.push_back(bit_cast<Float4>(usable_attribute(v)));
+
+        MotionHeader& motion = block.motion;
+        if (name == attribute_hash(kVelocity)) motion.velocities = first - first_vertex;
+        if (name == attribute_hash(kAcceleration)) motion = {0, motion.velocities, first - first_vertex, 0.5f};
+        if (motion.acceleration_factor == 0) motion.accelerations = motion.velocities;
     }
 }
 
 }  // namespace
 
-MeshRecipe recipe_for(const std::shared_ptr<const Mesh>& mesh, bool smooth, const Material& material) {
-    const bool smoothed = smooth && mesh->normals.empty();
-    return {mesh, smoothed, tangent_uv_set(*mesh, material, smoothed)};
+MeshRecipe recipe_for(const std::shared_ptr<const Mesh>& mesh, const Placement& placement, const Material& material,
+                      float shutter) {
+    const bool smoothed = placement.smooth && mesh->normals.empty() && !mesh->has_curves();
+    MeshRecipe recipe{mesh, smoothed, tangent_uv_set(*mesh, material, smoothed)};
+    if (mesh->has_curves()) {
+        recipe.curves = {mesh->basis == CurveBasis::points ? mesh->basis : placement.curves.over({mesh->basis}).basis,
+                         {},
+                         placement.curves.radius};
+    }
+    if (!is_invertible(placement.to_world)) return recipe;
+    if (mesh->named_attributes.contains(kVelocity)) recipe.shutter = shutter;
+    recipe.keeps_space = mesh->has_curves() || recipe.shutter > 0 || (shutter > 0 && placement.is_keyed) ||
+                         (material.flags & (kMaterialReadsGrids | kMaterialVaryingMedium)) != 0;
+    return recipe;
 }
 
 void write_blocks(std::span<MeshBlock> blocks, std::span<const Node* const> nodes, PackedScene& packed) {
@@ -105,8 +144,17 @@ void write_blocks(std::span<MeshBlock> blocks, std::span<const Node* const> node
     std::vector<uint32_t> first_vertices;
     size_t vertices = old_vertices;
     size_t triangles = old_triangles;
+    const size_t old_points = packed.curve_points.size();
+    size_t points = old_points;
     bool has_second_uvs = !packed.second_uvs.empty();
     for (size_t i = 0; i < blocks.size(); ++i) {
+        if (meshes[i]->has_curves()) {
+            first_vertices.push_back(blocks[i].first_triangle = points);
+            points += meshes[i]->positions.size() + 1;
+            if (points > kMaxTriangles)
+                throw Error(fmt::format("the scene's curves have more than {} points", kMaxTriangles));
+            continue;
+        }
         first_vertices.push_back(vertices);
         blocks[i].first_triangle = triangles;
         vertices += meshes[i]->positions.size();
@@ -127,11 +175,15 @@ void write_blocks(std::span<MeshBlock> blocks, std::span<const Node* const> node
         for (size_t i = 0; i < blocks.size(); ++i)
             write_attributes(blocks[i], *meshes[i], first_vertices[i], packed.attributes);
         resize(vertices, triangles);
-        tbb::parallel_for(size_t{0}, blocks.size(),
-                          [&](size_t i) { write_block(blocks[i], *meshes[i], first_vertices[i], *nodes[i], packed); });
+        packed.curve_points.resize(points);
+        tbb::parallel_for(size_t{0}, blocks.size(), [&](size_t i) {
+            if (meshes[i]->has_curves()) return write_curves(blocks[i], *nodes[i], packed);
+            write_block(blocks[i], *meshes[i], first_vertices[i], *nodes[i], packed);
+        });
     } catch (...) {
         resize(old_vertices, old_triangles);
         packed.attributes.resize(old_attributes);
+        packed.curve_points.resize(old_points);
         throw;
     }
 }

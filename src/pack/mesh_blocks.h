@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pack/packed_scene.h"
+#include "scene/hierarchy.h"
 
 namespace blitray {
 
@@ -9,12 +10,16 @@ namespace blitray {
 struct MeshRecipe {
     std::shared_ptr<const Mesh> mesh;
     bool smoothed;
-    int tangent_uv_set;  // -1: no tangents are made
+    int tangent_uv_set;   // -1: no tangents are made. Curves without UVs get some with 0
+    CurveStyle curves{};  // as in MeshSource, as is the next
+    float shutter = 0;
+    bool keeps_space = false;  // its vertices are stored as they are
 
     auto operator<=>(const MeshRecipe&) const = default;
 };
 
-MeshRecipe recipe_for(const std::shared_ptr<const Mesh>& mesh, bool smooth, const Material& material);
+MeshRecipe recipe_for(const std::shared_ptr<const Mesh>& mesh, const Placement& placement, const Material& material,
+                      float shutter);
 
 // Vertices and triangles that are stored once.
 struct MeshBlock {
@@ -25,6 +30,7 @@ struct MeshBlock {
     vec3 reach{0};  // of its stored vertices from the origin, on each axis
     uint32_t first_attribute = 0;
     uint32_t attribute_count = 0;
+    MotionHeader motion{};  // without poses
 };
 
 // Appends the blocks' vertices and triangles. Errors name the node of the same index. If it throws, nothing is added.

@@ -27,6 +27,11 @@ std::vector<SceneBuffer> buffers_of(const PackedScene& packed) {
             {"environment distribution", packed.environment_cdf, &SceneView::environment_cdf},
             {"graphs", packed.graph_words, &SceneView::graph_words},
             {"attributes", packed.attributes, &SceneView::attributes},
+            {"curves", packed.curve_points, &SceneView::curve_points},
+            {"motions", packed.motions, &SceneView::motions},
+            {"camera poses", packed.camera_poses, &SceneView::camera_poses},
+            {"volumes", packed.volumes, &SceneView::volumes},
+            {"volume tree", packed.volume_tree, &SceneView::volume_tree},
             {"shading tables", tables, &SceneView::tables}};
 }
 

@@ -24,10 +24,12 @@ struct TexelBuffer {
 // What a packed mesh was made from. It never changes, so another thread may read it.
 struct MeshSource {
     std::shared_ptr<const Mesh> mesh;
-    glm::dmat4 baked;  // the transform that the stored vertices have been through
+    glm::dmat4 baked;     // the transform that the stored vertices have been through
+    CurveStyle curves{};  // with a basis if it has curves, and no profile
+    float shutter = 0;    // if it deforms
 };
 
-// A run of the triangles. Those that are flattened come first.
+// A run of the triangles, or of the curves' points. Those that are flattened come first.
 struct PackedMesh {
     std::shared_ptr<const MeshSource> source;
     uint32_t first_triangle;
@@ -64,6 +66,11 @@ struct PackedScene {
     std::vector<CdfEntry> environment_cdf;
     std::vector<Float4> graph_words;
     std::vector<Float4> attributes;
+    std::vector<Float4> curve_points;
+    std::vector<Float4> motions;
+    std::vector<Float4> camera_poses;
+    std::vector<Volume> volumes;
+    std::vector<VolumeNode> volume_tree;
 
     LampProfiles profiles;
     std::vector<PackedMesh> meshes;
@@ -73,8 +80,15 @@ struct PackedScene {
     std::vector<Index> collider_nodes;  // the scene's node for each collider; none for a vacant one
     uint64_t shown_triangles = 0;       // counts each instance's
 
-    bool has_light() const { return !lights.empty() || !suns.empty() || constants.environment.probability > 0; }
+    size_t primitive_count() const { return triangles.size() + curve_points.size(); }
+    bool has_light() const {
+        return constants.glowing_volumes > 0 || !lights.empty() || !suns.empty() ||
+               constants.environment.probability > 0;
+    }
 };
+
+// An attribute's value as a device gets it.
+inline vec4 usable_attribute(vec4 value) { return all(lessThan(abs(value), vec4(1e15f))) ? value : vec4(0); }
 
 using TriangleCorners = std::array<vec3, 3>;
 TriangleCorners packed_corners(const PackedScene& packed, size_t triangle);

@@ -11,7 +11,7 @@ namespace {
 
 // A mesh that has been subdivided moves only as a whole.
 bool has_deformed(const Node& now, const Node& before, const Collider& collider) {
-    return now.shape == Shape::mesh && before.mesh != nullptr && before.mesh != now.mesh &&
+    return collider.shape == ShapeKind::mesh && before.mesh != nullptr && before.mesh != now.mesh &&
            before.mesh->triangles.size() == collider.triangle_count;
 }
 

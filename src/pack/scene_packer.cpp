@@ -7,6 +7,7 @@
 
 #include "pack/lamps.h"
 #include "pack/materials.h"
+#include "pack/motion.h"
 #include "scene/cameras.h"
 
 namespace blitray {
@@ -75,6 +76,10 @@ void ScenePacker::pack_view(const Scene& scene, std::span<const Index> edited_no
     if (camera_ >= std::ssize(scene.cameras) || scene.cameras[camera_].name != scene.render.camera)
         camera_ = active_camera(scene);
     packed_.camera = pack_camera(in_world(scene.cameras.at(camera_), placements_.placements()), scene.render.size);
+    changes_.replace(packed_.camera_poses,
+                     ShutterPoses(scene, placements_.placements()).of_camera(scene.cameras[camera_]));
+    packed_.constants.shutter = scene.render.shutter;
+    frame_ = scene.render.frame;
     const Fog fog = fog_.pack(scene, placements_.placements(), edited_nodes);
     changes_.affects_picture |= !same_bytes(std::exchange(packed_.constants.fog, fog), fog);
 }
@@ -94,7 +99,9 @@ std::vector<Material> ScenePacker::start_texture_round(const Scene& scene) {
     environment_.compile(scene, textures_, words);
     for (Index i = 0; i < std::ssize(materials); ++i) materials[i] = pack_material(scene, i, textures_, words);
     changes_.replace(packed_.graph_words, std::move(words));
-    uses_graphs_ = scene.environment.type == EnvironmentType::graph ||
+    has_varying_media_ = std::ranges::any_of(scene.materials, &SceneMaterial::has_varying_medium);
+    uses_graphs_ = !packed_.graph_words.empty() || has_varying_media_ ||
+                   scene.environment.type == EnvironmentType::graph ||
                    std::ranges::any_of(scene.materials, [&](const SceneMaterial& m) { return uses_graphs(scene, m); });
     packed_.profiles = pack_profiles(scene, textures_);
     pack_environment(scene);
@@ -103,6 +110,8 @@ std::vector<Material> ScenePacker::start_texture_round(const Scene& scene) {
 
 void ScenePacker::store_textures() {
     changes_.replace(packed_.textures, textures_.textures());
+    // The majorants of volumes follow those of the textures, until `finish` puts them back.
+    std::erase_if(packed_.texel_buffers, [](const TexelBuffer& buffer) { return buffer.name == kMajorantsName; });
     changes_.affects_picture |=
         !std::ranges::equal(packed_.texel_buffers, textures_.buffers(), {}, &TexelBuffer::bytes, &TexelBuffer::bytes);
     packed_.texel_buffers = textures_.buffers();
@@ -111,9 +120,13 @@ void ScenePacker::store_textures() {
 void ScenePacker::finish(const Scene& scene, Warnings& warnings) {
     if (scene.environment.type == EnvironmentType::graph)
         packed_environment_ = environment_.pack_graph(scene, !catcher_nodes_.empty(), packed_, changes_);
+    if (has_varying_media_ || !packed_.volumes.empty())
+        volumes_.pack(scene, textures_.buffers().size(), packed_, changes_);
+    packed_.constants.time_bits = packed_.motions.empty() && packed_.camera_poses.empty() ? 0 : kTimeBits;
     lights_.share_samples(packed_environment_, packed_, changes_);
-    features_.write(lights_.features(packed_) | (packed_environment_.light.graph != kNone ? kGraphs : 0U),
-                    packed_.constants);
+    features_.write(
+        lights_.features(packed_) | volumes_.features() | (packed_environment_.light.graph != kNone ? kGraphs : 0U),
+        packed_.constants);
     validate(packed_, &changes_);
     for (const Index material : dark_media_) warn_of_dark_medium(scene.materials[material], warnings);
     warnings.sum_up();
@@ -150,6 +163,7 @@ void ScenePacker::update(const Scene& scene, Warnings& warnings) {
 
 // Returns the nodes whose colliders have to follow their materials.
 std::vector<Index> ScenePacker::patch_materials(const Scene& scene, const SceneEdits& edits, bool needs_round) {
+    const bool had_varying_media = has_varying_media_;
     std::set<Index> unlike;
     const auto take = [&](Index index, const Material& material) {
         if (!is_alike_for_colliders(packed_.materials[index], material)) unlike.insert(index);
@@ -159,16 +173,17 @@ std::vector<Index> ScenePacker::patch_materials(const Scene& scene, const SceneE
     };
     // Programs lie side by side, and a mix depends on its parts.
     for (const Index index : indices_in(edits, Section::material))
-        needs_round |= uses_graphs_ || uses_graphs(scene, scene.materials[index]);
+        needs_round |=
+            uses_graphs_ || uses_graphs(scene, scene.materials[index]) || scene.materials[index].has_varying_medium();
     needs_round |=
         edits.touches(Section::environment) && (uses_graphs_ || scene.environment.type == EnvironmentType::graph);
     if (!needs_round) {
-        GraphWords none;
+        GraphWords words;
         for (const Index index : indices_in(edits, Section::material))
-            take(index, pack_material(scene, index, textures_, none));
+            take(index, pack_material(scene, index, textures_, words));
         const int32_t sky = packed_environment_.light.texture;
         pack_environment(scene);
-        needs_round = textures_.needs_round() || packed_environment_.light.texture != sky;
+        needs_round = !words.empty() || textures_.needs_round() || packed_environment_.light.texture != sky;
     }
     if (needs_round) {
         const std::vector<Material> materials = start_texture_round(scene);
@@ -178,11 +193,18 @@ std::vector<Index> ScenePacker::patch_materials(const Scene& scene, const SceneE
     }
     std::vector<Index> nodes;
     for (const Index collider : features_.users_of(unlike)) nodes.push_back(packed_.collider_nodes[collider]);
+    for (size_t i = 0; had_varying_media && i < packed_.colliders.size(); ++i) {
+        const Collider& collider = packed_.colliders[i];
+        if ((collider.flags & kColliderOnlyVolume) != 0 && unlike.contains(collider.material))
+            nodes.push_back(packed_.collider_nodes[i]);
+    }
     return nodes;
 }
 
 bool ScenePacker::patch(const Scene& scene, const SceneEdits& edits, Warnings& warnings) {
     if (!std::exchange(is_whole_, false) || scene.materials.size() + 1 != packed_.materials.size()) return false;
+    const RenderSettings& render = scene.render;
+    if (render.shutter != packed_.constants.shutter || (render.shutter > 0 && render.frame != frame_)) return false;
     const std::optional<SceneEdits> affected = placements_.follow(scene, edits);
     if (!affected) return false;
     const std::vector<Placement>& placements = placements_.placements();
@@ -236,6 +258,7 @@ std::unique_ptr<ScenePacker> ScenePacker::successor() const {
     next->textures_ = textures_;
     next->environment_ = environment_;
     next->diced_ = diced_;
+    next->volumes_ = volumes_;
     return next;
 }
 

@@ -5,6 +5,7 @@
 #include "pack/fog.h"
 #include "pack/geometry.h"
 #include "pack/lights.h"
+#include "pack/volumes.h"
 #include "scene/placement_cache.h"
 
 namespace blitray {
@@ -60,6 +61,7 @@ private:
     GeometryPacker geometry_;
     LightPacker lights_;
     FogPacker fog_;
+    VolumePacker volumes_;
     FeatureTally features_;
     std::set<Index> catcher_nodes_;
     std::set<Index> dark_media_;  // the materials that every call warns of
@@ -67,6 +69,8 @@ private:
     bool is_whole_ = false;  // so that it can be patched
     bool is_playing_ = false;
     bool uses_graphs_ = false;
+    bool has_varying_media_ = false;
+    float frame_ = 0;
 };
 
 }  // namespace blitray

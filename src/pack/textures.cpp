@@ -5,8 +5,10 @@
 #include <limits>
 #include <set>
 
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 #include <glm/trigonometric.hpp>
+#include "kernels/geometry/placement.h"
 #include "kernels/shading/texture.h"
 
 namespace blitray {
@@ -103,6 +105,7 @@ void TexturePacker::start_round(bool mipmaps) {
     if (mipmaps != mipmaps_) *this = {};
     mipmaps_ = mipmaps;
     for (Entry& entry : entries_) entry.in_use = false;
+    grid_buffers_.clear();
 }
 
 int32_t TexturePacker::add(const std::shared_ptr<const Image>& image, const std::string& name, bool srgb,
@@ -163,6 +166,20 @@ TextureRef TexturePacker::refer_to(const SceneTexture& texture, TextureUse use) 
     return ref;
 }
 
+GridRef TexturePacker::refer_to_grid(const SceneTexture& texture) {
+    if (!is_invertible(texture.grid_matrix))
+        throw Error(texture.origin, fmt::format("the grid_matrix of '{}' squashes it flat", texture.name));
+    auto buffer = std::ranges::find(buffers_, texture.voxels->bytes, &TexelBuffer::bytes);
+    if (buffer == buffers_.end()) {
+        buffer = std::ranges::find(buffers_, nullptr, &TexelBuffer::bytes);
+        if (buffer == buffers_.end()) buffer = buffers_.emplace(buffer);
+        *buffer = {"grid '" + texture.name + "'", texture.voxels->bytes};
+        needs_round_ = true;
+    }
+    grid_buffers_.insert(buffer - buffers_.begin());
+    return texture.voxels->reference(buffer - buffers_.begin(), texture.grid_matrix, texture.fade_edges);
+}
+
 void TexturePacker::drop_unused(const Scene& scene) {
     std::set<const Image*> held;
     for (const SceneTexture& texture : scene.textures) held.insert(texture.image.get());
@@ -177,6 +194,7 @@ void TexturePacker::drop_unused(const Scene& scene) {
     for (const Entry& entry : entries_) {
         if (entry.laid_out) kept[entry.texture.buffer] = buffers_[entry.texture.buffer];
     }
+    for (const size_t grid : grid_buffers_) kept[grid] = buffers_[grid];
     buffers_ = std::move(kept);
 }
 

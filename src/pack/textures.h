@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "pack/packed_scene.h"
@@ -28,6 +29,9 @@ public:
     TextureRef refer_to(const SceneTexture& texture, TextureUse use);
 
     int32_t add(const std::shared_ptr<const Image>& image, const std::string& name, bool srgb, bool wants_mipmaps);
+
+    // Of a texture that is a grid, whose buffer is its own bytes.
+    GridRef refer_to_grid(const SceneTexture& texture);
 
     // Lays out what is new, and drops what this round did not refer to unless the scene still holds its image.
     void finish_round(const Scene& scene);
@@ -59,6 +63,7 @@ private:
     std::multimap<const Image*, int32_t> entries_of_;
     std::map<PatternKey, std::weak_ptr<const Image>> patterns_;
     std::vector<TexelBuffer> buffers_;
+    std::set<size_t> grid_buffers_;  // that this round has referred to
 };
 
 }  // namespace blitray

@@ -47,7 +47,8 @@ void check_geometry(const PackedScene& p, const PackChanges* changes) {
                   static_cast<int64_t>(p.second_uvs.size()));
     check_each("colliders", p.colliders, for_small_arrays(changes), [&](CheckedElement e, const Collider& collider) {
         e.below("material", collider.material, p.materials.size());
-        e.require(size_t{collider.first_triangle} + collider.triangle_count <= p.triangles.size(), "first_triangle",
+        const size_t primitives = collider.shape == ShapeKind::curves ? p.curve_points.size() : p.triangles.size();
+        e.require(size_t{collider.first_triangle} + collider.triangle_count <= primitives, "first_triangle",
                   collider.first_triangle);
         e.below_or_none("first_light", collider.first_light, p.lights.size());
         if (collider.first_light != kNone) {
@@ -60,6 +61,10 @@ void check_geometry(const PackedScene& p, const PackChanges* changes) {
     check_each("triangles", p.triangles, changes, [&](CheckedElement e, const Triangle& triangle) {
         for (const uint32_t vertex : triangle.vertices) e.below("vertices", vertex, p.vertices.size());
         e.below_or_none("collider", triangle.collider, p.colliders.size());
+    });
+    check_each("volumes", p.volumes, nullptr, [&](CheckedElement e, const Volume& volume) {
+        e.below("collider", volume.collider, p.colliders.size());
+        e.below("majorants.buffer", volume.majorants.buffer, p.texel_buffers.size());
     });
     check_each("planes", p.planes, for_small_arrays(changes),
                [&](CheckedElement e, int32_t collider) { e.below("collider", collider, p.colliders.size()); });

@@ -41,7 +41,55 @@ void require_animation(const std::set<Animator*>& animators, const std::string& 
     throw Error(fmt::format("no animation is named '{}'{}", wanted, suggestion(wanted, {known.begin(), known.end()})));
 }
 
+// The parabola through three shapes, which lie `frames` apart.
+std::shared_ptr<const Mesh> with_velocities(const Mesh& before, const Mesh& now, const Mesh& after, float frames) {
+    const auto mesh = std::make_shared<Mesh>(now);
+    std::vector<vec4> velocities;
+    std::vector<vec4> accelerations;
+    for (size_t i = 0; i < now.positions.size(); ++i) {
+        const vec3 back = before.positions[i] - now.positions[i];
+        const vec3 ahead = after.positions[i] - now.positions[i];
+        velocities.emplace_back((ahead - back) / (2 * frames), 1);
+        accelerations.emplace_back((ahead + back) / frames / frames, 1);
+    }
+    mesh->named_attributes[kVelocity] = std::move(velocities);
+    mesh->named_attributes[kAcceleration] = std::move(accelerations);
+    return mesh;
+}
+
 }  // namespace
+
+Scene with_motion(const Moment& moment, const std::function<Scene(const Moment&)>& at) {
+    if (moment.shutter == 0) return at(moment);
+    constexpr int kSteps = 8;
+    const auto offset_of = [&](int step) { return moment.shutter * (static_cast<float>(step) / kSteps - 0.5f); };
+    std::vector<Scene> steps;
+    for (int step = 0; step <= kSteps; ++step)
+        steps.push_back(at({moment.seconds + offset_of(step) / moment.frames_per_second, moment.animation}));
+
+    Scene scene = steps[kSteps / 2];
+    for (size_t i = 0; i < scene.nodes.size(); ++i) {
+        Node& node = scene.nodes[i];
+        if (std::ranges::any_of(steps, [&, now = local_matrix(node)](const Scene& other) {
+                return local_matrix(other.nodes[i]) != now;
+            })) {
+            for (int step = 0; step <= kSteps; ++step)
+                key_transform(node, moment.shown_frame + offset_of(step), local_matrix(steps[step].nodes[i]));
+            pose(&node, node.keyframes, moment.shown_frame);
+        }
+        if (node.motion != Motion::deforms) continue;
+        const Mesh& before = *steps.front().nodes[i].mesh;
+        const Mesh& after = *steps.back().nodes[i].mesh;
+        const size_t count = node.mesh->positions.size();
+        if (before.positions.size() == count && after.positions.size() == count)
+            node.mesh = with_velocities(before, *node.mesh, after, 0.5f * moment.shutter);
+    }
+    for (size_t i = 0; i < scene.cameras.size(); ++i) {
+        for (int step = 0; step <= kSteps && scene.cameras[i].is_animated; ++step)
+            key_camera(scene.cameras[i], moment.shown_frame + offset_of(step), steps[step].cameras[i]);
+    }
+    return scene;
+}
 
 std::vector<Index> pose_skins(Scene& scene, Warnings& warnings) {
     if (std::ranges::none_of(scene.nodes, [](const Node& node) { return node.skin != nullptr; })) return {};
@@ -82,8 +130,11 @@ std::vector<Item> play(Scene& scene, Index root, const Moment& moment, Warnings&
         if (is_meant(node)) animators.insert(node.animator.get());
     }
     require_animation(animators, moment.animation);
+    Moment shown = moment;
+    shown.shutter = scene.render.shutter;
+    shown.shown_frame = scene.render.frame;
     std::map<const Animator*, Scene> posed;
-    for (Animator* animator : animators) posed[animator] = animator->at(moment, warnings);
+    for (Animator* animator : animators) posed[animator] = animator->at(shown, warnings);
 
     std::vector<Item> changed;
     for (Index i = 0; i < std::ssize(scene.nodes); ++i) {
@@ -91,8 +142,9 @@ std::vector<Item> play(Scene& scene, Index root, const Moment& moment, Warnings&
         if (!is_meant(node)) continue;
         const Node& own = posed[node.animator.get()].nodes.at(node.in_model);
         if (own.motion == Motion::none && node.motion == Motion::none) continue;
-        std::tie(node.position, node.rotate, node.scale, node.matrix, node.motion, node.mesh, node.skin) =
-            std::tie(own.position, own.rotate, own.scale, own.matrix, own.motion, own.mesh, own.skin);
+        std::tie(node.position, node.rotate, node.scale, node.matrix, node.motion, node.mesh, node.skin,
+                 node.keyframes) =
+            std::tie(own.position, own.rotate, own.scale, own.matrix, own.motion, own.mesh, own.skin, own.keyframes);
         changed.push_back({Section::node, i});
     }
     for (Index i = 0; i < std::ssize(scene.cameras); ++i) {
@@ -100,7 +152,8 @@ std::vector<Item> play(Scene& scene, Index root, const Moment& moment, Warnings&
         if (!is_meant(camera) || !posed.contains(camera.animator.get())) continue;
         const SceneCamera& own = posed[camera.animator.get()].cameras.at(camera.in_model);
         if (!own.is_animated) continue;
-        std::tie(camera.position, camera.target, camera.up) = std::tie(own.position, own.target, own.up);
+        std::tie(camera.position, camera.target, camera.up, camera.keyframes) =
+            std::tie(own.position, own.target, own.up, own.keyframes);
         changed.push_back({Section::camera, i});
     }
     return changed;

@@ -9,6 +9,11 @@ struct Moment {
     double seconds = 0;
     std::string animation;       // a name or a number. Empty: all that do not contradict an earlier one
     std::optional<int> frame{};  // in place of the seconds, for a model that counts frames itself
+
+    // For motion blur. The first two are as the render settings have them.
+    float shutter = 0;
+    float shown_frame = 0;
+    double frames_per_second = 24;
 };
 
 // What a mesh that follows joints was made from.
@@ -34,6 +39,10 @@ public:
 
     virtual Mesh mesh_of(const Skin& skin, Warnings& warnings) = 0;
 };
+
+// The model at that moment, with keyframes and velocities for what moves while the shutter is open. `at` gives it at
+// other times.
+Scene with_motion(const Moment& moment, const std::function<Scene(const Moment&)>& at);
 
 // Makes new meshes for the skins whose joints have moved, and returns their nodes.
 std::vector<Index> pose_skins(Scene& scene, Warnings& warnings);

@@ -67,6 +67,15 @@ Field implying(void (*consequence)(T&, float), Field field) {
     return field;
 }
 
+template <class T>
+Field keyframes() {
+    Field field = FieldMaker<FieldKind::keyframes, Keyframes>{}(
+        "keyframes", &T::keyframes, "Values of its other keys at some frames, with straight lines between them.");
+    field.keyed = fields_of<T>;
+    field.heading = "Animation";
+    return field;
+}
+
 Field as_vector(Field field) {
     field.is_vector = true;
     return field;
@@ -111,6 +120,14 @@ void read_from_file(SceneTexture& t, float /*value*/) {
     t.pattern = Pattern::image;
     t.embedded = nullptr;
     t.image = nullptr;
+    t.voxels = nullptr;
+}
+void read_other_grid(SceneTexture& t, float /*value*/) {
+    if (!t.file.empty()) t.voxels = nullptr;
+}
+void make_white_hair(SceneMaterial& m, float /*value*/) {
+    m.hair = true;
+    m.color = {vec3(1)};
 }
 
 void set_node_type(SceneTexture& t, float choice) { make_node(t, static_cast<NodeType>(choice)); }
@@ -144,6 +161,15 @@ void span_longer_side(SceneCamera& camera, float /*value*/) {
 
 }  // namespace
 
+template <>
+const FieldTable& fields_of<SceneCamera>();
+template <>
+const FieldTable& fields_of<SceneMaterial>();
+template <>
+const FieldTable& fields_of<Node>();
+template <>
+const FieldTable& fields_of<SceneLight>();
+
 // clang-format off
 template <>
 const FieldTable& fields_of<RenderSettings>() {
@@ -167,6 +193,8 @@ const FieldTable& fields_of<RenderSettings>() {
                "What the camera sees behind the scene. The lighting stays the same."),
         implying(show_backdrop_color,
                  color("backdrop_color", &R::backdrop_color, kNotNegative, "", "Implies `backdrop = \"color\"`.")),
+        starting("Time", number("frame", &R::frame, kAny, "", "The frame that keyframes are shown at. `--frames` sets it.")),
+        number("shutter", &R::shutter, {0, 1e6}, "frames", "Blurs what moves in this time around it; 0.5 is usual. 0: off."),
         starting("Sampling",
                  number("clamp", &R::clamp, kNotNegative, "",
                  "Limits each sample of indirect light, against fireflies. 0: off.")),
@@ -222,6 +250,7 @@ const FieldTable& fields_of<SceneCamera>() {
         number("skew", &C::skew, {-1, 1}, "", "The camera matrix's second number, over fx."),
         distortion("distortion", &C::distortion, {-1e9, 1e9}, "",
                    "OpenCV's k1, k2, p1, p2, k3 and so on. Of a fisheye, k1 to k4."),
+        keyframes<C>(),
     };
     return table;
 }
@@ -290,6 +319,9 @@ const FieldTable& fields_of<SceneTexture>() {
         integer("cells", &T::cells, {1, 1024}, "", "Checker squares, or the largest blobs of noise, along one side."),
         integer("octaves", &T::octaves, {1, 10}, "", "Levels of detail in noise."),
         number("strength", &T::strength, kNotNegative, "", "Multiplies its values. A share still ends at 1."),
+        implying(read_other_grid, text("grid", &T::grid, "Which of an OpenVDB or NanoVDB file's grids. Empty: `density`, or else the first.")),
+        matrix("grid_matrix", &T::grid_matrix, "From a grid's space to that of the collider that reads it."),
+        flag("fade_edges", &T::fade_edges, "A dense grid fades towards zero in its outer half voxel, as in pbrt."),
     };
     return table;
 }
@@ -343,6 +375,22 @@ const FieldTable& fields_of<SceneMaterial>() {
         number("scattering_anisotropy", &M::scattering_anisotropy, kPhase, "", "Henyey-Greenstein g."),
         integer("priority", &M::priority, {-1000, 1000}, "", "Where solids overlap, the highest fills the space."),
 
+        starting("Volume", color_input("density", &M::density, kNotNegative, "",
+            "Multiplies `scattering` and `absorption`. A grid or a node makes it vary.")),
+        color_input("volume_color", &M::volume_color, kShare, "", "The share of `scattering` that is scattered. The rest is absorbed."),
+        color_input("volume_emission", &M::volume_emission, kNotNegative, "1/m", "The radiance that each metre adds."),
+        scalar_input("volume_temperature", &M::volume_temperature, kKelvin, "K",
+            "It also glows as a black body, by the fourth power of this. 0: off."),
+        color_input("volume_blackbody", &M::volume_blackbody, kNotNegative, "", "Multiplies that glow."),
+        starting("Hair", flag("hair", &M::hair, "It scatters as a fibre does, by `color`, `roughness`, `ior` and these keys alone.")),
+        implying(make_white_hair, scalar_input("eumelanin", &M::eumelanin, kNotNegative, "",
+            "Brown pigment: 0.3 is blond, 1.3 brown and 8 black. It implies white hair beneath, as do the next two.")),
+        implying(make_white_hair, scalar_input("pheomelanin", &M::pheomelanin, kNotNegative, "", "Red pigment.")),
+        implying(make_white_hair, color_input("hair_absorption", &M::hair_absorption, kNotNegative, "",
+            "Further absorption, along one radius.")),
+        scalar_input("hair_radial_roughness", &M::hair_radial_roughness, kShare, "", "Around the fibre. `roughness` is along it."),
+        number("hair_tilt", &M::hair_tilt, {-90, 90}, "degrees", "Of its scales, which part its highlights."),
+        number("hair_coat", &M::hair_coat, kShare, "", "Sharpens the white highlight, as on fur."),
         starting("Coat", scalar_input("coat", &M::coat, kShare, "", "A clear varnish over everything.")),
         scalar_input("coat_roughness", &M::coat_roughness, kShare, "", "Its roughness."),
         scalar_input("coat_ior", &M::coat_ior, kIor, "", "Its index of refraction."),
@@ -391,6 +439,7 @@ const FieldTable& fields_of<SceneMaterial>() {
         material("second", &M::second, "The other. One that is left out is black."),
         scalar_input("mix", &M::mix, kShare, "", "The share of the second."),
         flag("add", &M::add, "Both count in full, in place of that."),
+        keyframes<M>(),
     };
     return table;
 }
@@ -424,6 +473,12 @@ const FieldTable& fields_of<Node>() {
         number("crease_angle", &Node::crease_angle, {0, 180}, "degrees", "An edge that bends more is a crease."),
         number("crease_sharpness", &Node::crease_sharpness, {0, 10}, "",
                "The levels for which it stays sharp. 10: all of them."),
+        starting("Curves", number("curve_radius", &Node::curve_radius, kNotNegative, "m",
+            "Of its curves and points, and those beneath it. 0: as their file has it.")),
+        choice("curve_basis", &Node::curve_basis, {std::begin(kCurveBasisNames), std::end(kCurveBasisNames)},
+            "How they follow their control points."),
+        choice("curve_profile", &Node::curve_profile, {std::begin(kCurveProfileNames), std::end(kCurveProfileNames)},
+            "A flat curve faces the ray. So does a ribbon, which is shaded as if it were round."),
         starting("Visibility", flag("visible", &Node::visible, "False takes it and its descendants out of the scene.")),
         flag("camera_visible", &Node::camera_visible, "False leaves its light, shadow and reflection."),
         flag("casts_shadow", &Node::casts_shadow, "False lets direct light pass."),
@@ -438,6 +493,7 @@ const FieldTable& fields_of<Node>() {
                 "The library's `trace` hits it only with a mask that shares a bit with this and its ancestors'."),
         starting("For graphs", color("object_color", &Node::object_color, kAny, "", "What an `object` node gives.")),
         number("object_random", &Node::object_random, kShare, "", "Likewise. 0: one that follows from its instance id."),
+        keyframes<Node>(),
     };
     return table;
 }
@@ -471,6 +527,7 @@ const FieldTable& fields_of<SceneLight>() {
         number("spread", &L::spread, {0.1, 180}, "degrees", "Narrows its beam, as a grid on a softbox does."),
         texture("profile", &L::profile, "Multiplies its light by direction. An IES file with `intensity = 1` shines as measured."),
         flag("camera_visible", &L::camera_visible, "False leaves its light and its reflection."),
+        keyframes<L>(),
     };
     return table;
 }

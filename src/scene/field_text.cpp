@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <map>
 #include <span>
 
 namespace blitray {
@@ -39,6 +40,21 @@ std::string input_text(const Field& field, const Input& input, Channel channel, 
     return fmt::format("{{ texture = {}, factor = {}{} }}", name, compact_text(input.factor), part);
 }
 
+std::string keyframes_text(const Keyframes& keyframes, const Scene& scene) {
+    std::map<float, std::string> tables;
+    for (const auto& [field, keys] : keyframes) {
+        for (const auto& [frame, numbers] : keys) {
+            const std::string value = field->kind == FieldKind::scalar_input  ? compact_text(numbers[0])
+                                      : field->kind == FieldKind::color_input ? compact_text(to_vec3(numbers.data()))
+                                                                              : field_text(*field, &numbers, scene);
+            tables[frame] += fmt::format(", {} = {}", field->key, value);
+        }
+    }
+    std::string text;
+    for (const auto& [frame, keys] : tables) text += fmt::format("\n    {{ frame = {}{} }},", frame, keys);
+    return "[" + text + (text.empty() ? "]" : "\n]");
+}
+
 }  // namespace
 
 std::string field_text(const Field& field, const void* storage, const Scene& scene) {
@@ -69,6 +85,7 @@ std::string field_text(const Field& field, const void* storage, const Scene& sce
                                             alpha == 1 ? "" : ", " + compact_text(alpha)));
             return fmt::format("[{}]", fmt::join(stops, ", "));
         }
+        case FieldKind::keyframes: return keyframes_text(stored<Keyframes>(storage), scene);
         case FieldKind::choice: {
             int32_t choice = 0;
             memcpy(&choice, storage, sizeof choice);

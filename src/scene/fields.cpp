@@ -149,6 +149,25 @@ public:
         return stops;
     }
 
+    Keyframes keyframes(const Value& value) const {
+        constexpr std::string_view kExpected = "a list of tables such as { frame = 1, position = [0, 1, 0] }";
+        std::vector<std::pair<float, const Value::Table*>> frames;
+        for (const Value& item : expect<Value::List>(value, kExpected)) {
+            const auto& keys = expect<Value::Table>(item, kExpected);
+            const auto frame = std::ranges::find(keys, "frame", &Assignment::key);
+            if (frame == keys.end()) throw Error(item.location, "a keyframe needs a 'frame'");
+            frames.emplace_back(number(frame->value), &keys);
+        }
+        std::ranges::stable_sort(frames, {}, &decltype(frames)::value_type::first);
+        Keyframes result;
+        for (const auto& [frame, keys] : frames) {
+            for (const Assignment& key : *keys) {
+                if (key.key != "frame") add_key(result, frame, key);
+            }
+        }
+        return result;
+    }
+
     int32_t choice(const Value& value, const std::vector<std::string_view>& choices, std::string_view what) const {
         const std::string& text =
             expect<std::string>(value, fmt::format("one of \"{}\"", fmt::join(choices, "\", \"")));
@@ -202,6 +221,22 @@ public:
     }
 
 private:
+    void add_key(Keyframes& keyframes, float frame, const Assignment& key) const {
+        const Field* keyed = find_field(field_.keyed(), key.key);
+        if (keyed == nullptr)
+            throw Error(key.location, fmt::format("unknown key '{}'{}", key.key, suggest_key(field_.keyed(), key.key)));
+        glm::mat4 numbers(0);
+        ColorInput color{};
+        ScalarInput scalar{};
+        void* storage = keyed->kind == FieldKind::color_input ? static_cast<void*>(&color) : &numbers;
+        if (keyed->kind == FieldKind::scalar_input) storage = &scalar;
+        if (animated_numbers(*keyed) > 0) assign_field(*keyed, storage, key.value, context_);
+        if (animated_numbers(*keyed) == 0 || color.texture != kNone || scalar.texture != kNone)
+            throw Error(key.location,
+                        fmt::format("a keyframe holds numbers that can be blended, and this '{}' has none", key.key));
+        set_key(keyframes, *keyed, frame, storage);
+    }
+
     // The factor that goes with a texture given alone: 1 for a share or a colour, something visible for a height.
     float neutral_factor() const {
         if (field_.unit == "m" && field_.kind == FieldKind::scalar_input) return 0.01f;
@@ -275,6 +310,7 @@ void assign_field(const Field& field, void* storage, const Value& value, const A
         case FieldKind::matrix: return put(storage, parse.matrix(value));
         case FieldKind::distortion: return put(storage, parse.distortion(value));
         case FieldKind::stops: return put(storage, parse.stops(value));
+        case FieldKind::keyframes: return put(storage, parse.keyframes(value));
         case FieldKind::choice: {
             const int32_t choice = parse.choice(value, field.choices, field.key);
             memcpy(storage, &choice, sizeof choice);
@@ -297,8 +333,13 @@ void assign_fields(const FieldTable& table, void* object, const Value::Table& as
                    const AssignContext& context) {
     for (const Assignment& assignment : assignments) {
         const Field* field = find_field(table, assignment.key);
-        if (field == nullptr || !field->implies) continue;
+        if (field == nullptr) continue;
         const FieldParser parse(*field, context);
+        for (const Track& track :
+             field->kind == FieldKind::keyframes ? parse.keyframes(assignment.value) : Keyframes()) {
+            if (track.field->implies) track.field->implies(object, 0);
+        }
+        if (!field->implies) continue;
         double value = 0;
         if (!field->storage) {
             value = field->kind == FieldKind::choice ? parse.choice(assignment.value, field->choices, field->key)

@@ -23,6 +23,7 @@ enum class FieldKind {
     matrix,        // mat4
     distortion,    // Distortion; the last of its numbers may be left out
     stops,         // RampStops
+    keyframes,     // Keyframes
     choice,        // an enum of 32 bits
     text,          // string
     file,          // path
@@ -62,6 +63,8 @@ struct Field {
 
     // Of a color_input: it is no colour.
     bool is_vector = false;
+    // Of keyframes: the fields that they may set.
+    const std::vector<Field>& (*keyed)() = nullptr;
 };
 
 using FieldTable = std::vector<Field>;

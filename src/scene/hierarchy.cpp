@@ -87,7 +87,9 @@ Placement place_under(const Placement& parent, const Node& node, Index index) {
             is_part ? parent.instance_id : own_id,
             node.semantic_id != 0 ? node.semantic_id : parent.semantic_id,
             parent.trace_mask & node.trace_mask,
-            node.dicing().cuts_nothing() ? parent.dicer : index};
+            node.dicing().cuts_nothing() ? parent.dicer : index,
+            CurveStyle{node.curve_basis, node.curve_profile, node.curve_radius}.over(parent.curves),
+            parent.is_keyed || !node.keyframes.empty()};
 }
 
 std::vector<Placement> place_nodes(const Scene& scene) {
@@ -132,6 +134,8 @@ Bounds mesh_bounds(const Mesh& mesh) {
     for (const glm::uvec3& triangle : mesh.triangles) {
         for (int c = 0; c < 3; ++c) bounds.grow(mesh.positions[triangle[c]]);
     }
+    for (size_t i = 0; i < mesh.radii.size(); ++i)
+        bounds.grow(Bounds{mesh.positions[i] - mesh.radii[i], mesh.positions[i] + mesh.radii[i]});
     return bounds;
 }
 
@@ -156,7 +160,7 @@ Bounds tight_bounds(const Scene& scene, const std::vector<Placement>& placements
             const dvec3 reach =
                 dvec3(length(dvec3(rows[0])), length(dvec3(rows[1])), length(dvec3(rows[2]))) * double{node.radius};
             bounds.grow(Bounds{dvec3(to_world[3]) - reach, dvec3(to_world[3]) + reach});
-        } else if (node.shape != Shape::mesh) {
+        } else if (node.shape != Shape::mesh || node.has_curves()) {
             bounds.grow(NodeBounds().of(node, placements[i]));
         } else {
             for (const glm::uvec3& triangle : node.mesh->triangles) {

@@ -56,6 +56,8 @@ struct Placement {
     int semantic_id = 0;
     uint32_t trace_mask = ~0U;
     Index dicer = kNone;  // the nearest node that asks for subdivision, which may be itself
+    CurveStyle curves{};
+    bool is_keyed = false;  // it or an ancestor has keyframes
 };
 
 Placement place_under(const Placement& parent, const Node& node, Index index);
@@ -69,7 +71,7 @@ inline glm::dmat4 parent_matrix(const std::vector<Placement>& placements, Index 
 }
 
 inline bool has_surface(const Node& node) {
-    return node.shape == Shape::mesh ? node.mesh != nullptr && !node.mesh->triangles.empty()
+    return node.shape == Shape::mesh ? node.mesh != nullptr && node.mesh->primitive_count() > 0
                                      : node.shape != Shape::group;
 }
 

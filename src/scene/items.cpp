@@ -41,6 +41,7 @@ bool node_uses(const Node& node, std::string_view key) {
     if (key == "radius") return is(Shape::sphere, Shape::disk, Shape::cylinder);
     if (key == "size") return is(Shape::plane, Shape::quad, Shape::box);
     if (key == "matrix") return node.matrix != glm::mat4(1);
+    if (key.starts_with("curve_")) return node.has_curves() || (is(Shape::mesh, Shape::group) && node.mesh == nullptr);
     if (key == "smooth") return is(Shape::mesh, Shape::group);
     if (is_among(key, {"subdivide", "edge_pixels", "edge_length"}))
         return !is(Shape::plane, Shape::disk, Shape::cylinder);
@@ -75,8 +76,11 @@ bool camera_uses(Projection projection, std::string_view key) {
     return !is_among(key, {"fov_axis", "shift", "pixel_aspect"}) || projection != Projection::equirectangular;
 }
 
-bool texture_uses(Pattern pattern, std::string_view key) {
+bool texture_uses(const SceneTexture& texture, std::string_view key) {
+    const Pattern pattern = texture.pattern;
     if (pattern == Pattern::node) return true;
+    if (is_among(key, {"grid", "grid_matrix", "fade_edges"})) return texture.voxels != nullptr || !texture.grid.empty();
+    if (texture.voxels != nullptr) return is_among(key, {"file", "strength"});
     if (key == "octaves") return pattern == Pattern::noise;
     if (is_among(key, {"color1", "color2", "cells"})) return pattern != Pattern::image;
     return !is_among(key, {"color_space", "wrap_u", "wrap_v", "filter"}) || pattern == Pattern::image;
@@ -189,6 +193,7 @@ FieldValue get_field(const Scene& scene, Item item, const Field& field) {
         case FieldKind::matrix: return load<glm::mat4>(storage);
         case FieldKind::distortion: return load<Distortion>(storage);
         case FieldKind::stops: return load<RampStops>(storage);
+        case FieldKind::keyframes: return load<Keyframes>(storage);
         case FieldKind::text: return load<std::string>(storage);
         case FieldKind::file: return load<std::filesystem::path>(storage);
         case FieldKind::scalar_input: return load<ScalarInput>(storage);
@@ -262,7 +267,7 @@ bool is_relevant(const Scene& scene, Item item, std::string_view key) {
         case Section::node: return node_uses(scene.nodes[item.index], key);
         case Section::light: return light_uses(scene.lights[item.index], key);
         case Section::camera: return camera_uses(scene.cameras[item.index].projection, key);
-        case Section::texture: return texture_uses(scene.textures[item.index].pattern, key);
+        case Section::texture: return texture_uses(scene.textures[item.index], key);
         case Section::environment: return environment_uses(scene.environment.type, key);
         case Section::render: return key != "backdrop_color" || scene.render.backdrop == Backdrop::color;
         default: return true;

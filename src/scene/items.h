@@ -58,7 +58,7 @@ std::set<Item> with_descendants(const Scene& scene, std::set<Item> items);
 
 // A field's value, as the type that FieldKind names. Choices and references are ints.
 using FieldValue = std::variant<bool, int, float, vec2, glm::ivec2, vec3, glm::mat4, std::string, std::filesystem::path,
-                                ScalarInput, ColorInput, Distortion, RampStops>;
+                                ScalarInput, ColorInput, Distortion, RampStops, Keyframes>;
 
 struct FieldEdit {
     Item item;

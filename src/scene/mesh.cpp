@@ -40,6 +40,12 @@ bool is_sound(const Mesh& mesh) {
     const size_t count = mesh.positions.size();
     bool fits = mesh.joined.size() <= mesh.triangles.size();
     for_each_fixed_attribute([&](const auto& values) { fits &= values.empty() || values.size() == count; }, mesh);
+    if (mesh.has_curves()) {
+        fits &= mesh.triangles.empty() && mesh.radii.size() == count &&
+                std::ranges::all_of(mesh.radii, [](float radius) { return radius >= 0; }) &&
+                std::accumulate(mesh.strand_sizes.begin(), mesh.strand_sizes.end(), size_t{0}) ==
+                    (mesh.basis == CurveBasis::points ? 0 : count);
+    }
     return fits &&
            std::ranges::all_of(mesh.named_attributes,
                                [&](const auto& entry) { return entry.second.size() == count; }) &&
@@ -81,6 +87,30 @@ Mesh with_used_vertices(const Mesh& all, std::vector<glm::uvec3> triangles) {
     }
     mesh.triangles = std::move(triangles);
     return mesh;
+}
+
+Mesh as_curves(const Mesh& all, std::span<const uint32_t> vertices, std::vector<uint32_t> strand_sizes) {
+    Mesh curves;
+    for (const uint32_t vertex : vertices) append_vertex(curves, all, vertex);
+    curves.basis = strand_sizes.empty() ? CurveBasis::points : CurveBasis::linear;
+    curves.strand_sizes = std::move(strand_sizes);
+    give_radii(curves);
+    return curves;
+}
+
+// Points that were scanned from a surface come out nearly touching.
+void give_radii(Mesh& curves) {
+    vec3 low(kFar);
+    vec3 high(-kFar);
+    for (const vec3 point : curves.positions) {
+        if (!is_finite(point)) continue;
+        low = glm::min(low, point);
+        high = glm::max(high, point);
+    }
+    const float extent = low.x <= high.x && low != high ? min(length(high - low), 1e15f) : 1;
+    const float spacing = 0.5f / sqrtf(static_cast<float>(curves.positions.size()));
+    curves.radii.assign(curves.positions.size(),
+                        extent * min(spacing, curves.basis == CurveBasis::points ? 0.02f : 0.004f));
 }
 
 void generate_normals(Mesh& mesh, bool welds) {

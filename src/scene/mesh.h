@@ -1,13 +1,15 @@
-// Indexed triangles.
+// Indexed triangles; or curves or points, in their place.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include <map>
+#include <span>
 #include <string>
 #include <tuple>
 #include "kernels/math.h"
+#include "kernels/options.h"
 
 namespace blitray {
 
@@ -19,6 +21,30 @@ struct Crease {
     glm::uvec2 ends;
     float sharpness;
 };
+
+// A ribbon is flat, and is shaded as if it were round.
+enum class CurveProfile : int32_t { automatic, round, flat, ribbon };
+
+// What a collider may say of its curves. Each default leaves that to the mesh.
+struct CurveStyle {
+    CurveBasis basis = CurveBasis::none;
+    CurveProfile profile = CurveProfile::automatic;
+    float radius = 0;
+
+    CurveStyle over(const CurveStyle& other) const {
+        return {basis != CurveBasis::none ? basis : other.basis,
+                profile != CurveProfile::automatic ? profile : other.profile, radius > 0 ? radius : other.radius};
+    }
+    auto operator<=>(const CurveStyle&) const = default;
+};
+
+// As a scene file has them.
+constexpr std::string_view kCurveBasisNames[] = {"auto", "points", "linear", "bezier", "bspline", "catmull_rom"};
+constexpr std::string_view kCurveProfileNames[] = {"auto", "round", "flat", "ribbon"};
+
+// Named attributes that move vertices while the shutter is open. They count in frames.
+constexpr const char* kVelocity = "velocity";
+constexpr const char* kAcceleration = "acceleration";
 
 // Each attribute has an entry for every position, or is empty.
 struct Mesh {
@@ -40,6 +66,15 @@ struct Mesh {
     // early.
     std::vector<uint8_t> joined{};
     std::vector<Crease> creases{};
+
+    // With a basis, the positions are the control points of one strand after another, and there are no triangles.
+    CurveBasis basis = CurveBasis::none;
+    CurveProfile profile = CurveProfile::round;
+    std::vector<float> radii{};
+    std::vector<uint32_t> strand_sizes{};  // empty for points
+
+    bool has_curves() const { return basis != CurveBasis::none; }
+    size_t primitive_count() const { return has_curves() ? positions.size() : triangles.size(); }
 };
 
 // Whether its indices and attributes match its vertices.
@@ -77,6 +112,10 @@ void append_vertex(Mesh& to, const Mesh& from, uint32_t vertex);
 
 // These triangles, and the vertices of `all` that they use, in their order.
 Mesh with_used_vertices(const Mesh& all, std::vector<glm::uvec3> triangles);
+
+// Those vertices of `all`, as strands of these sizes or as points. Their radius suits their extent and number.
+Mesh as_curves(const Mesh& all, std::span<const uint32_t> vertices, std::vector<uint32_t> strand_sizes);
+void give_radii(Mesh& curves);
 
 // The angle of a triangle at its corner `at`.
 float corner_angle(vec3 at, vec3 next, vec3 previous);

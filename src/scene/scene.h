@@ -14,7 +14,9 @@
 #include "kernels/geometry/lens.h"
 #include "kernels/options.h"
 #include "scene/error.h"
+#include "scene/grid.h"
 #include "scene/image.h"
+#include "scene/keyframes.h"
 #include "scene/mesh.h"
 #include "scene/node_inputs.h"
 
@@ -73,6 +75,13 @@ struct SceneTexture : Named {
     int octaves = 4;
     float strength = 1;
     NodeInputs node{};
+
+    std::shared_ptr<const Grid> voxels{};  // in place of the image
+    std::string grid{};
+    glm::mat4 grid_matrix{1};
+    bool fade_edges = false;
+
+    bool is_loaded() const { return image != nullptr || voxels != nullptr; }
 
     bool operator==(const SceneTexture&) const = default;
 };
@@ -151,6 +160,26 @@ struct SceneMaterial : Named {
     ColorInput displacement_offset{vec3(0)};
     bool displacement_moves_normals = true;
 
+    ColorInput density{vec3(1)};
+    ColorInput volume_color{vec3(1)};
+    ColorInput volume_emission{vec3(0)};
+    ScalarInput volume_temperature{0};
+    ColorInput volume_blackbody{vec3(1)};
+
+    bool hair = false;
+    ScalarInput eumelanin{0};
+    ScalarInput pheomelanin{0};
+    ColorInput hair_absorption{vec3(0)};
+    ScalarInput hair_radial_roughness{0.3f};
+    float hair_tilt = 2;
+    float hair_coat = 0;
+
+    Keyframes keyframes{};
+
+    bool has_varying_medium() const {
+        return density.texture != kNone || volume_color.texture != kNone || volume_emission.factor != vec3(0) ||
+               volume_temperature.factor > 0;
+    }
     bool displaces() const { return displacement.factor != 0 || displacement_offset.factor != vec3(0); }
     bool is_mix() const { return first != kNone || second != kNone; }
     bool operator==(const SceneMaterial&) const = default;
@@ -223,6 +252,13 @@ struct Node : Named {
     float crease_angle = Dicing{}.crease_angle;
     float crease_sharpness = Dicing{}.crease_sharpness;
 
+    CurveBasis curve_basis = CurveBasis::none;
+    CurveProfile curve_profile = CurveProfile::automatic;
+    float curve_radius = 0;
+
+    Keyframes keyframes{};
+
+    bool has_curves() const { return shape == Shape::mesh && mesh != nullptr && mesh->has_curves(); }
     Dicing dicing() const { return {subdivision, subdivide, edge_pixels, edge_length, crease_angle, crease_sharpness}; }
     bool operator==(const Node&) const = default;
 };
@@ -256,6 +292,7 @@ struct SceneCamera : Named {
     float skew = 0;
     Distortion distortion{};
     bool is_animated = false;  // in the animation that is being played
+    Keyframes keyframes{};
 
     bool operator==(const SceneCamera&) const = default;
 };
@@ -288,6 +325,8 @@ struct SceneLight : Named {
     float spread = 180;
     Index profile = kNone;
     bool camera_visible = true;
+
+    Keyframes keyframes{};
 
     bool operator==(const SceneLight&) const = default;
 };
@@ -347,6 +386,8 @@ struct RenderSettings {
     int roulette_start = 3;
     TreeKind tree = TreeKind::automatic;
     float label_alpha = 0.5f;
+    float frame = 0;
+    float shutter = 0;
 };
 
 // A file of another format that a scene file starts from.

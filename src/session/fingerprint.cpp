@@ -12,8 +12,9 @@ namespace blitray {
 namespace {
 
 // Seed and size are parts of their own, and the rest change no sample.
-constexpr std::string_view kUnhashedSettings[] = {"seed",    "size",     "spp",  "time_limit",    "noise",
-                                                  "tonemap", "exposure", "tree", "auto_exposure", "label_alpha"};
+constexpr std::string_view kUnhashedSettings[] = {"seed",          "size",        "spp",      "time_limit",
+                                                  "noise",         "tonemap",     "exposure", "tree",
+                                                  "auto_exposure", "label_alpha", "frame"};
 constexpr std::string_view kLabelKeys[] = {"instance_id", "semantic_id", "trace_mask"};
 
 // Importers set these where 0.1 did not, and mostly to no effect. So they are a part of their own, which its
@@ -46,6 +47,7 @@ void mix_fields(uint32_t& own_part, uint32_t& later_part, const Scene& scene, It
         if (is_later) mix(later_part, index);
         uint32_t& sum = is_later ? later_part : own_part;
         mix_arrays(sum, field.key);
+        if (field.kind == FieldKind::keyframes) mix_arrays(sum, value_text(field, value, scene));
         std::visit(
             [&]<class T>(const T& typed) {
                 if constexpr (std::is_trivially_copyable_v<T>) mix(sum, typed);
@@ -63,6 +65,12 @@ public:
             mix(sum->second, image->width, image->format);
             mix_arrays(sum->second, image->texels);
         }
+        return sum->second;
+    }
+
+    uint32_t of(const Grid& grid) {
+        const auto [sum, is_new] = sums_.try_emplace(&grid, 0);
+        if (is_new) mix_arrays(sum->second, bricks_of(grid));
         return sum->second;
     }
 
@@ -98,7 +106,9 @@ Fingerprint fingerprint_of(const Scene& scene, PixelWindow window) {
     mix(print["environment"], assets.of(scene.environment.image.get()));
     for_each_used_texture(scene, [&](Index index, const std::string& /*user*/) {
         mix(print["textures"], assets.of(scene.textures[index].image.get()));
+        if (const auto& grid = scene.textures[index].voxels) mix(print["textures"], assets.of(*grid));
     });
+    if (scene.render.shutter > 0) mix(print["render settings"], scene.render.frame);
     std::set<const Mesh*> meshes;
     const bool is_subdivided =
         !std::ranges::all_of(scene.nodes, [](const Node& n) { return n.dicing().cuts_nothing(); });
@@ -106,6 +116,10 @@ Fingerprint fingerprint_of(const Scene& scene, PixelWindow window) {
         mix(print["meshes"], assets.of(node.mesh.get()));
         mix(print["objects"], node.imported_material);
         if (node.mesh == nullptr || !meshes.insert(node.mesh.get()).second) continue;
+        if (node.mesh->has_curves()) {
+            mix(print["meshes"], node.mesh->basis, node.mesh->profile);
+            mix_arrays(print["meshes"], node.mesh->radii, node.mesh->strand_sizes);
+        }
         if (is_subdivided) mix_arrays(print[kLaterPart], node.mesh->joined, node.mesh->creases);
         for (const auto& [name, values] : node.mesh->named_attributes) mix_arrays(print[kLaterPart], name, values);
     }

@@ -31,7 +31,7 @@ bool SceneFollower::is_far_from(const HostScene* copy, const Scene& scene) const
     if (policy_ == Policy::interactive) return added > kMostTrianglesAtOnce;
     const size_t replaced =
         added > 0 ? added + copy->geometry().unused_triangles() : copy->geometry().abandoned_triangles(scene);
-    return 2 * replaced > copy->packed().triangles.size();
+    return 2 * replaced > copy->packed().primitive_count();
 }
 
 // Returns false if the scene has to be packed afresh.

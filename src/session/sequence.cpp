@@ -8,6 +8,7 @@
 #include "edit/navigation.h"
 #include "pack/packed_scene.h"
 #include "scene/cameras.h"
+#include "scene/items.h"
 
 namespace blitray {
 namespace {
@@ -21,6 +22,32 @@ std::string matrix_text(const glm::dmat4& m) {
         return fmt::format("[{}]", fmt::join(std::array{m[0][r], m[1][r], m[2][r], m[3][r]}, ", "));
     };
     return fmt::format("[{}, {}, {}, {}]", row(0), row(1), row(2), row(3));
+}
+
+bool has_keyframes(const Scene& scene) {
+    bool found = false;
+    for_each_item(scene, [&](Item item) {
+        found |= keyframes_of(scene, item) != nullptr && !keyframes_of(scene, item)->empty();
+    });
+    return found;
+}
+
+// Takes a camera in the world. It gets keyframes for the time that the shutter is open, a degree or less apart.
+void turn(SceneCamera& camera, int frame, int frames_a_turn, const RenderSettings& settings) {
+    const auto turned = [&, start = camera](float later) {
+        SceneCamera then = start;
+        orbit(then,
+              {2 * kPi * ((static_cast<float>(frame % frames_a_turn) + later) / static_cast<float>(frames_a_turn)), 0});
+        return then;
+    };
+    camera = turned(0);
+    camera.keyframes.clear();
+    const int steps =
+        2 * static_cast<int>(min(ceilf(180 * settings.shutter / static_cast<float>(frames_a_turn)), 1024));
+    for (int i = 0; steps > 0 && i <= steps; ++i) {
+        const float later = settings.shutter * (static_cast<float>(i) / static_cast<float>(steps) - 0.5f);
+        key_camera(camera, settings.frame + later, turned(later));
+    }
 }
 
 }  // namespace
@@ -69,7 +96,7 @@ void Sequence::check_animation() const {
     if (!options_.animation.empty())
         throw Error({file_.string()}, fmt::format("no animation is named '{}'{}", options_.animation,
                                                   suggestion(options_.animation, known)));
-    if (options_.turntable == 0)
+    if (options_.turntable == 0 && !has_keyframes(scene_))
         warnings_.add({file_.string()}, "nothing is animated, so all frames are alike; --turntable N turns the camera");
 }
 
@@ -80,16 +107,18 @@ std::optional<int> Sequence::frame_of(size_t picture) const {
 
 const Scene& Sequence::scene_at(size_t picture, std::optional<int> frame) {
     if (frame != posed_frame_) {
-        cache_.play({*frame / options_.frames_per_second, options_.animation, frame});
+        cache_.play({*frame / options_.frames_per_second, options_.animation, frame, scene_.render.shutter,
+                     static_cast<float>(*frame), options_.frames_per_second});
+        load_options_.frame = frame;
         scene_ = load();
+        cache_.finish_load();
         // It would follow the animation around.
         if (own_camera_) scene_.cameras[0] = *own_camera_;
         const std::vector<Placement> placements =
             options_.turntable > 0 ? place_nodes(scene_) : std::vector<Placement>();
         for (size_t i = 0; options_.turntable > 0 && i < scene_.cameras.size(); ++i) {
             scene_.cameras[i] = in_world(scene_.cameras[i], placements);
-            const auto turns = static_cast<float>(*frame % options_.turntable) / static_cast<float>(options_.turntable);
-            orbit(scene_.cameras[i], {2 * kPi * turns, 0});
+            turn(scene_.cameras[i], *frame, options_.turntable, scene_.render);
         }
         posed_frame_ = frame;
     }

@@ -54,10 +54,11 @@ void write_scene(Editor& editor, const fs::path& file, const std::function<void(
 
 }  // namespace
 
-const std::vector<std::string> kModelExtensions = {".gltf",  ".glb", ".obj",  ".ply",  ".stl",  ".pbrt", ".xml",
-                                                   ".blend", ".usd", ".usda", ".usdc", ".usdz", ".fbx",  ".abc"};
-const std::vector<std::string> kImageExtensions = {".png", ".jpg", ".jpeg", ".webp", ".tga",
-                                                   ".bmp", ".exr", ".hdr",  ".pfm",  ".ies"};
+const std::vector<std::string> kModelExtensions = {".gltf",  ".glb", ".obj",  ".ply",  ".stl",   ".pbrt", ".xml",
+                                                   ".blend", ".usd", ".usda", ".usdc", ".usdz",  ".fbx",  ".abc",
+                                                   ".hair",  ".vdb", ".nvdb", ".vol",  ".bricks"};
+const std::vector<std::string> kImageExtensions = {".png", ".jpg", ".jpeg", ".webp", ".tga",  ".bmp", ".exr",
+                                                   ".hdr", ".pfm", ".ies",  ".vdb",  ".nvdb", ".vol", ".bricks"};
 
 fs::path scene_folder(const Editor& editor) {
     const fs::path& source = editor.workspace.snapshot().source;

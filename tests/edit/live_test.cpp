@@ -124,7 +124,7 @@ TEST_P(Live, AMaterialEditUploadsUnderAKilobyteAndExposureNothing) {
     for (Item item{Section::material, 0}; item.index < count_in(scene, item.section); ++item.index) {
         for (const Field& field : fields_in(item.section)) {
             if (!field.storage || field.key.starts_with("emi") || field.key.starts_with("alpha") ||
-                field.key.starts_with("displacement"))
+                field.key.starts_with("displacement") || field.key.starts_with("volume_"))
                 continue;
             FieldValue value = get_field(scene, item, field);
             if (auto* flag = std::get_if<bool>(&value)) *flag = !*flag;

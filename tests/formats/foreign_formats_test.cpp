@@ -234,10 +234,10 @@ TEST_F(Foreign, MaterialsMapToTheNearest) {
 TEST_F(Foreign, WhatIsIgnoredIsReportedOnceWithItsLine) {
     files.load(files.write(
         "s.pbrt",
-        "WorldBegin\nShape \"sphere\" \"float wobble\" 1\nShape \"sphere\" \"float wobble\" 2\nShape \"curve\""));
+        "WorldBegin\nShape \"sphere\" \"float wobble\" 1\nShape \"sphere\" \"float wobble\" 2\nShape \"cone\""));
     EXPECT_EQ(files.warnings,
               (std::vector<std::string>{"s.pbrt:2:16: 'wobble' of a 'sphere' shape is ignored",
-                                        "s.pbrt:4:1: the shape 'curve' is not supported, and is left out"}));
+                                        "s.pbrt:4:1: the shape 'cone' is not supported, and is left out"}));
     files.load(files.write(
         "s.xml", "<scene version='3.0.0'>\n<shape type='sphere'>\n  <float name='wobble' value='1'/></shape></scene>"));
     EXPECT_EQ(files.warnings, std::vector<std::string>{"s.xml:3:3: 'wobble' of a 'sphere' shape is ignored"});

@@ -9,10 +9,12 @@ namespace {
 
 TEST(PathState, TimesAreStratifiedAndChangeNoOtherDraw) {
     const Renderer renderer(cpu(), pack(Scratch().scene("render.size = [4, 4]\ncamera.aperture = 0.1")));
+    RenderView view = renderer.view();
+    view.scene.time_bits = kTimeBits;
     std::set<int> strata;
     for (uint32_t sample = 0; sample < 16; ++sample) {
-        const Path moving = start_path<kMotion>(renderer.view(), 1, 2, sample);
-        strata.insert(static_cast<int>(16 * moving.context.time));
+        const Path moving = start_path(view, 1, 2, sample);
+        strata.insert(static_cast<int>(16 * time_of(moving.ray.key)));
         EXPECT_EQ(moving.ray.direction, start_path(renderer.view(), 1, 2, sample).ray.direction);
     }
     EXPECT_EQ(strata.size(), 16U);

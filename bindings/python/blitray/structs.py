@@ -87,6 +87,22 @@ class Subdivision(IntEnum):
     FLAT = 3
 
 
+class CurveBasis(IntEnum):
+    AUTO = 0
+    POINTS = 1
+    LINEAR = 2
+    BEZIER = 3
+    BSPLINE = 4
+    CATMULL_ROM = 5
+
+
+class CurveProfile(IntEnum):
+    AUTO = 0
+    ROUND = 1
+    FLAT = 2
+    RIBBON = 3
+
+
 class Pattern(IntEnum):
     IMAGE = 0
     CHECKER = 1
@@ -279,6 +295,12 @@ class Collider(Struct):
     """An edge that bends more is a crease. In degrees."""
     crease_sharpness: float = 10.0
     """The levels for which it stays sharp. 10: all of them."""
+    curve_radius: float = 0.0
+    """Of its curves and points, and those beneath it. 0: as their file has it. In m."""
+    curve_basis: CurveBasis = CurveBasis.AUTO
+    """How they follow their control points."""
+    curve_profile: CurveProfile = CurveProfile.AUTO
+    """A flat curve faces the ray. So does a ribbon, which is shaded as if it were round."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -323,6 +345,10 @@ class Texture(Struct):
     """Levels of detail in noise."""
     strength: float = 1.0
     """Multiplies its values. A share still ends at 1."""
+    grid_matrix: Matrix = ((1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0))
+    """From a grid's space to that of the collider that reads it."""
+    fade_edges: bool = False
+    """A dense grid fades towards zero in its outer half voxel, as in pbrt."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -498,6 +524,43 @@ class Material(Struct):
     displacement_offset_texture: int = NONE
     displacement_moves_normals: bool = True
     """False keeps the smooth normals, for `bump` to tilt in finer detail."""
+    density: Vec3 = (1.0, 1.0, 1.0)
+    """Multiplies `scattering` and `absorption`. A grid or a node makes it vary."""
+    density_texture: int = NONE
+    volume_color: Vec3 = (1.0, 1.0, 1.0)
+    """The share of `scattering` that is scattered. The rest is absorbed."""
+    volume_color_texture: int = NONE
+    volume_emission: Vec3 = (0.0, 0.0, 0.0)
+    """The radiance that each metre adds. In 1/m."""
+    volume_emission_texture: int = NONE
+    volume_temperature: float = 0.0
+    """It also glows as a black body, by the fourth power of this. 0: off. In K."""
+    volume_temperature_texture: int = NONE
+    volume_temperature_channel: Channel = Channel.AUTO
+    volume_blackbody: Vec3 = (1.0, 1.0, 1.0)
+    """Multiplies that glow."""
+    volume_blackbody_texture: int = NONE
+    hair: bool = False
+    """It scatters as a fibre does, by `color`, `roughness`, `ior` and these keys alone."""
+    eumelanin: float = 0.0
+    """Brown pigment: 0.3 is blond, 1.3 brown and 8 black. It implies white hair beneath, as do the next two."""
+    eumelanin_texture: int = NONE
+    eumelanin_channel: Channel = Channel.AUTO
+    pheomelanin: float = 0.0
+    """Red pigment."""
+    pheomelanin_texture: int = NONE
+    pheomelanin_channel: Channel = Channel.AUTO
+    hair_absorption: Vec3 = (0.0, 0.0, 0.0)
+    """Further absorption, along one radius."""
+    hair_absorption_texture: int = NONE
+    hair_radial_roughness: float = 0.3
+    """Around the fibre. `roughness` is along it."""
+    hair_radial_roughness_texture: int = NONE
+    hair_radial_roughness_channel: Channel = Channel.AUTO
+    hair_tilt: float = 2.0
+    """Of its scales, which part its highlights. In degrees."""
+    hair_coat: float = 0.0
+    """Sharpens the white highlight, as on fur."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -688,6 +751,10 @@ class Settings(Struct):
     """Meters the scene while `exposure` is 0. `units` prefers the scale that its lights were made for."""
     label_alpha: float = 0.5
     """Depth, ids and other labels show a surface from this alpha up."""
+    frame: float = 0.0
+    """The frame that keyframes are shown at. `--frames` sets it."""
+    shutter: float = 0.0
+    """Blurs what moves in this time around it; 0.5 is usual. 0: off. In frames."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,8 +8,8 @@ namespace blitray {
 namespace {
 
 // Large blocks share the instructions that they fetch, as in shade.cu. Spills cost less here than fewer warps do.
-constexpr uint32_t block_size(Features mask) { return mask == kFullShading ? 384 : 256; }
-constexpr int resident_blocks(Features mask) { return mask == kFullShading ? 1 : 3; }
+constexpr uint32_t block_size(Features mask) { return mask == kBatchShading ? 384 : 256; }
+constexpr int resident_blocks(Features mask) { return mask == kBatchShading ? 1 : 3; }
 
 template <Features Mask>
 __device__ __forceinline__ Path load_queued(const BatchWavefront& w, uint32_t round, uint32_t index,
@@ -44,7 +44,7 @@ __device__ __forceinline__ Float4 shade_and_queue(const BatchWavefront& w, uint3
     const ShadeResult result = shade<Mask | kOwnPixel>(view, path, hit, nullptr, &totals);
     if (result.casts_shadow) {
         if (has_any(Mask, kBoundaries) && scene.has(kBoundaries)) {
-            path.light.radiance += light_through<Mask>(scene, result.shadow, CalledTracer());
+            path.light.radiance += light_through<Mask>(scene, result.shadow, CalledTracer<Mask & kCurves>());
         } else if (plainly_misses(scene, result.shadow.ray)) {
             path.light.radiance += result.shadow.radiance;
         } else {
@@ -110,7 +110,7 @@ __global__ void __launch_bounds__(block_size(Mask), resident_blocks(Mask))
         const ViewPixel pixel = w.pixel_of(slot / w.samples);
         Path path = load_queued<Mask>(w, round, index, pixel);
         PixelTotals totals;
-        while (take_step<Mask>(w.views[pixel.view].render, path, totals, CalledTracer())) continue;
+        while (take_step<Mask>(w.views[pixel.view].render, path, totals, CalledTracer<Mask & kCurves>())) continue;
         const vec3 radiance = path.light.radiance;
         add_gain(w.slots[slot], {radiance.x, radiance.y, radiance.z, static_cast<float>(totals.count.transparent)});
     }
@@ -142,14 +142,15 @@ cudaError_t launch_shading(Launcher launcher, const BatchWavefront& w, uint32_t 
 }  // namespace
 
 cudaError_t launch_batch_shade(Launcher launcher, const SceneView& all, const BatchWavefront& w, uint32_t round) {
-    if (all.has(kRareFeatures | kGraphFeatures)) return launch_shading<kFullShading, CalledTracer>(launcher, w, round);
-    if (all.trees.may_refuse_hits) return launch_shading<kBasicShading, CalledTracer>(launcher, w, round);
+    if (all.has(kRareFeatures | kGraphFeatures | kEffectFeatures))
+        return launch_shading<kBatchShading, CalledTracer<kCurves>>(launcher, w, round);
+    if (all.trees.may_refuse_hits) return launch_shading<kBasicShading, CalledTracer<0>>(launcher, w, round);
     return launch_shading<kBasicShading, InlineTracer<false>>(launcher, w, round);
 }
 
 cudaError_t launch_batch_film(Launcher launcher, const BatchWavefront& w, uint32_t round, const LightJob& job) {
     constexpr uint32_t kBlockSize = 256;
-    const cudaError_t status = launch_resident(end_paths<kFullShading>, launcher, block_size(kFullShading), w, round);
+    const cudaError_t status = launch_resident(end_paths<kBatchShading>, launcher, block_size(kBatchShading), w, round);
     if (status != cudaSuccess) return status;
     sum_slots<<<blocks_for(w.entries, kBlockSize), kBlockSize, 0, launcher.stream>>>(w, job);
     return cudaGetLastError();

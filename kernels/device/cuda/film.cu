@@ -27,14 +27,14 @@ __global__ void plan_round(const __grid_constant__ Wavefront w, uint32_t pixels,
 }
 
 // A pixel's samples start together, so that a warp's rays are alike.
-template <bool MayBend>
+template <bool IsGeneral>
 __global__ void start_paths(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w,
                             SampleRange samples) {
     const WavefrontCounters& c = w.counters[0];
     for (uint32_t i = thread_index(); c.first_new_path + i < c.paths; i += thread_count()) {
         const glm::uvec2 pixel = view.pixel_at(c.first_new_pixel + (c.first_new_sample + i) / samples.count);
-        const Path path = start_path<kFullShading, MayBend>(view, pixel.x, pixel.y,
-                                                            samples.first + (c.first_new_sample + i) % samples.count);
+        const Path path =
+            start_path<IsGeneral>(view, pixel.x, pixel.y, samples.first + (c.first_new_sample + i) % samples.count);
         store_path<kFullShading>(w.paths, w.current + c.first_new_path + i, path, true, true);
     }
 }
@@ -75,8 +75,9 @@ cudaError_t launch_camera_stage(Launcher launcher, const RenderView& view, const
     plan_round<<<1, 1, 0, launcher.stream>>>(wavefront, view.pixel_count(), samples.count, report);
     const cudaError_t status = cudaGetLastError();
     if (status != cudaSuccess) return status;
-    return launch_resident(view.camera.bends_rays() ? start_paths<true> : start_paths<false>, launcher, kBlockSize,
-                           view, wavefront, samples);
+    return launch_resident(
+        view.camera.bends_rays() || view.scene.time_bits != 0 ? start_paths<true> : start_paths<false>, launcher,
+        kBlockSize, view, wavefront, samples);
 }
 
 cudaError_t launch_film_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {

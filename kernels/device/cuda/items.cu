@@ -10,7 +10,7 @@ constexpr size_t kBlockSize = 64;  // so that a thread for each world still reac
 template <class Job>
 __global__ void __launch_bounds__(kBlockSize) run_items(const __grid_constant__ Job job, size_t count) {
     const size_t i = blockIdx.x * kBlockSize + threadIdx.x;
-    if (i < count) run_any_item(job, i, CalledTracer());
+    if (i < count) run_any_item(job, i, CalledTracer<kCurves>());
 }
 
 template <class Job>

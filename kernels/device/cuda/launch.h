@@ -21,6 +21,11 @@ cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const 
 cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront);
 cudaError_t launch_film_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
 
+// Parts of those, which are compiled apart.
+cudaError_t launch_effect_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
+cudaError_t launch_full_effect_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
+cudaError_t launch_crossings(Launcher launcher, const SceneView& scene, const Wavefront& wavefront, uint32_t round);
+
 // All start at zero.
 struct BatchCounters {
     TraceCursors trace;

@@ -6,8 +6,8 @@
 
 namespace blitray {
 
-template <Query Kind, bool TwoLevel, bool Refusable>
-class LockstepTraversal : public Traversal<Kind, TwoLevel, CudaNodeTest, Refusable> {
+template <Query Kind, bool TwoLevel, bool Refusable, Features Mask>
+class LockstepTraversal : public Traversal<Kind, TwoLevel, CudaNodeTest, Refusable, Mask> {
 public:
     __device__ __forceinline__ LockstepTraversal() { this->clear(); }
 
@@ -33,7 +33,7 @@ public:
             if (meets_object && (meeting >= kLeastMeeting || going_on < kLeastGoingOn))
                 this->visit_object(scene, stack);
         }
-        if (this->in_mesh() && this->has_leaf()) this->visit_pair(scene);
+        if (this->in_mesh() && this->has_leaf()) this->visit_primitive(scene);
     }
 
     __device__ __forceinline__ bool busy() const {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/device/cuda/warp.cuh"
-#include "kernels/geometry/surface.h"
+#include "kernels/geometry/hit_surface.h"
 
 namespace blitray {
 

@@ -5,13 +5,13 @@
 
 namespace blitray {
 
-template <bool Refusable>
+template <bool Refusable, Features Mask = 0>
 struct InlineTracer {
     __device__ __forceinline__ Hit closest_hit(const SceneView& scene, const Ray& ray) const {
-        return traverse<Query::closest_hit, true, CudaNodeTest, Refusable>(scene, ray);
+        return traverse<Query::closest_hit, true, CudaNodeTest, Refusable, Mask>(scene, ray);
     }
     __device__ __forceinline__ bool is_occluded(const SceneView& scene, const Ray& ray) const {
-        return traverse<Query::any_hit, true, CudaNodeTest, Refusable>(scene, ray).found();
+        return traverse<Query::any_hit, true, CudaNodeTest, Refusable, Mask>(scene, ray).found();
     }
 };
 
@@ -30,12 +30,13 @@ __device__ __forceinline__ bool plainly_misses(const SceneView& scene, const Ray
 }
 
 // For kernels that are large enough already.
+template <Features Mask>
 struct CalledTracer {
     __device__ __noinline__ Hit closest_hit(const SceneView& scene, const Ray& ray) const {
-        return InlineTracer<true>().closest_hit(scene, ray);
+        return InlineTracer<true, Mask & kTracedFeatures>().closest_hit(scene, ray);
     }
     __device__ __noinline__ bool is_occluded(const SceneView& scene, const Ray& ray) const {
-        return InlineTracer<true>().is_occluded(scene, ray);
+        return InlineTracer<true, Mask & kTracedFeatures>().is_occluded(scene, ray);
     }
 };
 

@@ -84,11 +84,11 @@ private:
 
 // Gives up, and returns false, where the rays are not in one octant, in the world or in an instance; or meet so many
 // different triangles that they are better traced alone.
-template <bool TwoLevel, bool Refusable>
+template <bool TwoLevel, bool Refusable, Features Mask>
 __device__ __forceinline__ bool trace_packet(const SceneView& scene, const Ray& ray, Hit& hit) {
     constexpr int kMostSteps = 200;
     TraversalStack stack;
-    Traversal<Query::closest_hit, TwoLevel, PacketNodeTest, Refusable> traversal;
+    Traversal<Query::closest_hit, TwoLevel, PacketNodeTest, Refusable, Mask> traversal;
     traversal.start(scene, stack, ray);
     for (int steps = 0; traversal.busy(); ++steps) {
         if (steps > kMostSteps || !traversal.node_test().in_one_octant()) return false;

@@ -17,6 +17,9 @@ struct TraceCursors {
 // The queues that the shade stage appends to. One lane of a warp counts for each.
 enum Queue : uint32_t { kSurvivors, kShadows, kEnded, kDeferred, kQueues };
 
+// How often the trace stage takes a shadow ray that crosses surfaces: enough to enter a solid, leave it, and arrive.
+constexpr uint32_t kCrossingRounds = 3;
+
 // What the kernels of one round tell each other.
 struct WavefrontCounters {
     uint32_t queued[kQueues + 1];  // and last, how many paths kMatteShading has taken beyond each thread's first
@@ -27,6 +30,8 @@ struct WavefrontCounters {
     uint32_t first_new_sample;
     uint32_t shadow_cursor;
     TraceCursors trace;
+    uint32_t crossings[kCrossingRounds]{};  // the shadow rays that go on after each
+    uint32_t crossing_cursors[kCrossingRounds]{};
 };
 
 // What the start of a round tells the host, in its own pinned memory.
@@ -77,8 +82,15 @@ struct Wavefront {
     DeviceSpan<uint8_t> occluded{};
     DeviceSpan<SolidStack> shadow_solids{};  // empty without boundaries
     DeviceSpan<Float4> transmittances{};     // with boundaries, in place of `occluded`
+    DeviceSpan<uint32_t> crossing{};         // likewise: two queues of shadow rays, which take turns
 
     BLITRAY_FN uint32_t next() const { return capacity - current; }
+    BLITRAY_FN uint32_t crossing_count(uint32_t round) const {
+        return round == 0 ? counters[0].queued[kShadows] : counters[0].crossings[round - 1];
+    }
+    BLITRAY_FN uint32_t crossing_ray(uint32_t round, uint32_t entry) const {
+        return round == 0 ? entry : crossing[(round - 1) % 2 * capacity + entry];
+    }
     BLITRAY_FN uint32_t ended_slot(uint32_t entry) const { return next() + capacity - 1 - entry; }
 };
 

@@ -1,133 +1,26 @@
-// The shade stage. A first kernel takes every path, and defers those that need kFullShading to a second.
-#include "kernels/device/cuda/material_order.cuh"
-#include "kernels/device/cuda/own_ray.cuh"
-#include "kernels/device/cuda/path_arrays.cuh"
-#include "kernels/integrator/shade.h"
+// Chooses the kernels of the shade stage, and has those for scenes without curves, volumes or motion.
+#include "kernels/device/cuda/shade.cuh"
 
 namespace blitray {
 namespace {
 
-__host__ __device__ constexpr bool is_full(Features mask) { return has_any(mask, kRareFeatures); }
-
-// The code of the larger masks far exceeds the instruction cache. So their blocks are large, and the warps start each
-// path together and share the instructions that one of them has fetched. That doubles the speed of kFullShading.
-constexpr int block_size(Features mask) { return is_full(mask) ? 384 : (mask == kMatteShading ? 128 : 256); }
-constexpr int resident_blocks(Features mask) { return is_full(mask) ? 1 : (mask == kMatteShading ? 5 : 2); }
-
-// A lane joins one of the path queues, or kQueues for none, and perhaps that of the shadow rays.
-struct Entries {
-    uint32_t path, shadow;
-    uint32_t taken;  // with TakesMore, the lane's next path
-};
-
-template <bool TakesMore>
-__device__ __forceinline__ Entries join_queues(WavefrontCounters& counters, Queue queue, bool casts_shadow) {
-    uint32_t counted = 0;  // the lanes that join the queue with this lane's number
-    BLITRAY_UNROLL
-    for (uint32_t q = 0; q < kQueues; ++q) {
-        const uint32_t joining = __ballot_sync(kAllLanes, q == kShadows ? casts_shadow : queue == q);
-        if (lane() == q) counted = joining;
+cudaError_t launch_common_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
+    switch (common_shading(view.scene)) {
+        case kMatteShading: return launch_shading<kMatteShading>(launcher, view, wavefront);
+        case kBasicShading: return launch_shading<kBasicShading>(launcher, view, wavefront);
+        case kGraphShading: return launch_shading<kGraphShading>(launcher, view, wavefront);
+        default: return launch_effect_shading(launcher, view, wavefront);
     }
-    if (TakesMore && lane() == kQueues) counted = kAllLanes;
-    const uint32_t first = counted != 0 ? atomicAdd(&counters.queued[lane()], __popc(counted)) : 0;
-    const auto entry_in = [&](Queue q) {
-        return rank_in(__shfl_sync(kAllLanes, counted, q)) + __shfl_sync(kAllLanes, first, q);
-    };
-    return {entry_in(queue), entry_in(kShadows), thread_count() + __shfl_sync(kAllLanes, first, kQueues) + lane()};
-}
-
-// Returns the queue that the path goes to.
-template <Features Mask>
-__device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefront& w, uint32_t index, bool is_new,
-                                            Path& path, ShadeResult& result) {
-    Hit hit = load_hit(view.scene, w, index);
-    path = load_path<Mask>(w.paths, w.current + index, is_new);
-    const PendingLight pending = is_new ? PendingLight{vec3(0), kNoRay} : stream_in(w.pending[w.current + index]);
-    // The last shadow ray's fate and the triangle's collider are asked for together, to wait only once.
-    const bool is_plain = !view.scene.has(kBoundaries);
-    const uint32_t occluded = is_plain && pending.shadow != kNoRay ? w.occluded[pending.shadow] : 1;
-    if (hit.found()) hit.collider = collider_of(view.scene, hit);
-    if (!is_plain) path.light.radiance += arrived(view.scene, w, pending);
-    if (occluded == 0) path.light.radiance += pending.radiance;
-    if (!is_full(Mask) && needs_full_shading(view.scene, path, hit)) return kDeferred;
-    // A pass ends with a few long random walks. Each step would be a round of launches, so they trace their own rays.
-    constexpr int kMostStepsAlone = 64;
-    for (int step = 1;; ++step) {
-        result = shade<Mask>(view, path, hit);
-        const bool walks = is_full(Mask) && result.continues && !result.casts_shadow && path.has(kInSubsurface);
-        if (!walks || step == kMostStepsAlone || w.counters[0].paths > 2 * thread_count()) break;
-        hit = CalledTracer().closest_hit(view.scene, Ray(path.ray));
-        atomicAdd(&w.counters[0].rays, 1);
-    }
-    return result.continues ? kSurvivors : kEnded;
-}
-
-// The whole warp calls this. Returns the lane's next entry, for a kernel whose warps take them as they come.
-template <Features Mask>
-__device__ __forceinline__ uint32_t shade_entry(const RenderView& view, const Wavefront& w, uint32_t entry,
-                                                bool is_queued, uint32_t first_new) {
-    const uint32_t index = is_full(Mask) && is_queued ? w.deferred[entry] : entry;
-    Path path;
-    ShadeResult result;
-    const Queue queue = is_queued ? shade_path<Mask>(view, w, index, index >= first_new, path, result) : kQueues;
-    const Entries entries = join_queues<Mask == kMatteShading>(w.counters[0], queue, result.casts_shadow);
-    if (queue == kDeferred) w.deferred[entries.path] = index;
-    if (queue != kSurvivors && queue != kEnded) return entries.taken;
-    const uint32_t slot = result.continues ? w.next() + entries.path : w.ended_slot(entries.path);
-    stream_out(w.pending[slot], {result.shadow.radiance, result.casts_shadow ? entries.shadow : kNoRay});
-    store_path<Mask>(w.paths, slot, path, false, result.continues);
-    if (result.casts_shadow) {
-        stream_out(w.shadow_rays[entries.shadow], result.shadow.ray);
-        if (view.scene.has(kBoundaries)) stream_out(w.shadow_solids[entries.shadow], result.shadow.solids);
-    }
-    return entries.taken;
-}
-
-template <Features Mask>
-__global__ void __launch_bounds__(block_size(Mask), resident_blocks(Mask))
-    shade_paths(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w) {
-    const uint32_t count = is_full(Mask) ? w.counters[0].queued[kDeferred] : w.counters[0].paths;
-    const uint32_t first_new = w.counters[0].first_new_path;
-    if constexpr (Mask == kMatteShading) {
-        // Without a barrier, warps take more paths as they come, so a block that starts late does not end late.
-        for (uint32_t entry = thread_index(); entry - lane() < count;)
-            entry = shade_entry<Mask>(view, w, entry, entry < count, first_new);
-    } else if constexpr (Mask == kBasicShading) {
-        for (uint32_t entry = thread_index(); entry - threadIdx.x < count; entry += thread_count()) {
-            __syncthreads();
-            shade_entry<Mask>(view, w, entry, entry < count, first_new);
-        }
-    } else {
-        using Order = MaterialOrder<block_size(Mask)>;
-        __shared__ Order order;
-        const auto key_of = [&](uint32_t entry) {
-            return material_key(view.scene, w, is_full(Mask) ? w.deferred[entry] : entry);
-        };
-        for (uint32_t first = blockIdx.x * blockDim.x; first < count; first += Order::kTurns * thread_count()) {
-            const uint32_t sorted = order.sort(first, count, key_of);
-            for (uint32_t place = threadIdx.x; place - threadIdx.x < sorted; place += blockDim.x) {
-                __syncthreads();
-                shade_entry<Mask>(view, w, place < sorted ? order.entry(first, place) : 0, place < sorted, first_new);
-            }
-        }
-    }
-}
-
-template <Features Mask>
-cudaError_t launch_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
-    return launch_resident(shade_paths<Mask>, launcher, block_size(Mask), view, wavefront);
 }
 
 }  // namespace
 
 cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
-    const Features common = common_shading(view.scene);
-    const auto plain = common == kMatteShading ? launch_shading<kMatteShading> : launch_shading<kBasicShading>;
-    const cudaError_t status =
-        (common == kGraphShading ? launch_shading<kGraphShading> : plain)(launcher, view, wavefront);
+    const cudaError_t status = launch_common_shading(launcher, view, wavefront);
     if (status != cudaSuccess || !view.scene.has(kRareFeatures)) return status;
-    if (common == kGraphShading) return launch_shading<kFullShading>(launcher, view, wavefront);
-    return launch_shading<kFullShading & ~kGraphFeatures>(launcher, view, wavefront);
+    if (view.scene.has(~kStillFullShading)) return launch_full_effect_shading(launcher, view, wavefront);
+    if (view.scene.has(kGraphFeatures)) return launch_shading<kStillFullShading>(launcher, view, wavefront);
+    return launch_shading<kStillFullShading & ~kGraphFeatures>(launcher, view, wavefront);
 }
 
 }  // namespace blitray

@@ -1,9 +1,7 @@
 // The trace and shadow stages: persistent warps that take new rays as their lanes run dry (Aila and Laine 2009).
 #include "kernels/device/cuda/launch_batch.h"
 #include "kernels/device/cuda/lockstep.cuh"
-#include "kernels/device/cuda/material_order.cuh"
 #include "kernels/device/cuda/packet.cuh"
-#include "kernels/media/transmittance.h"
 
 namespace blitray {
 namespace {
@@ -14,8 +12,9 @@ constexpr int kLeastBusyLanes = 24;
 
 // On a multiprocessor, which sets how many registers a thread may have. More warps do not make up for fewer registers.
 // For the same reason nothing is prefetched: holding the next node costs 5 to 8%.
-constexpr int resident_blocks(bool two_level, bool refusable) {
-    return refusable ? (two_level ? 5 : 6) : (two_level ? 6 : 8);
+constexpr int resident_blocks(bool two_level, bool refusable, Features mask) {
+    if (has_any(mask, kCurves)) return 4;
+    return refusable || mask != 0 ? (two_level ? 5 : 6) : (two_level ? 6 : 8);
 }
 
 // Hands out a queue's entries to a warp's idle lanes, reserving a run at a time.
@@ -50,8 +49,8 @@ __device__ __forceinline__ uint32_t first_packet(const Job& job) {
 }
 
 // A warp stops once packets keep failing it, so that incoherent rays cost next to nothing here.
-template <bool TwoLevel, bool Refusable, class Job>
-__global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusable) - (TwoLevel ? 1 : 0))
+template <bool TwoLevel, bool Refusable, Features Mask, class Job>
+__global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusable, Mask) - (TwoLevel ? 1 : 0))
     trace_packets(const __grid_constant__ SceneView scene, const __grid_constant__ Job job) {
     TraceCursors& cursors = job.cursors();
     const uint32_t first = first_packet(job);
@@ -61,7 +60,7 @@ __global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusabl
         if (packet >= end) return;
         const uint32_t index = packet * kWarpSize + lane();
         const Ray ray = job.ray(index);
-        if (Hit hit; is_packet(ray) && trace_packet<TwoLevel, Refusable>(scene, ray, hit)) {
+        if (Hit hit; is_packet(ray) && trace_packet<TwoLevel, Refusable, Mask>(scene, ray, hit)) {
             job.finish(scene, index, hit);
             credit = ::min(credit + 1, 16);
         } else {
@@ -104,18 +103,19 @@ struct AllRays {
     }
 };
 
-template <Query Kind, class Job>
-constexpr bool kTriesPackets = Kind == Query::closest_hit&& requires(Job job) {
+// Neighbouring rays meet different hairs.
+template <Query Kind, Features Mask, class Job>
+constexpr bool kTriesPackets = Kind == Query::closest_hit && !has_any(Mask, kCurves) && requires(Job job) {
     job.first_coherent();
 };
 
-template <Query Kind, bool TwoLevel, bool Refusable, class Job>
-__global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusable))
+template <Query Kind, bool TwoLevel, bool Refusable, Features Mask, class Job>
+__global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusable, Mask))
     trace_rays(const __grid_constant__ SceneView scene, const __grid_constant__ Job job) {
-    const std::conditional_t<kTriesPackets<Kind, Job>, RemainingRays<Job>, AllRays> queue(job);
+    const std::conditional_t<kTriesPackets<Kind, Mask, Job>, RemainingRays<Job>, AllRays> queue(job);
     const uint32_t count = queue.count(job);
     TraversalStack stack;
-    LockstepTraversal<Kind, TwoLevel, Refusable> traversal;
+    LockstepTraversal<Kind, TwoLevel, Refusable, Mask> traversal;
     RayDispenser dispenser;
     uint32_t index = kNoRay;
     for (bool last = count == 0; !last;) {
@@ -145,22 +145,30 @@ __global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusabl
     }
 }
 
-template <Query Kind, bool TwoLevel, bool Refusable, class Job>
+template <Query Kind, bool TwoLevel, bool Refusable, Features Mask, class Job>
 cudaError_t launch_kernels(Launcher launcher, const SceneView& scene, const Job& job) {
-    if constexpr (kTriesPackets<Kind, Job>) {
+    if constexpr (kTriesPackets<Kind, Mask, Job>) {
         const cudaError_t status =
-            launch_resident(trace_packets<TwoLevel, Refusable, Job>, launcher, kBlockSize, scene, job);
+            launch_resident(trace_packets<TwoLevel, Refusable, Mask, Job>, launcher, kBlockSize, scene, job);
         if (status != cudaSuccess) return status;
     }
-    return launch_resident(trace_rays<Kind, TwoLevel, Refusable, Job>, launcher, kBlockSize, scene, job);
+    return launch_resident(trace_rays<Kind, TwoLevel, Refusable, Mask, Job>, launcher, kBlockSize, scene, job);
 }
 
 template <Query Kind, class Job>
 cudaError_t launch_job(Launcher launcher, const SceneView& scene, const Job& job) {
-    const auto flat =
-        scene.trees.may_refuse_hits ? launch_kernels<Kind, false, true, Job> : launch_kernels<Kind, false, false, Job>;
-    const auto two_level =
-        scene.trees.may_refuse_hits ? launch_kernels<Kind, true, true, Job> : launch_kernels<Kind, true, false, Job>;
+    if (scene.has(kTracedFeatures)) {
+        // Only the stages of a render have a kernel for each.
+        if constexpr (std::is_base_of_v<Wavefront, Job>) {
+            if (!scene.has(kMotion)) return launch_kernels<Kind, true, true, kCurves>(launcher, scene, job);
+            if (!scene.has(kCurves)) return launch_kernels<Kind, true, true, kMotion>(launcher, scene, job);
+        }
+        return launch_kernels<Kind, true, true, kTracedFeatures>(launcher, scene, job);
+    }
+    const auto flat = scene.trees.may_refuse_hits ? launch_kernels<Kind, false, true, 0, Job>
+                                                  : launch_kernels<Kind, false, false, 0, Job>;
+    const auto two_level = scene.trees.may_refuse_hits ? launch_kernels<Kind, true, true, 0, Job>
+                                                       : launch_kernels<Kind, true, false, 0, Job>;
     return (scene.has_objects() ? two_level : flat)(launcher, scene, job);
 }
 
@@ -205,33 +213,17 @@ struct ShadowJob : Wavefront {
     }
 };
 
-// Most shadow rays need no more than their first hit. It takes the place of a path's, which shading is done with.
-struct FirstCrossingJob : ShadowJob {
+// The hits of shadow rays that may cross surfaces. They take the place of the paths', which shading is done with.
+struct CrossingJob : Wavefront {
+    uint32_t round;
+
+    __device__ uint32_t count() const { return crossing_count(round); }
+    __device__ uint32_t& cursor() const { return counters[0].crossing_cursors[round]; }
+    __device__ Ray ray(uint32_t i) const { return stream_in(shadow_rays[crossing_ray(round, i)]); }
     __device__ void finish(const SceneView& scene, uint32_t i, const Hit& hit) const {
         store_hit(scene, *this, i, hit);
     }
 };
-
-constexpr int kCrossingBlockSize = 256;
-
-// Few rays have met a surface that they may cross, so those are brought together.
-__global__ void __launch_bounds__(kCrossingBlockSize)
-    trace_through_boundaries(const __grid_constant__ SceneView scene, const __grid_constant__ ShadowJob job) {
-    using Order = MaterialOrder<kCrossingBlockSize>;
-    __shared__ Order order;
-    const auto closest_hit = [&](const Ray& ray) {
-        return traverse<Query::closest_hit, true, CudaNodeTest>(scene, ray);
-    };
-    for (uint32_t first = blockIdx.x * blockDim.x; first < job.count(); first += Order::kTurns * thread_count()) {
-        const uint32_t sorted = order.sort(first, job.count(), [&](uint32_t i) { return material_key(scene, job, i); });
-        for (uint32_t place = threadIdx.x; place < sorted; place += blockDim.x) {
-            const uint32_t i = order.entry(first, place);
-            const vec3 share = transmittance_through_boundaries(scene, job.ray(i), load_hit(scene, job, i),
-                                                                stream_in(job.shadow_solids[i]), closest_hit);
-            job.transmittances[i] = {share.x, share.y, share.z, 0};
-        }
-    }
-}
 
 // A round of a batch, whose rays each have a world.
 struct BatchRound : BatchWavefront {
@@ -268,8 +260,9 @@ struct BatchShadowJob : BatchRound {
 
 template <Query Kind, class Job>
 cudaError_t launch_round(Launcher launcher, const SceneView& all, const Job& job) {
-    return (all.trees.may_refuse_hits ? launch_kernels<Kind, true, true, Job>
-                                      : launch_kernels<Kind, true, false, Job>)(launcher, all, job);
+    if (all.has(kCurves)) return launch_kernels<Kind, true, true, kCurves>(launcher, all, job);
+    return (all.trees.may_refuse_hits ? launch_kernels<Kind, true, true, 0, Job>
+                                      : launch_kernels<Kind, true, false, 0, Job>)(launcher, all, job);
 }
 
 }  // namespace
@@ -288,10 +281,12 @@ cudaError_t launch_trace_stage(Launcher launcher, const SceneView& scene, const 
 
 cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const Wavefront& wavefront) {
     if (!scene.has(kBoundaries)) return launch_job<Query::any_hit>(launcher, scene, ShadowJob{wavefront});
-    const cudaError_t status = launch_job<Query::closest_hit>(launcher, scene, FirstCrossingJob{{wavefront}});
-    if (status != cudaSuccess) return status;
-    launcher.multiprocessors *= 2;  // its threads take no turns at a queue, so more blocks even out their work
-    return launch_resident(trace_through_boundaries, launcher, kCrossingBlockSize, scene, ShadowJob{wavefront});
+    cudaError_t status = cudaSuccess;
+    for (uint32_t round = 0; round < kCrossingRounds && status == cudaSuccess; ++round) {
+        status = launch_job<Query::closest_hit>(launcher, scene, CrossingJob{wavefront, round});
+        if (status == cudaSuccess) status = launch_crossings(launcher, scene, wavefront, round);
+    }
+    return status;
 }
 
 cudaError_t launch_trace(Launcher launcher, const SceneView& scene, Query query, const RayBatch& part, size_t first,

@@ -10,7 +10,7 @@ constexpr uint32_t kTileWidth = 8;
 constexpr uint32_t kTileHeight = 8;
 constexpr uint32_t kBlockSize = kTileWidth * kTileHeight;
 
-constexpr int resident_blocks(Features mask) { return mask == kMatteShading ? 14 : (mask == kFullShading ? 6 : 8); }
+constexpr int resident_blocks(Features mask) { return mask == kMatteShading ? 14 : (mask == kBatchShading ? 6 : 8); }
 
 template <Features Mask, class Tracer, class Job>
 __global__ void __launch_bounds__(kBlockSize, resident_blocks(Mask))
@@ -36,19 +36,21 @@ void launch_tiles(cudaStream_t stream, const Job& job) {
 }
 
 void launch(cudaStream_t stream, const LightJob& job, const SceneView& all) {
-    if (all.has(kRareFeatures | kGraphFeatures)) return launch_tiles<kFullShading, CalledTracer>(stream, job);
-    launch_tiles<kBasicShading, CalledTracer>(stream, job);
+    if (all.has(kRareFeatures | kGraphFeatures | kEffectFeatures))
+        return launch_tiles<kBatchShading, CalledTracer<kCurves>>(stream, job);
+    launch_tiles<kBasicShading, CalledTracer<0>>(stream, job);
 }
 
 void launch(cudaStream_t stream, const BatchLabelJob& job, const SceneView& all) {
-    if (all.has(kGraphs) && all.has(kBoundaries)) return launch_tiles<kFullShading, CalledTracer>(stream, job);
+    if ((all.has(kGraphs) && all.has(kBoundaries)) || all.has(kCurves))
+        return launch_tiles<kBatchShading, CalledTracer<kCurves>>(stream, job);
     if (job.wants_surface || all.trees.may_refuse_hits)
         return launch_tiles<kBasicShading, InlineTracer<true>>(stream, job);
     launch_tiles<kMatteShading, InlineTracer<false>>(stream, job);
 }
 
 void launch(cudaStream_t stream, const GuideJob& job, const SceneView& /*all*/) {
-    launch_tiles<kFullShading, CalledTracer>(stream, job);
+    launch_tiles<kBatchShading, CalledTracer<kCurves>>(stream, job);
 }
 
 }  // namespace

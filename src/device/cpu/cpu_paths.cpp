@@ -156,8 +156,9 @@ private:
         PathList misses, on_triangles, on_shapes, rare;
         for (uint32_t i = 0; i < pool_.count; ++i) {
             const Hit& hit = pool_.hits[i];
-            // Graphs take far longer than what a further mask would leave out.
-            const bool is_common = !scene.has(kGraphFeatures) && !needs_full_shading(scene, pool_.paths[i], hit);
+            // Graphs, curves and volumes take far longer than what a further mask would leave out.
+            const bool is_common =
+                !scene.has(kGraphFeatures | kEffectFeatures) && !needs_full_shading(scene, pool_.paths[i], hit);
             const bool on_shape = hit.collider != kNone && scene.colliders[hit.collider].shape != ShapeKind::mesh;
             misses.add_if(is_common & !hit.found(), i);
             on_triangles.add_if(is_common & hit.found() & !on_shape, i);
@@ -175,10 +176,10 @@ private:
         const SceneView& scene = view_.scene;
         (scene.has(kBoundaries) ? closest_hit_ : any_hit_)({pool_.rays, pool_.shadow_count}, pool_.hits);
         for (size_t i = 0; i < pool_.shadow_count; ++i) {
-            const vec3 transmittance = scene.has(kBoundaries)
-                                           ? transmittance_through_boundaries(scene, pool_.rays[i], pool_.hits[i],
-                                                                              pool_.shadow_solids[i], closest_hit_)
-                                           : vec3(static_cast<float>(!pool_.hits[i].found()));
+            const vec3 transmittance =
+                scene.has(kBoundaries) ? transmittance_through_boundaries<kFullShading>(
+                                             scene, pool_.rays[i], pool_.hits[i], pool_.shadow_solids[i], closest_hit_)
+                                       : vec3(static_cast<float>(!pool_.hits[i].found()));
             pool_.paths[pool_.shadowed[i].path].light.radiance += pool_.shadowed[i].radiance * transmittance;
         }
     }

@@ -30,7 +30,7 @@ public:
     void run(const ViewsJob& job, const SceneView& all) override {
         const auto* light = std::get_if<LightJob>(&job);
         if (light != nullptr && !all.has(kRareFeatures | kGraphFeatures)) return run_rows<kBasicShading>(*light);
-        std::visit([&](const auto& typed) { run_rows<kFullShading>(typed); }, job);
+        std::visit([&](const auto& typed) { run_rows<kBatchShading>(typed); }, job);
     }
 
 private:

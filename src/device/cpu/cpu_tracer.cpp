@@ -10,11 +10,11 @@ namespace blitray {
 namespace {
 
 // Rays take turns, a node each, so that the memory one waits for arrives while the others work.
-template <Query Kind, bool TwoLevel, class NodeTest>
+template <Query Kind, bool TwoLevel, class NodeTest, Features Mask>
 void trace_in_turns(const SceneView& scene, std::span<const Ray> rays, Hit* hits) {
     constexpr size_t kMostInFlight = 8;
     struct RayInFlight {
-        Traversal<Kind, TwoLevel, NodeTest> traversal;
+        Traversal<Kind, TwoLevel, NodeTest, true, Mask> traversal;
         size_t index;
         TraversalStack stack;
     } in_flight[kMostInFlight];
@@ -47,24 +47,26 @@ void trace_in_turns(const SceneView& scene, std::span<const Ray> rays, Hit* hits
     }
 }
 
-template <Query Kind, bool TwoLevel>
+template <Query Kind, bool TwoLevel, Features Mask = 0>
 __attribute__((flatten)) void trace_portable(const SceneView& scene, std::span<const Ray> rays, Hit* hits) {
-    trace_in_turns<Kind, TwoLevel, PortableNodeTest>(scene, rays, hits);
+    trace_in_turns<Kind, TwoLevel, PortableNodeTest, Mask>(scene, rays, hits);
 }
 
 #ifdef __x86_64__
 // Flattening compiles all of traversal for AVX2 in here, and nowhere that another CPU could reach.
-template <Query Kind, bool TwoLevel>
+template <Query Kind, bool TwoLevel, Features Mask = 0>
 BLITRAY_AVX2 __attribute__((flatten)) void trace_avx2(const SceneView& scene, std::span<const Ray> rays, Hit* hits) {
-    trace_in_turns<Kind, TwoLevel, Avx2NodeTest>(scene, rays, hits);
+    trace_in_turns<Kind, TwoLevel, Avx2NodeTest, Mask>(scene, rays, hits);
 }
 #endif
 
 template <Query Kind>
 auto choose_tracer(const SceneView& scene, [[maybe_unused]] Vectors vectors) {
 #ifdef __x86_64__
+    if (vectors >= Vectors::avx2 && scene.has(kTracedFeatures)) return trace_avx2<Kind, true, kTracedFeatures>;
     if (vectors >= Vectors::avx2) return scene.has_objects() ? trace_avx2<Kind, true> : trace_avx2<Kind, false>;
 #endif
+    if (scene.has(kTracedFeatures)) return trace_portable<Kind, true, kTracedFeatures>;
     return scene.has_objects() ? trace_portable<Kind, true> : trace_portable<Kind, false>;
 }
 
@@ -76,6 +78,7 @@ CpuTracer::CpuTracer(const SceneView& scene, Query query, CpuForm form)
                                              : choose_tracer<Query::any_hit>(scene, form.vectors)),
       trace_many_(trace_few_) {
 #ifdef __x86_64__
+    if (scene.has(kTracedFeatures)) return;  // which the lanes know nothing of
     const bool is_closest = query == Query::closest_hit;
     if (form.in_lanes && form.vectors == Vectors::avx2)
         trace_many_ = is_closest ? avx2::trace_closest : avx2::trace_any;

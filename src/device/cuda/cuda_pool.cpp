@@ -32,6 +32,7 @@ void CudaPool::Shape::for_each_array(Wavefront& w, Visit visit) const {
     visit(w.occluded, n);
     visit(w.shadow_solids, has_any(features, kBoundaries) ? n : 0);
     visit(w.transmittances, has_any(features, kBoundaries) ? n : 0);
+    visit(w.crossing, has_any(features, kBoundaries) ? 2 * n : 0);
 }
 
 size_t CudaPool::Shape::bytes() const {
@@ -65,7 +66,7 @@ void CudaPool::prepare(const RenderView& view) {
     constexpr uint64_t kPathsPerPixel = 256;
     const uint64_t useful =
         std::clamp<uint64_t>(kPathsPerPixel * view.film.width * view.film.height, kLeastPaths, kMostPaths);
-    const Shape wanted{static_cast<uint32_t>(useful), view.scene.features & ~kGraphShading};
+    const Shape wanted{static_cast<uint32_t>(useful), view.scene.features & ~(kGraphShading | kEffectFeatures)};
     if (shape_.capacity >= wanted.capacity && (wanted.features & ~shape_.features) == 0) return;
     release();
     Shape each = wanted;

@@ -104,7 +104,7 @@ private:
             Node node{{entry.name, {file_.string()}}};
             assign_fields(fields_of<Node>(), &node, entry.assignments, {names, folder_});
             node.imported_material = std::exchange(node.material, kNone);
-            meshes.try_emplace(node.file, meshes_[node.file].lock());
+            if (node.shape == Shape::mesh) meshes.try_emplace(node.file, meshes_[node.file].lock());
             append_named(scene.nodes, names.nodes, std::move(node));
         }
         std::vector<decltype(meshes)::value_type*> unread;
@@ -115,7 +115,12 @@ private:
             const fs::path& ply = unread[i]->first;
             unread[i]->second = std::make_shared<Mesh>(parse_ply(loading.read_bytes(ply), ply.string(), loading));
         });
-        for (Node& node : scene.nodes) node.mesh = meshes[std::exchange(node.file, {})];
+        if (!still_meshes_) still_meshes_ = meshes;
+        for (Node& node : scene.nodes) {
+            if (node.shape != Shape::mesh) continue;
+            if (!still_meshes_->contains(node.file)) node.motion = Motion::deforms;
+            node.mesh = meshes[std::exchange(node.file, {})];
+        }
         meshes_ = {meshes.begin(), meshes.end()};
         return scene;
     }
@@ -123,6 +128,7 @@ private:
     fs::path file_, absolute_, folder_;
     double frames_per_second_ = 24;
     std::map<fs::path, std::weak_ptr<const Mesh>> meshes_;  // of the last frame; they are named for their contents
+    std::optional<std::map<fs::path, std::shared_ptr<const Mesh>>> still_meshes_;  // of the frame that it was saved at
     std::mutex mutex_;
 };
 

@@ -1,19 +1,16 @@
 #include "formats/blender/exporter.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <sstream>
-#include <thread>
 
 #include <fmt/format.h>
 
+#include "formats/child_process.h"
 #include "formats/output_file.h"
 #include "formats/text_cursor.h"
-#include "scene/clock.h"
 #include "scene/installation.h"
 
 namespace blitray {
@@ -47,31 +44,12 @@ std::vector<std::string> command_for(const fs::path& program, const fs::path& sc
 // Returns its status, as waitpid gives it. Throws std::system_error if it cannot be started.
 int run_logged(std::vector<std::string> command, const fs::path& log, const fs::path& file) {
     const double patience = patience_in_seconds();
-    std::vector<char*> arguments;
-    arguments.reserve(command.size() + 1);
-    for (std::string& word : command) arguments.push_back(word.data());
-    arguments.push_back(nullptr);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    pid_t child = 0;
-    const int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure != 0) throw std::system_error(failure, std::generic_category());
-
-    int status = 0;
-    for (const auto start = std::chrono::steady_clock::now(); waitpid(child, &status, WNOHANG) == 0;) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(5));
-        if (seconds_since(start) < patience) continue;
-        kill(child, SIGKILL);
-        waitpid(child, &status, 0);
-        throw Error({file.string()}, fmt::format("Blender has not finished reading it after {} s, and was stopped; "
-                                                 "BLITRAY_BLENDER_TIMEOUT gives it longer",
-                                                 patience));
-    }
-    return status;
+    const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!output.is_open()) throw Error({log.string()}, "it cannot be written: " + last_system_error());
+    if (const std::optional<int> status = run_child(std::move(command), output.number(), patience)) return *status;
+    throw Error({file.string()}, fmt::format("Blender has not finished reading it after {} s, and was stopped; "
+                                             "BLITRAY_BLENDER_TIMEOUT gives it longer",
+                                             patience));
 }
 
 // The last line that tells of an error, from that word on.

@@ -40,6 +40,11 @@ float internal_reflectance(float ior) {
     return 1 - (1 - outer) / square(ior);
 }
 
+bool is_hollow(const SceneMaterial& material) {
+    return material.boundary || material.is_mix() ||
+           material.transmission.factor + material.diffuse_transmission.factor > 0;
+}
+
 }  // namespace
 
 Index Assembly::define_material(SceneMaterial material, bool nonlinear) {
@@ -48,9 +53,7 @@ Index Assembly::define_material(SceneMaterial material, bool nonlinear) {
 
 Index Assembly::material_for(Index surface, const ShapeExtras& extras) {
     SceneMaterial material = surfaces_[surface].material;
-    const bool hollow = material.boundary || material.is_mix() ||
-                        material.transmission.factor + material.diffuse_transmission.factor > 0;
-    const SceneFog medium = hollow ? extras.medium : SceneFog{};
+    const SceneFog medium = is_hollow(material) ? SceneFog(extras.medium) : SceneFog{};
     std::vector<float> key = {
         static_cast<float>(surface), static_cast<float>(extras.emission.texture), extras.emit_both_sides ? 1.0f : 0.0f,
         extras.alpha.factor,         static_cast<float>(extras.alpha.texture),    medium.anisotropy};
@@ -122,7 +125,22 @@ std::shared_ptr<const Mesh> Assembly::mesh_later(const std::string& key, std::fu
     return mesh;
 }
 
-void Assembly::add_shape(Node node, std::vector<Node>& nodes) {
+Assembly::MediumUse& Assembly::use_of(const std::shared_ptr<const GridMedium>& medium) {
+    const auto [entry, is_new] = medium_numbers_.try_emplace(medium.get(), grid_media_.size());
+    return is_new ? grid_media_.emplace_back(MediumUse{medium}) : grid_media_[entry->second];
+}
+
+void Assembly::set_camera_medium(const ForeignMedium& medium) {
+    scene.fog = medium;
+    if (medium.grid != nullptr) use_of(medium.grid).is_around_camera = true;
+}
+
+void Assembly::add_shape(Node node, std::vector<Node>& nodes, const ForeignMedium& inside) {
+    if (inside.grid != nullptr && is_hollow(scene.materials[node.imported_material])) {
+        if (&nodes == &scene.nodes) use_of(inside.grid).holders.push_back(static_cast<Index>(nodes.size()));
+        if (&nodes != &scene.nodes)
+            warnings.add(node.origin, "a medium on a grid is left out of a shape that has instances");
+    }
     // An object's parts count once for each instance.
     loading.budget.count(&nodes == &scene.nodes ? Cost::of_nodes(1) : Cost::of_bytes(sizeof(Node)), node.origin);
     nodes.push_back(std::move(node));
@@ -196,13 +214,14 @@ void Assembly::choose_channels(const std::function<Channel(const Image&)>& chann
 
 Scene Assembly::finish(const std::function<Channel(const Image&)>& channel_of) {
     require_host_memory(put_off_, whole_);
-    expand_instances();
     tbb::parallel_invoke([&] { load_scene_images(scene, loading); },
                          [&] {
                              tbb::parallel_for(size_t{0}, pending_.size(),
                                                [&](size_t i) { *pending_[i].mesh = pending_[i].read(); });
                          });
     choose_channels(channel_of);
+    for (const MediumUse& use : grid_media_) place_medium(*use.medium, use.holders, use.is_around_camera, scene);
+    expand_instances();
     // Exact for a plain colour, and at a texture's mean.
     for (const Index index : nonlinear_materials_) {
         SceneMaterial& material = scene.materials[index];

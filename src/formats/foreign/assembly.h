@@ -4,18 +4,23 @@
 #include <functional>
 #include <map>
 
+#include "formats/foreign/grid_media.h"
 #include "formats/foreign/parameters.h"
 #include "formats/loading.h"
 #include "scene/node_table.h"
 
 namespace blitray {
 
+struct ForeignMedium : SceneFog {
+    std::shared_ptr<const GridMedium> grid{};  // in place of the coefficients
+};
+
 // What those renderers give to a shape, and blitray to its material.
 struct ShapeExtras {
     ColorInput emission{vec3(0)};
     bool emit_both_sides = false;
     ScalarInput alpha{1};
-    SceneFog medium;  // inside
+    ForeignMedium medium;  // inside
 };
 
 class Assembly {
@@ -54,7 +59,8 @@ public:
     std::shared_ptr<const Mesh> mesh_later(const std::string& key, std::function<Mesh()> read, const Cost& cost = {});
 
     // Into the scene's nodes, or into the parts of an object.
-    void add_shape(Node node, std::vector<Node>& nodes);
+    void add_shape(Node node, std::vector<Node>& nodes, const ForeignMedium& inside = {});
+    void set_camera_medium(const ForeignMedium& medium);
 
     // `finish` copies the parts, which have no parents, beneath a new node.
     void add_instance(const Named& named, std::shared_ptr<const std::vector<Node>> parts, const glm::dmat4& matrix);
@@ -81,6 +87,13 @@ private:
         std::shared_ptr<const std::vector<Node>> parts;
     };
 
+    struct MediumUse {
+        std::shared_ptr<const GridMedium> medium;
+        std::vector<Index> holders{};
+        bool is_around_camera = false;
+    };
+
+    MediumUse& use_of(const std::shared_ptr<const GridMedium>& medium);
     void put_off(const Cost& cost, const Location& where);
     void expand_instances();
     void choose_channels(const std::function<Channel(const Image&)>& channel_of);
@@ -92,6 +105,8 @@ private:
     std::map<std::string, std::shared_ptr<Mesh>> meshes_;
     std::vector<PendingMesh> pending_;
     std::vector<Instance> instances_;
+    std::vector<MediumUse> grid_media_;
+    std::map<const GridMedium*, size_t> medium_numbers_;
     Cost put_off_;  // counted, and not yet in memory
 };
 

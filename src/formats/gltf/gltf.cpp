@@ -134,8 +134,10 @@ public:
         const std::lock_guard lock(mutex_);
         Loading loading(warnings);
         document_.move_to(loading);
-        animated_ = animations_.at(moment);
-        return import();
+        return with_motion(moment, [&](const Moment& then) {
+            animated_ = animations_.at(then);
+            return import();
+        });
     }
 
     Scene import() {
@@ -476,7 +478,7 @@ private:
             const bool is_new = shared == nullptr || posed != pose;
             if (is_new) shared = std::make_shared<Mesh>(primitives_.read(primitive, pose));
             posed = pose;
-            if (shared->triangles.empty()) continue;
+            if (shared->primitive_count() == 0) continue;
             const Index material = materials_.material(material_index(primitive));
             Index index = owner;
             if (primitives.size() > 1) {

@@ -14,10 +14,11 @@
 namespace blitray {
 namespace {
 
-enum Mode : size_t { kTriangles = 4, kStrip = 5, kFan = 6 };
+enum Mode : size_t { kPoints, kLines, kLineLoop, kLineStrip, kTriangles, kStrip, kFan };
 
+// The points of curves count as triangles.
 size_t triangles_of(size_t indices, size_t mode) {
-    if (mode < kTriangles) return 0;
+    if (mode < kTriangles) return indices;
     return mode == kTriangles ? indices / 3 : std::max<size_t>(indices, 2) - 2;
 }
 
@@ -54,9 +55,8 @@ public:
         return std::move(mesh_);
     }
 
-    std::vector<glm::uvec3> read_triangles(size_t vertex_count) {
+    std::vector<uint32_t> read_indices(size_t vertex_count, size_t mode) {
         std::vector<uint32_t> indices = std::move(draco_.indices);
-        const size_t mode = indices.empty() ? primitive_["mode"].count(kTriangles) : kTriangles;
         if (indices.empty() && primitive_["indices"]) {
             indices = document_.integers(primitive_["indices"]).values;
         } else if (indices.empty()) {
@@ -69,6 +69,21 @@ public:
                 .refuse(fmt::format("vertex index {} is out of range: there are {} vertices", index, vertex_count));
         }
         document_.budget().spend(Cost::of_triangles(triangles_of(indices.size(), mode)), primitive_.location());
+        return indices;
+    }
+
+    Mesh read_curves(const Mesh& vertices, size_t mode) {
+        std::vector<uint32_t> indices = read_indices(vertices.positions.size(), mode);
+        if (mode == kLines) indices.resize(indices.size() / 2 * 2);
+        if (indices.empty()) return {};
+        if (mode == kLineLoop) indices.push_back(indices[0]);
+        const size_t strands = mode == kPoints ? 0 : (mode == kLines ? indices.size() / 2 : 1);
+        return as_curves(vertices, indices, std::vector<uint32_t>(strands, mode == kLines ? 2 : indices.size()));
+    }
+
+    std::vector<glm::uvec3> read_triangles(size_t vertex_count) {
+        const size_t mode = draco_.indices.empty() ? primitive_["mode"].count(kTriangles) : kTriangles;
+        const std::vector<uint32_t> indices = read_indices(vertex_count, mode);
         std::vector<glm::uvec3> triangles;
         for (size_t i = 2; i < indices.size(); i += mode == kTriangles ? 3 : 1) {
             const size_t swap = mode == kStrip ? i % 2 : 0;
@@ -198,14 +213,15 @@ Mesh GltfPrimitives::read(const Json& primitive, const Pose& pose) {
     const size_t mode = primitive["mode"].count(kTriangles);
     const Json& positions = primitive["attributes"]["POSITION"];
     if (mode > kFan) primitive["mode"].refuse(fmt::format("there is no primitive mode {}", mode));
-    if (mode < kTriangles || !positions) {
-        document_.warnings().add(primitive.location(), "points, lines and primitives without positions are not drawn");
+    if (!positions) {
+        document_.warnings().add(primitive.location(), "a primitive without positions is not drawn");
         return {};
     }
     PrimitiveReader reader(document_, primitive);
     if (is_compressed(primitive) || !primitive["indices"] || users_of_positions_[key_of_data(positions)] == 1) {
         Mesh mesh = reader.read_vertices(pose);
-        mesh.triangles = reader.read_triangles(mesh.positions.size());
+        if (mode < kTriangles) mesh = reader.read_curves(mesh, mode);
+        if (mode >= kTriangles) mesh.triangles = reader.read_triangles(mesh.positions.size());
         rewind_mirrored(mesh.triangles, reader.is_mirrored);
         drop_non_finite(mesh, positions.location(), document_.warnings());
         return mesh;
@@ -216,6 +232,11 @@ Mesh GltfPrimitives::read(const Json& primitive, const Pose& pose) {
         shared = {pose, reader.read_vertices(pose)};
         shared.is_mirrored = std::move(reader.is_mirrored);
         shared.checksum = vertex_checksum(shared.mesh);
+    }
+    if (mode < kTriangles) {
+        Mesh curves = reader.read_curves(shared.mesh, mode);
+        drop_non_finite(curves, positions.location(), document_.warnings());
+        return curves;
     }
     std::vector<glm::uvec3> triangles = reader.read_triangles(shared.mesh.positions.size());
     rewind_mirrored(triangles, shared.is_mirrored);

@@ -7,6 +7,7 @@
 #include <tbb/parallel_invoke.h>
 
 #include "formats/asset_cache.h"
+#include "formats/grids/grid_file.h"
 #include "formats/images/image_file.h"
 #include "scene/fields.h"
 #include "scene/node_table.h"
@@ -44,7 +45,9 @@ Cost foreseen_cost(const SceneTexture& texture, Loading& loading, AssetCache* ca
     constexpr size_t kLongestHeader = size_t{1} << 17;
     const std::optional<fs::path> file =
         texture.embedded == nullptr ? note_image_file(texture.file, texture.origin, loading) : fs::path();
-    if (!file || (cache != nullptr && cache->holds_image(*file, texture.embedded))) return {};
+    if (!file || is_grid_extension(extension_of(*file)) ||
+        (cache != nullptr && cache->holds_image(*file, texture.embedded)))
+        return {};
     try {
         if (texture.embedded != nullptr)
             return Cost::of_bytes(read_image_header(*texture.embedded, texture.embedded->size(), {}).decoded_bytes());
@@ -68,10 +71,18 @@ void load_texture_image(SceneTexture& texture, const std::string& user, Loading&
             const auto [folder, name] = as_written(texture.file, texture.origin);
             texture.file = loading.require_asset(folder, name, texture.origin);
         }
-        texture.image = decoded(texture.file, texture.embedded, texture.name, loading, cache);
+        if (texture.embedded != nullptr || !is_grid_extension(extension_of(texture.file))) {
+            texture.image = decoded(texture.file, texture.embedded, texture.name, loading, cache);
+        } else {
+            texture.voxels = cache != nullptr
+                                 ? cache->grid(texture.file, texture.grid, loading)
+                                 : std::make_shared<const Grid>(read_grid(texture.file, texture.grid, loading));
+        }
     } catch (const OverBudget&) {
         throw;
     } catch (const Error& error) {
+        // Without its grid, a volume would be nothing at all.
+        if (is_grid_extension(extension_of(texture.file)) && error.location().file == texture.file) throw;
         const std::string cause = error.location().file == texture.origin.file ? error.cause() : error.what();
         if (user.empty()) return loading.warnings.add(texture.origin, cause);
         loading.warnings.add_missing(texture.origin,
@@ -114,12 +125,12 @@ void load_scene_images(Scene& scene, Loading& loading, AssetCache* cache) {
         std::vector<Warning> warnings;
     };
     std::vector<Source> sources;
-    std::map<std::pair<fs::path, const Bytes*>, size_t> source_of;
+    std::map<std::tuple<fs::path, const Bytes*, std::string>, size_t> source_of;
     const auto add_source = [&](Index index, const std::string& user) {
         const SceneTexture& texture = scene.textures[index];
-        if (texture.pattern != Pattern::image || texture.image != nullptr) return;
-        const auto [entry, is_new] =
-            source_of.try_emplace({texture.file.lexically_normal(), texture.embedded.get()}, sources.size());
+        if (texture.pattern != Pattern::image || texture.is_loaded()) return;
+        const auto [entry, is_new] = source_of.try_emplace(
+            {texture.file.lexically_normal(), texture.embedded.get(), texture.grid}, sources.size());
         if (is_new) sources.push_back({user, {}, {}});
         sources[entry->second].textures.push_back(index);
     };
@@ -143,6 +154,7 @@ void load_scene_images(Scene& scene, Loading& loading, AssetCache* cache) {
         for (const Index index : source.textures) {
             scene.textures[index].file = first.file;
             scene.textures[index].image = first.image;
+            scene.textures[index].voxels = first.voxels;
         }
     };
     const auto load_environment = [&] {

@@ -328,6 +328,24 @@ void MitsubaBsdfs::read_conductor(const Plugin& bsdf, SceneMaterial& m) {
     bsdf.parameters.pass_over_if("ext_eta", {"air", "vacuum", "1"});
 }
 
+void MitsubaBsdfs::read_hair(const Plugin& bsdf, SceneMaterial& m) {
+    const Parameters& p = bsdf.parameters;
+    m.hair = true;
+    m.black_back = false;
+    m.color = {vec3(1)};
+    m.ior.factor = relative_ior(bsdf, "amber");
+    m.roughness = {p.number("longitudinal_roughness", 0.3f, 0, 1)};
+    m.hair_radial_roughness = {p.number("azimuthal_roughness", 0.3f, 0, 1)};
+    m.hair_tilt = p.number("scale_tilt", 2, -90, 90);
+    if (p.has("sigma_a") || std::ranges::count(bsdf.children, "sigma_a", &PluginChild::name) > 0) {
+        m.hair_absorption = input(bsdf, "sigma_a", 0);
+        m.hair_absorption.factor = glm::min(m.hair_absorption.factor * p.number("scale", 1, 0, 1e15f), 1e15f);
+    } else {
+        m.eumelanin = {p.number("eumelanin", 1.3f, 0, 1e15f)};
+        m.pheomelanin = {p.number("pheomelanin", 0.2f, 0, 1e15f)};
+    }
+}
+
 MitsubaBsdfs::Surface MitsubaBsdfs::read_bsdf(const Plugin& bsdf) {
     static const std::set<std::string> wrappers = {"twosided",  "mask",        "bumpmap", "bump",        "normalmap",
                                                    "blendbsdf", "mixturebsdf", "coating", "roughcoating"};
@@ -358,6 +376,8 @@ MitsubaBsdfs::Surface MitsubaBsdfs::read_bsdf(const Plugin& bsdf) {
         read_principled(bsdf, m);
     } else if (type == "difftrans") {
         set_diffuse_sheet(m, {vec3(0)}, input(bsdf, "transmittance", 0.5f));
+    } else if (type == "hair") {
+        read_hair(bsdf, m);
     } else if (type == "null") {
         m.boundary = true;
     } else {
@@ -376,37 +396,6 @@ Index MitsubaBsdfs::surface(const Plugin& bsdf) {
         surfaces_[&bsdf] = assembly_.define_material(std::move(result.material), result.nonlinear);
     }
     return surfaces_[&bsdf];
-}
-
-SceneFog MitsubaBsdfs::medium(const Plugin& medium) {
-    SceneFog result;
-    if (medium.type != "homogeneous") {
-        approximated(medium, "not supported, and is left empty");
-        medium.pass_over_all();
-        return result;
-    }
-    const Parameters& p = medium.parameters;
-    const float scale = p.number("scale", 1, 0, 1e12f);
-    if (const std::optional<SceneFog> preset = named_medium(p.text("material"))) {
-        result = {preset->absorption * scale, preset->scattering * scale};
-    } else if (p.has("sigma_s") || p.has("sigma_a")) {
-        result = {constant(medium, "sigma_a", 0) * scale, constant(medium, "sigma_s", 0) * scale};
-    } else {
-        const vec3 extinction = constant(medium, "sigma_t", 1) * scale;
-        const vec3 albedo = glm::min(constant(medium, "albedo", 0.75f), 1.0f);
-        result = {extinction * (1.0f - albedo), extinction * albedo};
-    }
-    if (p.has("material") && !named_medium(p.text("material")))
-        approximated(medium, "left without its 'material', which is not known");
-    result = {glm::min(result.absorption, 1e15f), glm::min(result.scattering, 1e15f)};
-    if (const Plugin* phase = medium.child("phase"); phase != nullptr && phase->type == "hg") {
-        result.anisotropy = clamp(phase->parameters.number("g", 0.8f), -0.99f, 0.99f);
-    } else if (phase != nullptr && phase->type != "isotropic") {
-        approximated(*phase, "taken as isotropic");
-        phase->pass_over_all();
-    }
-    p.pass_over({"sample_emitters", "has_spectral_extinction"});
-    return result;
 }
 
 }  // namespace blitray

@@ -11,7 +11,6 @@ public:
 
     // Returns a material that the assembly has defined.
     Index surface(const Plugin& bsdf);
-    SceneFog medium(const Plugin& medium);
 
     // A number, a spectrum or a texture.
     ColorInput input(const Plugin& owner, std::string_view name, float fallback, bool is_reflectance = true);
@@ -31,6 +30,7 @@ private:
     }
     ColorInput read_bitmap_or_pattern(const Plugin& plugin);
     void read_conductor(const Plugin& bsdf, SceneMaterial& material);
+    void read_hair(const Plugin& bsdf, SceneMaterial& material);
     float ior(const Plugin& bsdf, const std::string& name, const std::string& fallback) const;
     float relative_ior(const Plugin& bsdf, const std::string& inside) const;
     void read_roughness(const Plugin& bsdf, SceneMaterial& material);

@@ -44,7 +44,7 @@ public:
                 child.mention.use();  // it only waits to be referred to
             }
         }
-        if (around_camera != nullptr) scene_.fog = bsdfs_.medium(*around_camera);
+        if (around_camera != nullptr) assembly_.set_camera_medium(shapes_.media.medium(*around_camera));
         shapes_.use_outside_media(around_camera);
         document_.pass_over_unreached();
         return assembly_.finish([](const Image&) { return Channel::luminance; });

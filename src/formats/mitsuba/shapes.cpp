@@ -6,6 +6,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "formats/foreign/shapes.h"
+#include "formats/hair.h"
 #include "formats/mitsuba/serialized.h"
 #include "formats/obj/obj.h"
 #include "formats/ply.h"
@@ -59,7 +60,7 @@ Mesh polar_disk() {
 
 MitsubaShapes::MitsubaShapes(const MitsubaDocument& document, MitsubaBsdfs& bsdfs, Assembly& assembly,
                              const Location& whole)
-    : document_(document), bsdfs_(bsdfs), assembly_(assembly) {
+    : media(document, bsdfs, assembly), document_(document), bsdfs_(bsdfs), assembly_(assembly) {
     for (const float reflectance : {0.5f, 0.0f}) {
         SceneMaterial material{{reflectance > 0 ? "default" : "emitter", whole}};
         material.color = {vec3(reflectance)};
@@ -165,7 +166,7 @@ ShapeExtras MitsubaShapes::extras_of(const Plugin& shape, bool is_turned_back) {
     }
     if (!has_media) return extras;
     if (const Plugin* inside = shape.child("medium", is_turned_back ? "exterior" : "interior")) {
-        extras.medium = bsdfs_.medium(*inside);
+        extras.medium = media.medium(*inside);
         inside_media_.insert(inside);
     }
     if (const PluginChild* outside = shape.peek("medium", is_turned_back ? "interior" : "exterior"))
@@ -222,6 +223,26 @@ bool MitsubaShapes::add_with_obj_materials(const Plugin& shape, const ShapeExtra
     return true;
 }
 
+// Mitsuba 3 moves the points and leaves the radii, and 0.6 scales those as it does Z.
+void MitsubaShapes::add_curves(const Plugin& shape, std::vector<Node>& nodes) {
+    const std::filesystem::path file = document_.existing_file(shape, assembly_.loading);
+    const dmat4 to_world = shape.parameters.matrix("to_world");
+    std::optional<float> radius;
+    if (shape.type == "hair") radius = shape.parameters.number("radius", 0.025f, 0, 1e12f) * length(vec3(to_world[2]));
+    shape.parameters.pass_over({"angle_threshold"});
+    const auto read = [=, is_bspline = shape.type == "bsplinecurve", &loading = assembly_.loading] {
+        Mesh mesh = read_strands(file, radius, loading);
+        if (is_bspline) mesh.basis = CurveBasis::bspline;
+        for (vec3& point : mesh.positions) point = to_world * glm::dvec4(point, 1);
+        return mesh;
+    };
+    Node node{shape.named(), Shape::mesh};
+    if (shape.id.empty()) node.name = file.stem().string();
+    node.mesh = assembly_.mesh_later(fmt::format("curves {}", fmt::ptr(&shape)), read);
+    node.imported_material = assembly_.material_for(surface_of(shape), extras_of(shape, false));
+    assembly_.add_shape(std::move(node), nodes);
+}
+
 void MitsubaShapes::add(const Plugin& shape, std::vector<Node>& nodes) {
     static const std::set<std::string> analytic = {"sphere", "rectangle", "disk", "cube", "cylinder"};
     const Parameters& p = shape.parameters;
@@ -235,6 +256,8 @@ void MitsubaShapes::add(const Plugin& shape, std::vector<Node>& nodes) {
         }
         return;
     }
+    if (shape.type == "linearcurve" || shape.type == "bsplinecurve" || shape.type == "hair")
+        return add_curves(shape, nodes);
     const bool meshed = shape.type == "obj" || shape.type == "ply" || shape.type == "serialized";
     if (!meshed && !analytic.contains(shape.type)) {
         shape.pass_over_all();
@@ -248,14 +271,15 @@ void MitsubaShapes::add(const Plugin& shape, std::vector<Node>& nodes) {
     const bool turns_back = p.flag("flip_normals", false) && is_clear && shape.peek("emitter") == nullptr;
     const bool flipped = p.flag("flip_normals", false) && !turns_back;
     Node node{shape.named(), Shape::mesh};
-    node.imported_material = assembly_.material_for(surface, extras_of(shape, turns_back));
+    const ShapeExtras extras = extras_of(shape, turns_back);
+    node.imported_material = assembly_.material_for(surface, extras);
     node.camera_visible = !hides_emitters || shape.peek("emitter") == nullptr;
     const SceneMaterial& material = assembly_.scene.materials[node.imported_material];
     const bool textured = has_textures(material) || material.anisotropy.factor > 0;
     if (meshed) read_mesh(shape, flipped, textured, node);
     const dmat4 to_world = p.matrix("to_world");
     set_transform(node, meshed ? to_world : to_world * read_analytic(shape, flipped, textured, node));
-    assembly_.add_shape(std::move(node), nodes);
+    assembly_.add_shape(std::move(node), nodes, extras.medium);
 }
 
 void MitsubaShapes::add_instance(const Plugin& instance) {

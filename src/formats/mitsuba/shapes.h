@@ -1,7 +1,7 @@
 // Mitsuba's shapes.
 #pragma once
 
-#include "formats/mitsuba/bsdfs.h"
+#include "formats/mitsuba/media.h"
 
 namespace blitray {
 
@@ -10,6 +10,8 @@ public:
     // As the integrator has them.
     bool has_media = true;
     bool hides_emitters = false;
+
+    MitsubaMedia media;
 
     MitsubaShapes(const MitsubaDocument& document, MitsubaBsdfs& bsdfs, Assembly& assembly, const Location& whole);
 
@@ -20,6 +22,7 @@ public:
     void use_outside_media(const Plugin* around_camera);
 
 private:
+    void add_curves(const Plugin& shape, std::vector<Node>& nodes);
     void add_instance(const Plugin& instance);
     bool add_with_obj_materials(const Plugin& shape, const ShapeExtras& extras, std::vector<Node>& nodes);
     Index surface_of(const Plugin& shape);

@@ -30,12 +30,13 @@ struct Corner {
     }
 };
 
-// The faces of one object that have one material.
+// The faces, lines or points of one object that have one material.
 struct Part {
     std::string object;
     std::string_view material;
     std::vector<Corner> corners;
-    std::vector<uint32_t> polygon_sizes;
+    std::vector<uint32_t> polygon_sizes;  // or those of its lines
+    CurveBasis basis;
 };
 
 class ObjParser {
@@ -52,9 +53,15 @@ public:
         positions_ = to_single_precision(exact_positions_, {file.string()}, warnings_);
         exact_positions_ = {};
         if (!colors_.empty()) colors_.resize(positions_.size(), vec4(1));
+        if (parts_.empty() && !one_part && !positions_.empty()) {
+            Part& cloud = parts_.emplace_back(Part{object_, material_, {}, {}, CurveBasis::points});
+            for (int32_t i = 0; i < std::ssize(positions_); ++i) cloud.corners.push_back({i, kNone, -1});
+        }
         if (parts_.empty()) warnings_.add({file.string()}, "the file has no faces");
         Cost cost = Cost::of_nodes(one_part ? 0 : parts_.size());
-        for (const Part& part : parts_) cost += Cost::of_triangles(count_triangles(part.polygon_sizes));
+        for (const Part& part : parts_)
+            cost += Cost::of_triangles(part.basis == CurveBasis::none ? count_triangles(part.polygon_sizes)
+                                                                      : part.corners.size());
         loading.budget.spend(cost, {file.string()});
         sum_smooth_normals();
         newest_vertex_.assign(positions_.size(), kNone);
@@ -114,6 +121,8 @@ private:
             uvs_.emplace_back(u, 1 - (v.empty() ? 0 : text_.number_or_nan(v)));
         } else if (keyword == "f") {
             read_face(keyword);
+        } else if ((keyword == "l" || keyword == "p") && !one_part_) {
+            read_curve(keyword);
         } else if (keyword == "o" || keyword == "g") {
             const std::string_view name = text_.rest_of_line();
             if (!name.empty()) object_ = name;
@@ -193,16 +202,30 @@ private:
         return corner;
     }
 
-    void read_face(std::string_view keyword) {
-        if (part_ == nullptr) {
-            const auto key = one_part_ ? PartKey() : PartKey(object_, material_);
-            const auto [entry, is_new] = part_index_.try_emplace(key, parts_.size());
-            if (is_new) {
-                loading_.budget.count(Cost::of_bytes(object_.size()), text_.location_of(keyword));
-                parts_.push_back({object_, material_, {}, {}});
-            }
-            part_ = &parts_[entry->second];
+    void choose_part(std::string_view keyword, CurveBasis basis) {
+        if (part_ != nullptr && part_->basis == basis) return;
+        const auto key = one_part_ ? PartKey() : PartKey(object_, material_, basis);
+        const auto [entry, is_new] = part_index_.try_emplace(key, parts_.size());
+        if (is_new) {
+            loading_.budget.count(Cost::of_bytes(object_.size()), text_.location_of(keyword));
+            parts_.push_back({object_, material_, {}, {}, basis});
         }
+        part_ = &parts_[entry->second];
+    }
+
+    void read_curve(std::string_view keyword) {
+        choose_part(keyword, keyword == "l" ? CurveBasis::linear : CurveBasis::points);
+        const size_t first = part_->corners.size();
+        for (std::string_view word = text_.word(); !word.empty(); word = text_.word()) {
+            part_->corners.push_back(read_corner(word));
+            part_->corners.back().normal = -1;
+        }
+        if (keyword == "l" && part_->corners.size() > first)
+            part_->polygon_sizes.push_back(part_->corners.size() - first);
+    }
+
+    void read_face(std::string_view keyword) {
+        choose_part(keyword, CurveBasis::none);
         uint32_t size = 0;
         for (std::string_view word = text_.word(); !word.empty(); word = text_.word(), ++size)
             part_->corners.push_back(read_corner(word));
@@ -270,7 +293,8 @@ private:
             }
         }
         size_t first = 0;
-        for (const uint32_t size : part.polygon_sizes) {
+        if (part.basis != CurveBasis::none) mesh = as_curves(mesh, indices, part.polygon_sizes);
+        for (const uint32_t size : mesh.has_curves() ? std::span<const uint32_t>() : part.polygon_sizes) {
             triangulate(std::span(indices).subspan(first, size), mesh);
             first += size;
         }
@@ -322,7 +346,7 @@ private:
         return material;
     }
 
-    using PartKey = std::pair<std::string, std::string_view>;
+    using PartKey = std::tuple<std::string, std::string_view, CurveBasis>;
 
     std::filesystem::path file_;
     std::string contents_;

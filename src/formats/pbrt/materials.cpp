@@ -79,6 +79,24 @@ void PbrtMaterials::read_subsurface(const Parameters& p, SceneMaterial& material
     read_roughness(p, "", material);
 }
 
+void PbrtMaterials::read_hair(const Parameters& p, SceneMaterial& material) const {
+    material.hair = true;
+    material.color = {vec3(1)};
+    if (p.has("sigma_a")) {
+        material.hair_absorption = limited(textures_.input(p, "sigma_a", 0), 1e15f);
+    } else if (p.has("reflectance") || p.has("color")) {
+        material.color = limited(textures_.input(p, p.has("color") ? "color" : "reflectance", 1));
+    } else {
+        material.eumelanin =
+            to_scalar(limited(textures_.input(p, "eumelanin", p.has("pheomelanin") ? 0 : 1.3f, true), 1e15f));
+        material.pheomelanin = to_scalar(limited(textures_.input(p, "pheomelanin", 0, true), 1e15f));
+    }
+    material.ior.factor = ior(p, "eta", 1.55f);
+    material.roughness = to_scalar(limited(textures_.input(p, "beta_m", 0.3f, true)));
+    material.hair_radial_roughness = to_scalar(limited(textures_.input(p, "beta_n", 0.3f, true)));
+    material.hair_tilt = p.number("alpha", 2, -90, 90);
+}
+
 Index PbrtMaterials::make_mix(const Definition& definition, int depth) {
     constexpr int kDeepestMix = 64;
     const Parameter* parts = definition.parameters.find("materials");
@@ -132,6 +150,8 @@ Index PbrtMaterials::make(Definition& definition, int depth) {
     } else if (type == "subsurface") {
         approximated("a random walk");
         read_subsurface(p, m);
+    } else if (type == "hair") {
+        read_hair(p, m);
     } else if (type == "interface" || type == "none" || type.empty()) {
         m.boundary = true;
     } else {

@@ -37,6 +37,7 @@ private:
     void read_roughness(const Parameters& parameters, const std::string& prefix, SceneMaterial& material) const;
     void read_conductor(const Parameters& parameters, const std::string& prefix, SceneMaterial& material) const;
     void read_subsurface(const Parameters& parameters, SceneMaterial& material) const;
+    void read_hair(const Parameters& parameters, SceneMaterial& material) const;
     float ior(const Parameters& parameters, const std::string& name, float fallback) const;
 
     Assembly& assembly_;

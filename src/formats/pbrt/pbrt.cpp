@@ -4,10 +4,11 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
-#include "formats/foreign/measured.h"
 #include "formats/foreign/shapes.h"
+#include "formats/pbrt/curves.h"
 #include "formats/pbrt/lights.h"
 #include "formats/pbrt/materials.h"
+#include "formats/pbrt/media.h"
 #include "formats/pbrt/options.h"
 #include "formats/pbrt/shapes.h"
 #include "formats/pbrt/statements.h"
@@ -23,11 +24,14 @@ using glm::dvec3;
 // From Attribute, by what they are for and then by name.
 using Defaults = std::map<std::string, std::map<std::string, Parameter>>;
 
+// At the start and at the end of the motion.
+using Transforms = std::array<dmat4, 2>;
+
 // What AttributeBegin saves.
 struct State {
-    dmat4 transform{1};
+    Transforms transform{dmat4(1), dmat4(1)};
     bool reversed = false;
-    bool at_end_time = false;
+    std::array<bool, 2> is_active{true, true};
     PbrtMaterials::Definition* material = nullptr;
     ShapeExtras extras;
     Named inside, outside;  // media
@@ -45,8 +49,10 @@ struct ShapeStatement {
 
 struct InstanceStatement {
     Named object;
-    dmat4 transform;
+    Transforms transform;
 };
+
+constexpr int kArcSteps = 32;
 
 class PbrtImporter {
 public:
@@ -70,7 +76,8 @@ public:
         for (const InstanceStatement& instance : waiting_instances_) add_instance(instance);
         if (assembly_.scene.nodes.empty()) loading_.warnings.add({file.string()}, "the file has no shapes");
         view_.apply(assembly_);
-        assembly_.scene.fog = medium(camera_medium_);
+        set_motion();
+        assembly_.set_camera_medium(medium(camera_medium_));
         inside_media_.insert({"", camera_medium_.name});
         for (const auto& [name, where] : outside_media_) {
             if (!inside_media_.contains(name))
@@ -118,38 +125,74 @@ private:
 
     // Each of these returns whether the keyword is one of its own.
     bool read_transform(std::string_view keyword, PbrtReader& in) {
-        dmat4 next = state_.transform;
+        const auto change = [&](const std::function<dmat4(const dmat4&)>& changed) {
+            for (size_t i = 0; i < 2; ++i) {
+                if (state_.is_active[i]) state_.transform[i] = changed(state_.transform[i]);
+            }
+        };
+        const auto multiply = [&](const dmat4& matrix) { change([&](const dmat4& m) { return m * matrix; }); };
         if (keyword == "Identity") {
-            next = dmat4(1);
+            change([](const dmat4&) { return dmat4(1); });
         } else if (keyword == "Translate" || keyword == "Scale") {
             const dvec3 v = glm::make_vec3(in.numbers(3).data());
-            next = keyword == "Scale" ? glm::scale(next, v) : glm::translate(next, v);
+            change([&](const dmat4& m) { return keyword == "Scale" ? glm::scale(m, v) : glm::translate(m, v); });
         } else if (keyword == "Rotate") {
             const std::vector<double> v = in.numbers(4);
-            next *= rotation(v[0], glm::make_vec3(&v[1]), in.where());
+            multiply(rotation(v[0], glm::make_vec3(&v[1]), in.where()));
         } else if (keyword == "LookAt") {
             const std::vector<double> v = in.numbers(9);
-            next *=
-                inverse(look_at(glm::make_vec3(v.data()), glm::make_vec3(&v[3]), glm::make_vec3(&v[6]), in.where()));
+            multiply(
+                inverse(look_at(glm::make_vec3(v.data()), glm::make_vec3(&v[3]), glm::make_vec3(&v[6]), in.where())));
         } else if (keyword == "Transform" || keyword == "ConcatTransform") {
-            next = (keyword == "Transform" ? dmat4(1) : next) * glm::make_mat4(in.numbers(16).data());
+            if (keyword == "Transform") change([](const dmat4&) { return dmat4(1); });
+            multiply(glm::make_mat4(in.numbers(16).data()));
         } else if (keyword == "CoordinateSystem") {
-            systems_[in.string()] = next;
+            systems_[in.string()] = state_.transform;
         } else if (keyword == "CoordSysTransform") {
             const std::string name = in.string();
+            if (systems_.contains(name)) state_.transform = systems_[name];
             if (!systems_.contains(name))
                 warn(in, fmt::format("no coordinate system is named '{}', so the transform stays", name));
-            next = state_.transform = systems_.contains(name) ? systems_[name] : next;
         } else if (keyword == "ActiveTransform") {
-            warn(in, "motion is ignored: the scene is shown at its start time");
-            state_.at_end_time = in.keyword() == "EndTime";
+            const std::string_view which = in.keyword();
+            state_.is_active = {which != "EndTime", which != "StartTime"};
         } else if (keyword == "TransformTimes") {
-            in.numbers(2);
+            const std::vector<double> v = in.numbers(2);
+            times_ = glm::clamp(glm::dvec2(v[0], v[1]), -1e6, 1e6);
         } else {
             return false;
         }
-        if (!state_.at_end_time) state_.transform = next;
         return true;
+    }
+
+    // A unit of pbrt's time becomes a frame.
+    void place(Node& node, const Transforms& transform, const dmat4& own) {
+        set_transform(node, transform[0] * own);
+        if (transform[0] == transform[1]) return;
+        // Its own transform may move its middle, which then has to follow the arc too.
+        const int steps = dvec3(own[3]) == dvec3(0) ? 1 : kArcSteps;
+        for (int i = 0; i <= steps; ++i) {
+            const double share = static_cast<double>(i) / steps;
+            key_transform(node, blend(times_.x, times_.y, static_cast<float>(share)),
+                          blend_transforms(transform[0], transform[1], share) * own);
+        }
+        has_motion_ = true;
+    }
+
+    void set_motion() {
+        Scene& scene = assembly_.scene;
+        const bool camera_moves = !scene.cameras.empty() && camera_end_ != view_.to_world;
+        for (int i = 0; camera_moves && i <= kArcSteps; ++i) {
+            const float share = static_cast<float>(i) / kArcSteps;
+            SceneCamera then;
+            set_camera_transform(then, glm::scale(blend_transforms(view_.to_world, camera_end_, share), {1, 1, -1}));
+            key_camera(scene.cameras[0], blend(times_.x, times_.y, share), then);
+        }
+        if (!camera_moves && !has_motion_) return;
+        const vec2 shutter(view_.camera.number("shutteropen", 0, -1e5f, 1e5f),
+                           view_.camera.number("shutterclose", 1, -1e5f, 1e5f));
+        scene.render.frame = 0.5f * (shutter.x + shutter.y);
+        scene.render.shutter = fabsf(shutter.y - shutter.x);
     }
 
     bool read_structure(std::string_view keyword, PbrtReader& in) {
@@ -176,8 +219,8 @@ private:
             read_file(loading_.require_asset(folder_, in.string(), in.where()), in.where());
             if (keyword == "Import") state_ = before;
         } else if (keyword == "WorldBegin") {
-            systems_["world"] = state_.transform = dmat4(1);
-            state_.at_end_time = false;
+            systems_["world"] = state_.transform = State().transform;
+            state_.is_active = State().is_active;
         } else if (keyword == "ReverseOrientation") {
             state_.reversed = !state_.reversed;
         } else if (keyword == "Attribute") {
@@ -245,7 +288,9 @@ private:
             const Parameters p = parameters_of("light", type, in);
             if (p.has("mapname")) note_version_3(in);
             if (keyword == "LightSource") {
-                add_pbrt_light({type, p, folder_, in.where(), state_.transform}, textures_, assembly_);
+                add_pbrt_light({type, p, folder_, in.where(), state_.transform[0]}, textures_, assembly_);
+                if (state_.transform[0] != state_.transform[1])
+                    warn(in, "a light that is no shape stays where it starts");
             } else {
                 state_.extras.emission = {textures_.radiance(p, "L") * p.number("scale", 1, 0, 1e15f),
                                           textures_.add_image(p, "filename", ColorSpace::by_use)};
@@ -264,22 +309,13 @@ private:
 
     void define_medium(PbrtReader& in) {
         const std::string name = in.string();
-        const Parameters p = parameters_of("medium", name, in);
-        SceneFog& defined = media_[name] = {};
-        if (p.text("type") != "homogeneous") {
-            p.pass_over_all();
-            return warn(in, fmt::format("a '{}' medium is not supported, and is left empty", p.text("type")));
-        }
-        std::optional<SceneFog> preset = named_medium(p.text("preset"));
-        if (!preset && p.has("preset")) warn(in, fmt::format("the 'preset' '{}' is not known", p.text("preset")));
-        if (!preset) preset = {textures_.constant(p, "sigma_a", 1), textures_.constant(p, "sigma_s", 1)};
-        const float scale = p.number("scale", 1, 0, 1e12f);
-        defined = {glm::min(preset->absorption * scale, 1e15f), glm::min(preset->scattering * scale, 1e15f),
-                   clamp(p.number("g", 0), -0.99f, 0.99f)};
+        const Named named{name, in.where()};
+        media_[name] = read_pbrt_medium(named, parameters_of("medium", name, in), state_.transform[0], folder_,
+                                        textures_, assembly_);
     }
 
-    SceneFog medium(const Named& named) const {
-        return named.name.empty() ? SceneFog{} : find_named(media_, named.name, "medium", named.origin);
+    ForeignMedium medium(const Named& named) const {
+        return named.name.empty() ? ForeignMedium{} : find_named(media_, named.name, "medium", named.origin);
     }
 
     void read_shape(PbrtReader& in) {
@@ -320,11 +356,32 @@ private:
         node.imported_material = assembly_.material_for(surface, extras);
         if (shape.type.name == "plymesh" && shape.parameters.has("displacement")) displace(shape.parameters, node);
         const bool textured = has_textures(assembly_.scene.materials[node.imported_material]);
+        if (shape.type.name == "curve") return add_curve(shape, std::move(node));
         const dmat4 own = read_pbrt_shape(
             {shape.type.name, shape.parameters, folder_, state.reversed && !turns_back, textured}, assembly_, node);
         if (node.shape == Shape::group) return;
-        set_transform(node, state.transform * own);
-        assembly_.add_shape(std::move(node), shape.object != nullptr ? *shape.object : assembly_.scene.nodes);
+        place(node, state.transform, own);
+        assembly_.add_shape(std::move(node), nodes_for(shape), extras.medium);
+    }
+
+    std::vector<Node>& nodes_for(const ShapeStatement& shape) {
+        return shape.object != nullptr ? *shape.object : assembly_.scene.nodes;
+    }
+
+    void add_curve(const ShapeStatement& shape, Node node) {
+        Mesh curve = read_pbrt_curve(shape.parameters, node.origin, loading_.warnings);
+        loading_.budget.count(Cost::of_triangles(curve.positions.size()), node.origin);
+        std::shared_ptr<Mesh>& all = curves_[{shape.object, node.imported_material, curve.basis, curve.profile,
+                                              std::bit_cast<std::array<uint64_t, 32>>(shape.state.transform)}];
+        if (all != nullptr) {
+            std::ranges::copy(curve.positions, std::back_inserter(all->positions));
+            std::ranges::copy(curve.radii, std::back_inserter(all->radii));
+            return all->strand_sizes.push_back(curve.strand_sizes[0]);
+        }
+        node.shape = Shape::mesh;
+        node.mesh = all = std::make_shared<Mesh>(std::move(curve));
+        place(node, shape.state.transform, dmat4(1));
+        assembly_.add_shape(std::move(node), nodes_for(shape));
     }
 
     // Here a shape has the height, so it gets a material of its own.
@@ -340,7 +397,9 @@ private:
 
     void add_instance(const InstanceStatement& instance) {
         const Named& object = instance.object;
-        assembly_.add_instance(object, find_named(objects_, object.name, "object", object.origin), instance.transform);
+        assembly_.add_instance(object, find_named(objects_, object.name, "object", object.origin),
+                               instance.transform[0]);
+        place(assembly_.scene.nodes.back(), instance.transform, dmat4(1));
     }
 
     bool read_option(std::string_view keyword, PbrtReader& in) {
@@ -350,8 +409,9 @@ private:
         const std::string type = keyword == "Option" ? "" : in.string();
         Parameters p = keyword == "Option" ? in.option() : in.parameters(keyword);
         if (keyword == "Camera") {
-            view_ = {type, std::move(p), std::move(view_.film), in.where(), inverse(state_.transform)};
-            systems_["camera"] = view_.to_world;
+            view_ = {type, std::move(p), std::move(view_.film), in.where(), inverse(state_.transform[0])};
+            camera_end_ = inverse(state_.transform[1]);
+            systems_["camera"] = {view_.to_world, camera_end_};
             camera_medium_ = state_.outside;
         } else if (keyword == "Film") {
             if (type == "image") note_version_3(in);
@@ -373,8 +433,13 @@ private:
     bool is_version_3_ = false;
     PbrtView view_;
     Named camera_medium_;
-    std::map<std::string, dmat4> systems_;
-    std::map<std::string, SceneFog> media_;
+    dmat4 camera_end_{1};
+    vec2 times_{0, 1};
+    bool has_motion_ = false;
+    std::map<std::string, Transforms> systems_;
+    std::map<std::string, ForeignMedium> media_;
+    std::map<std::tuple<Parts, Index, CurveBasis, CurveProfile, std::array<uint64_t, 32>>, std::shared_ptr<Mesh>>
+        curves_;
     std::set<std::string> inside_media_;
     std::map<std::string, Location> outside_media_;
     std::map<std::string, Parts> objects_;

@@ -61,7 +61,7 @@ void apply_entry(const Entry& entry, Index index, Scene& scene, const SceneNames
     if (entry.section != Section::texture) return;
     const SceneTexture& texture = scene.textures[index];
     if (texture.pattern == Pattern::image && texture.file.empty() && texture.embedded == nullptr &&
-        texture.image == nullptr) {
+        !texture.is_loaded()) {
         throw Error(entry.location,
                     fmt::format("texture '{}' needs a 'file' or a 'pattern', or to be a 'node'", texture.name));
     }

@@ -133,7 +133,7 @@ std::vector<DicedNodes::Assembly> DicedNodes::find_assemblies(const Scene& scene
     for (Index i = 0; i < std::ssize(scene.nodes); ++i) {
         const Node& node = scene.nodes[i];
         const Placement& placement = placements[i];
-        if (!placement.visible || !has_surface(node)) continue;
+        if (!placement.visible || !has_surface(node) || node.has_curves()) continue;
         const Part part = part_of(scene, placement, i);
         if (!has_cage(node.shape)) {
             if (part.material != kNone || placement.dicer == i)
@@ -305,7 +305,9 @@ bool DicedNodes::follow(const Scene& scene, const std::vector<Placement>& placem
             const auto known = displacers_.find(index);
             if (known == displacers_.end() ? scene.materials[index].displaces() : !is_as_before(*known)) return false;
         }
-        if (section != Section::node || (!has_surface(scene.nodes[index]) && !parts_.contains(index))) continue;
+        if (section != Section::node ||
+            ((!has_surface(scene.nodes[index]) || scene.nodes[index].has_curves()) && !parts_.contains(index)))
+            continue;
         const Part part = part_of(scene, placements[index], index);
         const auto known = parts_.find(index);
         if (known == parts_.end() ? part.material != kNone || !part.dicing.cuts_nothing() : part != known->second)

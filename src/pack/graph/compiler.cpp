@@ -55,6 +55,12 @@ Term GraphCompiler::texture(Index index, Reading reading) {
     if (const auto known = known_.find({index, reading}); known != known_.end()) return known->second;
     const SceneTexture& source = scene_.textures.at(index);
     const auto compile = [&] {
+        if (source.voxels != nullptr && source.pattern == Pattern::image) {
+            const Term point = graph.source(Source::position, TermType::vector) + offset(reading);
+            const auto change = static_cast<uint8_t>(SpaceChange::point_to_collider);
+            return sample(index, reading, graph.apply(Op::object_space, TermType::vector, {point}, change),
+                          graph.term(1.0f), source);
+        }
         if (source.pattern == Pattern::node ? source.node.type == NodeType::tile : source.uv_set > 1)
             return sample(index, reading, uvs(source.uv_set, reading), graph.term(1.0f), source);
         const Entered entered(*this, index);
@@ -75,6 +81,12 @@ Term GraphCompiler::sample(Index index, Reading reading, Term coordinates, Term 
     if (index == kNone) return weight.as(TermType::color);
     const SceneTexture& source = scene_.textures.at(index);
     const Entered entered(*this, index);
+    if (source.voxels != nullptr && source.pattern == Pattern::image) {
+        reads_grids_ = true;
+        return graph.apply(Op::grid, TermType::color, {coordinates}, 0,
+                           words_of_struct(textures_.refer_to_grid(source))) *
+               weight * source.strength;
+    }
     if (source.pattern != Pattern::node) {
         const std::optional<TextureRef> ref = refer_to(index, reading);
         return ref ? graph.image(*ref, index, coordinates, weight) * source.strength : weight.as(TermType::color);

@@ -9,7 +9,9 @@
 namespace blitray {
 
 // Whether it takes a graph to read it.
-inline bool is_graph(const SceneTexture& texture) { return texture.pattern == Pattern::node || texture.uv_set > 1; }
+inline bool is_graph(const SceneTexture& texture) {
+    return texture.pattern == Pattern::node || texture.uv_set > 1 || texture.voxels != nullptr;
+}
 
 // How a texture is read. A node is compiled once for each of these.
 struct Reading {
@@ -47,6 +49,7 @@ public:
 
     // All that have been read.
     const std::set<std::shared_ptr<const Image>>& images() const { return images_; }
+    bool reads_grids() const { return reads_grids_; }
 
 private:
     class Entered;
@@ -58,6 +61,7 @@ private:
     std::map<std::pair<Index, Reading>, Term> known_;
     std::vector<Index> path_;  // to the node that is being compiled
     size_t visits_ = 0;
+    bool reads_grids_ = false;
     std::set<std::shared_ptr<const Image>> images_;
 };
 
@@ -93,6 +97,9 @@ public:
 private:
     const void* storage(std::string_view key) const;
 };
+
+// Its colour, with a luminance of 1.
+Term blackbody(Term kelvin);
 
 // Each compiles the types of node that its file has, and gives nothing for the others.
 std::optional<Term> compile_source(const NodeReader& in);

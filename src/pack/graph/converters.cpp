@@ -130,6 +130,8 @@ Term combined(const NodeReader& in) {
     return from_hsv(space == "hsl" ? hsl_to_hsv(value) : value);
 }
 
+}  // namespace
+
 // The colour changes about evenly with the reciprocal of the temperature.
 Term blackbody(Term kelvin) {
     constexpr int kStops = 128;
@@ -143,8 +145,6 @@ Term blackbody(Term kelvin) {
     }();
     return ramp(1.0f / math(Math::maximum, kelvin, 1.0f), stops, RampBlend::linear);
 }
-
-}  // namespace
 
 std::optional<Term> compile_converter(const NodeReader& in) {
     switch (in.node.node.type) {

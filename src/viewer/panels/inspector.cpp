@@ -118,6 +118,9 @@ void draw_thumbnail(Thumbnails& thumbnails, const SceneTexture& texture, vec2 co
         list.AddRectFilled(at(0, 0), at(1, 1), second);
         list.AddRectFilled(at(0, 0), at(0.5f, 0.5f), first);
         list.AddRectFilled(at(0.5f, 0.5f), at(1, 1), first);
+    } else if (texture.voxels != nullptr) {
+        for (const float x : {0.1f, 0.35f})
+            list.AddRect(at(x, x), at(x + 0.55f, x + 0.55f), ImGui::GetColorU32(ImGuiCol_Text));
     } else if (texture.image != nullptr) {
         list.AddImage(texture_id(thumbnails.texture_of(texture.image)), at(0, 0), at(1, 1));
     } else {
@@ -274,6 +277,7 @@ void Inspector::draw_value(Item item, const Field& field, const std::string& id)
             break;
         }
         case FieldKind::stops: changed = edit_stops(id, field, std::get<RampStops>(value), scene_size_); break;
+        case FieldKind::keyframes: draw_keyframes(item, field, std::get<Keyframes>(value)); break;
         case FieldKind::choice: draw_choice(item, field, field.choices, std::get<int>(value)); break;
         case FieldKind::text: draw_text(item, field, std::get<std::string>(value)); break;
         case FieldKind::file: draw_file(item, field); break;
@@ -286,6 +290,30 @@ void Inspector::draw_value(Item item, const Field& field, const std::string& id)
         }
     }
     if (changed) editor_.workspace.preview({{item, &field, value}});
+}
+
+// A key holds what is keyed already, or else the item's place or colour.
+void Inspector::draw_keyframes(Item item, const Field& field, Keyframes keyframes) {
+    const Scene& scene = editor_.scene();
+    const std::vector<float> frames = frames_of(keyframes);
+    const float now = scene.render.frame;
+    const bool has_key = std::ranges::count(frames, now) > 0;
+    if (!frames.empty())
+        put_dim(fmt::format("{}, {:g} to {:g}", counted(frames.size(), "key"), frames.front(), frames.back()));
+    const bool is_pressed =
+        ImGui::Button(fmt::format("{} frame {:g}", has_key ? "Clear" : "Key", now).c_str(), {room(), 0});
+    mark_item("button.Key");
+    if (!is_pressed) return;
+
+    std::vector<const Field*> keyed;
+    for (const Track& track : keyframes) keyed.push_back(track.field);
+    for (const std::string_view key : {"position", "rotate", "scale", "target", "color"}) {
+        const Field* usual = find_field(fields_of(scene, item), key);
+        if (frames.empty() && usual != nullptr && is_relevant(scene, item, key)) keyed.push_back(usual);
+    }
+    for (const Field* each : keyed) set_key(keyframes, *each, now, storage_of(scene, item, *each));
+    if (has_key) remove_keys(keyframes, now);
+    editor_.set_field({item, &field, keyframes});
 }
 
 void Inspector::draw_choice(Item item, const Field& field, const std::vector<std::string_view>& choices, int current) {

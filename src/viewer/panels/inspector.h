@@ -19,6 +19,7 @@ private:
     void draw_fields(Item item);
     void draw_field(Item item, const Field& field);
     void draw_value(Item item, const Field& field, const std::string& id);
+    void draw_keyframes(Item item, const Field& field, Keyframes keyframes);
     void draw_choice(Item item, const Field& field, const std::vector<std::string_view>& choices, int current);
     void draw_file(Item item, const Field& field);
     void draw_text(Item item, const Field& field, std::string text);

@@ -1,0 +1,58 @@
+// Takes shadow rays through the boundaries and panes that they have met, and queues them to be traced further.
+#include "kernels/device/cuda/launch.h"
+#include "kernels/device/cuda/material_order.cuh"
+#include "kernels/device/cuda/own_ray.cuh"
+#include "kernels/media/transmittance.h"
+
+namespace blitray {
+namespace {
+
+constexpr int kBlockSize = 256;
+
+template <Features Mask>
+__device__ __forceinline__ void cross(const SceneView& scene, const Wavefront& w, uint32_t round, uint32_t entry) {
+    const uint32_t i = w.crossing_ray(round, entry);
+    ShadowWalk walk{stream_in(w.shadow_rays[i]), stream_in(w.shadow_solids[i]),
+                    round == 0 ? vec3(1) : vec3(to_vec4(w.transmittances[i]))};
+    Hit hit = load_hit(scene, w, entry);
+    // The few that are left after the last round trace their own rays.
+    for (uint32_t crossing = round + 1; cross_boundary<Mask>(scene, walk, hit); ++crossing) {
+        if (crossing < kCrossingRounds) {
+            stream_out(w.shadow_rays[i], walk.ray);
+            stream_out(w.shadow_solids[i], walk.solids);
+            w.crossing[round % 2 * w.capacity + atomicAdd(&w.counters[0].crossings[round], 1)] = i;
+            break;
+        }
+        if (crossing == kMaxBoundaryCrossings) {
+            walk.transmittance = vec3(0);
+            break;
+        }
+        hit = CalledTracer<Mask & kTracedFeatures>().closest_hit(scene, Ray(walk.ray));
+    }
+    w.transmittances[i] = {walk.transmittance.x, walk.transmittance.y, walk.transmittance.z, 0};
+}
+
+// Few rays have met a surface that they may cross, so those are brought together.
+template <Features Mask>
+__global__ void __launch_bounds__(kBlockSize)
+    cross_boundaries(const __grid_constant__ SceneView scene, const __grid_constant__ Wavefront w, uint32_t round) {
+    using Order = MaterialOrder<kBlockSize>;
+    __shared__ Order order;
+    const uint32_t count = w.crossing_count(round);
+    for (uint32_t first = blockIdx.x * blockDim.x; first < count; first += Order::kTurns * thread_count()) {
+        const uint32_t sorted = order.sort(first, count, [&](uint32_t i) { return material_key(scene, w, i); });
+        for (uint32_t place = threadIdx.x; place < sorted; place += blockDim.x)
+            cross<Mask>(scene, w, round, order.entry(first, place));
+    }
+}
+
+}  // namespace
+
+cudaError_t launch_crossings(Launcher launcher, const SceneView& scene, const Wavefront& wavefront, uint32_t round) {
+    launcher.multiprocessors *= 2;  // its threads take no turns at a queue, so more blocks even out their work
+    const auto kernel =
+        scene.has(~kStillFullShading) ? cross_boundaries<kFullShading> : cross_boundaries<kStillFullShading>;
+    return launch_resident(kernel, launcher, kBlockSize, scene, wavefront, round);
+}
+
+}  // namespace blitray
