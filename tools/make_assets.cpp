@@ -1,4 +1,4 @@
-// Generates the textures and the mesh in assets/.
+// Generates the textures, meshes and the grid in assets/.
 #include <functional>
 
 #include <fmt/format.h>
@@ -6,6 +6,7 @@
 #include "formats/files.h"
 #include "formats/images/image_file.h"
 #include "formats/output_file.h"
+#include "formats/ply.h"
 #include "kernels/geometry/direction.h"
 #include "kernels/sampling/warp.h"
 #include "kernels/shading/noise.h"
@@ -114,6 +115,58 @@ std::string knot_ply() {
     return ply;
 }
 
+// Fur on a ball, a metre across in all. It hangs a little, and gathers in locks.
+Mesh tuft() {
+    constexpr uint32_t kStrands = 6000;
+    constexpr uint32_t kPoints = 4;
+    const auto direction = [](uint32_t i, uint32_t count) {
+        return sample_cone(
+            {(static_cast<float>(i) + 0.5f) / static_cast<float>(count), glm::fract(static_cast<float>(i) * 0.618034f)},
+            2);
+    };
+    Mesh mesh;
+    mesh.basis = CurveBasis::catmull_rom;
+    mesh.strand_sizes.assign(kStrands, kPoints);
+    for (uint32_t strand = 0; strand < kStrands; ++strand) {
+        const auto random = [&](uint32_t i) { return to_unit_float(hash(strand, i)); };
+        const vec3 root = sample_cone({random(0), random(1)}, 2);
+        constexpr uint32_t kLocks = 150;
+        vec3 lock = direction(0, kLocks);
+        for (uint32_t i = 1; i < kLocks; ++i) {
+            if (dot(root, direction(i, kLocks)) > dot(root, lock)) lock = direction(i, kLocks);
+        }
+        for (uint32_t i = 0; i < kPoints; ++i) {
+            const float t = static_cast<float>(i) / (kPoints - 1) * (0.75f + 0.25f * random(2));
+            mesh.positions.push_back(blend(root, lock, 0.7f * t) * (0.22f + 0.28f * t) - vec3(0, 0.1f * t * t, 0));
+            mesh.radii.push_back(0.003f * (1 - 0.8f * t));
+        }
+    }
+    return mesh;
+}
+
+// Puffs that rise and widen, in the cube from -0.5 to 0.5, as a .vol file of bytes.
+std::string cloud_vol() {
+    constexpr int kSide = 56;
+    std::vector<float> density(size_t{kSide} * kSide * kSide);
+    for (uint32_t puff = 0; puff < 260; ++puff) {
+        const auto random = [&](uint32_t i) { return to_unit_float(hash(puff, i)); };
+        const float height = sqrtf(random(0));
+        const vec3 middle = vec3(0, 0.58f * height - 0.41f, 0) +
+                            sample_cone({random(1), random(2)}, 2) * (0.03f + 0.21f * height * height);
+        for (size_t i = 0; i < density.size(); ++i) {
+            const vec3 point = (vec3(i % kSide, i / kSide % kSide, i / kSide / kSide) + 0.5f) / float{kSide} - 0.5f;
+            density[i] =
+                max(density[i], glm::smoothstep(1.0f, 0.6f, distance(point, middle) / (0.04f + 0.055f * random(3))));
+        }
+    }
+    std::string vol = "VOL\3";
+    const auto put = [&](auto value) { vol.append(reinterpret_cast<const char*>(&value), sizeof value); };
+    put(std::array{3, kSide, kSide, kSide, 1});
+    put(std::array{vec3(-0.5f), vec3(0.5f)});
+    for (const float value : density) put(static_cast<uint8_t>(255 * value));
+    return vol;
+}
+
 }  // namespace
 }  // namespace blitray
 
@@ -131,4 +184,6 @@ int main(int argc, char** argv) {
     paint(folder / "lattice.png", 256, 256, lattice);
     paint(folder / "dimples.png", 256, 256, dimples);
     replace_file(folder / "knot.ply", knot_ply());
+    replace_file(folder / "tuft.ply", encode_ply(tuft()));
+    replace_file(folder / "cloud.vol", cloud_vol());
 }

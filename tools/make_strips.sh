@@ -65,6 +65,29 @@ strip displacement_midlevel "$rock collider.ball.subdivide=4 displacement.factor
 strip scattering "boundary=true" scattering 0.5 2 8 30 '[2,6,18]'
 strip absorption "boundary=true scattering=8" absorption 0 1 4 '[0.2,2,6]' '[6,1,0.2]'
 strip scattering_anisotropy "boundary=true scattering=8" scattering_anisotropy -0.8 -0.4 0 0.5 0.9
+cloud="boundary=true scattering=30 density=cloud"
+strip density "$cloud" density.factor 0.1 0.3 1 4 '[0.2,0.6,2]'
+strip volume_color "$cloud" volume_color 1 0.7 0.2 '[1,0.6,0.3]' cells
+strip volume_emission "$cloud volume_color=0.3 volume_emission=cloud" volume_emission.factor 0 3 20 '[30,8,1]' '[1,10,30]'
+strip volume_temperature "$cloud volume_color=0.3 volume_temperature=cloud volume_blackbody=20" \
+    volume_temperature.factor 1000 1500 2000 2500 3200
+strip volume_blackbody "$cloud volume_color=0.3 volume_temperature=cloud volume_temperature.factor=1800" \
+    volume_blackbody 10 40 160 640 '[10,200,4000]'
+fur="collider.ball.visible=false collider.tuft.visible=true hair=true"
+strip hair "$fur" color 0.9 '[0.8,0.5,0.2]' '[0.6,0.1,0.06]' '[0.1,0.3,0.7]' 0.02
+strip eumelanin "$fur" eumelanin 0.05 0.3 0.7 1.3 8
+strip pheomelanin "$fur" pheomelanin 0.1 0.4 1 2 4
+strip hair_absorption "$fur" hair_absorption 0.02 0.2 '[0.1,0.5,1]' '[1,0.1,0.6]' 3
+strip hair_roughness "$fur eumelanin=1.3" roughness 0.05 0.15 0.3 0.5 0.9
+strip hair_radial_roughness "$fur eumelanin=0.3" hair_radial_roughness 0.1 0.3 0.5 0.7 1
+strip hair_tilt "$fur eumelanin=1 roughness=0.15" hair_tilt -12 -4 0 4 12
+strip hair_coat "$fur eumelanin=1.3 roughness=0.6" hair_coat 0 0.3 0.6 0.8 0.95
+near="$fur hair=false camera.fov=6 camera.target=[0.3,0.75,0]"
+strip curve_radius "$near" collider.tuft.curve_radius 0.0003 0.001 0.003 0.01
+strip curve_basis "$near" collider.tuft.curve_basis points linear bezier bspline catmull_rom
+strip curve_profile "$near collider.tuft.curve_radius=0.008" collider.tuft.curve_profile round flat ribbon
+strip shutter "color=grid collider.ball.keyframes=[{frame=-2,rotate=[0,0,90]},{frame=2,rotate=[0,0,-90]}]" \
+    render.shutter 0 0.1 0.5 1 4
 strip subsurface "$knot color=[0.9,0.55,0.4] subsurface_radius=[0.08,0.04,0.02]" subsurface 0 0.25 0.5 0.75 1
 strip subsurface_radius "$knot color=[0.4,0.8,0.55] subsurface=1" subsurface_radius 0.002 0.01 0.03 0.1 0.3
 strip diffuse_transmission "color=[0.1,0.4,0.05] diffuse_transmission_color=[0.8,0.9,0.1]" \
