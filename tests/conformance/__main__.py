@@ -58,6 +58,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         assets.write_images(Path(folder))
         assets.write_meshes(Path(folder))
+        assets.write_grids_and_curves(Path(folder))
         file = Path(folder) / "scene.xml"
         for name, case in chosen:
             file.write_text(case.xml())

@@ -49,6 +49,32 @@ def write_images(folder):
     (folder / "ramp.spd").write_text("380 0.1\n520 0.7\n780 0.2\n")
 
 
+def write_vol(file, voxels, low, high):
+    header = b"VOL\3" + struct.pack("<5i6f", 1, *voxels.shape[2::-1], voxels.shape[3], *low, *high)
+    file.write_bytes(header + voxels.astype("<f4").tobytes())
+
+
+def write_grids_and_curves(folder):
+    z, y, x = np.mgrid[0:1:5j, 0:1:11j, 0:1:14j]
+    write_vol(folder / "density.vol", (x * x + 0.5 * y * z)[..., None], (-1, -0.8, -1), (0.9, 1, 1))
+    write_vol(folder / "albedo.vol", np.stack([x, 1 - y, z], -1), (-1, -1, -1), (1, 1, 1))
+    strands = [
+        [
+            (
+                0.04 * i - 1 + 0.3 * np.sin(k + i),
+                0.5 * k - 1.2,
+                0.4 * np.cos(2 * i + k),
+                0.02 * np.sin(0.63 * k) ** 2 + 0.001,
+            )
+            for k in range(6)
+        ]
+        for i in range(50)
+    ]
+    (folder / "curves.txt").write_text(
+        "\n\n".join("\n".join(" ".join(map(str, p)) for p in each) for each in strands) + "\n"
+    )
+
+
 def write_meshes(folder):
     def obj(corner):
         lines = [f"v {x} {y} {z}" for x, y, z, *_ in GRID]

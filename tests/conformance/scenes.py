@@ -84,7 +84,7 @@ def cases():
     def color(low=0.1, high=0.9):
         return (number(low, high), number(low, high), number(low, high))
 
-    for group in (sensors, lights, shapes, textures, surfaces, media, structure):
+    for group in (sensors, lights, shapes, textures, surfaces, media, structure, grids, curves):
         for name, case in group(number, color).items():
             yield f"{group.__name__}/{name}", case
 
@@ -322,6 +322,38 @@ def media(number, color):
         "without a bsdf": inside(interior=medium()),
         "rayleigh": inside(null, interior=medium(plugin("phase", "rayleigh")), names="rayleigh"),
         "under the path integrator": inside(null, interior=medium(), kind="path", names="interior"),
+    }
+
+
+def grids(*_):
+    def grid(name, **properties):
+        return plugin("volume", "gridvolume", filename=f"{name}.vol", **properties)
+
+    def inside(**properties):
+        medium = plugin("medium", "heterogeneous", scale=1.5, **properties)
+        return Case(shape("cube", bsdf("null"), interior=medium, steps=""), integrator=plugin("integrator", "volpath"))
+
+    placed = transform('<scale value="2"/><translate value="-1"/><rotate y="1" angle="90"/>')
+    return {
+        "density": inside(sigma_t=grid("density", to_world=placed), albedo=(0.9, 0.6, 0.4)),
+        "in its own box": inside(sigma_t=grid("density", use_grid_bbox=True)),
+        "albedo": inside(sigma_t=grid("density", to_world=placed), albedo=grid("albedo", to_world=placed)),
+    }
+
+
+def curves(number, color):
+    def strands(kind, look):
+        return Case(shape(kind, look, filename="curves.txt"))
+
+    # Mitsuba's hair does not follow the direction of a linearcurve.
+    plain = bsdf("diffuse", reflectance=color())
+    tuned = {"longitudinal_roughness": number(0.4, 0.6), "azimuthal_roughness": 0.7, "scale_tilt": 8.0, "int_ior": 1.7}
+    return {
+        "linear": strands("linearcurve", plain),
+        "bspline": strands("bsplinecurve", plain),
+        "hair": strands("bsplinecurve", bsdf("hair")),
+        "hair by melanin": strands("bsplinecurve", bsdf("hair", eumelanin=0.2, pheomelanin=0.5, **tuned)),
+        "hair by absorption": strands("bsplinecurve", bsdf("hair", sigma_a=color(), scale=0.7)),
     }
 
 

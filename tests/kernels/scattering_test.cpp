@@ -1,6 +1,7 @@
 #include <array>
 
 #include "kernels/media/medium.h"
+#include "kernels/shading/hair.h"
 #include "tests/support/chi_square.h"
 
 namespace blitray::testing {
@@ -25,6 +26,12 @@ public:
     Bsdf<Layered> seen_from(vec3 wo) {
         const MaterialPoint point = material_point<Layered>({scene_.view(), material(), surface_, 0}, wo);
         return {shading_tables(), material(), point, wo, eta(wo)};
+    }
+
+    // The fibre runs along X. The view passes its axis at this share of its radius.
+    HairBsdf hair_seen_from(float sine, float offset) {
+        surface_.normal = surface_.shading_normal = vec3(0, offset, sqrtf(1 - square(offset)));
+        return {{scene_.view(), material(), surface_, 0}, vec3(sine, 0, sqrtf(1 - square(sine))), 0};
     }
 
     // The share of power that is scattered, which unlike radiance does not change with the medium.
@@ -62,6 +69,35 @@ template <class Scatterer>
         return s.direction;
     };
     return chi_square_test(sample, [&](vec3 w) { return evaluated.evaluate(w).pdf; });
+}
+
+TEST(Hair, SamplesFollowItsDensity) {
+    for (const char* keys : {"roughness = 0.3, color = [0.6, 0.3, 0.1]", "roughness = 0.8, hair_radial_roughness = 0.9",
+                             "roughness = 0.4, eumelanin = 1, hair_tilt = 10, hair_coat = 0.4"}) {
+        Swatch swatch(std::string("hair = true, ") + keys);
+        for (const vec2 view : {vec2(0, 0), vec2(0.5f, -0.6f), vec2(-0.9f, 0.95f)}) {
+            const HairBsdf hair = swatch.hair_seen_from(view.x, view.y);
+            EXPECT_TRUE(samples_follow(hair, hair)) << keys << ", " << view.x;
+        }
+    }
+}
+
+// The integral is over even directions, so that it owes nothing to the sampling.
+TEST(Hair, WhiteHairLosesNoLight) {
+    for (const vec2 roughness : {vec2(0.2f, 0.2f), vec2(0.3f, 0.9f), vec2(0.6f, 0.4f), vec2(1, 1)}) {
+        Swatch swatch(fmt::format("hair = true, color = 1, roughness = {}, hair_radial_roughness = {}", roughness.x,
+                                  roughness.y));
+        for (const vec2 view : {vec2(0, 0), vec2(0.5f, -0.6f), vec2(-0.9f, 0.95f)}) {
+            const HairBsdf hair = swatch.hair_seen_from(view.x, view.y);
+            constexpr uint32_t kSteps = 300;
+            double sum = 0;
+            for (uint32_t i = 0; i < kSteps * kSteps; ++i) {
+                const vec3 w = sample_cone((vec2(i % kSteps, i / kSteps) + 0.5f) / float{kSteps}, 2);
+                sum += hair.evaluate({w.z, w.x, w.y}).value.x;
+            }
+            EXPECT_NEAR(sum * 4 * kPi / (kSteps * kSteps), 1, 0.005) << roughness.x << ", " << view.x;
+        }
+    }
 }
 
 struct Lobe {

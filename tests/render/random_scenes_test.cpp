@@ -12,7 +12,11 @@ TEST_ON_DEVICES(MixedScenes);
 class RandomScene {
 public:
     RandomScene(uint32_t seed, bool is_furnace)
-        : random_(seed), is_furnace_(is_furnace), richness_(seed % 4), has_graphs_(seed % 12 >= 9) {
+        : random_(seed),
+          is_furnace_(is_furnace),
+          richness_(seed % 4),
+          has_graphs_(seed % 12 >= 9),
+          has_effects_(seed % 24 == 23 || seed % 24 == 15) {
         text =
             "texture.checks = { pattern = 'checker', cells = 3, color1 = 0.3 }\n"
             "texture.blobs = { pattern = 'noise', cells = 2 }\n"
@@ -20,8 +24,9 @@ public:
             "texture.clouds = { node = 'noise', scale = 2, output = 'color' }\n"
             "texture.cells = { node = 'voronoi', scale = 2, normalize = true }\n"
             "camera = { position = [0.3, 2, 4], target = [0, 0.4, 0], fov = 30 }\n";
-        text += fmt::format("render = {{ size = [4, 4], bounces = {}, light_selection = '{}', roughen = {} }}\n",
-                            pick({"1", "2", "3", "5"}), pick({"tree", "tree", "power"}), pick({"0", "0", "0.3"}));
+        text += fmt::format(
+            "render = {{ size = [4, 4], shutter = 1, bounces = {}, light_selection = '{}', roughen = {} }}\n",
+            pick({"1", "2", "3", "5"}), pick({"tree", "tree", "power"}), pick({"0", "0", "0.3"}));
         text += is_furnace ? "environment.color = 1\n" : fmt::format("environment = {{ {} }}\n", sky());
         if (richness_ == 3 && one_in(3))
             text += "fog = { scattering = 0.08, absorption = 0.02, anisotropy = 0.3, radius = 5 }\n";
@@ -35,6 +40,7 @@ public:
             add_surface(shape({number(-1.2f, 1.2f), number(0.6f, 1), number(-1, 1)}, 0.5f),
                         richness_ >= 2 && one_in(2));
         for (int i = 0; i < 2 && !is_furnace; ++i) add_light(i);
+        if (has_effects_) add_effects();
         text += "collider = [\n" + colliders_ + "]\n";
     }
 
@@ -140,7 +146,22 @@ private:
         add(shape(position, 1) + (richness_ >= 2 ? sometimes(3, "casts_shadow = false") : ""), material);
     }
 
-    void add(const std::string& keys, const std::string& material) {
+    void add_effects() {
+        add("shape = 'mesh', file = 'assets/tuft.ply', position = [0.4, 0.5, 1], curve_profile = " +
+                pick({"'round'", "'flat'", "'ribbon'"}),
+            "color = " + color() + sometimes(2, "hair = true"));
+        text += "texture.puff.file = 'assets/cloud.vol'\n";
+        const std::string place = shape({number(-1, 1), 0.8f, 0.5f}, 0.6f);
+        add(place, is_closed_ ? "boundary = true, scattering = [4, 6, 8], density = " + pick({"'puff'", "'cells'"}) +
+                                    (is_furnace_ ? "" : sometimes(2, "volume_emission = 'puff'"))
+                              : "specular = 0");
+        is_closed_ = false;
+    }
+
+    void add(std::string keys, const std::string& material) {
+        if (has_effects_ && count_ > 2)
+            keys +=
+                sometimes(2, "keyframes = [{ frame = -1, rotate = [0, 0, 0] }, { frame = 1, rotate = [0, 90, 0] }]");
         text += fmt::format("material.m{} = {{ {} }}\n", ++count_, material);
         colliders_ += fmt::format("  {{ {}, material = 'm{}' }},\n", keys, count_);
     }
@@ -149,6 +170,7 @@ private:
     bool is_furnace_;
     uint32_t richness_;       // from matte surfaces alone to everything
     bool has_graphs_;         // and mixes, and lamps with a size
+    bool has_effects_;        // curves, volumes and motion
     bool is_closed_ = false;  // the last shape
     int count_ = 0;
     std::string colliders_;
