@@ -79,7 +79,7 @@ add_test(NAME Docs.PythonStructsAreCurrent WORKING_DIRECTORY ${PROJECT_SOURCE_DI
 
 # Other runtimes cannot load a library that needs AddressSanitizer's.
 if(NOT BLITRAY_SANITIZE)
-    foreach(suite batch datasets installed labels live python)
+    foreach(suite batch datasets effects installed labels live python)
         add_test(NAME Library.${suite} COMMAND ${BLITRAY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/library/${suite}_test.py -v)
         set_tests_properties(Library.${suite} PROPERTIES COST 100 ENVIRONMENT
             "BLITRAY_BUILD=${PROJECT_BINARY_DIR};BLITRAY_LIBRARY=$<TARGET_FILE:libblitray>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bindings/python")

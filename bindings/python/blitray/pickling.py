@@ -30,6 +30,9 @@ def state_of(scene: "Scene") -> dict[str, Any]:
         "meshes": [scene.mesh(i) for i in range(scene.mesh_count)],
         "attributes": [scene.mesh_attributes(i) for i in range(scene.mesh_count)],
         "cages": [scene.cage(i) for i in range(scene.mesh_count)],
+        "curves": [scene.curves(i) for i in range(scene.mesh_count)],
+        "grids": [scene.bricks(i) for i in range(len(scene.textures))],
+        "keyframes": {name: getattr(scene, name).keyed() for name in _LISTS},
         "nodes": scene.node_tables(),
         "lists": {name: (getattr(scene, name).array(), getattr(scene, name).names()) for name in _LISTS},
         "singles": {name: struct.pack([getattr(scene, name)]) for name, struct in _SINGLES.items()},
@@ -58,6 +61,12 @@ def restore(scene: "Scene", state: dict[str, Any]) -> None:
             scene.set_cage(index, *cage)
         for name, values in attributes.items():
             scene.set_mesh_attribute(index, name, values)
+    for index, curves in enumerate(state.get("curves", ())):
+        if curves is not None:
+            scene.set_curves(index, *curves)
+    for index, bricks in enumerate(state.get("grids", ())):
+        if bricks:
+            scene.set_texture_bricks(index, bricks)
     for name, (records, names) in state["lists"].items():
         table = getattr(scene, name)
         table.write(_current(table.struct, records))
@@ -68,4 +77,7 @@ def restore(scene: "Scene", state: dict[str, Any]) -> None:
     scene.add_tables(state["nodes"])
     for name, struct in _SINGLES.items():
         setattr(scene, name, struct.unpack(_current(struct, state["singles"][name])[0]))
+    for name, keyed in state.get("keyframes", {}).items():
+        for index, text in keyed.items():
+            getattr(scene, name).set_keyframes(index, text)
     _restore_instances(scene, state["instances"])

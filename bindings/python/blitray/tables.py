@@ -1,11 +1,11 @@
 """A scene's lists of structs."""
 
 import ctypes
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .layout import Records, S
 from .native import BlitrayError, call
@@ -101,6 +101,25 @@ class Table(Generic[S]):
 
     def update(self, key: int | str, **fields: Any) -> None:
         self[key] = self[key].replace(**fields)
+
+    def set_keyframes(self, key: int | str, keyframes: Mapping[float, Mapping[str, ArrayLike]] | str) -> None:
+        """Values by frame, as {0: {"position": (0, 0, 0)}, 24: {"position": (1, 0, 0)}}; or a scene file's text."""
+        if not isinstance(keyframes, str):
+            rows = (
+                ", ".join(f"{name} = {np.asarray(value).tolist()}" for name, value in {"frame": frame, **keys}.items())
+                for frame, keys in keyframes.items()
+            )
+            keyframes = "[" + ", ".join(f"{{ {row} }}" for row in rows) + "]"
+        call("set_keyframes", self._scene, self._kind, self.index(key), keyframes.encode())
+
+    def keyed(self) -> dict[int, str]:
+        """The keyframes of each element that has any, as text."""
+        found, text = {}, ctypes.c_char_p()
+        for index in range(len(self)):
+            call("get_keyframes", self._scene, self._kind, index, ctypes.byref(text))
+            if text.value and text.value != b"[]":
+                found[index] = text.value.decode()
+        return found
 
     def array(self) -> Records:
         """All of them, as a structured array."""
