@@ -7,6 +7,7 @@ from pathlib import Path
 
 import bpy
 from cards import compare_cards
+from effect_scenes import EFFECT_SCENES
 from scenes import SCENES
 from studio import block_errors, level_the_field, render, save_side_by_side, use_gpu_in_cycles
 
@@ -14,7 +15,7 @@ TOLERANCE = 0.03
 
 
 def builders():
-    yield from ((build.__name__, build) for build in SCENES)
+    yield from ((build.__name__, build) for build in SCENES + EFFECT_SCENES)
     for file in sorted(Path(os.environ.get("BLITRAY_DATA", "/nowhere"), "blend").rglob("*.blend")):
         yield file.stem, lambda file=file: bpy.ops.wm.open_mainfile(filepath=str(file))
 

@@ -10,6 +10,7 @@ import bpy
 
 from blitray import BlitrayError, BlitrayWarning, Layer
 
+from .export.motion import Motion
 from .export.view import picture_size, render_keys, scene_camera
 from .passes import pixels_of, wanted_by
 from .session import Session
@@ -37,9 +38,12 @@ class Engine(bpy.types.RenderEngine):  # type: ignore[misc]
         scene = depsgraph.scene_eval
         with self._reporting():
             self.update_stats("", "Sending the scene")
-            session = self._follow(depsgraph)
-            settings = render_keys(scene, session.exporter.note)
-            session.look(scene_camera(depsgraph, session.exporter.note), settings)
+            motion = Motion.of(self, depsgraph)
+            session = self._follow(depsgraph, motion)
+            settings = render_keys(scene, session.exporter.note) | (motion.settings() if motion else {})
+            session.look(
+                scene_camera(depsgraph, session.exporter.note) | (motion.camera_keys() if motion else {}), settings
+            )
             session.renderer.clear()
             for each in wanted_by(depsgraph.view_layer):
                 self.add_pass(each.name, len(each.channels), each.channels, layer=depsgraph.view_layer.name)
@@ -69,12 +73,12 @@ class Engine(bpy.types.RenderEngine):  # type: ignore[misc]
                 self.tag_redraw()
             self.viewport.draw(size)
 
-    def _follow(self, depsgraph: Any) -> Session:
+    def _follow(self, depsgraph: Any, motion: Motion | None = None) -> Session:
         if self.session is None:
             self.session = Session(
                 depsgraph.scene_eval.blitray.device.lower(), lambda what: self.report({"WARNING"}, what)
             )
-        self.session.follow(depsgraph)
+        self.session.follow(depsgraph, motion)
         return self.session
 
     def _sample(self, session: Session, result: Any, scene: Any, goal: int) -> None:

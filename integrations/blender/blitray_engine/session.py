@@ -15,8 +15,9 @@ import blitray
 
 from .export.assets import Assets
 from .export.meshes import Part
+from .export.motion import Motion
 from .export.objects import Collider, Exporter
-from .export.tables import TO_Y_UP, Keys, Note, Tables, tables_text
+from .export.tables import TO_Y_UP, Keys, Note, Tables, tables_text, value_text
 
 
 class Session:
@@ -31,13 +32,19 @@ class Session:
         self._sent: Tables = {}
         self._movable: dict[int, list[int]] = {}  # the colliders of each object that nothing else depends on
         self._object_count = -1
+        self._keyed: dict[int, str] = {}
 
-    def follow(self, depsgraph: Any) -> None:
+    def follow(self, depsgraph: Any, motion: Motion | None = None) -> None:
         """Takes its updates; the first time, all of it."""
         updates = [
             each for each in depsgraph.updates if not isinstance(each.id, bpy.types.Scene | bpy.types.Collection)
         ]
-        if len(depsgraph.objects) == self._object_count and updates and all(map(self._only_moves, updates)):
+        if (
+            not motion
+            and len(depsgraph.objects) == self._object_count
+            and updates
+            and all(map(self._only_moves, updates))
+        ):
             for update in updates:
                 colliders = self._movable[update.id.original.session_uid]
                 matrix = TO_Y_UP @ update.id.matrix_world
@@ -47,7 +54,7 @@ class Session:
         if any(isinstance(each.id, bpy.types.Image) for each in updates):
             self.exporter.forget_materials()
         self.exporter.forget_materials(each.id.original.session_uid for each in updates)
-        self._send_all(depsgraph)
+        self._send_all(depsgraph, motion)
 
     def look(self, camera: Keys, settings: Keys) -> None:
         self._send_tables({("camera", "view"): camera, ("render", ""): settings})
@@ -59,13 +66,20 @@ class Session:
             and update.id.original.session_uid in self._movable
         )
 
-    def _send_all(self, depsgraph: Any) -> None:
-        export = self.exporter.export(depsgraph)
+    def _send_all(self, depsgraph: Any, motion: Motion | None) -> None:
+        export = self.exporter.export(depsgraph, motion)
         for section, name in [item for item in self._sent if item[0] == "light" and item not in export.tables]:
             del self.scene.lights[name], self._sent[section, name]
         self._send_tables(export.tables)
+        for index in self._keyed:
+            self.scene.colliders.set_keyframes(index, {})
         self.scene.colliders.write(self._structs(export.colliders))
         self.scene.colliders.truncate(len(export.colliders))
+        self._keyed = {
+            i: value_text(each.keys["keyframes"]) for i, each in enumerate(export.colliders) if "keyframes" in each.keys
+        }
+        for index, text in self._keyed.items():
+            self.scene.colliders.set_keyframes(index, text)
         movable = defaultdict(list)
         for index, collider in enumerate(export.colliders):
             if collider.owner is not None and collider.owner not in export.instanced:
@@ -81,15 +95,15 @@ class Session:
     def _structs(self, colliders: Sequence[Collider[int]]) -> Any:
         structs = blitray.Collider.array(len(colliders))
         materials = {name: self.scene.materials.index(name) for name in {each.material for each in colliders}}
-        structs["shape"] = blitray.Shape.MESH
-        structs["mesh"] = [each.mesh for each in colliders]
+        structs["mesh"] = [blitray.NONE if each.mesh is None else each.mesh for each in colliders]
+        structs["shape"] = np.where(structs["mesh"] == blitray.NONE, blitray.Shape.BOX, blitray.Shape.MESH)
         structs["material"] = [materials[each.material] for each in colliders]
         structs["matrix"] = (
             np.array([each.matrix for each in colliders], "f4")
             .reshape(-1, 4, 4)[:, :3]
             .reshape(structs["matrix"].shape)
         )
-        for key in {key for each in colliders for key in each.keys}:
+        for key in {key for each in colliders for key in each.keys} - {"keyframes"}:
             values = [each.keys.get(key, usual) for each, usual in zip(colliders, structs[key], strict=True)]
             structs[key] = [blitray.Subdivision[each.upper()] if isinstance(each, str) else each for each in values]
         return structs
@@ -103,6 +117,9 @@ class Session:
             self.scene.set_mesh(index, part.positions, part.triangles, **fields)
         else:
             index = self.scene.add_mesh(part.positions, part.triangles, **fields)
+        if (strands := part.strands) is not None:
+            basis, profile = blitray.CurveBasis[strands.basis.upper()], blitray.CurveProfile[strands.profile.upper()]
+            self.scene.set_curves(index, strands.radii, strands.sizes, basis, profile)
         for name, values in part.attributes.items():
             self.scene.set_mesh_attribute(index, name, values)
         return index

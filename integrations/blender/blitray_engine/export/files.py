@@ -10,6 +10,7 @@ import numpy as np
 
 from .assets import Assets
 from .meshes import Part
+from .motion import Motion
 from .objects import Exporter
 from .tables import Note, Tables, plain_name, rows_of, table_text, tables_text
 from .view import note_of_files, render_keys, scene_camera
@@ -18,28 +19,42 @@ from .view import note_of_files, render_keys, scene_camera
 def _ply(part: Part) -> bytes:
     columns = {("x", "y", "z"): part.positions, ("nx", "ny", "nz"): part.normals, ("u", "v"): part.uvs}
     columns |= {tuple(f"{name}_{each}" for each in "xyzw"): values for name, values in part.attributes.items()}
+    strands = part.strands
     given = {names: values for names, values in columns.items() if values is not None}
-    header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(part.positions)}"]
-    header += [f"property float {name}" for names in given for name in names]
-    header += [f"element face {len(part.triangles)}", "property list uchar int vertex_indices", "end_header\n"]
-    faces = np.empty(len(part.triangles), [("count", "u1"), ("corners", "<i4", 3)])
-    faces["count"], faces["corners"] = 3, part.triangles
-    return "\n".join(header).encode() + np.hstack([*given.values()], dtype="<f4").tobytes() + faces.tobytes()
+    header = ["ply", "format binary_little_endian 1.0"]
+    if strands is None:
+        last = [f"element face {len(part.triangles)}", "property list uchar int vertex_indices"]
+        rows = np.empty(len(part.triangles), [("count", "u1"), ("corners", "<i4", 3)])
+        rows["count"], rows["corners"] = 3, part.triangles
+    else:
+        header.append(f"comment curves {strands.basis} {strands.profile}")
+        given["radius",] = strands.radii[:, None]
+        last, rows = [f"element strand {len(strands.sizes)}", "property int count"], strands.sizes.astype("<i4")
+    header += [
+        f"element vertex {len(part.positions)}",
+        *(f"property float {name}" for names in given for name in names),
+    ]
+    text = "\n".join([*header, *last, "end_header\n"])
+    return text.encode() + np.hstack([*given.values()], dtype="<f4").tobytes() + rows.tobytes()
 
 
-def write_scene(depsgraph: Any, file: Path, folder: Path, note: Note, has_camera: bool, has_settings: bool) -> None:
+def write_scene(
+    depsgraph: Any, motion: Motion | None, file: Path, folder: Path, note: Note, has_camera: bool, has_settings: bool
+) -> None:
     assets = Assets(folder)
     exporter = Exporter(assets, note, lambda part: assets.store(_ply(part), ".ply"))
-    export = exporter.export(depsgraph)
+    export = exporter.export(depsgraph, motion)
     scene = depsgraph.scene_eval
     head: Tables = {}
     if has_settings:
-        head["render", ""] = render_keys(scene, exporter.note)
+        head["render", ""] = render_keys(scene, exporter.note) | (motion.settings() if motion else {})
         note_of_files(scene, exporter.note)
     elif scene.world is None:
         del export.tables["environment", ""]
     if has_camera:
-        head["camera", plain_name(scene.camera.name)] = scene_camera(depsgraph, exporter.note)
+        head["camera", plain_name(scene.camera.name)] = scene_camera(depsgraph, exporter.note) | (
+            motion.camera_keys() if motion else {}
+        )
         head.setdefault(("render", ""), {"size": render_keys(scene, lambda _: None)["size"]})
 
     def near(path: str) -> str:
@@ -50,13 +65,9 @@ def write_scene(depsgraph: Any, file: Path, folder: Path, note: Note, has_camera
         for item, keys in (head | export.tables).items()
     ]
     colliders = [
-        {
-            "name": each.name,
-            "shape": "mesh",
-            "file": near(each.mesh),
-            "material": each.material,
-            "matrix": rows_of(each.matrix),
-        }
+        {"name": each.name}
+        | ({"shape": "box"} if each.mesh is None else {"shape": "mesh", "file": near(each.mesh)})
+        | {"material": each.material, "matrix": rows_of(each.matrix)}
         | each.keys
         for each in export.colliders
     ]
@@ -78,7 +89,7 @@ def export_scene(
 
         def render(self, depsgraph: Any) -> None:
             try:
-                write_scene(depsgraph, file, folder, note, has_camera, has_settings)
+                write_scene(depsgraph, Motion.of(self, depsgraph), file, folder, note, has_camera, has_settings)
                 then()
             except Exception as error:  # Blender would only print it
                 failures.append(error)

@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
+from mathutils import Matrix
+
 from .assets import Assets
 from .tables import TO_Y_UP, TO_Z_UP, Note, Tables, rows_of
 
@@ -23,6 +25,18 @@ class Needs:
     uv_maps: list[str] = dataclasses.field(default_factory=list)  # the first becomes the mesh's own UVs
     attributes: set[str] = dataclasses.field(default_factory=set)
     generated: bool = False
+    texture_space: bool = False  # in its volume
+    grids: bool = False
+
+
+@dataclasses.dataclass
+class Interior:
+    """What the nodes of a volume read of their object."""
+
+    to_generated: Any = dataclasses.field(default_factory=Matrix)  # from the object's own space
+    middle: tuple[float, ...] = (0.0, 0.0, 0.0)  # there, of its collider
+    density: float = 1.0  # multiplies the whole shader
+    grid: Callable[[str], str | None] = lambda _: None  # the file of one, by its name
 
 
 class Node(NamedTuple):
@@ -74,6 +88,7 @@ class Graph:
         self.tables: Tables = {}
         self.needs = Needs()
         self.is_world = False
+        self.interior: Interior | None = None  # while the nodes of a volume are read
         self.camera: Any = None
         self.scene: Any = None
         self.holder: Any = None  # what keeps the tree alive
@@ -107,6 +122,21 @@ class Graph:
         if isinstance(a, tuple) or isinstance(b, tuple):
             return tuple(x * y for x, y in zip(triple(a), triple(b), strict=True))
         return a * b
+
+    def plus(self, a: Value, b: Value, sign: float = 1.0) -> Value:
+        if isinstance(a, str) or isinstance(b, str):
+            return a if b == 0.0 else self.vector_math("multiply_add", b, sign, a)
+        if isinstance(a, tuple) or isinstance(b, tuple):
+            return tuple(x + sign * y for x, y in zip(triple(a), triple(b), strict=True))
+        return a + sign * b
+
+    def not_negative(self, a: Value) -> Value:
+        if isinstance(a, str):
+            return self.vector_math("maximum", a, 0.0)
+        return tuple(max(x, 0.0) for x in a) if isinstance(a, tuple) else max(a, 0.0)
+
+    def root(self, a: Value) -> Value:
+        return self.vector_math("sqrt", a) if isinstance(a, str) else tuple(max(x, 0) ** 0.5 for x in triple(a))
 
     def channel(self, name: str, channel: str) -> str:
         return self.add("math", a={"texture": name, "channel": channel})
@@ -155,7 +185,7 @@ class Graph:
         return value
 
     def output(self, node: Node, socket: Any) -> Value | None:
-        key = tuple(each.as_pointer() for each in (socket, *node.groups))
+        key = (self.interior is None, *(each.as_pointer() for each in (socket, *node.groups)))
         if key not in self._values:
             translate = self._translators.get(node.source.type)
             self._values[key] = translate(node, socket.identifier) if translate else None

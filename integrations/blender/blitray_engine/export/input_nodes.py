@@ -5,6 +5,7 @@ from urllib.parse import quote
 from mathutils import Matrix
 
 from .graph import Graph, Node, Translator, Value
+from .tables import rows_of
 
 
 def attribute_name(name: str) -> str:
@@ -16,6 +17,30 @@ def uv_attribute_name(name: str) -> str:
     return "uv." + quote(name, safe="")
 
 
+# Attributes that curves and points are given. The first has the share of its length, that length, a random number
+# and its thickness; the second has its centre and radius.
+STRAND, POINT = ".strand", ".point"
+
+
+def named_attribute(graph: Graph, name: str) -> str:
+    graph.needs.attributes.add(name)
+    return graph.add("attribute", attribute=attribute_name(name))
+
+
+def grid(graph: Graph, name: str) -> str | None:
+    """One of the object's, if it has it."""
+    if graph.interior is None or not name:
+        return None
+    graph.needs.grids = True
+    file = graph.interior.grid(name)
+    return file and graph.texture(file=file, grid_matrix=rows_of(Matrix.Translation(graph.interior.middle).inverted()))
+
+
+def in_object(graph: Graph) -> str:
+    point = graph.add("coordinates", output="object")
+    return point if graph.interior is None else graph.named(graph.plus(point, graph.interior.middle))
+
+
 def geometry(graph: Graph, output: str) -> str:
     return graph.from_world(graph.add("geometry", output=output))
 
@@ -23,6 +48,9 @@ def geometry(graph: Graph, output: str) -> str:
 def generated(graph: Graph) -> str:
     if graph.is_world:
         return geometry(graph, "position")
+    if graph.interior is not None:
+        graph.needs.texture_space = True
+        return graph.transform(in_object(graph), graph.interior.to_generated)
     graph.needs.generated = True
     return graph.add("coordinates", output="generated")
 
@@ -76,6 +104,8 @@ def _coordinates(node: Node, output: str) -> Value | None:
         return geometry(graph, "normal")
     if output == "Reflection":
         return graph.from_world(graph.add("coordinates", output="reflection"))
+    if output == "Object":
+        return in_object(graph)
     if output in ("Camera", "Window"):
         return _in_camera(graph) if output == "Camera" else _window(graph)
     return uv_map(graph) if output == "UV" else graph.add("coordinates", output=output.lower())
@@ -107,9 +137,31 @@ def _attribute(node: Node, output: str) -> Value | None:
     if getattr(node.source, "attribute_type", "GEOMETRY") != "GEOMETRY":
         return None
     name = node.source.attribute_name if node.source.type == "ATTRIBUTE" else node.source.layer_name
-    node.graph.needs.attributes.add(name)
-    value = node.graph.add("attribute", attribute=attribute_name(name))
+    if node.graph.interior is not None:
+        return grid(node.graph, name) or 0.0
+    value = named_attribute(node.graph, name)
     return node.graph.channel(value, "a" if output == "Alpha" else "mean") if output in ("Alpha", "Fac") else value
+
+
+def _curves_info(node: Node, output: str) -> Value:
+    graph = node.graph
+    if output == "Tangent Normal":
+        incoming = geometry(graph, "incoming")
+        along = graph.vector_math("project", incoming, geometry(graph, "tangent"))
+        return graph.vector_math("normalize", graph.vector_math("subtract", incoming, along))
+    channel = {"Intercept": "r", "Random": "b", "Thickness": "a"}.get(output, "g")
+    value = graph.channel(named_attribute(graph, STRAND), channel)
+    return graph.math("greater_than", value, 0.0) if output == "Is Strand" else value
+
+
+def _point_info(node: Node, output: str) -> Value:
+    graph = node.graph
+    if output == "Random":
+        return graph.channel(named_attribute(graph, STRAND), "b")
+    point = named_attribute(graph, POINT)
+    if output == "Radius":
+        return graph.channel(point, "a")
+    return graph.from_world(graph.add("transform", vector=point, space="to_world", type="point"))
 
 
 def _light_path(node: Node, output: str) -> Value | None:
@@ -235,6 +287,9 @@ TRANSLATORS: dict[str, Translator] = {
     "OBJECT_INFO": _object,
     "ATTRIBUTE": _attribute,
     "VERTEX_COLOR": _attribute,
+    "HAIR_INFO": _curves_info,
+    "POINT_INFO": _point_info,
+    "VOLUME_INFO": lambda node, output: grid(node.graph, output.lower()) or 0.0,
     "LIGHT_PATH": _light_path,
     "LIGHT_FALLOFF": _light_falloff,
     "CAMERA": _camera_data,

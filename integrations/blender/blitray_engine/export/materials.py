@@ -6,9 +6,10 @@ from typing import Any
 
 from . import converter_nodes, input_nodes, texture_nodes
 from .assets import Assets
-from .graph import Graph, Needs, Node, Value
-from .shaders import BLACK, medium_at, shader_at
+from .graph import Graph, Interior, Needs, Node, Value
+from .shaders import BLACK, shader_at
 from .tables import Keys, Note, Tables, plain_name
+from .volumes import medium_keys
 
 _TRANSLATORS = input_nodes.TRANSLATORS | texture_nodes.TRANSLATORS | converter_nodes.TRANSLATORS
 
@@ -65,11 +66,10 @@ def _add_tables(graph: Graph, name: str, keys: Keys, normal: str | None) -> str:
     return name
 
 
-def _with_medium(output: Node, keys: Keys) -> Keys:
-    absorption, scattering, anisotropy = medium_at(output, "Volume")
-    if not (absorption + scattering).any():
+def _with_medium(output: Node, keys: Keys, interior: Interior) -> Keys:
+    medium = medium_keys(output, interior)
+    if not medium:
         return keys
-    medium = {"absorption": absorption.tolist(), "scattering": scattering.tolist(), "scattering_anisotropy": anisotropy}
     if output.linked("Surface") is None or keys.get("alpha") == 0:
         return medium | {"boundary": True}
     return (
@@ -77,16 +77,20 @@ def _with_medium(output: Node, keys: Keys) -> Keys:
     )
 
 
-def export_material(context: Context, material: Any, hidden_from: tuple[str, ...]) -> Material:
-    """`hidden_from` has outputs of a light_path node, for the rays that pass through it."""
-    name = ".".join([plain_name(material.name_full) if material else "no material", *hidden_from])
+def export_material(
+    context: Context, material: Any, hidden_from: tuple[str, ...], inside: tuple[str, Interior] | None = None
+) -> Material:
+    """`hidden_from` has outputs of a light_path node, for the rays that pass through it. With `inside`, it is made for
+    the object of that name."""
+    owner, interior = ((inside[0],), inside[1]) if inside else ((), Interior())
+    name = ".".join([plain_name(material.name_full) if material else "no material", *hidden_from, *owner])
     if material is None:
         graph, output = Graph(name, {}, context.assets, context.note), None
     else:
         graph, output = context.graph("material", name, material)
     normal = None
     if output is not None:
-        keys, method = _with_medium(output, shader_at(output, "Surface")), material.displacement_method
+        keys, method = _with_medium(output, shader_at(output, "Surface"), interior), material.displacement_method
         normal = None if method == "DISPLACEMENT" else _bumps(output)
         if method != "BUMP" and output.linked("Displacement"):
             offset = graph.to_world(output("Displacement"))
@@ -103,6 +107,21 @@ def export_material(context: Context, material: Any, hidden_from: tuple[str, ...
         is_seen = graph.math("subtract", 1.0, graph.add("light_path", output=rays))
         keys = keys | {"alpha": graph.times(keys.get("alpha", 1.0), is_seen)}
     _add_tables(graph, name, keys, normal)
+    return Material(name, graph.tables, graph.needs)
+
+
+def export_volume_material(context: Context, material: Any, owner: str, interior: Interior) -> Material:
+    """For a Volume object, which has no surface, and is grey smoke if it has no material."""
+    name = f"{plain_name(material.name_full) if material else 'no material'}.{owner}"
+    if material is None:
+        graph = Graph(name, {}, context.assets, context.note)
+        graph.interior = interior
+        density = input_nodes.grid(graph, "density") or 0.0
+        keys = {"density": density, "scattering": interior.density / 2, "absorption": interior.density / 2}
+    else:
+        graph, output = context.graph("material", name, material)
+        keys = {} if output is None else medium_keys(output, interior)
+    graph.tables["material", name] = keys | {"boundary": True}
     return Material(name, graph.tables, graph.needs)
 
 
@@ -181,10 +200,13 @@ def export_world(context: Context, world: Any) -> Tables:
     graph.is_world = True
     if output is None:
         return {("environment", ""): {"color": world.color[:]}, ("fog", ""): {}}
-    absorption, scattering, anisotropy = medium_at(output, "Volume")
-    fog = {"absorption": absorption.tolist(), "scattering": scattering.tolist(), "anisotropy": anisotropy}
-    if (absorption + scattering).any():
+    medium = medium_keys(output, Interior())
+    fog = {key: medium[key] for key in ("absorption", "scattering") if key in medium and "density" not in medium}
+    if fog:
+        fog["anisotropy"] = medium["scattering_anisotropy"]
         graph.note("its volume ends a little beyond the scene")
+    if medium.keys() & {"density", "volume_emission"}:
+        graph.note("its volume can neither vary nor glow, so that is left out; put it in a cube")
     keys = _plain_sky(output)
     if keys is None:
         radiance = _radiance(graph, shader_at(output, "Surface"))

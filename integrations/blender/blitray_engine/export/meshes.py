@@ -1,9 +1,8 @@
 """Meshes as arrays, with a part for each material."""
 
 import dataclasses
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-import bmesh
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +13,7 @@ Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.int32]
 
 # The property of each type of attribute, and its numbers.
-_ATTRIBUTE_TYPES = {
+ATTRIBUTE_TYPES = {
     "FLOAT": ("value", 1),
     "INT": ("value", 1),
     "BOOLEAN": ("value", 1),
@@ -25,6 +24,15 @@ _ATTRIBUTE_TYPES = {
 }
 
 
+class Strands(NamedTuple):
+    """In place of triangles."""
+
+    radii: Floats
+    sizes: Indices  # empty for points
+    basis: str
+    profile: str
+
+
 @dataclasses.dataclass
 class Part:
     positions: Floats
@@ -32,12 +40,18 @@ class Part:
     normals: Floats | None
     uvs: Floats | None  # with v upwards
     attributes: dict[str, Floats]  # four numbers a vertex
+    strands: Strands | None = None
 
 
-def _read(collection: Any, key: str, numbers: int, dtype: str = "f4") -> NDArray[Any]:
+def read(collection: Any, key: str, numbers: int, dtype: str = "f4") -> NDArray[Any]:
     values = np.empty((len(collection), numbers), dtype)
     collection.foreach_get(key, values.ravel())
     return values
+
+
+def positions_of(geometry: Any) -> Floats:
+    given = geometry.attributes.get("position")
+    return np.empty((0, 3), "f4") if given is None else read(given.data, "vector", 3)
 
 
 def _rows_differ(a: Floats, b: Floats) -> NDArray[np.bool_]:
@@ -48,9 +62,9 @@ class MeshReader:
     def __init__(self, owner: Any) -> None:
         mesh = self._mesh = owner.data
         self._owner = owner
-        self._positions = _read(mesh.attributes["position"].data, "vector", 3)
-        self._points = _read(mesh.attributes[".corner_vert"].data, "value", 1, "i4").ravel()
-        self._triangles = _read(mesh.loop_triangles, "loops", 3, "i4")
+        self.positions = positions_of(mesh)
+        self._points = read(mesh.attributes[".corner_vert"].data, "value", 1, "i4").ravel()
+        self._triangles = read(mesh.loop_triangles, "loops", 3, "i4")
         self._normals = None if mesh.normals_domain == "FACE" else self._read_normals()
 
     def slots(self, count: int) -> Indices:
@@ -58,11 +72,11 @@ class MeshReader:
         given = self._mesh.attributes.get("material_index") if count > 1 else None
         if given is None:
             return np.zeros(len(self._triangles), "i4")
-        faces = _read(self._mesh.loop_triangle_polygons, "value", 1, "i4").ravel()
-        return np.clip(_read(given.data, "value", 1, "i4").ravel()[faces], 0, count - 1)  # type: ignore[no-any-return]
+        faces = read(self._mesh.loop_triangle_polygons, "value", 1, "i4").ravel()
+        return np.clip(read(given.data, "value", 1, "i4").ravel()[faces], 0, count - 1)  # type: ignore[no-any-return]
 
-    def part(self, chosen: NDArray[np.bool_], needs: Needs) -> Part:
-        """Corners of a point that are alike share a vertex."""
+    def part(self, chosen: NDArray[np.bool_], needs: Needs, motion: dict[str, Floats]) -> Part:
+        """Corners of a point that are alike share a vertex. `motion` has further attributes of the points."""
         triangles = self._triangles if chosen.all() else self._triangles[chosen]
         layers = self._mesh.uv_layers
         active = next((layer.name for layer in layers if layer.active_render), "")
@@ -72,6 +86,7 @@ class MeshReader:
             attribute_name(name): self._attribute(name or self._mesh.color_attributes.default_color_name)
             for name in sorted(needs.attributes)
         }
+        given |= {name: (values, False) for name, values in motion.items()}
         by_corner = [
             values for values in (self._normals, *uvs[:1], *given.values()) if values is not None and values[1]
         ]
@@ -79,7 +94,7 @@ class MeshReader:
         used = np.zeros(len(self._points), bool)
         used[triangles] = True
         corners = np.flatnonzero(used).astype("i4")
-        first = np.empty(len(self._positions), "i4")
+        first = np.empty(len(self.positions), "i4")
         first[self._points[corners]] = corners
         stand_in = first[self._points[corners]]
         for values, _ in by_corner:
@@ -103,62 +118,33 @@ class MeshReader:
             attributes["generated"] = four_numbers(pick((self._generated(), False)))
         normals = None if self._normals is None else pick(self._normals)
         own_uvs = four_numbers(pick(uvs[0]))[:, :2] if uvs else None
-        return Part(pick((self._positions, False)), numbers[triangles], normals, own_uvs, attributes)
+        return Part(pick((self.positions, False)), numbers[triangles], normals, own_uvs, attributes)
 
     def _read_normals(self) -> tuple[Floats, bool]:
         by_corner = self._mesh.normals_domain == "CORNER"
-        return _read(self._mesh.corner_normals if by_corner else self._mesh.vertex_normals, "vector", 3), by_corner
+        return read(self._mesh.corner_normals if by_corner else self._mesh.vertex_normals, "vector", 3), by_corner
 
     def _attribute(self, name: str) -> tuple[Floats, bool] | None:
         """Its values, and whether they are by corner and not by point."""
         attribute = self._mesh.attributes.get(name)
-        if attribute is None or attribute.data_type not in _ATTRIBUTE_TYPES or attribute.domain == "EDGE":
+        if attribute is None or attribute.data_type not in ATTRIBUTE_TYPES or attribute.domain == "EDGE":
             return None
-        values = _read(attribute.data, *_ATTRIBUTE_TYPES[attribute.data_type])
+        values = read(attribute.data, *ATTRIBUTE_TYPES[attribute.data_type])
         if attribute.domain == "FACE":
-            values = np.repeat(values, _read(self._mesh.polygons, "loop_total", 1, "i4").ravel(), axis=0)
+            values = np.repeat(values, read(self._mesh.polygons, "loop_total", 1, "i4").ravel(), axis=0)
         return values, attribute.domain != "POINT"
 
     def _generated(self) -> Floats:
         """From the mesh before it was deformed, if that has the same points."""
         original = self._owner.original.data
-        is_alike = len(getattr(original, "vertices", ())) == len(self._positions)
-        rest = _read(original.attributes["position"].data, "vector", 3) if is_alike else self._positions
-        middle, half = (np.array(v, "f4") for v in (self._mesh.texspace_location, self._mesh.texspace_size))
-        return (rest - middle) * np.divide(0.5, half, out=np.zeros(3, "f4"), where=half != 0) + 0.5  # type: ignore[no-any-return]
+        is_alike = len(getattr(original, "vertices", ())) == len(self.positions)
+        rest = positions_of(original) if is_alike else self.positions
+        return in_texture_space(self._mesh, rest)
 
 
-def _unit_ball(levels: int) -> tuple[Floats, Indices]:
-    ball = bmesh.new()
-    bmesh.ops.create_icosphere(ball, subdivisions=levels, radius=1)
-    arrays = (
-        np.array([each.co for each in ball.verts], "f4"),
-        np.array([[v.index for v in each.verts] for each in ball.faces], "i4"),
-    )
-    ball.free()
-    return arrays
-
-
-def part_of_points(cloud: Any, needs: Needs) -> Part:
-    """A ball of triangles for each, whose outline is on average as large as the sphere's."""
-    centers = _read(cloud.attributes["position"].data, "vector", 3)
-    radii = (
-        _read(cloud.attributes["radius"].data, "value", 1)
-        if "radius" in cloud.attributes
-        else np.full((1, 1), 0.01, "f4")
-    )
-    directions, triangles = _unit_ball(2 if len(centers) <= 100_000 else 1)
-    a, b, c = directions[triangles.T]
-    radii = radii * np.float32(np.sqrt(8 * np.pi / np.linalg.norm(np.cross(b - a, c - a), axis=1).sum()))
-    given = [each for each in cloud.attributes if each.name in needs.attributes and each.data_type in _ATTRIBUTE_TYPES]
-    values = {attribute_name(each.name): _read(each.data, *_ATTRIBUTE_TYPES[each.data_type]) for each in given}
-    return Part(
-        (centers[:, None] + radii[:, None] * directions).reshape(-1, 3),
-        (np.arange(len(centers), dtype="i4")[:, None, None] * len(directions) + triangles).reshape(-1, 3),
-        np.tile(directions, (len(centers), 1)),
-        None,
-        {name: np.repeat(four_numbers(each), len(directions), axis=0) for name, each in values.items()},
-    )
+def in_texture_space(mesh: Any, points: Floats) -> Floats:
+    middle, half = (np.array(v, "f4") for v in (mesh.texspace_location, mesh.texspace_size))
+    return (points - middle) * np.divide(0.5, half, out=np.zeros(3, "f4"), where=half != 0) + 0.5  # type: ignore[no-any-return]
 
 
 def four_numbers(values: Floats) -> Floats:

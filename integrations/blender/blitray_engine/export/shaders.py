@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .converter_nodes import turned
-from .graph import Graph, Node, Value, triple
-from .input_nodes import geometry, normal_of, radial_tangent
+from .graph import Graph, Node, Value
+from .input_nodes import STRAND, geometry, named_attribute, normal_of, radial_tangent
 from .tables import Keys
 
 BLACK: Keys = {"color": 0.0, "specular": 0.0}
@@ -150,9 +150,11 @@ def _principled(node: Node) -> Keys:
     if _is_zero(transmission) or metallic == 1:
         return opaque | whole
     # Its colour is that of a way in and out again.
-    root = graph.vector_math("sqrt", color) if isinstance(color, str) else tuple(np.sqrt(_share(color)).tolist())
     glass = common | _roughness(node) | GLASS | {"anisotropy": 0.0, "ior": _ior(node)}
-    glass |= {"color": _share(graph.times(root, tint)), "specular_color": _share(node("Specular Tint"), 1e15)}
+    glass |= {
+        "color": _share(graph.times(graph.root(color), tint)),
+        "specular_color": _share(node("Specular Tint"), 1e15),
+    }
     if transmission == 1 and _is_zero(metallic):
         return glass | whole
     dielectric = graph.math("subtract", 1.0, metallic)
@@ -236,6 +238,37 @@ def _sheen(node: Node) -> Keys:
     }
 
 
+def _hair(node: Node) -> Keys:
+    graph, source = node.graph, node.source
+    if source.model != "CHIANG":
+        graph.note(f"{source.bl_label} takes Chiang's model")
+
+    def varied(key: str, spread: str) -> Value:
+        if _is_zero(node(spread)):
+            return node(key)
+        random = node.optional("Random") or graph.channel(named_attribute(graph, STRAND), "b")
+        factor = graph.math("multiply_add", graph.math("multiply_add", random, 2.0, -1.0), node(spread), 1.0)
+        return graph.math("multiply", node(key), factor)
+
+    keys = {
+        "hair": True,
+        "roughness": _share(varied("Roughness", "Random Roughness")),
+        "hair_radial_roughness": _share(varied("Radial Roughness", "Random Roughness")),
+        "hair_coat": _share(node.constant("Coat")),
+        "hair_tilt": min(max(-math.degrees(node.constant("Offset")), -90), 90),
+        "ior": _ior(node),
+    }
+    if source.parametrization == "COLOR":
+        return keys | {"color": _share(node("Color"))}
+    if source.parametrization == "ABSORPTION":
+        return keys | {"hair_absorption": _share(node("Absorption Coefficient"), 1e15)}
+    # Cycles has its own colours for the two pigments.
+    left = graph.math("maximum", graph.math("subtract", 1.0, varied("Melanin", "Random Color")), 1e-4)
+    pigment = graph.vector_math("mix", (0.506, 0.841, 1.653), (0.343, 0.733, 1.924), node("Melanin Redness"))
+    absorption = graph.times(pigment, graph.math("logarithm", left, 1 / math.e))
+    return keys | {"hair_absorption": absorption, "color": _share(node("Tint"))}
+
+
 _SHADERS: dict[str, Callable[[Node], Keys]] = {
     "BSDF_PRINCIPLED": _principled,
     "BSDF_DIFFUSE": _diffuse,
@@ -245,6 +278,7 @@ _SHADERS: dict[str, Callable[[Node], Keys]] = {
     "BSDF_REFRACTION": _glass,
     "BSDF_TRANSPARENT": _transparent,
     "BSDF_SHEEN": _sheen,
+    "BSDF_HAIR_PRINCIPLED": _hair,
     "BSDF_TRANSLUCENT": lambda node: _plain(
         node, specular=0.0, diffuse_transmission=1.0, diffuse_transmission_color=_share(node("Color"))
     ),
@@ -271,27 +305,3 @@ def shader_at(node: Node, key: str | int) -> Keys:
     stand_in = "diffuse" if source.has("Color") else "black"
     node.graph.note(f"the shader {source.source.bl_label} has no counterpart, and is {stand_in}")
     return {"color": _share(source("Color")), "specular": 0.0} if source.has("Color") else BLACK
-
-
-def medium_at(node: Node, key: str | int) -> tuple[Any, Any, float]:
-    """Absorption and scattering a metre, and the anisotropy."""
-    none = np.zeros(3)
-    link = node.linked(key)
-    if link is None:
-        return none, none, 0.0
-    volume, kind = link[0], link[0].source.type
-    if kind in ("ADD_SHADER", "MIX_SHADER"):
-        share = None if kind == "ADD_SHADER" else _share(volume.constant(volume.socket(0).identifier))
-        (a, s, g), (a2, s2, g2) = medium_at(volume, -2), medium_at(volume, -1)
-        first, second = (1, 1) if share is None else (1 - share, share)
-        return a * first + a2 * second, s * first + s2 * second, g if s.any() else g2
-    if kind not in ("VOLUME_ABSORPTION", "VOLUME_SCATTER", "PRINCIPLED_VOLUME"):
-        node.graph.note(f"{volume.source.bl_label} has no counterpart in a volume, and is left out")
-        return none, none, 0.0
-    volume.require("Emission Strength", 0.0)
-    color, density = np.maximum(triple(volume.constant("Color")), 0), max(volume.constant("Density"), 0)
-    absorption = np.maximum(1 - color, 0) * density
-    if kind == "VOLUME_ABSORPTION":
-        return absorption, none, 0.0
-    absorption *= 0 if kind == "VOLUME_SCATTER" else 1 - np.sqrt(_share(volume.constant("Absorption Color")))
-    return absorption, color * density, min(max(volume.constant("Anisotropy"), -0.99), 0.99)

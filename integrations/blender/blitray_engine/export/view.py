@@ -92,8 +92,6 @@ def render_keys(scene: Any, note: Note) -> Keys:
     }
     if render.film_transparent:
         keys["backdrop"] = "transparent"
-    if render.use_motion_blur:
-        note("motion blur is left out")
     if cycles is None:
         return keys
     if cycles.film_exposure != 1:
