@@ -44,10 +44,15 @@ def seconds_for(scene, samples):
     return statistics.median(times[1:])
 
 
-if __name__ == "__main__":
+def lit_sponza():
     sponza = blitray.Scene(next((DATA / "scenes/sponza").glob("*.gl*")))
     for setting in ("render.size=1920,1080", "render.tree=best", f"environment.file={DATA}/hdri/noon_grass_1k.hdr"):
         sponza.set(setting)
+    return sponza
+
+
+if __name__ == "__main__":
+    sponza = lit_sponza()
     without = seconds_for(sponza, 128)
     for i, material in enumerate(sponza.materials):
         image = sponza.textures.name(material.color_texture) if material.color_texture != blitray.NONE else ""
