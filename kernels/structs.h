@@ -241,7 +241,8 @@ enum : uint32_t {
     kMaterialAgainstAir = 1 << 22,     // it refracts so even inside another solid
     kMaterialHair = 1 << 23,
     kMaterialVaryingMedium = 1 << 24,  // Material::volume stands in place of the medium's coefficients
-    kMaterialReadsGrids = 1 << 25
+    kMaterialReadsGrids = 1 << 25,
+    kMaterialDiffuseKeepsNormal = 1 << 26
 };
 
 // Homogeneous; coefficients are per metre.

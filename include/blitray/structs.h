@@ -408,6 +408,7 @@ typedef struct blitray_material {
     blitray_channel hair_radial_roughness_channel;
     float hair_tilt;
     float hair_coat;
+    int32_t diffuse_keeps_normal;
 } blitray_material;
 
 /* ---- Lights and cameras ---- */

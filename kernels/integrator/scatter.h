@@ -36,6 +36,9 @@ BLITRAY_FN MaterialPoint roughened_point(const Step<Mask>& step, const SlotReade
         point.roughness = max(point.roughness, step.settings.roughen);
         if constexpr (has_any(Mask, kLayers)) point.coat_roughness = max(point.coat_roughness, step.settings.roughen);
     }
+    if (has_any(Mask, kGraphs) && (read.material.flags & kMaterialDiffuseKeepsNormal) != 0 &&
+        point.untilted_normal != point.frame.z)
+        point.diffuse_normal = pack_direction(point.untilted_normal);
     return point;
 }
 
@@ -52,7 +55,7 @@ BLITRAY_FN void scatter_glossy(Step<Mask>& step, const PathVertex& vertex, const
         if (light.pdf > 0) lit = scatterer.evaluate(light.direction);
         if (wants_bounce) sample = scatterer.sample(u, 0);
     };
-    if (point.specular == 0 && point.metallic == 0) {
+    if (point.specular == 0 && point.metallic == 0 && point.diffuse_normal == kNoDirection) {
         ask(Matte{point.color, point.frame, point.true_normal});
     } else {
         ask(Bsdf<false>(step.scene.tables[0], read.material, point, -step.path.ray.direction, 1));

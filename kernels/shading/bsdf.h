@@ -50,6 +50,7 @@ public:
     BLITRAY_FN Bsdf(const ShadingTables& tables, const Material& material, const MaterialPoint& point, vec3 wo,
                     float glass_eta)
         : true_normal_(point.true_normal), frame_(point.frame), wo_(above(point.frame.to_local(wo))) {
+        diffuse_normal_ = point.diffuse_normal;
         float remaining = 1;
         if constexpr (Layered) {
             unbumped_normal_ = point.unbumped_normal;
@@ -89,8 +90,12 @@ public:
         const bool is_consistent = reflects ? wi.z > 0 : Layered && wi.z < 0;
         if (is_consistent) {
             const float cosine = fabsf(wi.z) * kInvPi;
-            if (reflects) add(kDiffuse, diffuse_ * cosine, cosine);
+            if (reflects && diffuse_normal_ == kNoDirection) add(kDiffuse, diffuse_ * cosine, cosine);
             if (Layered && !reflects) add(kTranslucent, translucent_ * cosine, cosine);
+        }
+        if (reflects && diffuse_normal_ != kNoDirection) {
+            const float cosine = max(dot(direction, unpack_direction(diffuse_normal_)), 0) * kInvPi;
+            add(kDiffuse, diffuse_ * cosine, cosine);
         }
         if (choice_[kGloss] > 0) {
             const vec3 image = frame_.to_local(folded(direction));
@@ -127,6 +132,8 @@ public:
         }
         vec3 direction =
             unit(Layered && lobe == kCoat ? coat_frame_.to_world(local.direction) : frame_.to_world(local.direction));
+        if (lobe == kDiffuse && diffuse_normal_ != kNoDirection)
+            direction = unit(frame_around(unpack_direction(diffuse_normal_)).to_world(local.direction));
         if (lobe == kGloss && folds_gloss() && dot(direction, true_normal_) < 0) direction = folded(direction);
         if (!local.valid || !(dot(direction, true_normal_) * local.direction.z > 0)) return {};
         if (mirror_choice > 0) {
@@ -367,6 +374,7 @@ private:
     vec3 wo_;
     float choice_[6] = {};  // the probability of sampling each lobe
     vec3 diffuse_ = vec3(0);
+    uint32_t diffuse_normal_ = kNoDirection;
     MicrofacetLobe<Layered> gloss_{};
 
     vec3 translucent_ = vec3(0);

@@ -16,6 +16,9 @@ struct MaterialPoint {
     vec3 specular_color;
     float ior;
 
+    vec3 untilted_normal;                    // on that side too
+    uint32_t diffuse_normal = kNoDirection;  // packed; only where that is not the frame's
+
     // Only with kLayers.
 #define BLITRAY_FIELD(type, name, ...) type name;
     BLITRAY_LAYER_PARAMETERS(BLITRAY_FIELD, BLITRAY_SKIP, BLITRAY_SKIP)
@@ -166,6 +169,7 @@ BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
     if (Layered && has_texture(material, kSlotBump)) normal = bumped_normal(read, normal);
     point.true_normal = surface.normal * copysignf(1, dot(wo, surface.normal));
     point.frame = facing_frame(surface, normal, wo);
+    point.untilted_normal = normal * copysignf(1, dot(wo, surface.normal));
 
     if constexpr (Layered) {
         read_layers(read, point);

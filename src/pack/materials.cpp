@@ -56,6 +56,7 @@ public:
         pack_thin_wall();
         set_flag(kMaterialUnlit, s_.unlit);
         set_flag(kMaterialHiddenBack, s_.hide_back && (m_.flags & kMaterialSolid) == 0);
+        set_flag(kMaterialDiffuseKeepsNormal, s_.diffuse_keeps_normal);
         set_flag(kMaterialKeepsRadiance, s_.keeps_radiance);
         set_flag(kMaterialAgainstAir, s_.against_air);
         set_flag(kMaterialBlackBack, s_.black_back);
@@ -353,7 +354,7 @@ private:
                           if_flag(kMaterialSolid, kSolids | kLayers) | if_flag(kMaterialHiddenBack, kGloss) |
                           if_flag(kMaterialBoundary | kMaterialPane, kBoundaries);
         needed |= if_flag(kMaterialHair, kCurves | kGloss);
-        needed |= if_flag(kMaterialDriven | kMaterialDrivenEmission, kGraphs | kGloss);
+        needed |= if_flag(kMaterialDriven | kMaterialDrivenEmission | kMaterialDiffuseKeepsNormal, kGraphs | kGloss);
         if (has_lobes_ || ((m_.texture_mask | m_.graphs.driven_slots) & kLayerSlots) != 0) needed |= kLayers;
         if (m_.specular != 0 || m_.metallic != 0 || (m_.texture_mask & ~kMatteSlots) != 0) needed |= kGloss;
         return needed;

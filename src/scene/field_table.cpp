@@ -417,6 +417,8 @@ const FieldTable& fields_of<SceneMaterial>() {
         flag("normal_right_handed", &M::normal_right_handed,
              "Its green is a quarter turn from its red even on mirrored UVs, as in pbrt and Mitsuba."),
         scalar_input("bump", &M::bump, kAny, "m", "Height map. The factor is the height of white: 0.01 if not given."),
+        flag("diffuse_keeps_normal", &M::diffuse_keeps_normal,
+             "A normal that leans away from the viewer is tilted back for gloss alone, as in Cycles."),
         flag("bump_shadowing", &M::bump_shadowing, "Either map dims light that grazes the surface, as in Mitsuba 3."),
         scalar_input("alpha", &M::alpha, kShare, "", "Opacity. A texture gives its alpha channel if it has one."),
         choice("alpha_mode", &M::alpha_mode, {"auto", "opaque", "mask", "blend"},

@@ -174,6 +174,8 @@ struct SceneMaterial : Named {
     float hair_tilt = 2;
     float hair_coat = 0;
 
+    bool diffuse_keeps_normal = false;
+
     Keyframes keyframes{};
 
     bool has_varying_medium() const {

@@ -561,6 +561,8 @@ class Material(Struct):
     """Of its scales, which part its highlights. In degrees."""
     hair_coat: float = 0.0
     """Sharpens the white highlight, as on fur."""
+    diffuse_keeps_normal: bool = False
+    """A normal that leans away from the viewer is tilted back for gloss alone, as in Cycles."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -133,7 +133,7 @@ class Graph:
     def not_negative(self, a: Value) -> Value:
         if isinstance(a, str):
             return self.vector_math("maximum", a, 0.0)
-        return tuple(max(x, 0.0) for x in a) if isinstance(a, tuple) else max(a, 0.0)
+        return max(float(a), 0.0) if not isinstance(a, tuple) else tuple(max(x, 0.0) for x in a)
 
     def root(self, a: Value) -> Value:
         return self.vector_math("sqrt", a) if isinstance(a, str) else tuple(max(x, 0) ** 0.5 for x in triple(a))

@@ -61,7 +61,7 @@ def _bumps(output: Node) -> str | None:
 
 def _add_tables(graph: Graph, name: str, keys: Keys, normal: str | None) -> str:
     parts = {key: _add_tables(graph, f"{name}.{key}", keys[key], normal) for key in ("first", "second") if key in keys}
-    own = keys | parts if parts else keys | {"normal": keys.get("normal") or normal}
+    own = keys | parts if parts else keys | {"normal": keys.get("normal") or normal, "diffuse_keeps_normal": True}
     graph.tables["material", name] = {key: value for key, value in own.items() if value is not None}
     return name
 

@@ -19,6 +19,10 @@ class _Term(NamedTuple):
     emission: Value = 0.0
     anisotropy: float = 0.0
 
+    def times(self, graph: Graph, share: Value) -> "_Term":
+        absorption, scattering, emission = (graph.times(value, share) for value in self[1:4])
+        return _Term(self.density, absorption, scattering, emission, self.anisotropy)
+
 
 def _named_grid(node: Node, key: str) -> Value:
     return grid(node.graph, node.socket(key).default_value) or 1.0
@@ -60,7 +64,7 @@ def _terms(node: Node, key: str | int) -> list[_Term]:
     if kind == "MIX_SHADER":
         second = graph.not_negative(graph.plus(1.0, graph.not_negative(graph.plus(1.0, volume(0), -1.0)), -1.0))
         return [
-            _Term(term.density, *(graph.times(value, share) for value in term[1:4]), term.anisotropy)  # type: ignore[call-arg]
+            term.times(graph, share)
             for place, share in ((1, graph.plus(1.0, second, -1.0)), (2, second))
             for term in _terms(volume, place)
         ]
@@ -75,8 +79,10 @@ def _terms(node: Node, key: str | int) -> list[_Term]:
     if kind == "VOLUME_SCATTER":
         return [_Term(volume("Density"), 0.0, volume("Color"), 0.0, volume.constant("Anisotropy"))]
     if kind == "VOLUME_COEFFICIENTS":
-        values = (volume(f"{name} Coefficients") for name in ("Absorption", "Scatter", "Emission"))
-        return [_Term(1.0, *values, volume.constant("Anisotropy"))]  # type: ignore[call-arg]
+        absorption, scattering, emission = (
+            volume(f"{name} Coefficients") for name in ("Absorption", "Scatter", "Emission")
+        )
+        return [_Term(1.0, absorption, scattering, emission, volume.constant("Anisotropy"))]
     graph.note(f"{volume.source.bl_label} has no counterpart in a volume, and is left out")
     return []
 
