@@ -93,15 +93,18 @@ BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection sele
 }
 
 // Local and distant lights get half of the samples each. Distant ones share theirs by the root of their irradiance,
-// so that a sky is not starved beside its sun: in the shade it is all there is.
+// so that a sky is not starved beside its sun: in the shade it is all there is. An even sky gets few, since bounces
+// find it about as well.
 template <class Suns>
 BLITRAY_FN void share_light_samples(SceneConstants& scene, bool has_local_lights, float sky_irradiance, Suns suns) {
     const auto weight_of = [](const Light& sun) { return sqrtf(average(to_vec3(sun.intensity))); };
-    float total = sqrtf(sky_irradiance);
+    const bool is_even = scene.environment.texture == kNone && scene.environment.graph == kNone;
+    const float sky = sqrtf(sky_irradiance) * (is_even ? 0.125f : 1);
+    float total = sky;
     for (size_t i = 0; i < suns.size(); ++i) total += weight_of(suns[i]);
-    const float local = has_local_lights ? (total > 0 ? 0.5f : 1) : 0;
+    const float local = has_local_lights ? (total == 0 ? 1 : (is_even && total == sky ? 0.875f : 0.5f)) : 0;
     scene.local_light_probability = local;
-    scene.environment.probability = total > 0 ? (1 - local) * sqrtf(sky_irradiance) / total : 0;
+    scene.environment.probability = total > 0 ? (1 - local) * sky / total : 0;
     for (size_t i = 0; i < suns.size(); ++i)
         suns[i].probability = total > 0 ? (1 - local) * weight_of(suns[i]) / total : 0;
 }
