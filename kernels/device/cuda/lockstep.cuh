@@ -33,7 +33,13 @@ public:
             if (meets_object && (meeting >= kLeastMeeting || going_on < kLeastGoingOn))
                 this->visit_object(scene, stack);
         }
-        if (this->in_mesh() && this->has_leaf()) this->visit_primitive(scene);
+        bool tests = this->in_mesh() && this->has_leaf();
+        if constexpr (has_any(Mask, kCurves)) {
+            const int testing = __popc(__ballot_sync(kAllLanes, tests));
+            const int going_on = __popc(__ballot_sync(kAllLanes, opens));
+            tests &= testing >= kLeastTesting || going_on < kLeastGoingOn || !this->in_curves();
+        }
+        if (tests) this->visit_primitive(scene);
     }
 
     __device__ __forceinline__ bool busy() const {
@@ -47,6 +53,7 @@ private:
     // An object costs as much as a node, and few lanes meet one at a time. They wait for company while others work.
     static constexpr int kLeastMeeting = 6;
     static constexpr int kLeastGoingOn = 8;
+    static constexpr int kLeastTesting = 16;  // likewise for a curve, which costs several nodes
 
     ChildGroup waiting_{0, 0};
 };
