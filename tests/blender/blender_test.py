@@ -14,11 +14,15 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 import scenes
+from blitray_engine.export.assets import Assets
+from blitray_engine.export.grids import mesh_interior
 from blitray_engine.session import Session
 from blitray_engine.viewport import Viewport
 from cards import compare_cards
 from compare import compare
+from effect_scenes import motion_blur, particle_fur, volume_objects
 from studio import (
+    FOLDER,
     N,
     block_errors,
     camera,
@@ -282,6 +286,32 @@ def channels_of(file):
         channels |= zip(source.spec().channelnames, np.moveaxis(source.read_image("float"), -1, 0), strict=True)
         part += 1
     return channels
+
+
+class Effects(unittest.TestCase):
+    def test_hair_volumes_and_motion_are_as_in_cycles(self):
+        for build in (particle_fur, volume_objects, motion_blur):
+            with self.subTest(build.__name__):
+                errors = block_errors(*compare(build, 64, 64))
+                self.assertLess(errors.mean(), 0.02)
+
+    def test_a_simulation_fills_its_domain(self):
+        """bpy cannot simulate, so this stands in for a domain of 2 x 1 x 1 voxels."""
+
+        class Values(list):
+            def foreach_get(self, array):
+                array[:] = self
+
+        empty_scene()
+        gas = SimpleNamespace(
+            domain_type="GAS", domain_resolution=(2, 1, 1), use_noise=False, density_grid=Values([3, 5])
+        )
+        owner = SimpleNamespace(
+            data=shape("cube", size=4).data, modifiers=[SimpleNamespace(fluid_type="DOMAIN", domain_settings=gas)]
+        )
+        data = Path(mesh_interior(owner, Assets(Path(FOLDER.name))).grid("density")).read_bytes()
+        np.testing.assert_allclose(np.frombuffer(data, "<f8", 12, 16), [2, 0, 0, -1, 0, 4, 0, 0, 0, 0, 4, 0], atol=1e-5)
+        np.testing.assert_array_equal(np.frombuffer(data, "<f4", 3, 140), [3, 5, 0])
 
 
 if __name__ == "__main__":

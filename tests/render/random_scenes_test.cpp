@@ -82,7 +82,8 @@ private:
                                           : pick({"specular = 0", "roughness = 0.4", "metallic = 1, roughness = 0.5",
                                                   "metallic = 1, roughness = 0",
                                                   "roughness = { texture = 'checks', factor = 0.8 }, metallic = 0.5"});
-        if (richness_ > 0) keys += sometimes(4, "normal = 'tilt'");
+        if (richness_ > 0)
+            keys += sometimes(4, std::string("normal = 'tilt'") + (has_graphs_ ? ", diffuse_keeps_normal = true" : ""));
         if (richness_ == 3)
             keys += ", " + pick({"coat = 1, coat_roughness = 0.4", "coat = 0.5", "sheen = 0.5", "anisotropy = 0.6",
                                  "iridescence = 1", "bump = { texture = 'blobs', factor = 0.1 }, bump_shadowing = true",
