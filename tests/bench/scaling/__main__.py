@@ -11,6 +11,7 @@ from pathlib import Path
 from .generators import GENERATORS
 
 GREATEST_RATIO = 15
+ROUNDS = 5
 USUAL_COUNT = 10_000
 # A tenth of the limit on a polygon's corners; and kinds where each ray meets every item, or each item is a file.
 COUNTS = {"obj_ngon": 6500, "obj_star": 6500, "obj_spiral": 6500, "textures_in_another_case": 2000}
@@ -39,17 +40,20 @@ def generate(kind, count, folder, script):
 
 
 def measure(program, scene):
-    """The least of three runs: seconds, megabytes, lines of messages, and the exit status."""
+    """Seconds, megabytes, lines of messages, and the exit status."""
     flags = ["--frames", "1:1"] if scene.stem in ("gltf_anims", "gltf_channels") else []
     usage = scene.parent / "usage"
     command = ["/usr/bin/time", "-qo", usage, "-f", "%U %S %M", program, "render", scene, *flags]
     command += ["--size", "32x32", "--spp", "1", "--threads", "1", "--device", "cpu", "-o", scene.parent / "out.pfm"]
-    runs = []
-    for _ in range(3):
-        done = subprocess.run(command, capture_output=True)
-        user, system, kilobytes = map(float, usage.read_text().split())
-        runs.append((max(user + system, 0.01), kilobytes / 1000, done.stderr.count(b"\n"), done.returncode))
-    return min(runs)
+    done = subprocess.run(command, capture_output=True)
+    user, system, kilobytes = map(float, usage.read_text().split())
+    return max(user + system, 0.01), kilobytes / 1000, done.stderr.count(b"\n"), done.returncode
+
+
+def measure_in_turns(program, small, large):
+    """The median of each. They take turns, since a shared machine's speed drifts."""
+    rounds = [(measure(program, small), measure(program, large)) for _ in range(ROUNDS)]
+    return [sorted(runs)[ROUNDS // 2] for runs in zip(*rounds, strict=True)]
 
 
 def main():
@@ -62,10 +66,9 @@ def main():
     print(f"{'kind':28}{'N':>7}{'s':>7}{'at 10 N':>9}{'ratio':>7}{'MB':>7}{'at 10 N':>9}{'ratio':>7}{'lines':>7}")
     for kind in options.kinds or [*(kinds_of(script) if script else []), *GENERATORS]:
         count = COUNTS.get(kind, USUAL_COUNT)
-        results = []
-        for items in (count, 10 * count):
-            with tempfile.TemporaryDirectory() as folder:
-                results.append(measure(options.program.resolve(), generate(kind, items, Path(folder), script)))
+        with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+            scenes = generate(kind, count, Path(small), script), generate(kind, 10 * count, Path(large), script)
+            results = measure_in_turns(options.program.resolve(), *scenes)
         (seconds, memory, _, _), (more_seconds, more_memory, lines, status) = results
         is_over = max(more_seconds / seconds, more_memory / memory) > GREATEST_RATIO
         failures += is_over or status > 1
