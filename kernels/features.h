@@ -28,11 +28,12 @@ enum Feature : Features {
     kCurves = 1 << 14,       // curves, points, and the hair material
     kVolumes = 1 << 15,      // media that vary
     kMovingLight = 1 << 16,  // an emitter or a volume has kMotion, so the time matters to every path
+    kSortedLight = 1 << 17,  // the film also has its light by shading pass or by light group
 };
 
 constexpr Features kMedia = kSolids | kFog;
 constexpr Features kRareFeatures =
-    kLayers | kMedia | kBoundaries | kVisibility | kShadowCatchers | kMotion | kMovingLight;
+    kLayers | kMedia | kBoundaries | kVisibility | kShadowCatchers | kMotion | kMovingLight | kSortedLight;
 
 // The masks that the integrator is compiled for. A further one, for plain metal and glass, would gain about 1%.
 constexpr Features kMatteShading = 0;
@@ -41,8 +42,9 @@ constexpr Features kGraphFeatures = kGraphs | kLamps;  // a scene has both or ne
 constexpr Features kGraphShading = kBasicShading | kGraphFeatures;
 constexpr Features kEffectFeatures = kCurves | kVolumes;  // likewise
 constexpr Features kFullShading = kGraphShading | kEffectFeatures | kRareFeatures;
-constexpr Features kStillFullShading = kFullShading & ~(kEffectFeatures | kMotion | kMovingLight);
-constexpr Features kBatchShading = kFullShading & ~(kMotion | kMovingLight);  // its shutter never stays open
+constexpr Features kStillFullShading = kFullShading & ~(kEffectFeatures | kMotion | kMovingLight | kSortedLight);
+constexpr Features kBatchShading =
+    kFullShading & ~(kMotion | kMovingLight | kSortedLight);  // it has no shutter and no film
 
 // What traversal has to know of, beyond still triangles and shapes.
 constexpr Features kTracedFeatures = kCurves | kMotion;

@@ -10,7 +10,7 @@ constexpr uint32_t kMaxSamples = 1u << 24;  // what the film's sums have room fo
 enum class Projection : int32_t { perspective, orthographic, equirectangular, fisheye };
 enum class PixelFilter : int32_t { gaussian, box, tent };
 enum class ToneMap : int32_t { neutral, agx, aces, none };
-enum class Backdrop : int32_t { environment, color, transparent };
+enum class Backdrop : int32_t { environment, color, transparent, exact };
 enum class LightSampling : int32_t { both, lights, bsdf };
 enum class Roulette : int32_t { root, linear };
 enum class LightSelection : int32_t { tree, power };

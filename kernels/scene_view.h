@@ -48,6 +48,10 @@ struct SceneConstants {
     float shutter = 0;         // in frames
     uint32_t time_bits = 0;    // kTimeBits if anything moves while it is open
     uint32_t glowing_volumes = 0;
+    uint32_t shading_passes = 0;  // the film's sorted layers are these, and then the light groups
+    uint32_t light_group_count = 0;
+
+    BLITRAY_FN uint32_t sorted_layers() const { return shading_passes + light_group_count; }
 
     BLITRAY_FN bool has(Features wanted) const { return has_any(features, wanted); }
 };
@@ -88,6 +92,7 @@ struct SceneView : SceneConstants {
     DeviceSpan<const Float4> camera_poses;    // such poses, in the camera's own space; empty if it is still
     DeviceSpan<const Volume> volumes;
     DeviceSpan<const VolumeNode> volume_tree;
+    DeviceSpan<const uint32_t> light_groups;  // of the environment, and then of each material, lamp and sun
 
     // Whether rays need more than the flat tree.
     BLITRAY_FN bool has_objects() const { return trees.object_root != kNone || !planes.empty(); }

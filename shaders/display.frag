@@ -7,6 +7,7 @@ uniform int tonemap;
 uniform float exposure;      // as a factor
 uniform vec2 outline_width;  // as a share of the viewport; zero without a selection
 uniform float checker_size;
+uniform vec4 backdrop;  // in sRGB; with an alpha of 1 it takes the place of the checker
 
 in vec2 place;
 out vec4 result;
@@ -22,7 +23,8 @@ void main() {
     vec4 color = texelFetch(colors, ivec2(min(place * film_size, film_size - 0.5)), 0);
     vec3 shown = tone_map(tonemap, color.a > 0.0 ? color.rgb / color.a * exposure : vec3(0.0));
     ivec2 square = ivec2(gl_FragCoord.xy / checker_size);
-    shown = mix(vec3(((square.x + square.y) & 1) == 0 ? 0.2 : 0.27), shown, color.a);
+    vec3 checker = vec3(((square.x + square.y) & 1) == 0 ? 0.2 : 0.27);
+    shown = mix(mix(checker, backdrop.rgb, backdrop.a), shown, color.a);
 
     if (outline_width.x > 0.0 && !is_selected(place)) {
         float near = 0.0;

@@ -43,7 +43,7 @@ endif()
 
 if(BLITRAY_HAS_VIEWER)
     find_package(X11 REQUIRED)
-    blitray_test(window_tests viewer/desktop.cpp viewer/window_tests.cpp)
+    blitray_test(window_tests viewer/desktop.cpp viewer/studio_tests.cpp viewer/window_tests.cpp)
     target_link_libraries(window_tests PRIVATE nlohmann_json::nlohmann_json X11::X11)
     set_target_properties(window_tests PROPERTIES UNITY_BUILD OFF)  # Xlib's macros take common names
     add_dependencies(window_tests blitray blitray-view)

@@ -118,7 +118,7 @@ strip cone "light.lamp.inner_cone=0" light.lamp.cone 12 20 32 50 80
 strip inner_cone "" light.lamp.inner_cone 0 12 22 28 32
 strip sun_angle "light.lamp.type=sun light.lamp.intensity=3" light.lamp.angle 0 3 10 30 90
 strip temperature "" light.lamp.temperature 1900 2900 4500 6500 12000
-strip emitter_shape "$panel" collider.panel.shape quad disk sphere box cylinder
+strip emitter_shape "$panel collider.panel.radius=0.35 collider.panel.height=0.7" collider.panel.shape quad disk sphere box cylinder
 strip emission "$panel material.panel.emission=grid" material.panel.emission_strength 1 3 8 20 50
 strip emit_both_sides "$panel collider.panel.rotate=[0,0,-80] collider.panel.position=[-0.9,0.6,0.4]" \
     material.panel.emit_both_sides false true

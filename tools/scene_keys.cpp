@@ -30,7 +30,7 @@ std::string_view type_text(const Field& field) {
         case FieldKind::node: return "node";
         case FieldKind::scalar_input: return "number or texture";
         case FieldKind::color_input: return field.is_vector ? "vector or texture" : "colour or texture";
-        default: return "text";
+        default: return field.is_list ? "text, or a list of it" : "text";
     }
 }
 

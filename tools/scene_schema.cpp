@@ -54,7 +54,7 @@ std::string value_schema(const Field& field) {
         case FieldKind::scalar_input:
             return input(number, R"(, "channel": {"enum": ["r", "g", "b", "a", "auto", "luminance", "mean"]})");
         case FieldKind::color_input: return input(color, "");
-        default: return text;
+        default: return field.is_list ? any_of({text, R"("type": "array", "items": {"type": "string"})"}) : text;
     }
 }
 

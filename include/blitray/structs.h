@@ -81,7 +81,12 @@ enum {
     BLITRAY_LAYER_SURFACE_NORMAL = 14,  /* 3 floats: of the pixel's centre, without normal maps */
     BLITRAY_LAYER_UV = 15,              /* 2 floats */
     BLITRAY_LAYER_POSITION = 16,        /* 3 floats: in the instance's own space */
-    BLITRAY_LAYER_FLOW = 17             /* 2 floats: pixels to the right and down, to where the point was before */
+    BLITRAY_LAYER_FLOW = 17,            /* 2 floats: pixels to the right and down, to where the point was before */
+    BLITRAY_LAYER_EMISSION = 18, /* 3 floats each. These five add up to COLOR, once render.layers names any of them */
+    BLITRAY_LAYER_DIFFUSE = 19,
+    BLITRAY_LAYER_GLOSSY = 20,
+    BLITRAY_LAYER_TRANSMISSION = 21,
+    BLITRAY_LAYER_VOLUME = 22
 };
 
 /* Bits, to be combined. Layers go into an EXR file. */
@@ -555,7 +560,8 @@ typedef int32_t blitray_backdrop;
 enum {
     BLITRAY_BACKDROP_ENVIRONMENT = 0,
     BLITRAY_BACKDROP_COLOR = 1, /* backdrop_color */
-    BLITRAY_BACKDROP_TRANSPARENT = 2
+    BLITRAY_BACKDROP_TRANSPARENT = 2,
+    BLITRAY_BACKDROP_EXACT = 3 /* transparent, and laid on backdrop_color after the tone map */
 };
 
 typedef int32_t blitray_light_sampling;
@@ -618,6 +624,8 @@ typedef struct blitray_settings {
     float label_alpha;
     float frame;
     float shutter;
+    int32_t clear_glass;
+    float shadow_fade;
 } blitray_settings;
 
 /* ---- Results ---- */

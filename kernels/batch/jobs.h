@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "kernels/batch/frames.h"
+#include "kernels/film/clearness.h"
 #include "kernels/film/extract.h"
 #include "kernels/film/wavelet.h"
 
@@ -43,11 +44,13 @@ BLITRAY_FN void run_item(const PictureJob& job, size_t i) {
 }
 
 BLITRAY_FN void run_item(const ExtractJob& job, size_t i) { run_pixel(job, i); }
+BLITRAY_FN void run_item(const ClearnessJob& job, size_t i) { run_pixel(job, i); }
+BLITRAY_FN void run_item(const TakeAlphaJob& job, size_t i) { run_pixel(job, i); }
 
 // Each is done by run_item(job, item), or by run_item(job, item, tracer).
 using ItemJob = std::variant<InputJob, RepeatJob, MoverJob, MaterialJob, LampJob, ViewJob, PastJob, ViewSolidsJob,
                              BoxJob, EachView<StartWaveletJob>, EachView<WaveletJob>, PictureJob, ExtractJob, MaskJob,
-                             DescribeHitsJob, WorldRaysJob>;
+                             DescribeHitsJob, WorldRaysJob, ClearnessJob, TakeAlphaJob>;
 
 template <class Job, class Tracer>
 BLITRAY_FN void run_any_item(const Job& job, size_t i, [[maybe_unused]] const Tracer& tracer) {

@@ -35,7 +35,15 @@ struct alignas(16) SurfacePixel {
     vec3 albedo;
     float distance;  // along the path; zero for the background
     vec3 normal;     // in world space, on the viewer's side
-    float padding;
+    float backdrop;  // the share of the samples that end there, or on a shadow catcher
+};
+
+// How many of a pixel's samples have met each of the first colliders that any has.
+struct alignas(16) PixelCoverage {
+    static constexpr int kSlots = 10;
+
+    int32_t colliders[kSlots];
+    uint16_t counts[kSlots];
 };
 
 }  // namespace blitray

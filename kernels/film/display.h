@@ -37,7 +37,7 @@ BLITRAY_FN vec4 display_color(const DisplayJob& job, uint32_t pixel) {
     const PassWords& source = job.source;
     const auto shown_as = [](vec3 srgb) { return vec4(srgb_to_linear(srgb), 1); };
     switch (job.look) {
-        case Look::light: return {source.triple(pixel), source.number(pixel, 3)};
+        case Look::light: return {source.triple(pixel), source.count == 4 ? source.number(pixel, 3) : 1};
         case Look::reflectance: return {source.triple(pixel), 1};
         case Look::direction: return shown_as(0.5f * source.triple(pixel) + 0.5f);
         case Look::distance: return shown_as(vec3(1 / (1 + source.number(pixel) / job.scale)));

@@ -24,11 +24,15 @@ struct alignas(16) FilmCount {
 // A shadow catcher shows the backdrop, darkened by the light that it receives over what it would without shadows.
 enum CatcherLayer : uint32_t { kCatcherLit, kCatcherUnshadowed, kCatcherBackdrop, kCatcherLayers };
 
+// By what a path met first. What the camera sees glow is emission.
+enum ShadingPass : uint8_t { kEmissionPass, kDiffusePass, kGlossyPass, kTransmissionPass, kVolumePass, kShadingPasses };
+
 struct FilmView {
     uint32_t width, height;
     DeviceSpan<FilmSum> sums;
     DeviceSpan<FilmCount> counts;
-    DeviceSpan<FilmSum> catcher;  // kCatcherLayers a pixel, or empty
+    DeviceSpan<FilmSum> catcher;   // kCatcherLayers a pixel, or empty
+    DeviceSpan<FilmSum> sorted{};  // a whole picture for each shading pass and light group
 };
 
 // On the CPU one thread owns a pixel.
@@ -146,12 +150,14 @@ BLITRAY_FN DevelopedPixel develop(const PixelTotals& totals, bool transparent_ba
     if (count.samples == 0) return {vec4(0), 0, 0, count.nonfinite};
     const auto samples = static_cast<float>(count.samples);
     vec3 color = totals.color / samples;
-    const float spread = max(totals.squares / samples - square(luminance(color)), 0);
+    float spread = max(totals.squares / samples - square(luminance(color)), 0);
     auto uncovered = static_cast<float>(count.transparent);
     if (count.caught > 0) {
         const vec3 lit =
             glm::min((totals.catcher[kCatcherLit] + 1e-12f) / (totals.catcher[kCatcherUnshadowed] + 1e-12f), 1.0f);
         color += totals.catcher[kCatcherBackdrop] * lit / samples;
+        // As if each light sample were either stopped or not.
+        spread += square(luminance(totals.catcher[kCatcherBackdrop]) / samples) * luminance(lit * (1.0f - lit));
         if (transparent_backdrop) uncovered += static_cast<float>(count.caught) * luminance(lit);
     }
     return {vec4(color, saturate((samples - uncovered) / samples)), spread / max(samples - 1, 1), count.samples,
@@ -170,6 +176,42 @@ struct DevelopJob {
 
 BLITRAY_FN void run_pixel(const DevelopJob& job, uint32_t pixel) {
     job.pixels[pixel] = develop(job.film, pixel, job.transparent_backdrop);
+}
+
+// One set of the sorted layers. What a shadow catcher shows belongs to the first of them.
+struct DevelopSortedJob {
+    FilmView film;
+    uint32_t first, count;
+    DeviceSpan<const DevelopedPixel> picture;
+    DeviceSpan<vec3> layers;  // as FilmView::sorted
+};
+
+BLITRAY_FN void run_pixel(const DevelopSortedJob& job, uint32_t pixel) {
+    const FilmCount count = job.film.counts[pixel];
+    const auto mean = [&](const FilmSum& sum) { return sum_color(sum) / max(static_cast<float>(count.samples), 1); };
+    vec3 caught =
+        count.caught > 0 ? glm::max(vec3(job.picture[pixel].color) - mean(job.film.sums[pixel]), 0.0f) : vec3(0);
+    for (size_t layer = job.first; layer < job.first + job.count; ++layer, caught = vec3(0))
+        job.layers[layer * job.picture.size() + pixel] =
+            mean(job.film.sorted[layer * job.picture.size() + pixel]) + caught;
+}
+
+constexpr uint32_t kMostLightGroups = 16;
+
+// Gives the picture as it would be, were each group's lights multiplied by its gain.
+struct RelightJob {
+    DeviceSpan<const vec3> groups;  // developed
+    vec3 gains[kMostLightGroups];
+    DeviceSpan<DevelopedPixel> pixels;
+};
+
+BLITRAY_FN void run_pixel(const RelightJob& job, uint32_t pixel) {
+    vec3 color(0);
+    for (size_t i = 0; i * job.pixels.size() < job.groups.size(); ++i)
+        color += job.groups[i * job.pixels.size() + pixel] * job.gains[i];
+    DevelopedPixel& own = job.pixels[pixel];
+    own.variance *= square(luminance(color) / max(luminance(own.color), 1e-20f));
+    own.color = vec4(color, own.color.w);
 }
 
 // The index of the pixel of a picture that is nearest to (x, y).

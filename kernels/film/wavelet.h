@@ -63,8 +63,13 @@ BLITRAY_FN void run_pixel(const WaveletJob& job, uint32_t pixel) {
     const float per_distance =
         1 / (2 * static_cast<float>(job.step) * (slope(1, 0) + slope(0, 1)) + 0.01f * edge.w + 1e-20f);
 
+    // A pixel on an edge has a mean of normals, and is like none of its neighbours. The noisier it is, the less that
+    // counts, or edges would be speckled.
+    const float mixed = edge.w > 0 ? 200 * saturate(50 * (1 - length(vec3(edge)))) * own.w : 0;
+
     vec4 sum(0);
     float total = 0;
+    float variances = 0;
     BLITRAY_UNROLL
     for (int i = 0; i < 25; ++i) {
         const int dx = i % 5 - 2;
@@ -77,14 +82,19 @@ BLITRAY_FN void run_pixel(const WaveletJob& job, uint32_t pixel) {
         const auto spline = [](int d) { return d == 0 ? 6.0f : (d * d == 1 ? 4.0f : 1.0f); };
         // Both variances count, so that a bright outlier gives its neighbours as much as it takes from them.
         const float noise = kLightTolerance * sqrtf(0.5f * (own.w + other.w)) + 1e-20f;
-        const float weight = spline(dx) * spline(dy) *
-                             expf(-fabsf(luminance(other - own)) / noise - fabsf(apart.w) * per_distance -
-                                  kNormalSharpness * length_squared(apart));
+        const float strictness = 1 / (1 + mixed / (square(min(luminance(own), luminance(other))) + 1e-20f));
+        const float weight =
+            spline(dx) * spline(dy) *
+            expf(-fabsf(luminance(other - own)) / noise -
+                 strictness * (fabsf(apart.w) * per_distance + kNormalSharpness * length_squared(apart)));
         sum += vec4(vec3(other), other.w * weight) * weight;
+        variances += other.w * weight;
         total += weight;
     }
     if (job.result.empty()) {
-        job.to[pixel] = to_float4(vec3(sum) / total, sum.w / square(total));
+        // The taps are not independent after the first pass. Were they taken to be, grids of outliers would stay.
+        constexpr float kLeastKept = 0.15f;
+        job.to[pixel] = to_float4(vec3(sum) / total, max(sum.w / square(total), kLeastKept * variances / total));
         return;
     }
     DevelopedPixel result = job.noisy[pixel];

@@ -126,14 +126,22 @@ BLITRAY_FN bool record_sighting(const SurfaceJob& job, SurfaceWalk& walk, Ray& r
     path.ray = ray;
     path.light.pixel = walk.pixel;
     path.history = walk.history;
+    // Through clear glass, it sees what the camera would.
+    if (path.has(kThroughGlass)) path.ray.key = ray_key(ray.key, kRayCamera);
     const uint32_t flags =
         seen.collider == kNone || !path.from_camera() ? 0 : view.scene.colliders[seen.collider].flags;
     if ((flags & kColliderHoldout) != 0) {
-        found = {vec3(0), 0, vec3(0), 0};
+        found = {vec3(0), 0, vec3(0), 1};
         return false;
     }
     if (seen.collider == kNone || (flags & kColliderShadowCatcher) != 0) {
         found.albedo *= job.follow_mirrors ? glm::min(distant_radiance<kFullShading>(view, path), 1.0f) : vec3(0);
+        found.backdrop = path.from_camera() ? 1 : 0;
+        // Or a denoiser would take a caught shadow for the background, and leave it as it is.
+        if (job.follow_mirrors && seen.collider != kNone) {
+            found.distance += walk.approach.distance;
+            found.normal = facing_normal(seen.surface, ray.direction);
+        }
         return false;
     }
     const Material& whole = view.scene.materials[view.scene.colliders[seen.collider].material];
@@ -159,6 +167,9 @@ BLITRAY_FN bool record_sighting(const SurfaceJob& job, SurfaceWalk& walk, Ray& r
         return false;
     }
     found.albedo *= point.color;
+    const bool is_in_glass = dot(next, surface.normal) < 0 || dot(wo, surface.normal) < 0;
+    path.set(kThroughGlass, view.settings.clear_glass && path.from_camera() && is_in_glass);
+    walk.history = path.history;
     ray = {leave_surface(surface, next), kFar, unit(next),
            at_time_of(ray.key, ray_key(hash(ray.key), kRayBounce), view.scene.time_bits)};
     ++walk.history.steps;
@@ -173,7 +184,7 @@ BLITRAY_FN bool continue_walk(const SurfaceJob& job, SurfaceWalk& walk, Ray& ray
         SurfacePixel& mean = job.surfaces[walk.pixel];
         const float share = 1 / static_cast<float>(walk.sample + 1);
         mean = {blend(mean.albedo, one.albedo, share), blend(mean.distance, one.distance, share),
-                blend(mean.normal, one.normal, share), 0};
+                blend(mean.normal, one.normal, share), blend(mean.backdrop, one.backdrop, share)};
     }
     if (walk.sample + 1 == job.samples.first + job.samples.count) return false;
     walk = start_sample(job.view, walk.pixel, walk.sample + 1, ray);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/integrator/roulette.h"
+#include "kernels/integrator/sorting.h"
 #include "kernels/shading/bsdf.h"
 
 namespace blitray {
@@ -12,6 +13,11 @@ BLITRAY_FN void continue_path(Step<Mask>& step, const PathVertex& vertex, const 
                               vec3 receiver_normal, float cone_width, bool is_bounce = true) {
     if (sample.kind == Scattering::none) return;
     Path& path = step.path;
+    if (has_any(Mask, kLayers) && step.settings.clear_glass) {
+        const bool is_in_glass = vertex.crosses(sample.direction) || !path.interior.solids.empty();
+        path.set(kThroughGlass,
+                 (path.from_camera() || path.has(kThroughGlass)) && sample.kind == Scattering::mirror && is_in_glass);
+    }
     path.weight = {path.weight.throughput * sample.weight, is_bounce ? sample.pdf : 0};
     path.ray = {vertex.origin_towards(sample.direction), kFar, sample.direction, step.key_for(Draw::alpha, kRayBounce)};
     if (step.scene.light_tree.size() > 1) path.history.mis_normal = pack_direction(receiver_normal);
@@ -52,6 +58,14 @@ BLITRAY_FN void bounce(Step<Mask>& step, const PathVertex& vertex, const Scatter
     if (has_any(Mask, kLayers) && sample.is_straight && step.path.weight.pdf != 0) {
         step.path.weight.throughput *= sample.weight;
         return pass_through(step, vertex, length(vertex.position - step.path.ray.origin));
+    }
+    if constexpr (has_any(Mask, kSortedLight)) {
+        if (step.sorts_light() && sample.kind != Scattering::none) {
+            step.path.sorting.own =
+                sample.kind == Scattering::into_subsurface && step.path.sorting.own.pass == kEmissionPass
+                    ? LightTag{{}, kDiffusePass}
+                    : tag_towards(step.path, vertex, scatterer, sample.direction, sample.kind == Scattering::mirror);
+        }
     }
     continue_path(step, vertex, sample, scatterer.receiver_normal(), cone_width, is_bounce);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/integrator/mis.h"
+#include "kernels/integrator/sorting.h"
 #include "kernels/integrator/step.h"
 #include "kernels/lights/lights.h"
 #include "kernels/media/transmittance.h"
@@ -9,10 +10,10 @@
 namespace blitray {
 
 template <Features Mask>
-BLITRAY_FN LightSample draw_light(const Step<Mask>& step, const Receiver& receiver) {
+BLITRAY_FN LightSample draw_light(Step<Mask>& step, const Receiver& receiver) {
     return sample_lights<Mask>(
         step.scene, step.settings.light_selection, receiver, step.draws().light,
-        [&] { return step.sampler.number(Draw::light_choice); }, time_of(step.path.ray.key));
+        [&] { return step.sampler.number(Draw::light_choice); }, time_of(step.path.ray.key), &step.sampled_light);
 }
 
 BLITRAY_FN Ray ray_to_light(vec3 origin, const LightSample& light, uint32_t key) {
@@ -52,7 +53,13 @@ BLITRAY_FN void connect_to_light(Step<Mask>& step, const PathVertex& vertex, con
 template <Features Mask, class Scatterer>
 BLITRAY_FN void sample_direct_light(Step<Mask>& step, const PathVertex& vertex, const Scatterer& scatterer) {
     const LightSample light = draw_light(step, {vertex.position, scatterer.receiver_normal()});
-    if (light.pdf > 0) connect_to_light(step, vertex, light, scatterer.evaluate(light.direction));
+    if (!(light.pdf > 0)) return;
+    connect_to_light(step, vertex, light, scatterer.evaluate(light.direction));
+    if constexpr (has_any(Mask, kSortedLight)) {
+        if (!step.sorts_light()) return;
+        step.path.sorting.shadow = tag_towards(step.path, vertex, scatterer, light.direction, false);
+        step.path.sorting.shadow.group = group_of(step.scene, source_of_light(step.scene, step.sampled_light));
+    }
 }
 
 }  // namespace blitray

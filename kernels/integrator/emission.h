@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/integrator/mis.h"
+#include "kernels/integrator/sorting.h"
 #include "kernels/integrator/step.h"
 #include "kernels/lights/lights.h"
 
@@ -22,7 +23,8 @@ BLITRAY_FN void add_emission(Step<Mask>& step, const Collider& collider, const G
         light_pdf = emitter_sample_pdf<Mask>(step.scene, step.settings.light_selection, path.mis_origin(), collider,
                                              at.triangle, surface.position, surface.normal, at.collider, at.ray.time);
     }
-    add_radiance(step.settings, path, radiance * found_light_weight(step.settings, path.weight.pdf, light_pdf));
+    add_radiance(step, radiance * found_light_weight(step.settings, path.weight.pdf, light_pdf),
+                 material_source(collider.material));
 }
 
 }  // namespace blitray

@@ -3,6 +3,7 @@
 
 #include "kernels/integrator/emission.h"
 #include "kernels/integrator/scatter.h"
+#include "kernels/integrator/sorting.h"
 #include "kernels/integrator/visibility.h"
 
 namespace blitray {
@@ -82,7 +83,8 @@ BLITRAY_FN void shade_hit(Step<Mask>& step, const Hit& hit) {
         return;
     }
     if (has_any(Mask, kLayers) && (material.flags & kMaterialUnlit) != 0 && !path.has(kDiffused))
-        return add_radiance(step.settings, path, to_vec3(material.color) * vec3(surface.color * read.rare(kSlotColor)));
+        return add_radiance(step, to_vec3(material.color) * vec3(surface.color * read.rare(kSlotColor)),
+                            material_source(collider.material));
     if (step.may_bounce()) scatter(step, vertex, read, interface, cone_width);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/integrator/mis.h"
+#include "kernels/integrator/sorting.h"
 #include "kernels/integrator/step.h"
 #include "kernels/lights/lights.h"
 #include "kernels/media/transmittance.h"
@@ -85,8 +86,8 @@ BLITRAY_FN void add_lamps(Step<Mask>& step, float end) {
     if (!step.scene.has(kLamps) || path.has(kInSubsurface)) return;
     LampsNearRay near(step.view, path.ray, end);
     for (int32_t lamp = near.next(); lamp != kNone; lamp = near.next())
-        add_radiance(step.settings, path,
-                     light_of_lamp<Mask&(kMedia | kVolumes | kGraphs | kMovingLight)>(step.view, path, end, lamp));
+        add_radiance(step, light_of_lamp<Mask&(kMedia | kVolumes | kGraphs | kMovingLight)>(step.view, path, end, lamp),
+                     lamp_source(step.scene, lamp));
 }
 
 }  // namespace blitray

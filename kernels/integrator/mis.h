@@ -26,8 +26,4 @@ BLITRAY_FN vec3 clamped(const PathSettings& settings, vec3 radiance, uint32_t bo
     return settings.clamp > 0 && bounces > 1 && peak > settings.clamp ? radiance * (settings.clamp / peak) : radiance;
 }
 
-BLITRAY_FN void add_radiance(const PathSettings& settings, Path& path, vec3 radiance) {
-    path.light.radiance += clamped(settings, path.weight.throughput * radiance, path.history.bounces);
-}
-
 }  // namespace blitray

@@ -23,6 +23,7 @@ enum PathFlag : uint32_t {
     kShadowLike = 1u << 28,    // it only looks for light behind colliders that cast no shadow
     kAfterGloss = 1u << 29,    // these two tell graphs of its last bounce
     kAfterTransmission = 1u << 30,
+    kThroughGlass = 1u << 31,  // it has only passed smooth glass, and may yet see the backdrop
 };
 
 struct alignas(16) PathHistory {
@@ -59,6 +60,17 @@ struct alignas(16) PathContext {
     uint32_t branch = 0;  // zero for a sample's first path
 };
 
+// Where some light belongs among the film's sorted layers.
+struct LightTag {
+    uint16_t diffuse[3] = {};      // the share of each colour that goes to that pass
+    uint8_t pass = kEmissionPass;  // which takes the rest
+    uint8_t group = 0;
+};
+
+struct alignas(16) PathSorting {
+    LightTag own, shadow;  // the second is for the light of its last shadow ray
+};
+
 // When a part has to be stored between stages. At other times it has its default value.
 enum class Kept { always, until_film, after_first_step, with_interior };
 
@@ -71,7 +83,8 @@ enum class Kept { always, until_film, after_first_step, with_interior };
     PART(PathHistory,  history,  0,                    Kept::always) \
     PART(PathWeight,   weight,   0,                    Kept::after_first_step) \
     PART(PathInterior, interior, kRareFeatures,        Kept::with_interior) \
-    PART(PathContext,  context,  kSplitting,           Kept::always)
+    PART(PathContext,  context,  kSplitting,           Kept::always) \
+    PART(PathSorting,  sorting,  kSortedLight,         Kept::until_film)
 // clang-format on
 
 BLITRAY_FN constexpr bool needs_part(Features mask, Features of_part) { return of_part == 0 || has_any(mask, of_part); }

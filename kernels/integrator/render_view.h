@@ -20,6 +20,8 @@ struct PathSettings {
     bool mipmaps;
     Roulette roulette;
     uint32_t roulette_start;
+    bool clear_glass;
+    float shadow_fade;
 
     bool operator==(const PathSettings&) const = default;
 };

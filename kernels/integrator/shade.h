@@ -22,7 +22,9 @@ BLITRAY_FN Features common_shading(const SceneView& scene) {
 
 BLITRAY_FN bool needs_full_shading(const SceneView& scene, const Path& path, const Hit& hit) {
     if (!scene.has(kRareFeatures)) return false;
-    if (scene.has(kFog | kMovingLight) || path.has(kHasInterior) || path.has(kShadowLike)) return true;
+    if (scene.has(kFog | kMovingLight | kSortedLight) || path.has(kHasInterior) || path.has(kShadowLike) ||
+        path.has(kThroughGlass))
+        return true;
     if (!hit.found()) return false;
     const Collider& collider = scene.colliders[collider_of(scene, hit)];
     return has_any(features_of(collider) | scene.materials[collider.material].features, kRareFeatures);

@@ -59,6 +59,7 @@ struct Step {
     PixelTotals* own_pixel;  // with kOwnPixel, in place of the film
     Sampler sampler;
     ShadeResult result;
+    int32_t sampled_light = kNone;  // with kSortedLight; as sample_lights names it
 
     BLITRAY_FN Step(const RenderView& render_view, Path& own_path, const Lookahead* lookahead, PixelTotals* totals)
         : view(render_view),
@@ -73,6 +74,8 @@ struct Step {
     BLITRAY_FN CommonDraws draws() const { return ahead != nullptr ? ahead->draws : CommonDraws::of(sampler); }
 
     BLITRAY_FN bool may_bounce() const { return path.history.bounces < settings.bounces && !path.has(kShadowLike); }
+
+    BLITRAY_FN bool sorts_light() const { return has_any(Mask, kSortedLight) && scene.has(kSortedLight); }
 
     // A path's last ray takes no light sample, so it is of no use unless it can run into light.
     BLITRAY_FN bool wants_bounce() const {

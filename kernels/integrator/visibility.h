@@ -7,6 +7,17 @@
 
 namespace blitray {
 
+// From nothing at the picture's edge to 1, `shadow_fade` of its shorter side further in.
+BLITRAY_FN float shadow_strength(const RenderView& view, uint32_t pixel) {
+    if (view.settings.shadow_fade == 0) return 1;
+    constexpr float kMargin = 3;  // in pixels: as far as denoising may spread alpha
+    const vec2 size(view.film.width, view.film.height);
+    const vec2 at(pixel % view.film.width, pixel / view.film.width);
+    const vec2 inside = glm::smoothstep(vec2(0), vec2(view.settings.shadow_fade * min(size.x, size.y)),
+                                        glm::min(at, size - 1.0f - at) - kMargin);
+    return inside.x * inside.y;
+}
+
 // The film divides the light that arrives by the light that would without shadows. One light sample serves both, so
 // the ratio is exactly 1 where nothing casts a shadow.
 template <Features Mask>
@@ -22,12 +33,15 @@ BLITRAY_FN void catch_shadow(Step<Mask>& step, const PathVertex& vertex) {
     if (!(light.pdf > 0 && cosine > 0)) return;
     const vec3 irradiance = light.radiance * (cosine / light.pdf);
     step.add_to_catcher(kCatcherUnshadowed, irradiance);
-    cast_shadow_ray(step, vertex, light, irradiance);
+    const float strength = shadow_strength(step.view, pixel_of(path.light.pixel));
+    if (strength < 1) step.add_to_catcher(kCatcherLit, irradiance * (1 - strength));
+    cast_shadow_ray(step, vertex, light, irradiance * strength);
 }
 
 // These return whether that is all for this hit.
 template <Features Mask>
 BLITRAY_FN bool shade_holdout(Step<Mask>& step, const Collider& collider, const PathVertex& vertex) {
+    if ((collider.flags & (kColliderHoldout | kColliderShadowCatcher)) != 0) see_through_glass(step);
     if (!step.path.from_camera()) return false;
     if ((collider.flags & kColliderHoldout) != 0) {
         step.count_as(&FilmCount::transparent);

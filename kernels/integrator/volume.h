@@ -3,6 +3,7 @@
 
 #include "kernels/integrator/bounce.h"
 #include "kernels/integrator/direct_light.h"
+#include "kernels/integrator/sorting.h"
 
 namespace blitray {
 
@@ -15,7 +16,8 @@ BLITRAY_FN void add_volume_glow(Step<Mask>& step, float end, FlightDraws draws, 
     if (glow.radiance == vec3(0)) return;
     const VolumeFlight before = fly_through_volumes<Mask>(step.scene, path.interior.solids, path.ray, glow.distance,
                                                           path.weight.throughput, draws);
-    add_radiance(step.settings, path, glow.radiance * before.weight * weight_to(glow.distance));
+    const int32_t material = step.scene.colliders[step.scene.volumes[glow.volume].collider].material;
+    add_radiance(step, glow.radiance * before.weight * weight_to(glow.distance), material_source(material));
 }
 
 // Returns whether the path scatters or ends before it has gone the distance `end`.

@@ -53,6 +53,14 @@ struct SurfaceJob {
     DeviceSpan<SurfacePixel> surfaces;
 };
 
+// A walk for each pixel of the window, which counts further samples.
+struct CoverageJob {
+    RenderView view;
+    SampleRange samples;
+    glm::uvec4 window;
+    DeviceSpan<PixelCoverage> coverage;
+};
+
 // One walk, which finds the solids that the camera is inside.
 struct SolidsJob {
     RenderView view;

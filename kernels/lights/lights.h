@@ -67,14 +67,19 @@ BLITRAY_FN LightSample sample_local_light(const SceneView& scene, const Light& l
     return {};
 }
 
+// A light that has been chosen is named by its index; the environment by none, and the suns from this downwards.
+constexpr int32_t kFirstSun = -2;
+
 template <Features Mask>
-BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u) {
+BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u, int32_t& chosen) {
     float left = 1 - scene.local_light_probability;
     for (size_t i = 0; i < scene.suns.size(); ++i) {
         const Light& sun = scene.suns[i];
+        chosen = kFirstSun - static_cast<int32_t>(i);
         if (choose(u.x, sun.probability / left)) return chosen_with(sample_sun(sun, u), sun.probability);
         left -= sun.probability;
     }
+    chosen = kNone;
     if (scene.environment.probability == 0) return {};
     return chosen_with(sample_environment<Mask>(scene, u), scene.environment.probability);
 }
@@ -83,10 +88,13 @@ BLITRAY_FN LightSample sample_distant_lights(const SceneView& scene, vec2 u) {
 // too few of its bits, `fresh_number` is called for more.
 template <Features Mask = kFullShading, class Random>
 BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection selection, const Receiver& receiver, vec2 u,
-                                     Random fresh_number, float time = 0.5f) {
-    if (!choose(u.x, scene.local_light_probability)) return sample_distant_lights<Mask>(scene, u);
+                                     Random fresh_number, float time = 0.5f, int32_t* chosen = nullptr) {
+    int32_t unused = kNone;
+    int32_t& name = has_any(Mask, kSortedLight) && chosen != nullptr ? *chosen : unused;
+    if (!choose(u.x, scene.local_light_probability)) return sample_distant_lights<Mask>(scene, u, name);
     const LightChoice choice = choose_local_light<Mask>(scene, selection, receiver, u.x);
     if (!(choice.probability > 0)) return {};
+    name = choice.light;
     if (choice.probability < 0x1p-8f) u.x = fresh_number();
     return chosen_with(sample_local_light<Mask>(scene, scene.lights[choice.light], receiver.position, u, time),
                        scene.local_light_probability * choice.probability);

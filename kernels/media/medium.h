@@ -50,6 +50,7 @@ struct PhaseFunction {
 
     BLITRAY_FN static bool can_be_evaluated() { return true; }
     BLITRAY_FN static vec3 receiver_normal() { return vec3(0); }
+    BLITRAY_FN static vec3 diffuse_share(vec3 /*direction*/) { return vec3(0); }
 
     BLITRAY_FN LobeValue evaluate(vec3 direction) const {
         const float base = length_squared(direction - forward * g);

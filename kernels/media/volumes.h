@@ -265,6 +265,7 @@ BLITRAY_FN VolumeFlight fly_through_volumes(const SceneView& scene, const SolidS
 struct VolumeGlow {
     vec3 radiance = vec3(0);
     float distance = 0;
+    int32_t volume = kNone;
 };
 
 template <Features Mask>
@@ -278,7 +279,7 @@ BLITRAY_FN VolumeGlow glow_along(const SceneView& scene, const SolidStack& solid
             const vec3 radiance = tracker.graph_value(tracker.material().volume.emission) / tracker.majorant;
             total += average(radiance);
             if (tracker.random.next() * total < average(radiance))
-                glow = {radiance / average(radiance), tracker.distance};
+                glow = {radiance / average(radiance), tracker.distance, index};
         }
     }
     glow.radiance *= total;

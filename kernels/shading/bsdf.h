@@ -151,6 +151,15 @@ public:
                 all.pdf,           false,     lobe == kGloss || (Layered && lobe == kCoat)};
     }
 
+    // Of what it reflects from there.
+    BLITRAY_FN vec3 diffuse_share(vec3 direction) const {
+        const float cosine =
+            dot(direction, diffuse_normal_ == kNoDirection ? frame_.z : unpack_direction(diffuse_normal_));
+        return glm::clamp(
+            diffuse_ * (cosine * kInvPi * unshadowed_by_bumps(direction)) / glm::max(evaluate(direction).value, 1e-30f),
+            0.0f, 1.0f);
+    }
+
     // What a smooth thin wall passes.
     BLITRAY_FN vec3 straight_through() const {
         return gloss_.ggx.smooth() && !gloss_.refracts

@@ -70,6 +70,7 @@ public:
     }
 
     BLITRAY_FN static vec3 receiver_normal() { return vec3(0); }
+    BLITRAY_FN static vec3 diffuse_share(vec3 /*direction*/) { return vec3(0); }
 
     BLITRAY_FN LobeValue evaluate(vec3 direction) const {
         const vec3 wi = frame_.to_local(direction);

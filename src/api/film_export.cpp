@@ -16,7 +16,7 @@ Image host_layer(LibrarySession& library, const Pass& pass, Warnings& warnings) 
     const FinishedPicture finished = library.finish(options, warnings);
     if (!finished.losses.empty()) throw Error(finished.losses[0]);
     if (pass.type == PassType::number) return finished.picture.linear_image();
-    return finished.picture.display_image(finished.tonemap, finished.exposure, kTexelsRgba8, true);
+    return finished.display_image(kTexelsRgba8);
 }
 
 void copy_rows(const void* tight, const RowLayout& rows, size_t count, void* to) {
@@ -86,7 +86,7 @@ void save_film(LibrarySession& library, const std::filesystem::path& file, blitr
     }
     OutputOptions options{{}, has(BLITRAY_SAVE_SIXTEEN_BITS), std::nullopt};
     try {
-        options.layers = parse_exr_passes(layers);
+        options.layers = parse_exr_layers(layers);
     } catch (const Error& error) {
         throw BadArgument(error.cause());
     }

@@ -5,6 +5,8 @@
 #include "api/caller_device.h"
 #include "film/exposure.h"
 #include "formats/file_claims.h"
+#include "scene/items.h"
+#include "scene/light_groups.h"
 
 namespace blitray {
 
@@ -21,11 +23,15 @@ void LibrarySession::follow(Warnings& warnings, uint32_t samples) {
     session_.follow(scene, edits, workload, warnings);
     settings_ = scene.render;
     triangles_ = session_.follower().packed()->shown_triangles;
-    node_names_.resize(scene.nodes.size());
-    for (size_t i = 0; edits.is_everything && i < node_names_.size(); ++i) node_names_[i] = scene.nodes[i].name;
-    for (const Item item : edits.items) {
-        if (item.section == Section::node) node_names_[item.index] = scene.nodes[item.index].name;
-    }
+    const auto copy_names = [&](Section section, std::vector<std::string>& names) {
+        names.resize(count_in(scene, section));
+        for (Index i = 0; edits.is_everything && i < std::ssize(names); ++i) names[i] = named(scene, {section, i}).name;
+        for (const Item item : edits.items) {
+            if (item.section == section) names[item.index] = named(scene, item).name;
+        }
+    };
+    copy_names(Section::node, labels_.nodes);
+    copy_names(Section::material, labels_.materials);
     if (remembered_) followed_ = scene;
     has_past_ = false;
     revision_ = store_->revision();
@@ -67,9 +73,10 @@ Renderer& LibrarySession::film_renderer(Warnings& warnings) {
 FinishedPicture LibrarySession::finish(const OutputOptions& options, Warnings& warnings) {
     follow_if_empty(warnings);
     if (!options.layers.empty()) prepare_labels(warnings);
-    PictureSource source{settings_, {}, node_names_, {}};
+    PictureSource source{settings_, {}, labels_, {}};
     {
         const auto lock = store_->lock();
+        if (options.layers.light_groups) source.labels.light_groups = LightGroups(store_->scene()).names;
         source.settings.tonemap = store_->scene().render.tonemap;
         source.settings.exposure = store_->scene().render.exposure;
         source.settings.auto_exposure = store_->scene().render.auto_exposure;

@@ -68,7 +68,7 @@ private:
     RenderSettings settings_;
     // By camera. They are held, so that the caller's animation does not flicker.
     std::map<std::pair<std::string, AutoExposure>, float> exposures_;
-    std::vector<std::string> node_names_;
+    SceneLabels labels_;
     uint64_t triangles_ = 0;
 
     // With remembered poses, the scene that the device has is kept too.

@@ -141,7 +141,7 @@ void SceneStore::check_edited(Section section, Index first, Index count) {
         if (kind == Section::camera) check_camera(index, placements_.placements());
         if (kind != Section::node) continue;
         const Node& node = scene_.nodes[index];
-        check_node(node, index, has_parents_ ? placements_.placements()[index] : place_under({}, node, index));
+        check_node(node, index, has_parents_ ? placements_.placements()[index] : place_under({}, node, index, {}));
     }
 }
 

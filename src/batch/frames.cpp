@@ -99,15 +99,17 @@ void FrameRenderer::render_light(const Group& group, const RenderSettings& setti
     if (!wants(group.request, is_denoised)) return;
 
     const glm::uvec2 size = group.views.size;
-    const DeviceSpan<DevelopedPixel> clean = denoised_.at_least(device_, group.pixels);
-    for_each_wavelet_job(size, noisy, render_guides(group, true),
-                         scratch_.at_least(device_, kWaveletScratchPerPixel * group.pixels), clean,
-                         [&]<class Job>(const Job& job) { queue.run(EachView<Job>{job}, group.pixels); });
+    Warnings none;
+    const bool has_alpha = settings.backdrop == Backdrop::transparent || settings.backdrop == Backdrop::exact;
+    const DeviceSpan<const DevelopedPixel> clean = denoiser_.run(
+        {size, noisy, render_guides(group, true), settings.denoiser, has_alpha, DenoisePace::queued}, none);
     queue.run(PictureJob{clean, size_t{size.x} * size.y, group.targets("denoised", "denoised_display", settings)},
               group.pixels);
 }
 
 void FrameRenderer::render(const DeviceWorlds& worlds, const FrameRequest& request, const RenderSettings& settings) {
+    if (wants(request, [](const Pass& pass) { return pass.source == PassSource::sorted; }))
+        throw Error("a batch has no shading passes");
     // The first is enough to fill a GPU, and takes 600 MB to denoise. The second keeps a launch within CUDA's limits.
     const bool needs_buffers = wants(request, needs_developed) || wants(request, is_mean);
     const size_t most_pixels = size_t{1} << (needs_buffers ? 22 : 30);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batch/device_worlds.h"
+#include "film/denoise.h"
 #include "film/passes.h"
 
 namespace blitray {
@@ -17,12 +18,12 @@ struct FrameRequest {
 
 class FrameRenderer {
 public:
-    explicit FrameRenderer(Device& device) : device_(device) {}
+    explicit FrameRenderer(Device& device) : device_(device), denoiser_(device) {}
 
     // The views have to be up to date.
     void render(const DeviceWorlds& worlds, const FrameRequest& request, const RenderSettings& settings);
 
-    size_t bytes() const { return developed_.bytes() + surfaces_.bytes() + denoised_.bytes() + scratch_.bytes(); }
+    size_t bytes() const { return developed_.bytes() + surfaces_.bytes() + denoiser_.bytes(); }
 
 private:
     struct Group;
@@ -36,9 +37,9 @@ private:
     Device& device_;
 
     // For one group of views. Colour and labels need none of them.
-    DeviceArray<DevelopedPixel> developed_, denoised_;
+    DeviceArray<DevelopedPixel> developed_;
     DeviceArray<SurfacePixel> surfaces_;
-    DeviceArray<Float4> scratch_;
+    PictureDenoiser denoiser_;
 };
 
 }  // namespace blitray

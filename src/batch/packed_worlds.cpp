@@ -17,6 +17,7 @@ bool glows(const Material& material) { return (material.flags & (kMaterialEmits 
 // All that any world may show is packed, and what may move is not flattened.
 void open_up(Scene& scene, const Variation& variation) {
     scene.render.shutter = 0;
+    scene.render.layers.clear();
     std::set<Item> varied;
     for (const Index node : variation.nodes) {
         varied.insert({Section::node, node});

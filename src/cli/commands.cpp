@@ -28,6 +28,7 @@ int run_in_team(bool uses_mpi, double rank_timeout, const std::function<int(Team
 }
 
 int run_merge(const std::vector<std::filesystem::path>& parts, const OutputRequest& output) {
+    if (!output.movies.empty()) throw Error({output.movies[0].string()}, "parts merge into a picture, not a film");
     FileClaims claims;
     for (const std::filesystem::path& part : parts) claims.add_input(part, "one of the parts");
     for (const std::filesystem::path& file : output.files) {

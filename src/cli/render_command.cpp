@@ -12,6 +12,7 @@
 #include "console/console.h"
 #include "film/exposure.h"
 #include "film/oidn.h"
+#include "formats/movie.h"
 #include "session/output_names.h"
 #include "session/picture_queue.h"
 #include "session/room.h"
@@ -50,8 +51,10 @@ std::string stopping_rule(const SamplingPlan& plan, bool is_part) {
 
 class RenderCommand {
 public:
-    RenderCommand(const RenderRequest& request, Team& team)
-        : request_(request), team_(team), warnings_(team.rank() == 0 ? print_warning : [](const Warning&) {}) {}
+    RenderCommand(RenderRequest request, Team& team)
+        : request_(std::move(request)),
+          team_(team),
+          warnings_(team.rank() == 0 ? print_warning : [](const Warning&) {}) {}
 
     int run() {
         if (request_.output.options.denoiser == Denoiser::oidn && !request_.is_part) require_oidn();
@@ -59,6 +62,7 @@ public:
         opening_ = std::async(std::launch::async, open_device_of, request_.device, team_.rank_on_machine());
         session_.emplace(opening_, Policy::final);
         sequence_.emplace(request_.scene.file, request_.scene.options, request_.sequence, warnings_);
+        take_scenes_wishes();
         load_seconds_ += stopwatch_.lap();
         if (team_.rank() == 0) name_outputs();
 
@@ -67,6 +71,7 @@ public:
         } else {
             share_samples();
         }
+        if (team_.rank() == 0 && !interrupted_ && !has_failed_) make_movies();
         warnings_.sum_up();
         if (team_.rank() == 0 && !request_.stats.empty()) write_stats();
         if (interrupted_) return 128 + (received_signal() != 0 ? received_signal() : SIGTERM);
@@ -76,18 +81,73 @@ public:
 private:
     // A slip in a name should not have to wait for the scene to load.
     void check_outputs_early() const {
-        if (request_.sequence.frames || request_.sequence.all_cameras || request_.has_default_output ||
-            request_.skips_existing)
+        if (request_.sequence.frames || request_.sequence.all_frames || request_.sequence.all_variants ||
+            request_.sequence.all_cameras || request_.has_default_output || request_.skips_existing)
             return;
         for (const fs::path& file : request_.output.files) check_writable(file);
     }
 
+    // Its outputs, layers and denoising, where the flags say nothing.
+    void take_scenes_wishes() {
+        const RenderSettings settings = sequence_->scene().render;
+        const Location scene{request_.scene.file.string()};
+        OutputRequest& output = request_.output;
+        const bool has_own_layers = !output.options.layers.empty();
+        try {
+            output.options = with_settings(output.options, settings);
+        } catch (const Error& error) {
+            throw Error(scene, error.cause());
+        }
+        if (request_.has_default_output && !request_.is_part && !settings.output.empty()) {
+            output.files.clear();
+            for (const fs::path& file : outputs_of(settings, request_.scene.file)) output.add(file);
+            request_.has_default_output = false;
+        }
+        if (std::ranges::none_of(output.files,
+                                 [](const fs::path& file) { return output_format(file) == ImageFormat::exr; })) {
+            if (has_own_layers) throw Error({"--aov"}, "layers go into an EXR file: add -o FILE.exr");
+            output.options.layers = {};
+        }
+        if (output.movies.empty()) return;
+        require_ffmpeg(output.movies[0]);
+        if (sequence_->options().frames) return;
+        request_.sequence.all_frames = true;
+        sequence_.emplace(request_.scene.file, request_.scene.options, request_.sequence, warnings_);
+    }
+
+    // The frames go once their film is there.
+    void make_movies() {
+        for (const fs::path& pattern : request_.output.movies) {
+            const fs::path frames = frames_of_movie(pattern);
+            for (size_t picture = 0; picture < sequence_->size(); ++picture) {
+                if (sequence_->frame_of(picture) != sequence_->frame_of(0)) continue;
+                const fs::path movie = sequence_->file_for(pattern, picture, false);
+                const fs::path numbered =
+                    sequence_->file_for(fs::path(frames).replace_filename("%06d.png"), picture, false);
+                try {
+                    encode_movie({numbered.parent_path(), numbered.filename(), *sequence_->frame_of(0),
+                                  static_cast<int>(sequence_->frame_count()), sequence_->options().frames_per_second},
+                                 movie);
+                } catch (const Error& error) {
+                    return fail(Error(error.location(), fmt::format("{}; the frames stay in {}", error.cause(),
+                                                                    numbered.parent_path().string())));
+                }
+                print_line("wrote " + movie.string());
+            }
+            std::error_code kept;
+            for (size_t picture = 0; picture < sequence_->size(); ++picture) {
+                fs::remove(sequence_->file_for(frames, picture), kept);
+                fs::remove(sequence_->file_for(frames, picture).parent_path(), kept);
+            }
+        }
+    }
+
     void name_outputs() {
         const std::string cameras = request_.scene.file.stem().string() + "_cameras.json";
-        names_.emplace(
-            OutputPatterns{request_.output.files, request_.has_default_output, request_.plan.checkpoint, request_.stats,
-                           request_.sequence.all_cameras ? cameras : "", request_.skips_existing},
-            *sequence_, warnings_);
+        names_.emplace(OutputPatterns{request_.output.files, request_.has_default_output, request_.plan.checkpoint,
+                                      request_.stats, request_.sequence.all_cameras ? cameras : "",
+                                      request_.skips_existing, request_.output.movies},
+                       *sequence_, warnings_);
         if (!request_.sequence.all_cameras) return;
         has_failed_ |= deliver({{names_->cameras(), [&](std::ostream& out) {
                                      sequence_->describe_cameras(out, names_->first_pattern());
@@ -281,12 +341,9 @@ private:
         const bool is_shared = request_.is_part || !plan.checkpoint.empty() || team.size() > 1;
         const Fingerprint fingerprint = is_shared ? fingerprint_of(scene, plan.window) : Fingerprint();
         require_same_scene(fingerprint, team);
-        PictureSource source{scene.render, sequence_->frame_of(picture), {}, {}};
+        PictureSource source{
+            scene.render, sequence_->frame_of(picture), labels_for(scene, request_.output.options), {}};
         source.settings.exposure = exposure_ = exposure_for(scene.render);
-        std::vector<std::string> node_names;
-        for (size_t i = 0; request_.output.options.has_ids() && i < scene.nodes.size(); ++i)
-            node_names.push_back(scene.nodes[i].name);
-        source.node_names = node_names;
         if (request_.is_part) source.part_of = fingerprint;
         if (sequence_->size() == 1) {
             sequence_->release();
@@ -387,7 +444,7 @@ private:
         }
     }
 
-    const RenderRequest& request_;
+    RenderRequest request_;
     Team& team_;
     Warnings warnings_;
     Stopwatch stopwatch_;

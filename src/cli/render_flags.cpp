@@ -1,4 +1,5 @@
 #include "cli/render_flags.h"
+#include "formats/movie.h"
 
 #include <algorithm>
 #include <charconv>
@@ -49,10 +50,19 @@ bool writes_exr(const OutputRequest& output) {
 
 }  // namespace
 
+std::filesystem::path frames_of_movie(const std::filesystem::path& movie) {
+    return std::filesystem::path(movie.string() + ".frames") / "######.png";
+}
+
+void OutputRequest::add(const std::filesystem::path& file) {
+    if (is_movie(file)) movies.push_back(file);
+    output_format(files.emplace_back(is_movie(file) ? frames_of_movie(file) : file));
+}
+
 void OutputFlags::add_to(CLI::App& command, bool needs_file) {
     command
         .add_option("-o,--output", files_,
-                    std::string(".png or .jpg (tone mapped), .exr, .pfm or .hdr (linear); may repeat") +
+                    std::string(".png, .jpg, .tif or .mp4 (tone mapped), .exr, .pfm or .hdr (linear); may repeat") +
                         (needs_file ? "" : ". Default: SCENE.png, here"))
         ->type_name("FILE")
         ->required(needs_file)
@@ -61,6 +71,8 @@ void OutputFlags::add_to(CLI::App& command, bool needs_file) {
     command.add_option("--bits", bits_, "Of a PNG: 8 (the default) or 16")
         ->type_name("N")
         ->check(CLI::IsMember({8, 16}).description(""));
+    command.add_flag("--half", half_, "An EXR has its colours as 16-bit floats");
+    command.add_option("--dpi", dpi_, "Of a TIFF. Default: 300")->type_name("N")->check(above_zero());
     command.add_flag("--denoise", denoise_, "With Open Image Denoise if it is installed, or else the built-in filter");
     command.add_option("--denoiser", denoiser_, "Denoise with this one: oidn or wavelet")
         ->type_name("NAME")
@@ -68,8 +80,10 @@ void OutputFlags::add_to(CLI::App& command, bool needs_file) {
 }
 
 OutputRequest OutputFlags::request() const {
-    OutputRequest request{{files_.begin(), files_.end()}, {}};
-    for (const std::filesystem::path& file : request.files) output_format(file);
+    OutputRequest request;
+    for (const std::string& file : files_) request.add(file);
+    request.options.half = half_;
+    if (dpi_ > 0) request.options.dpi = dpi_;
     request.options.sixteen_bits = bits_ == 16;
     if (denoise_) request.options.denoiser = Denoiser::automatic;
     if (!denoiser_.empty()) request.options.denoiser = denoiser_ == "oidn" ? Denoiser::oidn : Denoiser::wavelet;
@@ -97,11 +111,16 @@ void RenderFlags::add_to(CLI::App& command) {
         ->group(group);
 
     group = "Animation";
-    option(group, "--frames", frames_, "A:B", "Frames A to B. #### in a file's name becomes the number");
-    option(group, "--fps", given_.sequence.frames_per_second, "N", "Frames a second. Default: 24")->check(above_zero());
+    option(group, "--frames", frames_, "A:B", "Frames A to B, or 'all'. #### in a file's name becomes the number");
+    option(group, "--fps", given_.sequence.frames_per_second, "N", "Frames a second. Default: the scene's, or 24")
+        ->check(above_zero());
     option(group, "--animation", given_.sequence.animation, "NAME", "Which of a glTF file's animations");
     option(group, "--turntable", given_.sequence.turntable, "N", "Circle the camera's target once in N frames")
         ->check(CLI::Range(1, 1000000).description(""));
+    spin_ = option(group, "--spin", spun_, "NODES",
+                   "With --turntable: turn these under fixed lights; without names, all objects")
+                ->expected(0, 1)
+                ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     command.add_flag("--skip-existing", given_.skips_existing, "Leave out pictures whose files are there")
         ->group(group);
 
@@ -116,11 +135,14 @@ void RenderFlags::add_to(CLI::App& command) {
 void RenderFlags::read_layers(RenderRequest& request) const {
     if (layers_.empty()) return;
     try {
-        request.output.options.layers = parse_exr_passes(layers_);
+        request.output.options.layers = parse_exr_layers(layers_);
     } catch (const Error& error) {
         throw Error({"--aov " + layers_}, error.cause());
     }
-    if (!writes_exr(request.output)) throw Error({"--aov " + layers_}, "layers go into an EXR file: add -o FILE.exr");
+    const Location flag{"--aov"};
+    request.scene.options.overrides.push_back({Section::render, "", flag, {{"layers", flag, {layers_, flag}}}});
+    if (!request.has_default_output && !writes_exr(request.output))
+        throw Error({"--aov " + layers_}, "layers go into an EXR file: add -o FILE.exr");
 }
 
 void RenderFlags::read_sampling(RenderRequest& request) const {
@@ -164,14 +186,29 @@ RenderRequest RenderFlags::request() const {
         std::erase_if(request.scene.options.overrides, [](const Entry& e) {
             return e.location.file == "--camera" && *e.assignments[0].value.as<std::string>() == "all";
         }) > 0;
+    sequence.all_variants =
+        std::erase_if(request.scene.options.overrides, [](const Entry& e) {
+            return e.location.file == "--variant" && *e.assignments[0].value.as<std::string>() == "all";
+        }) > 0;
+    if (std::string& variant = request.scene.options.import.variant; variant == "all") {
+        sequence.all_variants = true;
+        variant.clear();
+    }
+    if (spin_->count() > 0 && sequence.turntable == 0)
+        throw Error({"--spin"}, "say how many frames a turn takes, with --turntable N");
+    if (spin_->count() > 0) {
+        sequence.spun = spun_;
+        std::erase(*sequence.spun, "");
+    }
     if (sequence.turntable > 0) sequence.frames = {0, sequence.turntable - 1};
-    if (!frames_.empty()) {
+    sequence.all_frames = !sequence.frames && (frames_ == "all" || (frames_.empty() && !request.output.movies.empty()));
+    if (!frames_.empty() && frames_ != "all") {
         const std::vector<uint32_t> range =
             whole_numbers("--frames", frames_, ":", frames_.find(':') == std::string::npos ? 1 : 2, "A:B");
         if (range.front() > range.back()) throw Error({"--frames " + frames_}, "the first frame comes after the last");
         sequence.frames = {range.front(), range.back()};
     }
-    if (!sequence.animation.empty() && !sequence.frames)
+    if (!sequence.animation.empty() && !sequence.frames && !sequence.all_frames)
         throw Error({"--animation"}, "say which frames, with --frames A:B");
     return request;
 }

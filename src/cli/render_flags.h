@@ -11,6 +11,10 @@ namespace blitray {
 struct OutputRequest {
     std::vector<std::filesystem::path> files;
     OutputOptions options;
+    std::vector<std::filesystem::path> movies{};  // their frames are among the files
+
+    // Throws for a name that has no known ending.
+    void add(const std::filesystem::path& file);
 };
 
 struct RenderRequest {
@@ -27,6 +31,9 @@ struct RenderRequest {
     std::filesystem::path stats;
 };
 
+// Where the frames of a film wait for ffmpeg.
+std::filesystem::path frames_of_movie(const std::filesystem::path& movie);
+
 // request() throws for what is wrong whatever the scene holds.
 class OutputFlags {
 public:
@@ -38,6 +45,8 @@ private:
     std::string denoiser_;
     bool denoise_ = false;
     int bits_ = 8;
+    bool half_ = false;
+    float dpi_ = 0;
 };
 
 class RenderFlags {
@@ -54,6 +63,8 @@ private:
     OutputFlags output_;
     RenderRequest given_;  // what needs no reading
     std::string layers_, samples_, frames_, crop_, checkpoint_, stats_;
+    std::vector<std::string> spun_;
+    const CLI::Option* spin_ = nullptr;
 };
 
 }  // namespace blitray

@@ -200,10 +200,7 @@ private:
         }
         check_writable(folder_of(model) / kTransforms);
 
-        std::vector<std::string> node_names;
-        for (size_t i = 0; request_.output.has_ids() && i < scene.nodes.size(); ++i)
-            node_names.push_back(scene.nodes[i].name);
-        PictureSource source{scene.render, {}, node_names, {}};
+        PictureSource source{scene.render, {}, labels_for(scene, request_.output), {}};
         const SamplingPlan plan = plan_of(scene.render);
         Session session(device_, Policy::final);
         nlohmann::ordered_json transforms;

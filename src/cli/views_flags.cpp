@@ -41,10 +41,11 @@ ViewsRequest ViewsFlags::request() const {
     request.device = device_.choice();
     if (denoise_) request.output.denoiser = Denoiser::automatic;
     try {
-        request.output.layers = parse_exr_passes(layers_);
+        request.output.layers = parse_exr_layers(layers_);
     } catch (const Error& error) {
         throw Error({"--aov " + layers_}, error.cause());
     }
+    if (!layers_.empty()) request.load.overrides.push_back({Section::render, "", {}, {{"layers", {}, {layers_, {}}}}});
     return request;
 }
 

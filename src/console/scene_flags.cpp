@@ -12,6 +12,7 @@
 #include <CLI/CLI.hpp>
 
 #include "console/console.h"
+#include "formats/files.h"
 
 namespace blitray {
 namespace {
@@ -50,7 +51,8 @@ void SceneFlags::add_changes_to(CLI::App& command) {
         ->allow_extra_args(false)
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     command.add_option("--gltf-scene", import_.scene, "Which of a glTF file's scenes")->type_name("NAME");
-    command.add_option("--variant", import_.variant, "Which of a glTF file's material variants")->type_name("NAME");
+    command.add_option("--variant", import_.variant, "Which of its material variants; for 'render', also 'all'")
+        ->type_name("NAME");
     command.add_option("-D,--define", definitions_, "A value for a Mitsuba file's $NAME; may repeat")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false)
@@ -72,6 +74,9 @@ SceneRequest SceneFlags::request() const {
     add_render_flag(overrides, "bounces", bounces_, bounces_);
     add_render_flag(overrides, "seed", seed_, seed_);
     add_render_flag(overrides, "shutter", shutter_, shutter_);
+    if (!import_.variant.empty() && extension_of(file_) == ".toml")
+        overrides.push_back(
+            text_entry(Section::render, "variant", std::exchange(request.options.import.variant, ""), "--variant"));
     if (!camera_.empty()) overrides.push_back(text_entry(Section::render, "camera", camera_, "--camera"));
     if (!environment_.empty()) {
         const bool built_in = environment_ == "none" || environment_ == "studio" || environment_ == "sky";

@@ -11,19 +11,22 @@
 #include "accel/accelerator.h"
 #include "device/cpu/cpu_vectors.h"
 #include "device/device_memory.h"
+#include "kernels/film/clearness.h"
 #include "kernels/film/convergence.h"
 #include "kernels/film/display.h"
 #include "kernels/film/wavelet.h"
 #include "kernels/geometry/ray_batch.h"
+#include "kernels/integrator/history.h"
 #include "kernels/integrator/walk_jobs.h"
 #include "scene/clock.h"
 
 namespace blitray {
 
 // Work that is done once for each pixel, by run_pixel(job, pixel).
-using PixelJob = std::variant<DevelopJob, StartWaveletJob, WaveletJob, NoiseJob, DisplayJob, ExtractJob, CostJob>;
+using PixelJob = std::variant<DevelopJob, StartWaveletJob, WaveletJob, NoiseJob, DisplayJob, ExtractJob, CostJob,
+                              DevelopSortedJob, RelightJob, ClearnessJob, TakeAlphaJob, HistoryJob>;
 
-using WalkJob = std::variant<IdentityJob, LabelJob, SurfaceJob, SolidsJob>;
+using WalkJob = std::variant<IdentityJob, LabelJob, SurfaceJob, SolidsJob, CoverageJob>;
 
 enum class Stop {
     no,

@@ -1,30 +1,16 @@
 #include "edit/additions.h"
 
 #include "edit/navigation.h"
+#include "edit/turntable.h"
 #include "scene/field_text.h"
 
 namespace blitray {
 namespace {
 
-// The fields that differ from their defaults.
-template <class T>
-KeyValues values_of(T item, const Scene& scene) {
-    T plain;
-    KeyValues values;
-    for (const Field& field : fields_of<T>()) {
-        if (!field.storage) continue;
-        std::string text = field_text(field, field.storage(&item), scene);
-        if (text != field_text(field, field.storage(&plain), scene)) values.emplace_back(field.key, std::move(text));
-    }
-    return values;
-}
-
 template <class T, class Enum>
 std::string choice_name(std::string_view key, Enum choice) {
     return std::string(find_field(fields_of<T>(), key)->choices.at(static_cast<size_t>(choice)));
 }
-
-vec3 tidied(vec3 v, float step) { return {tidy(v.x, step), tidy(v.y, step), tidy(v.z, step)}; }
 
 }  // namespace
 
@@ -65,6 +51,17 @@ std::string add_material(Draft& draft, Index node, KeyValues values) {
     std::string name =
         draft.add(Section::material, node == kNone ? "material" : draft.scene().nodes[node].name, std::move(values));
     if (node != kNone) draft.set({Section::node, node}, "material", quote(name));
+    return name;
+}
+
+std::string add_turntable(Draft& draft, const std::vector<Index>& nodes) {
+    constexpr int kSeconds = 5;
+    const Scene& scene = draft.scene();
+    const auto frames = static_cast<int>(lrintf(max(kSeconds * scene.render.fps, 1)));
+    std::string name = draft.add(Section::node, "turntable", values_of(turntable_for(scene, nodes, frames), scene));
+    for (const Index node : nodes) draft.set({Section::node, node}, "parent", quote(name));
+    draft.set({Section::render, 0}, "first_frame", "0");
+    draft.set({Section::render, 0}, "last_frame", std::to_string(frames - 1));
     return name;
 }
 

@@ -2,8 +2,22 @@
 #pragma once
 
 #include "edit/draft.h"
+#include "scene/field_text.h"
 
 namespace blitray {
+
+// The fields that differ from their defaults.
+template <class T>
+KeyValues values_of(T item, const Scene& scene) {
+    T plain;
+    KeyValues values;
+    for (const Field& field : fields_of<T>()) {
+        if (!field.storage) continue;
+        std::string text = field_text(field, field.storage(&item), scene);
+        if (text != field_text(field, field.storage(&plain), scene)) values.emplace_back(field.key, std::move(text));
+    }
+    return values;
+}
 
 // About `size` across, with its middle at `position`.
 std::string add_shape(Draft& draft, Shape shape, vec3 position, float size);
@@ -16,6 +30,9 @@ std::string add_camera(Draft& draft, const SceneCamera& view);
 
 // `node` gets it, unless that is none.
 std::string add_material(Draft& draft, Index node, KeyValues values = {});
+
+// It turns these nodes once in five seconds, which become the frames to render.
+std::string add_turntable(Draft& draft, const std::vector<Index>& nodes);
 
 std::string add_pattern(Draft& draft, Pattern pattern);
 std::string add_model(Draft& draft, const std::filesystem::path& file);

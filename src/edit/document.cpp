@@ -1,4 +1,5 @@
 #include "edit/document.h"
+#include "scene/hierarchy.h"
 
 #include <algorithm>
 
@@ -45,6 +46,17 @@ void Document::edit(const std::string& label, const std::function<void(Draft&)>&
         Draft pinned(text, scene, file_.parent_path());
         pinned.set({environment, find_field(fields_in(Section::environment), "type"),
                     static_cast<int>(scene_.environment.type)});
+        text = pinned.finish();
+        scene = loader_(text, file_);
+    }
+    // Nor should the camera that the loader adds, which frames whatever there is.
+    const SceneCamera& camera = scene_.cameras[0];
+    const auto is_added = [](const SceneCamera& c) { return c.table == nullptr && c.imported_as.empty(); };
+    if (is_added(camera) && is_added(scene.cameras[0]) && scene.cameras[0] != camera &&
+        !scene_bounds(scene_, place_nodes(scene_)).empty()) {
+        Draft pinned(text, scene, file_.parent_path());
+        for (const auto& [key, value] : {std::pair("position", camera.position), {"target", camera.target}})
+            pinned.set({{Section::camera, 0}, find_field(fields_in(Section::camera), key), value});
         text = pinned.finish();
         scene = loader_(text, file_);
     }

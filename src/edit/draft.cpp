@@ -99,14 +99,19 @@ void Draft::set(Item item, const std::string& key, const std::string& value_text
     patch_.set(*target.table / key, value_text);
 }
 
+void Draft::unset(Item item, const std::string& key) {
+    if (has_key(item, key))
+        patch_.remove((is_single(item.section) ? KeyPath{section_name(item.section)} : *named(scene_, item).table) /
+                      key);
+}
+
 void Draft::set_shorthand(Item item, const Field& field, const std::string& choice) {
     Scene after = scene_;
     field.implies(object_of(after, item),
                   static_cast<float>(std::ranges::find(field.choices, choice) - field.choices.begin()));
     for (const Field& other : fields_in(item.section)) {
         const std::string key(other.key);
-        if (other.storage && has_key(item, key) && get_field(after, item, other) != get_field(scene_, item, other))
-            patch_.remove(*named(scene_, item).table / key);
+        if (other.storage && get_field(after, item, other) != get_field(scene_, item, other)) unset(item, key);
     }
     set(item, std::string(field.key), quote(choice));
 }
@@ -233,7 +238,9 @@ void Draft::rewrite_references(const Scene& after, const std::set<Item>& targets
         for (const Field& field : fields_of(scene_, item)) {
             const std::optional<Item> target = reference_in(scene_, item, field);
             const std::string key(field.key);
-            if (!target || !targets.contains(*target) || !has_key(item, key)) continue;
+            if (!target || !targets.contains(*target) || !has_key(item, key) ||
+                std::ranges::count(keys_set_, std::pair(item, key)) > 0)
+                continue;
             FieldValue value = get_field(scene_, item, field);
             if (removed.contains(*target)) {
                 if (std::holds_alternative<int>(value)) value = kNone;
@@ -271,17 +278,22 @@ void Draft::refuse_orphaned_copies(const std::set<Item>& removed) const {
     });
 }
 
-void Draft::remove(Item item) {
-    const Named& first = named(scene_, item);
-    if (first.table == nullptr && first.imported_as.empty()) throw Error("a scene needs a camera");
-    const std::set<Item> items = with_unused_imports({item});
+void Draft::remove(const std::vector<Item>& wanted) {
+    const std::vector<Item> tops = topmost(scene_, wanted);
+    const std::set<Item> firsts(tops.begin(), tops.end());
+    for (const Item item : firsts) {
+        if (named(scene_, item).table == nullptr && named(scene_, item).imported_as.empty())
+            throw Error("a scene needs a camera");
+    }
+    if (firsts.empty()) return;
+    const std::set<Item> items = with_unused_imports(firsts);
     const auto has_lost_importer = [&](const Named& n) { return items.contains({Section::node, n.importer}); };
     refuse_orphaned_copies(items);
     for (const Item each : items) {
         const Named& source = named(scene_, each);
-        if (source.imported_as.empty() || (has_lost_importer(source) && each != item)) {
+        if (source.imported_as.empty() || has_lost_importer(source)) {
             if (source.table != nullptr) patch_.remove(*source.table);
-        } else if (each == item || source.table != nullptr) {
+        } else if (firsts.contains(each) || source.table != nullptr) {
             set(each, "remove", "true");
         }
     }

@@ -17,6 +17,7 @@ public:
     void set(const FieldEdit& edit);
     void set(Item item, const std::string& key, const std::string& value_text);
 
+    void unset(Item item, const std::string& key);
     // Also takes out the keys that would override it.
     void set_shorthand(Item item, const Field& field, const std::string& choice);
 
@@ -25,7 +26,8 @@ public:
     std::string duplicate(Item item);
 
     // A node goes with all that is beneath it.
-    void remove(Item item);
+    void remove(Item item) { remove(std::vector{item}); }
+    void remove(const std::vector<Item>& wanted);
     void rename(Item item, const std::string& name);
 
     // In quotes, and relative if it is near.

@@ -7,20 +7,6 @@
 namespace blitray {
 namespace {
 
-// The world's axis that the view stands upright on. An imported camera's `up` tilts with it, and may be Z.
-vec3 vertical_of(const SceneCamera& view) {
-    const vec3 up = unit(view.up);
-    // Where that leaves two axes, a steep view downwards is more likely than one upwards.
-    const vec3 fit =
-        absolute(up) - 4.0f * absolute(camera_right(view)) + vec3(0, view.target.y < view.position.y ? 1.1f : 0.1f, 0);
-    // One that is an axis already stays.
-    if (max_component(absolute(up)) == 1) return up;
-    vec3 axis(0);
-    const auto best = static_cast<int>(largest_axis(fit));
-    axis[best] = up[best] < -0.01f ? -1 : 1;
-    return axis;
-}
-
 // The line of sight after turning. It stops short of the poles.
 vec3 turned(SceneCamera& view, vec2 angles) {
     constexpr float kSteepest = 1.565f;
@@ -36,6 +22,19 @@ vec3 turned(SceneCamera& view, vec2 angles) {
 float least_distance(const SceneCamera& view) { return max(1e-4f * max_component(absolute(view.target)), 1e-9f); }
 
 }  // namespace
+
+vec3 vertical_of(const SceneCamera& view) {
+    const vec3 up = unit(view.up);
+    // Where that leaves two axes, a steep view downwards is more likely than one upwards.
+    const vec3 fit =
+        absolute(up) - 4.0f * absolute(camera_right(view)) + vec3(0, view.target.y < view.position.y ? 1.1f : 0.1f, 0);
+    // One that is an axis already stays.
+    if (max_component(absolute(up)) == 1) return up;
+    vec3 axis(0);
+    const auto best = static_cast<int>(largest_axis(fit));
+    axis[best] = up[best] < -0.01f ? -1 : 1;
+    return axis;
+}
 
 void orbit(SceneCamera& view, vec2 angles) { view.position = view.target - turned(view, angles); }
 
@@ -81,20 +80,47 @@ void frame(SceneCamera& view, const Bounds& bounds, glm::ivec2 picture_size) {
     view.focus = 0;
 }
 
+void set_orthographic(SceneCamera& view, bool is_orthographic, glm::ivec2 picture_size) {
+    const vec3 back = view.position - view.target;
+    const auto height = [&] {
+        return half_picture(view, picture_size).y * (view.projection == Projection::orthographic ? 1 : length(back));
+    };
+    const float before = height();
+    view.projection = is_orthographic ? Projection::orthographic : Projection::perspective;
+    if (is_orthographic) {
+        view.view_size *= before / height();
+    } else {
+        view.position = view.target + back * (before / height());
+    }
+}
+
+void look_from(SceneCamera& view, Side side, const Bounds& scene, glm::ivec2 picture_size) {
+    set_orthographic(view, true, picture_size);
+    const vec3 up = vertical_of(view);
+    const vec3 front = up.z == 0 ? vec3(0, 0, 1) : vec3(0, -1, 0);
+    const vec3 back = side == Side::top ? up : (side == Side::front ? front : cross(up, front));
+    view.position = view.target + back * max(length(view.position - view.target),
+                                             length(scene.center() - view.target) + 1.01f * scene.radius());
+    // A top view leans a little, so that it still knows its vertical.
+    view.up = side == Side::top ? unit(0.01f * up - front) : up;
+}
+
 float tidy(double value, double step) {
     const double power = std::pow(10.0, std::floor(std::log10(std::max(step, 1e-30))));
     return static_cast<float>(std::round(value / power) * power + 0.0);
 }
 
+vec3 tidied(glm::dvec3 v, double step) { return {tidy(v.x, step), tidy(v.y, step), tidy(v.z, step)}; }
+
 std::vector<FieldEdit> edits_to_store(const SceneCamera& view, const Scene& scene, Index camera) {
     const SceneCamera& stored = scene.cameras.at(camera);
     const glm::dmat4 to_parent = glm::inverse(parent_matrix(place_nodes(scene), stored.parent));
     const double step = 1e-4 * length(to_parent * glm::dvec4(view.target - view.position, 0));
-    const auto tidied = [](glm::dvec3 v, double by) { return vec3(tidy(v.x, by), tidy(v.y, by), tidy(v.z, by)); };
     const std::pair<const char*, FieldValue> values[] = {
         {"position", tidied(to_parent * glm::dvec4(view.position, 1), step)},
         {"target", tidied(to_parent * glm::dvec4(view.target, 1), step)},
         {"up", tidied(normalize(to_parent * glm::dvec4(view.up, 0)), 1e-5)},
+        {"type", static_cast<int>(view.projection)},
         {"view_size", view.view_size},
         {"focus", view.focus}};
     std::vector<FieldEdit> edits;

@@ -55,9 +55,11 @@ TransformDrag::TransformDrag(const Scene& scene, const std::vector<Placement>& p
     to_parent_ = determinant(parent) != 0 ? glm::inverse(parent) : dmat4(1);
     if (item.section == Section::light) {
         position_ = scene.lights[item.index].position;
-        aim_ = scene.lights[item.index].direction;
+        has_target_ = scene.lights[item.index].aimed;
+        aim_ = has_target_ ? scene.lights[item.index].target : scene.lights[item.index].direction;
     } else if (item.section == Section::camera) {
         position_ = scene.cameras[item.index].position;
+        has_target_ = true;
         aim_ = scene.cameras[item.index].target;
         up_ = scene.cameras[item.index].up;
     } else {
@@ -95,10 +97,15 @@ std::vector<FieldEdit> TransformDrag::turned(vec3 axis, float degrees, float ste
     const double angle = glm::radians(determinant(to_parent_) < 0 ? -degrees : degrees);
     const dmat4 turn = glm::rotate(dmat4(1), angle, normalize(dvec3(to_parent_ * dvec4(axis, 0))));
     const auto swing = [&](vec3 v) { return dvec3(turn * dvec4(v, 0)) - dvec3(v); };
-    if (item_.section == Section::light) return {edit("direction", plus(aim_, swing(aim_), 1e-4 * length(aim_)))};
-    if (item_.section == Section::camera) {
-        return {edit("target", plus(aim_, swing(aim_ - position_), 1e-4 * length(aim_ - position_))),
-                edit("up", plus(up_, swing(up_), 1e-4 * length(up_)))};
+    if (item_.section != Section::node) {
+        const vec3 pivot = to_parent_ * dvec4(pivot_, 1);
+        const vec3 ahead = has_target_ ? aim_ - position_ : aim_;
+        std::vector<FieldEdit> edits = {
+            edit(has_target_ ? "target" : "direction",
+                 plus(aim_, swing(has_target_ ? aim_ - pivot : aim_), 1e-4 * length(ahead))),
+            edit("position", plus(position_, swing(position_ - pivot), 0.1 * step * length(to_parent_[0])))};
+        if (item_.section == Section::camera) edits.push_back(edit("up", plus(up_, swing(up_), 1e-4 * length(up_))));
+        return edits;
     }
     Node changed = node_;
     Node decomposed;
@@ -114,6 +121,16 @@ std::vector<FieldEdit> TransformDrag::scaled(vec3 factors, float step) const {
         if (factors[i] != 1) changed.scale[i] = tidy(scale, 1e-3 * std::abs(scale));
     }
     return about_pivot(changed, edit("scale", changed.scale), step);
+}
+
+SelectionDrag::SelectionDrag(const Scene& scene, const std::vector<Placement>& placements,
+                             const std::vector<Item>& items, const Bounds& bounds) {
+    Bounds all = bounds;
+    for (const Item item : topmost(scene, items)) {
+        if (item.section == Section::node || item.section == Section::light || item.section == Section::camera)
+            all.grow(drags_.emplace_back(scene, placements, item, items.size() == 1 ? bounds : Bounds()).pivot());
+    }
+    for (size_t i = 0; items.size() > 1 && i < drags_.size(); ++i) drags_[i].set_pivot(all.center());
 }
 
 }  // namespace blitray

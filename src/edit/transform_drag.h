@@ -1,6 +1,7 @@
 // Moving, turning and scaling a node, light or camera by amounts in world space.
 #pragma once
 
+#include <algorithm>
 #include "scene/hierarchy.h"
 #include "scene/items.h"
 
@@ -14,6 +15,7 @@ public:
 
     // The item's origin or, if that lies outside it, as in a mesh that is modelled in place, its middle.
     vec3 pivot() const { return pivot_; }
+    void set_pivot(vec3 pivot) { pivot_ = pivot; }
 
     // The directions that `scaled` stretches in.
     const glm::mat3& own_axes() const { return own_axes_; }
@@ -32,11 +34,37 @@ private:
     Item item_;
     Node node_;
     vec3 position_{0};
-    vec3 aim_{0};  // a light's direction, or a camera's target
+    vec3 aim_{0};  // a target, or else a light's direction
     vec3 up_{0};
+    bool has_target_ = false;
     glm::dmat4 to_parent_;
     vec3 pivot_;
     glm::mat3 own_axes_{1};
+};
+
+// The same for several items, about their common middle. One whose ancestor is among them only follows that.
+class SelectionDrag {
+public:
+    // The last item gives the axes.
+    SelectionDrag(const Scene& scene, const std::vector<Placement>& placements, const std::vector<Item>& items,
+                  const Bounds& bounds);
+
+    bool empty() const { return drags_.empty(); }
+    vec3 pivot() const { return drags_.back().pivot(); }
+    const glm::mat3& own_axes() const { return drags_.back().own_axes(); }
+    bool can_scale() const { return std::ranges::all_of(drags_, &TransformDrag::can_scale); }
+
+    template <class... Amounts>
+    std::vector<FieldEdit> each(std::vector<FieldEdit> (TransformDrag::*change)(Amounts...) const,
+                                Amounts... amounts) const {
+        std::vector<FieldEdit> edits;
+        for (const TransformDrag& drag : drags_)
+            std::ranges::move((drag.*change)(amounts...), std::back_inserter(edits));
+        return edits;
+    }
+
+private:
+    std::vector<TransformDrag> drags_;
 };
 
 }  // namespace blitray

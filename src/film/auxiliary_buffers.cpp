@@ -2,13 +2,6 @@
 
 namespace blitray {
 
-void run_wavelet_filter(Device& device, glm::uvec2 size, DeviceSpan<const DevelopedPixel> noisy,
-                        DeviceSpan<const SurfacePixel> surfaces, DeviceSpan<Float4> scratch,
-                        DeviceSpan<DevelopedPixel> result, const GivesUp& gives_up) {
-    for_each_wavelet_job(size, noisy, surfaces, scratch, result,
-                         [&](const auto& job) { device.run(job, size, gives_up); });
-}
-
 DeviceSpan<const PixelIdentity> AuxiliaryBuffers::identities(const RenderView& view, const GivesUp& gives_up) {
     const DeviceSpan<PixelIdentity> span = identities_.at_least(device_, size_t{view.film.width} * view.film.height);
     if (!has_identities_) device_.walk(IdentityJob{view, span}, span.size(), gives_up);
@@ -51,17 +44,19 @@ DeviceSpan<const SurfacePixel> AuxiliaryBuffers::surfaces(const RenderView& view
     return span;
 }
 
-DeviceSpan<const DevelopedPixel> AuxiliaryBuffers::denoise(glm::uvec2 size, DeviceSpan<const DevelopedPixel> noisy,
-                                                           DeviceSpan<const SurfacePixel> surfaces) {
-    const DeviceSpan<DevelopedPixel> result = denoised_.at_least(device_, noisy.size());
-    run_wavelet_filter(device_, size, noisy, surfaces,
-                       wavelet_scratch_.at_least(device_, kWaveletScratchPerPixel * noisy.size()), result);
-    return result;
+DeviceSpan<const PixelCoverage> AuxiliaryBuffers::coverage(const RenderView& view, uint32_t samples, glm::uvec4 window,
+                                                           const GivesUp& gives_up) {
+    const DeviceSpan<PixelCoverage> span = coverage_.at_least(device_, size_t{view.film.width} * view.film.height);
+    device_.zero(span);
+    for (uint32_t done = 0; done < std::min(samples, kMostCoverageSamples); done += kSamplesPerJob)
+        device_.walk(CoverageJob{view, {done, std::min(samples - done, kSamplesPerJob)}, window, span},
+                     window.z * window.w, gives_up);
+    return span;
 }
 
 size_t AuxiliaryBuffers::bytes() const {
     return identities_.bytes() + labels_.bytes() + costs_.bytes() + means_[0].pixels.bytes() +
-           means_[1].pixels.bytes() + wavelet_scratch_.bytes() + denoised_.bytes();
+           means_[1].pixels.bytes() + coverage_.bytes();
 }
 
 }  // namespace blitray

@@ -13,7 +13,9 @@ namespace {
 namespace fs = std::filesystem;
 
 // From the library's manual. Its handles are plain pointers, so its header is not needed to build.
-constexpr int kAnyDevice = 0;
+constexpr int kCpuDevice = 1;
+constexpr int kFastQuality = 4;
+constexpr int kHighQuality = 6;
 constexpr int kThreeFloats = 3;
 
 struct OidnLibrary {
@@ -67,79 +69,77 @@ void check_oidn(const Handle& device) {
         throw Error(fmt::format("Open Image Denoise failed: {}", message != nullptr ? message : "no reason"));
 }
 
-Handle open_oidn_device() {
+// Without a GPU's number, on the CPU.
+Handle open_oidn_device(std::optional<int> gpu) {
     if (!why_no_oidn().empty()) throw Error(why_no_oidn());
-    Handle device = owned(call<void*>("oidnNewDevice", kAnyDevice), "oidnReleaseDevice");
+    void* const stream = Oidn::kStream;
+    Handle device = owned(gpu ? call<void*>("oidnNewCUDADevice", static_cast<const int*>(&*gpu), &stream, 1)
+                              : call<void*>("oidnNewDevice", kCpuDevice),
+                          "oidnReleaseDevice");
     if (device != nullptr) call("oidnCommitDevice", device.get());
     check_oidn(device);
     return device;
 }
 
 // Left to itself it takes gigabytes, and past a cgroup's limit the process would be killed. In less it works in tiles.
-void limit_scratch(const Handle& filter) {
+void limit_scratch(const Handle& filter, size_t free) {
     constexpr size_t kPlenty = size_t{8} << 30;
     constexpr size_t kLeast = size_t{400} << 20;
-    const size_t free = free_host_bytes();
     if (free < kLeast) throw Error("too little memory is free for Open Image Denoise", Fault::memory);
     if (free < kPlenty) call("oidnSetFilterInt", filter.get(), "maxMemoryMB", static_cast<int>(free / 2 >> 20));
 }
-
-struct OidnPixel {
-    vec3 color, albedo, normal;
-};
 
 }  // namespace
 
 std::string why_no_oidn() { return oidn_library().problem; }
 
-void require_oidn() { open_oidn_device(); }
+void require_oidn() { open_oidn_device(std::nullopt); }
 
-void denoise_with_oidn(glm::uvec2 size, const RowReader<DevelopedPixel>& noisy, const RowReader<SurfacePixel>& guides,
-                       const std::function<void(Rows, std::span<const DevelopedPixel>)>& take,
-                       const GivesUp& gives_up) {
-    const Handle device = open_oidn_device();
-    // Through a buffer of its own, since it may run on a GPU.
-    const size_t row_bytes = sizeof(OidnPixel) * size.x;
-    const Handle buffer = owned(call<void*>("oidnNewBuffer", device.get(), row_bytes * size.y), "oidnReleaseBuffer");
-    check_oidn(device);
-    std::vector<OidnPixel> band;
-    for (const Rows rows : bands_of(size)) {
-        const std::vector<DevelopedPixel> pixels = noisy(rows);
-        const std::vector<SurfacePixel> surfaces = guides(rows);
-        band.resize(pixels.size());
-        for (size_t i = 0; i < band.size(); ++i) band[i] = {pixels[i].color, surfaces[i].albedo, surfaces[i].normal};
-        call("oidnWriteBuffer", buffer.get(), row_bytes * rows.first, row_bytes * rows.count,
-             static_cast<const void*>(band.data()));
+Oidn::Oidn(Device& device) : device_(device) {
+    try {
+        if (!device.uses_host_memory()) handle_ = open_oidn_device(parse_device_choice(device.id())->index);
+    } catch (const Error&) {
+        handle_ = nullptr;  // this build has no CUDA device
     }
+    is_on_gpu_ = handle_ != nullptr;
+    if (!is_on_gpu_) handle_ = open_oidn_device(std::nullopt);
+    filter_ = owned(call<void*>("oidnNewFilter", handle_.get(), "RT"), "oidnReleaseFilter");
+    check_oidn(handle_);
+    call("oidnSetFilterBool", filter_.get(), "hdr", true);
+    limit_scratch(filter_, is_on_gpu_ ? device.free_bytes() : free_host_bytes());
+}
 
-    const Handle filter = owned(call<void*>("oidnNewFilter", device.get(), "RT"), "oidnReleaseFilter");
-    const auto set_image = [&](const char* name, size_t offset) {
-        call("oidnSetFilterImage", filter.get(), name, buffer.get(), kThreeFloats, size_t{size.x}, size_t{size.y},
-             offset, sizeof(OidnPixel), row_bytes);
+void Oidn::start(glm::uvec2 size, DeviceSpan<const DevelopedPixel> noisy, DeviceSpan<const SurfacePixel> guides,
+                 DeviceSpan<DevelopedPixel> clean, bool at_best, const GivesUp& gives_up) {
+    const bool needs_copies = !is_on_gpu_ && !device_.uses_host_memory();
+    std::vector<DevelopedPixel> own_pixels = needs_copies ? device_.read(noisy) : std::vector<DevelopedPixel>();
+    const std::vector<SurfacePixel> own_guides = needs_copies ? device_.read(guides) : std::vector<SurfacePixel>();
+    const auto set_image = [&]<class Pixel>(const char* name, const Pixel* pixels, size_t offset) {
+        call("oidnSetSharedFilterImage", filter_.get(), name, static_cast<const void*>(pixels), kThreeFloats,
+             size_t{size.x}, size_t{size.y}, offset, sizeof(Pixel), sizeof(Pixel) * size.x);
     };
-    set_image("color", offsetof(OidnPixel, color));
-    set_image("output", offsetof(OidnPixel, color));
-    set_image("albedo", offsetof(OidnPixel, albedo));
-    set_image("normal", offsetof(OidnPixel, normal));
-    call("oidnSetFilterBool", filter.get(), "hdr", true);
-    limit_scratch(filter);
+    const SurfacePixel* surfaces = needs_copies ? own_guides.data() : DeviceMemory::address(guides);
+    set_image("color", needs_copies ? own_pixels.data() : DeviceMemory::address(noisy),
+              offsetof(DevelopedPixel, color));
+    set_image("output", needs_copies ? own_pixels.data() : DeviceMemory::address(clean),
+              offsetof(DevelopedPixel, color));
+    set_image("albedo", surfaces, offsetof(SurfacePixel, albedo));
+    set_image("normal", surfaces, offsetof(SurfacePixel, normal));
+    call("oidnSetFilterInt", filter_.get(), "quality", at_best ? kHighQuality : kFastQuality);
     const auto goes_on = +[](const void* asked, double /*share*/) { return !(*static_cast<const GivesUp*>(asked))(); };
-    if (gives_up)
-        call("oidnSetFilterProgressMonitorFunction", filter.get(), goes_on, static_cast<const void*>(&gives_up));
-    call("oidnCommitFilter", filter.get());
-    call("oidnExecuteFilter", filter.get());
-    if (gives_up && gives_up()) throw Interrupted();
-    check_oidn(device);
+    call("oidnSetFilterProgressMonitorFunction", filter_.get(), gives_up && !is_on_gpu_ ? goes_on : nullptr,
+         static_cast<const void*>(&gives_up));
+    call("oidnCommitFilter", filter_.get());
+    call(is_on_gpu_ ? "oidnExecuteFilterAsync" : "oidnExecuteFilter", filter_.get());
+    if (!needs_copies) return;
+    finish(gives_up);
+    device_.write<DevelopedPixel>(clean, own_pixels);
+}
 
-    for (const Rows rows : bands_of(size)) {
-        std::vector<DevelopedPixel> pixels = noisy(rows);
-        band.resize(pixels.size());
-        call("oidnReadBuffer", buffer.get(), row_bytes * rows.first, row_bytes * rows.count,
-             static_cast<void*>(band.data()));
-        for (size_t i = 0; i < band.size(); ++i) pixels[i].color = vec4(band[i].color, pixels[i].color.w);
-        take(rows, pixels);
-    }
-    check_oidn(device);
+void Oidn::finish(const GivesUp& gives_up) {
+    call("oidnSyncDevice", handle_.get());
+    if (gives_up && gives_up()) throw Interrupted();
+    check_oidn(handle_);
 }
 
 }  // namespace blitray

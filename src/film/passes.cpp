@@ -1,7 +1,6 @@
 #include "film/passes.h"
 
 #include <algorithm>
-#include <sstream>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,6 +8,7 @@
 #include "kernels/film/auxiliary_pixels.h"
 #include "kernels/film/film.h"
 #include "scene/error.h"
+#include "scene/light_groups.h"
 
 namespace blitray {
 namespace {
@@ -18,6 +18,7 @@ std::vector<std::string_view> pass_names(bool only_for_exr) {
     for (const Pass& pass : all_passes()) {
         if (!only_for_exr || !pass.channels.empty()) names.emplace_back(pass.name);
     }
+    if (only_for_exr) names.insert(names.end(), {kLightGroupLayers, kCryptomatteLayers});
     return names;
 }
 
@@ -61,6 +62,16 @@ std::span<const Pass> all_passes() {
         {"uv", labels, offsetof(PixelLabels, uv), 2, number, {"uv.U", "uv.V"}},
         {"position", labels, offsetof(PixelLabels, position), 3, number, {"position.X", "position.Y", "position.Z"}},
         {"flow", labels, offsetof(PixelLabels, flow), 2, number, {"flow.X", "flow.Y"}},
+        {"emission", sorted, kEmissionPass, 3, number, {"emission.R", "emission.G", "emission.B"},
+         Look::light, 0, "Emission", "What the camera sees glow, and the backdrop."},
+        {"diffuse", sorted, kDiffusePass, 3, number, {"diffuse.R", "diffuse.G", "diffuse.B"},
+         Look::light, 0, "Diffuse", "Light that the first surface scatters evenly."},
+        {"glossy", sorted, kGlossyPass, 3, number, {"glossy.R", "glossy.G", "glossy.B"},
+         Look::light, 0, "Glossy", "Its reflections."},
+        {"transmission", sorted, kTransmissionPass, 3, number, {"transmission.R", "transmission.G", "transmission.B"},
+         Look::light, 0, "Transmission", "Light that comes through it."},
+        {"volume", sorted, kVolumePass, 3, number, {"volume.R", "volume.G", "volume.B"},
+         Look::light, 0, "Volume", "Light that a medium scatters towards the camera."},
     };
     // clang-format on
     return kPasses;
@@ -73,14 +84,19 @@ const Pass& pass_named(std::string_view name) {
 
 std::string exr_pass_names() { return fmt::format("{}", fmt::join(pass_names(true), ",")); }
 
-std::vector<const Pass*> parse_exr_passes(const std::string& list) {
-    std::vector<const Pass*> passes;
-    std::istringstream names(lower_case(list));
-    for (std::string name; std::getline(names, name, ',');) {
-        const Pass* pass = &pass_among(name, pass_names(true));
-        if (std::ranges::count(passes, pass) == 0) passes.push_back(pass);
+ExrLayers parse_exr_layers(const std::string& list) {
+    RenderSettings settings;
+    settings.layers = list;
+    ExrLayers layers;
+    for (const std::string& name : layer_names(settings)) {
+        if (name == kLightGroupLayers || name == kCryptomatteLayers) {
+            (name == kLightGroupLayers ? layers.light_groups : layers.cryptomatte) = true;
+        } else if (const Pass* pass = &pass_among(name, pass_names(true));
+                   std::ranges::count(layers.passes, pass) == 0) {
+            layers.passes.push_back(pass);
+        }
     }
-    return passes;
+    return layers;
 }
 
 size_t bytes_per_pixel(PassSource source) {
@@ -90,6 +106,7 @@ size_t bytes_per_pixel(PassSource source) {
         case PassSource::identities: return sizeof(PixelIdentity);
         case PassSource::labels: return sizeof(PixelLabels);
         case PassSource::costs: return sizeof(float);
+        case PassSource::sorted:  // the film has room for them
         case PassSource::picture:
         case PassSource::denoised_picture: break;
     }

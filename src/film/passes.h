@@ -17,7 +17,8 @@ enum class PassSource {
     identities,  // PixelIdentity
     labels,      // PixelLabels
     costs,       // float
-    // These are made on the host, from the finished picture.
+    sorted,      // the film's sorted layers; the offset says which
+                 // These are made on the host, from the finished picture.
     picture,
     denoised_picture
 };
@@ -48,11 +49,23 @@ std::span<const Pass> all_passes();
 // Throws for an unknown name.
 const Pass& pass_named(std::string_view name);
 
+// Sets of layers whose channels depend on the scene, so that only an EXR can have them.
+constexpr std::string_view kLightGroupLayers = "light_groups";
+constexpr std::string_view kCryptomatteLayers = "cryptomatte";
+
+struct ExrLayers {
+    std::vector<const Pass*> passes;
+    bool light_groups = false;
+    bool cryptomatte = false;
+
+    bool empty() const { return passes.empty() && !light_groups && !cryptomatte; }
+};
+
 // The names of those that can be added to an EXR, with commas between them.
 std::string exr_pass_names();
 
 // From such a list, each once. Throws for a name that is not among them.
-std::vector<const Pass*> parse_exr_passes(const std::string& list);
+ExrLayers parse_exr_layers(const std::string& list);
 
 // Of a source on the device.
 size_t bytes_per_pixel(PassSource source);

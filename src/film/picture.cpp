@@ -41,9 +41,15 @@ Image PictureRows::linear_image() const {
     return image_of(kTexelsRgba32f, [](vec4 color, size_t /*index*/) { return color; });
 }
 
-Image PictureRows::display_image(ToneMap tonemap, float exposure, uint32_t format, bool dithered) const {
+Image PictureRows::display_image(ToneMap tonemap, float exposure, uint32_t format, bool dithered,
+                                 std::optional<vec3> backdrop) const {
     const float scale = exp2f(exposure);
-    return image_of(format, [&](vec4 color, size_t i) { return shown_color(tonemap, scale, color, i, dithered); });
+    Image image = image_of(format, [&](vec4 color, size_t i) {
+        const vec4 shown = shown_color(tonemap, scale, color, i, dithered);
+        return backdrop ? vec4(blend(linear_to_srgb(glm::min(*backdrop, 1.0f)), vec3(shown), shown.w), 1) : shown;
+    });
+    image.has_alpha &= !backdrop;
+    return image;
 }
 
 }  // namespace blitray

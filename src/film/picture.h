@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "kernels/film/film.h"
 #include "scene/row_reader.h"
@@ -33,8 +34,10 @@ public:
     // RGBA32F, with premultiplied alpha.
     Image linear_image() const;
 
-    // RGBA8 or RGBA16 in sRGB, with straight alpha. Dither keeps a smooth gradient from showing bands.
-    Image display_image(ToneMap tonemap, float exposure, uint32_t format = kTexelsRgba8, bool dithered = false) const;
+    // RGBA8 or RGBA16 in sRGB, with straight alpha. Dither keeps a smooth gradient from showing bands. With a
+    // `backdrop` it is laid on that, and is opaque.
+    Image display_image(ToneMap tonemap, float exposure, uint32_t format = kTexelsRgba8, bool dithered = false,
+                        std::optional<vec3> backdrop = {}) const;
 
 private:
     template <class Texel>

@@ -14,6 +14,7 @@
 #include "formats/toml/scene_text.h"
 #include "scene/fields.h"
 #include "scene/hierarchy.h"
+#include "scene/key_advice.h"
 
 namespace blitray {
 namespace {
@@ -158,15 +159,30 @@ void keep_usable_textures(Scene& scene) {
 
 // Imported materials become given ones. Those pass down to descendants, so each surface names its own.
 void spell_out_materials(Scene& scene) {
-    const std::vector<Placement> placements = place_nodes(scene);
+    std::vector<Placement> placements = place_nodes(scene);
     Index plain = kNone;
     for (size_t i = 0; i < scene.nodes.size(); ++i) {
         Node& node = scene.nodes[i];
         if (!has_surface(node)) node.shape = Shape::group;
+        placements[i].stand_in = kNone;
         node.material = has_surface(node) ? material_of(node, placements[i]) : kNone;
+        node.imported_material = kNone;
         if (!has_surface(node) || node.material != kNone) continue;
         if (plain == kNone) plain = append(scene.materials, {{"default", {}}});
         node.material = plain;
+    }
+}
+
+// They would be warned of, once they are a scene file's own. Dropping one may leave its parent empty.
+void drop_idle_imports(Scene& scene) {
+    constexpr int kMostRounds = 8;
+    for (int round = 0; round < kMostRounds; ++round) {
+        std::set<Item> idle;
+        for (const Item item : idle_items(scene)) {
+            if (named(scene, item).table == nullptr) idle.insert(item);
+        }
+        if (idle.empty()) return;
+        erase_items(scene, idle);
     }
 }
 
@@ -211,6 +227,7 @@ void convert_scene(Scene scene, const fs::path& file) {
     keep_usable_textures(scene);
     spell_out_materials(scene);
     spell_out_instances(scene);
+    drop_idle_imports(scene);
     make_names_plain(scene);
 
     FileClaims claims(scene);

@@ -18,6 +18,7 @@
 #include "scene/cameras.h"
 #include "scene/fields.h"
 #include "scene/hierarchy.h"
+#include "scene/key_advice.h"
 #include "scene/node_table.h"
 
 namespace blitray {
@@ -32,23 +33,19 @@ bool is_plain_model(const std::string& extension) {
            (is_read_by_blender(extension) && extension != ".blend");
 }
 
-bool glows(const SceneMaterial& material) {
-    return material.emission.factor * material.emission_strength + material.volume_emission.factor +
-               material.volume_temperature.factor !=
-           vec3(0);
-}
-
 bool has_emitter(const Scene& scene) {
-    const bool any_glows = std::ranges::any_of(scene.materials, glows);
+    const bool any_glows = std::ranges::any_of(scene.materials, &SceneMaterial::glows);
     const std::vector<Placement> placements = place_nodes(scene);
     for (size_t i = 0; i < scene.nodes.size(); ++i) {
         const Index index = material_of(scene.nodes[i], placements[i]);
         if (index == kNone || !placements[i].visible || !has_surface(scene.nodes[i])) continue;
         const SceneMaterial& material = scene.materials[index];
-        if (glows(material) || (material.is_mix() && any_glows)) return true;
+        if (material.glows() || (material.is_mix() && any_glows)) return true;
     }
     return false;
 }
+
+bool is_animated(const Node& node) { return node.animator != nullptr && !node.animator->animation_names().empty(); }
 
 bool is_stale(const Entry& entry, const Scene& scene) {
     const Assignment* camera = entry.section == Section::render ? entry.find("camera") : nullptr;
@@ -71,7 +68,13 @@ Scene complete(Scene scene, const fs::path& file, bool has_environment_table, co
         }
     };
     apply_overrides(false);
-    if (options.frame) scene.render.frame = static_cast<float>(*options.frame);
+    if (options.frame) {
+        scene.render.frame = static_cast<float>(*options.frame);
+    } else if (const RenderSettings& render = scene.render;
+               render.frame != scene.models_frame && std::ranges::any_of(scene.nodes, is_animated)) {
+        play(scene, kNone, {render.frame / render.fps, "", static_cast<int>(lrintf(render.frame)), 0, 0, render.fps},
+             loading.warnings);
+    }
     pose_keyframes(scene);
     pose_skins(scene, loading.warnings);
     if (scene.cameras.empty()) scene.cameras.push_back(framing_camera(scene));
@@ -87,6 +90,7 @@ Scene complete(Scene scene, const fs::path& file, bool has_environment_table, co
              place_nodes(scene));  // refuses cycles, and a camera without a direction
     if (!options.overrides.empty()) note_image_files(scene, loading);
     load_scene_images(scene, loading, options.cache);
+    warn_of_idle_tables(scene, loading.warnings);
     return scene;
 }
 
@@ -172,6 +176,7 @@ Scene import_model(const fs::path& file, const ImportOptions& options, Loading& 
     Scene model = import_by_extension(file, options, loading);
     expand_tiles(model, loading);
     move_excess_to_textures(model);
+    model.models_frame = model.render.frame;
     note_image_files(model, loading);
     return model;
 }

@@ -24,6 +24,8 @@ std::string import_text(const fs::path& file, const ImportOptions& options) {
     return text;
 }
 
+bool sets_frame(const Entry& entry) { return entry.section == Section::render && entry.find("frame") != nullptr; }
+
 bool overrides_key(const Entry& entry, const Scene& scene, Item item, const std::string& key) {
     if ((entry.section == Section::collider ? Section::node : entry.section) != item.section) return false;
     // The environment's keys imply its type.
@@ -108,6 +110,25 @@ void OpenScene::edit(const std::string& label, const std::function<void(Draft&)>
         options_.overrides = before;
         throw;
     }
+}
+
+void OpenScene::show_frame(float frame) {
+    std::erase_if(options_.overrides, sets_frame);
+    options_.overrides.push_back({Section::render, "", {}, {{"frame", {}, {double{frame}, {}}}}});
+    document_->reload();
+}
+
+std::string OpenScene::text_for(const fs::path& folder) {
+    Warnings told_before;
+    const fs::path& file = document_->file();
+    // At the same frame, or what is animated would count as overridden.
+    LoadOptions options{{}, options_.overrides, false, &cache_};
+    std::erase_if(options.overrides, std::not_fn(sets_frame));
+    const Scene plain = load_scene_text(document_->text(), file, options, told_before);
+    Draft draft(document_->text(), plain, file.parent_path());
+    for (const FieldEdit& edit : differences(plain, document_->scene())) draft.set(edit);
+    if (!options.overrides.empty()) draft.set({Section::render, 0}, "frame", fmt::to_string(plain.render.frame));
+    return rebase_paths(draft.finish(), file.parent_path(), folder);
 }
 
 void OpenScene::remember(std::string bytes) {

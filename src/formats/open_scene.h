@@ -30,6 +30,12 @@ public:
     // As Document::edit, and ends the overrides of what is edited.
     void edit(const std::string& label, const std::function<void(Draft&)>& change);
 
+    // Shows another frame, as an override.
+    void show_frame(float frame);
+
+    // A scene file for that folder, with the overrides in it.
+    std::string text_for(const std::filesystem::path& folder);
+
     // The file that was opened or last saved to. Empty for a scene without a name.
     const std::filesystem::path& source() const { return source_; }
     bool has_own_file() const { return has_own_file_; }

@@ -273,4 +273,14 @@ void LightPacker::share_samples(const PackedEnvironment& environment, PackedScen
     changes.replace(packed.suns, std::move(suns));
 }
 
+std::vector<Index> LightPacker::origins(const PackedEnvironment& environment) const {
+    std::vector<Index> lights(lamps_.size());
+    for (const auto& [index, lamp] : lamps_) lights.at(lamp.place) = index;
+    if (environment.sun && to_vec3(environment.sun->intensity) != vec3(0)) lights.push_back(kNone);
+    for (const auto& [index, sun] : suns_) {
+        if (to_vec3(sun.intensity) != vec3(0)) lights.push_back(index);
+    }
+    return lights;
+}
+
 }  // namespace blitray

@@ -30,6 +30,9 @@ public:
 
     Features features(const PackedScene& packed) const;
 
+    // The scene's light for each packed lamp, and then for each sun. The environment's own sun has none.
+    std::vector<Index> origins(const PackedEnvironment& environment) const;
+
     // Whether the tree has been refitted, so that a new one would choose better.
     bool is_untidy() const { return is_refitted_; }
 

@@ -32,6 +32,7 @@ std::vector<SceneBuffer> buffers_of(const PackedScene& packed) {
             {"camera poses", packed.camera_poses, &SceneView::camera_poses},
             {"volumes", packed.volumes, &SceneView::volumes},
             {"volume tree", packed.volume_tree, &SceneView::volume_tree},
+            {"light groups", packed.light_groups, &SceneView::light_groups},
             {"shading tables", tables, &SceneView::tables}};
 }
 

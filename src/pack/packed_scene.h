@@ -71,6 +71,7 @@ struct PackedScene {
     std::vector<Float4> camera_poses;
     std::vector<Volume> volumes;
     std::vector<VolumeNode> volume_tree;
+    std::vector<uint32_t> light_groups;
 
     LampProfiles profiles;
     std::vector<PackedMesh> meshes;

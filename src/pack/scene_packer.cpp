@@ -9,6 +9,7 @@
 #include "pack/materials.h"
 #include "pack/motion.h"
 #include "scene/cameras.h"
+#include "scene/light_groups.h"
 
 namespace blitray {
 namespace {
@@ -19,13 +20,15 @@ PathSettings pack_settings(const RenderSettings& r) {
             r.filter,
             r.light_sampling,
             r.light_selection,
-            r.backdrop,
-            r.backdrop_color,
+            r.backdrop == Backdrop::exact ? Backdrop::transparent : r.backdrop,
+            r.backdrop == Backdrop::exact ? vec3(0) : r.backdrop_color,
             r.clamp,
             r.roughen,
             r.mipmaps,
             r.roulette,
-            static_cast<uint32_t>(r.roulette_start)};
+            static_cast<uint32_t>(r.roulette_start),
+            r.clear_glass,
+            r.shadow_fade};
 }
 
 std::vector<Index> indices_in(const SceneEdits& edits, Section section) {
@@ -117,6 +120,24 @@ void ScenePacker::store_textures() {
     packed_.texel_buffers = textures_.buffers();
 }
 
+void ScenePacker::pack_sorting(const Scene& scene) {
+    static_assert(LightGroups::kMost == kMostLightGroups);
+    SceneConstants& constants = packed_.constants;
+    const uint32_t passes = wants_shading_passes(scene.render) ? kShadingPasses : 0;
+    changes_.affects_picture |= std::exchange(constants.shading_passes, passes) != passes;
+    std::vector<uint32_t> sources;
+    constants.light_group_count = 0;
+    if (wants_light_groups(scene.render)) {
+        const LightGroups groups(scene);
+        constants.light_group_count = groups.names.size();
+        sources.resize(1 + packed_.materials.size());
+        std::ranges::copy(groups.of_materials, sources.begin() + 1);
+        for (const Index light : lights_.origins(packed_environment_))
+            sources.push_back(light == kNone ? 0 : groups.of_lights[light]);
+    }
+    changes_.replace(packed_.light_groups, std::move(sources));
+}
+
 void ScenePacker::finish(const Scene& scene, Warnings& warnings) {
     if (scene.environment.type == EnvironmentType::graph)
         packed_environment_ = environment_.pack_graph(scene, !catcher_nodes_.empty(), packed_, changes_);
@@ -124,9 +145,10 @@ void ScenePacker::finish(const Scene& scene, Warnings& warnings) {
         volumes_.pack(scene, textures_.buffers().size(), packed_, changes_);
     packed_.constants.time_bits = packed_.motions.empty() && packed_.camera_poses.empty() ? 0 : kTimeBits;
     lights_.share_samples(packed_environment_, packed_, changes_);
-    features_.write(
-        lights_.features(packed_) | volumes_.features() | (packed_environment_.light.graph != kNone ? kGraphs : 0U),
-        packed_.constants);
+    pack_sorting(scene);
+    features_.write(lights_.features(packed_) | (packed_.constants.sorted_layers() > 0 ? kSortedLight : 0U) |
+                        volumes_.features() | (packed_environment_.light.graph != kNone ? kGraphs : 0U),
+                    packed_.constants);
     validate(packed_, &changes_);
     for (const Index material : dark_media_) warn_of_dark_medium(scene.materials[material], warnings);
     warnings.sum_up();

@@ -49,6 +49,7 @@ private:
     std::vector<Material> start_texture_round(const Scene& scene);
     void store_textures();
     std::vector<Index> patch_materials(const Scene& scene, const SceneEdits& edits, bool needs_round);
+    void pack_sorting(const Scene& scene);
     void finish(const Scene& scene, Warnings& warnings);
 
     PackedScene packed_;

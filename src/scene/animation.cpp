@@ -7,6 +7,7 @@
 
 #include "kernels/geometry/placement.h"
 #include "scene/hierarchy.h"
+#include "scene/items.h"
 
 namespace blitray {
 namespace {
@@ -157,6 +158,21 @@ std::vector<Item> play(Scene& scene, Index root, const Moment& moment, Warnings&
         changed.push_back({Section::camera, i});
     }
     return changed;
+}
+
+std::pair<int, int> frame_range(const Scene& scene) {
+    const RenderSettings& settings = scene.render;
+    if (settings.last_frame > 0) return {std::min(settings.first_frame, settings.last_frame), settings.last_frame};
+    float last = 0;
+    std::set<Animator*> animators = {scene.animator.get()};
+    for (const Node& node : scene.nodes) animators.insert(node.animator.get());
+    animators.erase(nullptr);
+    for (Animator* animator : animators) last = max(last, static_cast<float>(animator->last_frame(settings.fps)));
+    for_each_item(scene, [&](Item item) {
+        if (const Keyframes* keyframes = keyframes_of(scene, item); keyframes != nullptr && !keyframes->empty())
+            last = max(last, frames_of(*keyframes).back());
+    });
+    return {settings.first_frame, std::max(settings.first_frame, static_cast<int>(min(ceilf(last), 1e6f)))};
 }
 
 }  // namespace blitray

@@ -33,6 +33,9 @@ public:
 
     virtual std::vector<std::string> animation_names() const = 0;
 
+    // Where its longest animation ends.
+    virtual int last_frame(double frames_per_second) = 0;
+
     // The model with the same items in the same order. What does not deform keeps its very mesh, and each node that
     // moves at any time says so. A model that lacks the animation is at rest.
     virtual Scene at(const Moment& moment, Warnings& warnings) = 0;
@@ -43,6 +46,9 @@ public:
 // The model at that moment, with keyframes and velocities for what moves while the shutter is open. `at` gives it at
 // other times.
 Scene with_motion(const Moment& moment, const std::function<Scene(const Moment&)>& at);
+
+// The first and the last, as the settings have them or else as far as anything is animated.
+std::pair<int, int> frame_range(const Scene& scene);
 
 // Makes new meshes for the skins whose joints have moved, and returns their nodes.
 std::vector<Index> pose_skins(Scene& scene, Warnings& warnings);

@@ -2,6 +2,7 @@
 #include "scene/conductors.h"
 #include "scene/fields.h"
 #include "scene/node_table.h"
+#include "scene/sweep.h"
 
 namespace blitray {
 namespace {
@@ -76,6 +77,11 @@ Field keyframes() {
     return field;
 }
 
+Field as_list(Field field) {
+    field.is_list = true;
+    return field;
+}
+
 Field as_vector(Field field) {
     field.is_vector = true;
     return field;
@@ -137,6 +143,8 @@ void aim(SceneLight& light, float /*value*/) {
     light.aimed = Aimed;
 }
 
+void use_sweep(Node& collider, float /*choice*/) { collider.mesh = sweep_mesh(); }
+
 void use_intensity(SceneLight& light, float /*value*/) { light.watts = light.lumens = 0; }
 
 template <EnvironmentType Type>
@@ -149,7 +157,10 @@ void read_sky_from_file(Environment& environment, float /*value*/) {
     environment.image = nullptr;
 }
 
-void show_backdrop_color(RenderSettings& settings, float /*value*/) { settings.backdrop = Backdrop::color; }
+void start_denoising(RenderSettings& settings, float /*value*/) { settings.denoise = true; }
+void show_backdrop_color(RenderSettings& settings, float /*value*/) {
+    if (settings.backdrop != Backdrop::exact) settings.backdrop = Backdrop::color;
+}
 
 void stop_metering(RenderSettings& settings, float /*value*/) { settings.auto_exposure = AutoExposure::off; }
 
@@ -189,11 +200,27 @@ const FieldTable& fields_of<RenderSettings>() {
                  number("exposure", &R::exposure, {-64, 64}, "stops", "For PNG and JPEG. Linear files are not scaled.")),
         choice("auto_exposure", &R::auto_exposure, {"off", "on", "units"},
                "Meters the scene while `exposure` is 0. `units` prefers the scale that its lights were made for."),
-        choice("backdrop", &R::backdrop, {"environment", "color", "transparent"},
-               "What the camera sees behind the scene. The lighting stays the same."),
+        choice("backdrop", &R::backdrop, {"environment", "color", "transparent", "exact"},
+               "What the camera sees behind the scene. `exact` is the colour as typed, past exposure and tone map."),
         implying(show_backdrop_color,
                  color("backdrop_color", &R::backdrop_color, kNotNegative, "", "Implies `backdrop = \"color\"`.")),
+        flag("clear_glass", &R::clear_glass, "Smooth glass shows the backdrop and caught shadows, and is transparent with them."),
+        number("shadow_fade", &R::shadow_fade, {0, 0.5}, "",
+               "Caught shadows fade towards the picture's edge, over this share of its shorter side."),
+        text("variant", &R::variant, "The materials of this variant take the place of those that they replace."),
+        starting("Output", as_list(text("output", &R::output,
+                 "The files to write without `-o`, in the scene's folder or beneath it."))),
+        as_list(text("layers", &R::layers, "For an EXR, as `--aov` names them.")),
+        flag("denoise", &R::denoise, "Denoise the finished picture."),
+        implying(start_denoising, choice("denoiser", &R::denoiser, {"auto", "oidn", "wavelet"},
+                 "`auto` is Open Image Denoise if that is installed. Implies `denoise = true`.")),
+        integer("bits", &R::bits, {8, 16}, "", "Of a PNG: 16, or else 8."),
+        flag("half", &R::half, "An EXR has its colours as 16-bit floats, which end at 65,504."),
+        number("dpi", &R::dpi, {1, 1e6}, "", "The pixels an inch that a TIFF is printed at."),
         starting("Time", number("frame", &R::frame, kAny, "", "The frame that keyframes are shown at. `--frames` sets it.")),
+        integer("first_frame", &R::first_frame, {0, kMaxSamples}, "", "Where the timeline and `--frames all` start."),
+        integer("last_frame", &R::last_frame, {0, kMaxSamples}, "", "Where they end. 0: with the last keyframe or animation."),
+        number("fps", &R::fps, {1e-3, 1e6}, "", "Frames a second, for the animations of models and for a film."),
         number("shutter", &R::shutter, {0, 1e6}, "frames", "Blurs what moves in this time around it; 0.5 is usual. 0: off."),
         starting("Sampling",
                  number("clamp", &R::clamp, kNotNegative, "",
@@ -276,6 +303,7 @@ const FieldTable& fields_of<Environment>() {
         flag("z_up", &E::z_up, "The sky's zenith is +Z, and an azimuth of 0 is +Y."),
         implying(set_type<EnvironmentType::graph>,
                  texture("graph", &E::graph, "A node that gives the radiance from each direction.")),
+        text("light_group", &Environment::light_group, "Its light is kept apart under this name, with `render.layers = \"light_groups\"`."),
     };
     return table;
 }
@@ -406,6 +434,7 @@ const FieldTable& fields_of<SceneMaterial>() {
                  "Its thickness where that texture is 0."),
 
         starting("Emission", color_input("emission", &M::emission, kNotNegative, "", "Radiance from the front side.")),
+        text("light_group", &M::light_group, "Its light is kept apart under this name, with `render.layers = \"light_groups\"`."),
         number("emission_strength", &M::emission_strength, kNotNegative, "", "Multiplies `emission`."),
         number("emission_temperature", &M::emission_temperature, kKelvin, "K",
                  "Tints `emission` as a black body. 0: off."),
@@ -441,6 +470,8 @@ const FieldTable& fields_of<SceneMaterial>() {
         material("second", &M::second, "The other. One that is left out is black."),
         scalar_input("mix", &M::mix, kShare, "", "The share of the second."),
         flag("add", &M::add, "Both count in full, in place of that."),
+        starting("Variant", text("variant", &M::variant, "While `render.variant` is this, it stands in for another material.")),
+        material("replaces", &M::replaces, "That other material."),
         keyframes<M>(),
     };
     return table;
@@ -451,6 +482,8 @@ const FieldTable& fields_of<Node>() {
     static const FieldTable table = {
         choice("shape", &Node::shape, {"sphere", "plane", "quad", "disk", "box", "cylinder", "mesh", "group"},
                "Required of a collider. Plane, quad and disk face +Y; a cylinder stands along Y."),
+        implying(use_sweep, choice_shorthand("built_in", {"sweep"},
+                 "A mesh that needs no `file`. A sweep is a floor of 2 m square that curves up into a wall of 1 m.")),
         material("material", &Node::material, "Also that of descendants without their own."),
         node("parent", &Node::parent, "The node whose space this one is placed in."),
         vector("position", &Node::position, kAny, "m", "Of the shape's centre."),
@@ -529,6 +562,7 @@ const FieldTable& fields_of<SceneLight>() {
         number("spread", &L::spread, {0.1, 180}, "degrees", "Narrows its beam, as a grid on a softbox does."),
         texture("profile", &L::profile, "Multiplies its light by direction. An IES file with `intensity = 1` shines as measured."),
         flag("camera_visible", &L::camera_visible, "False leaves its light and its reflection."),
+        text("light_group", &L::light_group, "Its light is kept apart under this name, with `render.layers = \"light_groups\"`."),
         keyframes<L>(),
     };
     return table;

@@ -91,7 +91,12 @@ std::string field_text(const Field& field, const void* storage, const Scene& sce
             memcpy(&choice, storage, sizeof choice);
             return quote(field.choices.at(choice));
         }
-        case FieldKind::text: return quote(stored<std::string>(storage));
+        case FieldKind::text: {
+            std::vector<std::string> lines = lines_of(stored<std::string>(storage));
+            if (!field.is_list || lines.size() < 2) return quote(stored<std::string>(storage));
+            for (std::string& line : lines) line = quote(line);
+            return fmt::format("[{}]", fmt::join(lines, ", "));
+        }
         case FieldKind::file: return quote(stored<std::filesystem::path>(storage).generic_string());
         case FieldKind::texture: return name_text(scene.textures, stored<Index>(storage));
         case FieldKind::material: return name_text(scene.materials, stored<Index>(storage));

@@ -7,7 +7,9 @@
 #include <fmt/ranges.h>
 
 #include <set>
+#include <sstream>
 #include "kernels/shading/srgb.h"
+#include "scene/key_advice.h"
 #include "scene/node_table.h"
 
 namespace blitray {
@@ -286,10 +288,13 @@ const Field* find_field(const FieldTable& table, std::string_view key) {
     return found == table.end() ? nullptr : &*found;
 }
 
-std::string suggest_key(const FieldTable& table, std::string_view key) {
-    std::vector<std::string_view> keys;
-    for (const Field& field : table) keys.push_back(field.key);
-    return suggestion(key, keys);
+std::vector<std::string> lines_of(const std::string& list) {
+    std::vector<std::string> lines;
+    std::istringstream in(list);
+    for (std::string line; std::getline(in, line);) {
+        if (!line.empty()) lines.push_back(line);
+    }
+    return lines;
 }
 
 void assign_field(const Field& field, void* storage, const Value& value, const AssignContext& context) {
@@ -316,7 +321,13 @@ void assign_field(const Field& field, void* storage, const Value& value, const A
             memcpy(storage, &choice, sizeof choice);
             return;
         }
-        case FieldKind::text: return put(storage, parse.expect<std::string>(value, "text in quotes"));
+        case FieldKind::text: {
+            const auto* list = field.is_list ? value.as<Value::List>() : nullptr;
+            std::string lines;
+            for (const Value& each : list != nullptr ? *list : Value::List{value})
+                lines += (lines.empty() ? "" : "\n") + parse.expect<std::string>(each, "text in quotes");
+            return put(storage, lines);
+        }
         case FieldKind::file: {
             const auto& name = parse.expect<std::string>(value, "a path in quotes");
             return put(storage, name.empty() ? std::filesystem::path() : context.folder / name);

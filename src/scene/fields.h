@@ -63,6 +63,9 @@ struct Field {
 
     // Of a color_input: it is no colour.
     bool is_vector = false;
+    // Of text: it may be given as a list, and is stored a line each.
+    bool is_list = false;
+
     // Of keyframes: the fields that they may set.
     const std::vector<Field>& (*keyed)() = nullptr;
 };
@@ -77,7 +80,9 @@ const FieldTable& fields_of();
 const FieldTable& fields_of(const SceneTexture& texture);
 
 const Field* find_field(const FieldTable& table, std::string_view key);
-std::string suggest_key(const FieldTable& table, std::string_view key);
+
+// Of text that is a list.
+std::vector<std::string> lines_of(const std::string& list);
 
 struct AssignContext {
     const SceneNames& names;

@@ -67,14 +67,16 @@ void set_transform(Node& node, const dmat4& matrix) {
     node.scale = scale;
 }
 
-Placement place_under(const Placement& parent, const Node& node, Index index) {
+Placement place_under(const Placement& parent, const Node& node, Index index, const Replacements& replacements) {
     const bool is_model = !node.file.empty();
     const bool is_part = node.instance_id == 0 && (parent.instance_rule == InstanceRule::this_one ||
                                                    (parent.instance_rule != InstanceRule::its_own && !is_model));
     const InstanceRule own_rule = is_model ? InstanceRule::this_unless_a_model : InstanceRule::its_own;
     const int own_id = node.instance_id != 0 ? node.instance_id : (node.serial != 0 ? node.serial : index + 1);
+    const Index given = node.material != kNone ? node.material : parent.material;
+    const auto stand_in = replacements.find(given != kNone ? given : node.imported_material);
     return {parent.to_world * local_matrix(node),
-            node.material != kNone ? node.material : parent.material,
+            given,
             parent.smooth || node.smooth,
             parent.visible && node.visible,
             parent.camera_visible && node.camera_visible,
@@ -89,7 +91,8 @@ Placement place_under(const Placement& parent, const Node& node, Index index) {
             parent.trace_mask & node.trace_mask,
             node.dicing().cuts_nothing() ? parent.dicer : index,
             CurveStyle{node.curve_basis, node.curve_profile, node.curve_radius}.over(parent.curves),
-            parent.is_keyed || !node.keyframes.empty()};
+            parent.is_keyed || !node.keyframes.empty(),
+            stand_in == replacements.end() ? kNone : stand_in->second};
 }
 
 std::vector<Placement> place_nodes(const Scene& scene) {
@@ -97,6 +100,7 @@ std::vector<Placement> place_nodes(const Scene& scene) {
     std::vector<Placement> placements(scene.nodes.size());
     std::vector<State> states(scene.nodes.size(), State::waiting);
     std::vector<Index> chain;
+    const Replacements replacements = replacements_in(scene);
     for (Index first = 0; first < static_cast<Index>(scene.nodes.size()); ++first) {
         for (Index i = first; i != kNone && states.at(i) != State::placed; i = scene.nodes[i].parent) {
             if (states[i] == State::climbing) {
@@ -107,8 +111,8 @@ std::vector<Placement> place_nodes(const Scene& scene) {
         }
         for (; !chain.empty(); chain.pop_back()) {
             const Node& node = scene.nodes[chain.back()];
-            placements[chain.back()] =
-                place_under(node.parent == kNone ? Placement{} : placements[node.parent], node, chain.back());
+            placements[chain.back()] = place_under(node.parent == kNone ? Placement{} : placements[node.parent], node,
+                                                   chain.back(), replacements);
             states[chain.back()] = State::placed;
         }
     }

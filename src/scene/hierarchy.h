@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 #include "scene/scene.h"
+#include "scene/variants.h"
 
 namespace blitray {
 
@@ -57,10 +58,11 @@ struct Placement {
     uint32_t trace_mask = ~0U;
     Index dicer = kNone;  // the nearest node that asks for subdivision, which may be itself
     CurveStyle curves{};
-    bool is_keyed = false;  // it or an ancestor has keyframes
+    bool is_keyed = false;   // it or an ancestor has keyframes
+    Index stand_in = kNone;  // the variant of its material
 };
 
-Placement place_under(const Placement& parent, const Node& node, Index index);
+Placement place_under(const Placement& parent, const Node& node, Index index, const Replacements& replacements);
 
 // One for each node. Throws if a node is its own ancestor.
 std::vector<Placement> place_nodes(const Scene& scene);
@@ -76,6 +78,7 @@ inline bool has_surface(const Node& node) {
 }
 
 inline Index material_of(const Node& node, const Placement& placement) {
+    if (placement.stand_in != kNone) return placement.stand_in;
     return placement.material != kNone ? placement.material : node.imported_material;
 }
 

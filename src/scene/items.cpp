@@ -91,7 +91,7 @@ bool environment_uses(EnvironmentType type, std::string_view key) {
     if (key == "graph") return type == EnvironmentType::graph;
     if (key == "strength") return type != EnvironmentType::none;
     if (key == "rotate") return type != EnvironmentType::none && type != EnvironmentType::color;
-    return is_among(key, {"type", "file"}) || type == EnvironmentType::sky;
+    return is_among(key, {"type", "file", "light_group"}) || type == EnvironmentType::sky;
 }
 
 }  // namespace
@@ -262,6 +262,16 @@ Renumbering erase_items(Scene& scene, const std::set<Item>& items) {
     return new_indices;
 }
 
+std::vector<Item> topmost(const Scene& scene, std::vector<Item> items) {
+    const std::set<Item> all(items.begin(), items.end());
+    std::erase_if(items, [&](Item item) {
+        Index above = parent_of(scene, item);
+        while (above != kNone && !all.contains({Section::node, above})) above = scene.nodes[above].parent;
+        return above != kNone;
+    });
+    return items;
+}
+
 bool is_relevant(const Scene& scene, Item item, std::string_view key) {
     switch (item.section) {
         case Section::node: return node_uses(scene.nodes[item.index], key);
@@ -269,7 +279,9 @@ bool is_relevant(const Scene& scene, Item item, std::string_view key) {
         case Section::camera: return camera_uses(scene.cameras[item.index].projection, key);
         case Section::texture: return texture_uses(scene.textures[item.index], key);
         case Section::environment: return environment_uses(scene.environment.type, key);
-        case Section::render: return key != "backdrop_color" || scene.render.backdrop == Backdrop::color;
+        case Section::render:
+            return key != "backdrop_color" || scene.render.backdrop == Backdrop::color ||
+                   scene.render.backdrop == Backdrop::exact;
         default: return true;
     }
 }

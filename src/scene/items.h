@@ -56,6 +56,9 @@ Index parent_of(const Scene& scene, Item item);
 // With the nodes, cameras and lights beneath them.
 std::set<Item> with_descendants(const Scene& scene, std::set<Item> items);
 
+// Without those that lie beneath another of them.
+std::vector<Item> topmost(const Scene& scene, std::vector<Item> items);
+
 // A field's value, as the type that FieldKind names. Choices and references are ints.
 using FieldValue = std::variant<bool, int, float, vec2, glm::ivec2, vec3, glm::mat4, std::string, std::filesystem::path,
                                 ScalarInput, ColorInput, Distortion, RampStops, Keyframes>;

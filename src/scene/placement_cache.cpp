@@ -6,7 +6,7 @@
 namespace blitray {
 
 PlacementCache::PlacementCache(const Scene& scene)
-    : placements_(place_nodes(scene)), first_child_(scene.nodes.size() + 1) {
+    : placements_(place_nodes(scene)), replacements_(replacements_in(scene)), first_child_(scene.nodes.size() + 1) {
     for (const Section section : {Section::node, Section::camera, Section::light}) {
         std::vector<Index>& parents = parents_[section];
         parents.resize(count_in(scene, section));
@@ -37,7 +37,7 @@ bool PlacementCache::has_same_links(const Scene& scene, const SceneEdits& edits)
 }
 
 std::optional<SceneEdits> PlacementCache::follow(const Scene& scene, const SceneEdits& edits) {
-    if (!has_same_links(scene, edits)) return std::nullopt;
+    if (!has_same_links(scene, edits) || replacements_in(scene) != replacements_) return std::nullopt;
     // Edits along one deep chain would place its end again and again.
     const size_t most_visits = edits.items.size() + 2 * children_.size();
     SceneEdits affected;
@@ -48,7 +48,7 @@ std::optional<SceneEdits> PlacementCache::follow(const Scene& scene, const Scene
         if (item.section != Section::node) continue;
         const Node& node = scene.nodes[item.index];
         placements_[item.index] =
-            place_under(node.parent == kNone ? Placement{} : placements_[node.parent], node, item.index);
+            place_under(node.parent == kNone ? Placement{} : placements_[node.parent], node, item.index, replacements_);
         for (size_t i = first_child_[item.index]; i < first_child_[item.index + 1]; ++i)
             pending.push_back(children_[i]);
     }

@@ -16,13 +16,15 @@ public:
     const std::vector<Placement>& placements() const { return placements_; }
 
     // Returns the edited items and all that hangs from them, sorted and each once. It returns nothing, and has to be
-    // made anew, if a node, camera or light has come, gone or changed its parent.
+    // made anew, if a node, camera or light has come, gone or changed its parent, or a variant replaces other
+    // materials.
     std::optional<SceneEdits> follow(const Scene& scene, const SceneEdits& edits);
 
 private:
     bool has_same_links(const Scene& scene, const SceneEdits& edits) const;
 
     std::vector<Placement> placements_;
+    Replacements replacements_;
     std::map<Section, std::vector<Index>> parents_;
     std::vector<Item> children_;       // of one node after another
     std::vector<size_t> first_child_;  // for each node, and one more

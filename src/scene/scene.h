@@ -176,11 +176,18 @@ struct SceneMaterial : Named {
 
     bool diffuse_keeps_normal = false;
 
+    std::string light_group{};
+    std::string variant{};
+    Index replaces = kNone;
+
     Keyframes keyframes{};
 
     bool has_varying_medium() const {
         return density.texture != kNone || volume_color.texture != kNone || volume_emission.factor != vec3(0) ||
                volume_temperature.factor > 0;
+    }
+    bool glows() const {
+        return emission.factor * emission_strength + volume_emission.factor + volume_temperature.factor != vec3(0);
     }
     bool displaces() const { return displacement.factor != 0 || displacement_offset.factor != vec3(0); }
     bool is_mix() const { return first != kNone || second != kNone; }
@@ -329,6 +336,7 @@ struct SceneLight : Named {
     bool camera_visible = true;
 
     Keyframes keyframes{};
+    std::string light_group{};
 
     bool operator==(const SceneLight&) const = default;
 };
@@ -350,6 +358,7 @@ struct Environment {
     bool z_up = false;
     Location origin;  // of `file`
     Index graph = kNone;
+    std::string light_group{};
 };
 
 struct SceneFog {
@@ -364,6 +373,8 @@ struct SceneFog {
 enum class AutoExposure : int32_t { off, on, units };
 
 enum class TreeKind : int32_t { automatic, quick, best };
+
+enum class Denoiser : int32_t { automatic, oidn, wavelet };
 
 struct RenderSettings {
     glm::ivec2 size{1280, 720};
@@ -390,6 +401,19 @@ struct RenderSettings {
     float label_alpha = 0.5f;
     float frame = 0;
     float shutter = 0;
+    bool clear_glass = false;
+    float shadow_fade = 0;
+    std::string variant{};
+    int first_frame = 0;
+    int last_frame = 0;
+    float fps = 24;
+    std::string output{};  // this and the next are lists, a line each
+    std::string layers{};
+    bool denoise = false;
+    Denoiser denoiser = Denoiser::automatic;
+    int bits = 8;
+    bool half = false;
+    float dpi = 300;
 };
 
 // A file of another format that a scene file starts from.
@@ -426,6 +450,8 @@ struct Scene {
     std::vector<Node> nodes;
     std::vector<SceneCamera> cameras;
     std::vector<SceneLight> lights;
+    std::vector<std::string> imported_variants{};  // that its own file could be loaded as
+    float models_frame = 0;                        // at which its models are as they were read
 };
 
 template <class T>

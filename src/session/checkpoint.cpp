@@ -14,7 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kSignature = "blitray checkpoint ";
-constexpr int kCheckpointVersion = 1;
+// Version 2 also has the sorted layers, and is only written for a film that has any.
+constexpr int kCheckpointVersion = 2;
 constexpr size_t kLongestCheckpointHeader = 1 << 16;
 static_assert(sizeof(FilmSum) == 64 && sizeof(FilmCount) == 16, "another layout is another version");
 
@@ -53,7 +54,7 @@ void write_checkpoint(const fs::path& file, const Fingerprint& fingerprint, cons
             sum = checksum(sum, std::as_bytes(std::span(bytes)));
             out << bytes;
         };
-        put(fmt::format("{}{}\n{}\n", kSignature, kCheckpointVersion, header.dump()));
+        put(fmt::format("{}{}\n{}\n", kSignature, film.view().sorted.empty() ? 1 : 2, header.dump()));
         film.for_each_piece([&](DeviceSpan<uint8_t> piece) { put(as_text(film.memory().read(piece))); });
         put(as_text(state.active));
         out.write(reinterpret_cast<const char*>(&sum), sizeof sum);

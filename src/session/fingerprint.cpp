@@ -7,14 +7,17 @@
 #include "formats/checksum.h"
 #include "scene/cameras.h"
 #include "scene/items.h"
+#include "scene/light_groups.h"
+#include "scene/variants.h"
 
 namespace blitray {
 namespace {
 
 // Seed and size are parts of their own, and the rest change no sample.
-constexpr std::string_view kUnhashedSettings[] = {"seed",          "size",        "spp",      "time_limit",
-                                                  "noise",         "tonemap",     "exposure", "tree",
-                                                  "auto_exposure", "label_alpha", "frame"};
+constexpr std::string_view kUnhashedSettings[] = {
+    "seed",    "size",          "spp",         "time_limit", "noise",       "tonemap",    "exposure",
+    "tree",    "auto_exposure", "label_alpha", "frame",      "first_frame", "last_frame", "fps",
+    "denoise", "denoiser",      "bits",        "half",       "dpi"};
 constexpr std::string_view kLabelKeys[] = {"instance_id", "semantic_id", "trace_mask"};
 
 // Importers set these where 0.1 did not, and mostly to no effect. So they are a part of their own, which its
@@ -22,6 +25,8 @@ constexpr std::string_view kLabelKeys[] = {"instance_id", "semantic_id", "trace_
 constexpr std::string_view kLaterKeys[] = {"near_clip",           "far_clip",      "falloff", "black_back",
                                            "normal_right_handed", "bump_shadowing"};
 constexpr const char* kLaterPart = "clipping, falloff, sides or channels";
+
+constexpr const char* kSortingPart = "shading passes or light groups";  // only where there are any
 
 void mix_node(uint32_t& sum, const NodeInputs& node) {
     mix(sum, node.type, node.numbers, node.triples, node.links, node.choices, node.flags, node.matrix);
@@ -108,6 +113,12 @@ Fingerprint fingerprint_of(const Scene& scene, PixelWindow window) {
         mix(print["textures"], assets.of(scene.textures[index].image.get()));
         if (const auto& grid = scene.textures[index].voxels) mix(print["textures"], assets.of(*grid));
     });
+    for (const auto& [replaced, stand_in] : replacements_in(scene)) mix(print["materials"], replaced, stand_in);
+    if (wants_shading_passes(scene.render)) mix(print[kSortingPart], true);
+    if (wants_light_groups(scene.render)) {
+        const LightGroups groups(scene);
+        mix_arrays(print[kSortingPart], groups.of_lights, groups.of_materials);
+    }
     if (scene.render.shutter > 0) mix(print["render settings"], scene.render.frame);
     std::set<const Mesh*> meshes;
     const bool is_subdivided =
@@ -128,7 +139,8 @@ Fingerprint fingerprint_of(const Scene& scene, PixelWindow window) {
 
 Fingerprint with_scene_of(Fingerprint own, const Fingerprint& other) {
     for (auto& [name, sum] : own) {
-        if (name != "picture size or crop" && name != "seed" && other.contains(name)) sum = other.at(name);
+        if (name != "picture size or crop" && name != "seed" && name != kSortingPart && other.contains(name))
+            sum = other.at(name);
     }
     return own;
 }
@@ -138,6 +150,7 @@ std::string differing_parts(const Fingerprint& a, const Fingerprint& b) {
     for (const auto& [name, sum] : a) {
         if (b.contains(name) ? b.at(name) != sum : name != kLaterPart) parts.push_back(name);
     }
+    if (b.contains(kSortingPart) && !a.contains(kSortingPart)) parts.emplace_back(kSortingPart);
     std::string text;
     for (size_t i = 0; i < parts.size(); ++i)
         text += (i == 0 ? "" : (i + 1 == parts.size() ? " and " : ", ")) + parts[i];

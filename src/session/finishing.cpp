@@ -6,6 +6,9 @@
 #include <fmt/ranges.h>
 
 #include "film/boxes.h"
+#include "formats/output_file.h"
+#include "scene/light_groups.h"
+#include "session/cryptomatte.h"
 #include "session/parts.h"
 #include "session/room.h"
 
@@ -29,7 +32,7 @@ std::string names_in_sight(const ExrLayer& ids, glm::uvec2 size, const PictureSo
     std::vector<std::string> entries;
     entries.reserve(seen.size());
     for (const Index node : seen)
-        entries.push_back(fmt::format("\"{}\": {}", node + 1, quote(source.node_names[node])));
+        entries.push_back(fmt::format("\"{}\": {}", node + 1, quote(source.labels.nodes[node])));
     return fmt::format("{{{}}}", fmt::join(entries, ", "));
 }
 
@@ -45,7 +48,54 @@ std::string boxes_text(const std::vector<InstanceBox>& boxes) {
     return fmt::format("[{}]", fmt::join(entries, ", "));
 }
 
+void add_light_groups(Renderer& renderer, const std::vector<std::string>& names, PixelWindow window,
+                      FinishedPicture& finished) {
+    const SceneView& scene = renderer.view().scene;
+    if (scene.light_group_count != names.size())
+        throw Error("the film has none: name them in render.layers before rendering");
+    const DeviceSpan<const vec3> sorted = renderer.develop_sorted();
+    const size_t count = renderer.film().pixel_count();
+    NameIndex distinct("light group");
+    for (size_t i = 0; i < names.size(); ++i) {
+        std::string name = name_for_file(names[i]);
+        std::ranges::replace(name, '.', '_');
+        name = distinct.enter(kLightGroupPrefix + name, 0);
+        finished.layers.push_back(
+            exr_layer<vec3>({name + ".R", name + ".G", name + ".B"},
+                            renderer.window_of(sorted.subspan((scene.shading_passes + i) * count, count), window)));
+    }
+}
+
+void add_mattes(Renderer& renderer, const SceneLabels& labels, uint32_t samples, PixelWindow window,
+                FinishedPicture& finished, const GivesUp& gives_up) {
+    samples = std::clamp(samples, 1U, AuxiliaryBuffers::kMostCoverageSamples);
+    const SceneView& scene = renderer.view().scene;
+    const WindowOnDevice<PixelCoverage> coverage =
+        renderer.window_of(renderer.auxiliary().coverage(renderer.view(), samples, window, gives_up), window);
+    const auto name_among = [](const std::vector<std::string>& names, size_t i) {
+        return i < names.size() ? std::string_view(names[i]) : "default";
+    };
+    std::vector<std::string_view> objects, materials;
+    for (const ColliderName& each : renderer.device().read(scene.collider_names))
+        objects.push_back(name_among(labels.nodes, each.node));
+    for (const Collider& each : renderer.device().read(scene.colliders))
+        materials.push_back(name_among(labels.materials, each.material));
+    add_cryptomatte("CryptoObject", objects, coverage, samples, finished);
+    add_cryptomatte("CryptoMaterial", materials, coverage, samples, finished);
+}
+
 }  // namespace
+
+SceneLabels labels_for(const Scene& scene, const OutputOptions& options) {
+    const ExrLayers& layers = options.layers;
+    SceneLabels labels;
+    if (layers.cryptomatte || std::ranges::count(layers.passes, PassType::collider, &Pass::type) > 0) {
+        for (const Node& node : scene.nodes) labels.nodes.push_back(node.name);
+        for (const SceneMaterial& material : scene.materials) labels.materials.push_back(material.name);
+    }
+    if (layers.light_groups) labels.light_groups = LightGroups(scene).names;
+    return labels;
+}
 
 FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, const SamplingPlan& plan,
                                uint32_t samples, const OutputOptions& options, Warnings& warnings,
@@ -55,7 +105,7 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
     Device& device = renderer.device();
     const WindowOnDevice<DevelopedPixel> noisy = renderer.window_of(renderer.develop(), window);
     FinishedPicture finished = plain_picture({size_of(window), noisy}, source.settings);
-    finished.sixteen_bits = options.sixteen_bits;
+    finished.take_formats(options);
     ExrHeader& header = finished.header;
     header.size = renderer.size();
     header.window = window;
@@ -65,8 +115,10 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
 
     const uint32_t end = plan.first + samples;
     const uint32_t mean_samples = source.is_hurried ? std::min(end, AuxiliaryBuffers::kSamplesPerJob) : end;
+    // A denoiser keeps whatever noise the guides share with the picture.
+    const uint32_t guide_samples = source.is_hurried ? mean_samples : 4 * end;
     const auto guides = [&] {
-        return renderer.window_of(renderer.auxiliary().surfaces(view, mean_samples, true, window, gives_up), window);
+        return renderer.window_of(renderer.auxiliary().surfaces(view, guide_samples, true, window, gives_up), window);
     };
     const auto attempt = [&](bool is_wanted, std::string_view loss, const std::function<void()>& make) {
         constexpr size_t kMostBytesPerPixel = sizeof(PixelLabels);
@@ -81,7 +133,9 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
         }
     };
     // The quick ones first, in case it has to give up.
-    std::vector<const Pass*> passes = options.layers;
+    attempt(options.layers.light_groups, "the light groups are left out",
+            [&] { add_light_groups(renderer, source.labels.light_groups, window, finished); });
+    std::vector<const Pass*> passes = options.layers.passes;
     std::ranges::stable_partition(passes, [](const Pass* pass) { return pass->source != PassSource::surfaces; });
     for (const Pass* pass : passes) {
         attempt(true, fmt::format("the layer '{}' is left out", pass->name), [&] {
@@ -98,13 +152,18 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
             finished.layers.push_back(std::move(layer));
         });
     }
+    attempt(options.layers.cryptomatte, "the mattes are left out",
+            [&] { add_mattes(renderer, source.labels, mean_samples, window, finished, gives_up); });
     attempt(options.denoiser && !source.part_of, "the picture is not denoised", [&] {
-        take_denoised(device, denoise(device, noisy, guides(), *options.denoiser, warnings, gives_up), finished);
+        take_denoised(device,
+                      denoise(device, noisy, guides(), *options.denoiser, finished.picture.summary().has_transparency,
+                              warnings, gives_up),
+                      finished);
     });
     attempt(options.denoiser && source.part_of, "the part has no guides",
             [&] { finished.layers.push_back(guide_layer(guides())); });
     if (source.part_of) {
-        make_part({*source.part_of, {{plan.first, end}}, source.settings.backdrop == Backdrop::transparent},
+        make_part({*source.part_of, {{plan.first, end}}, view.settings.backdrop == Backdrop::transparent},
                   renderer.film(), window, finished);
     }
     return finished;
@@ -119,13 +178,16 @@ RenderNeeds needs_of_render(const BuiltScene& scene, const SamplingPlan& plan, c
     size_t layer_bytes = options.denoiser ? sizeof(SurfacePixel) : 0;
     size_t channels =
         4 + (options.denoiser ? 3 : 0) + (is_part ? most_channels_of_part(packed.constants.has(kShadowCatchers)) : 0);
-    for (const Pass* pass : options.layers) {
+    layer_bytes += options.layers.cryptomatte ? sizeof(PixelCoverage) : 0;
+    channels += (options.layers.cryptomatte ? kCryptomatteChannels : 0) + 3 * packed.constants.light_group_count;
+    for (const Pass* pass : options.layers.passes) {
         if (sources.insert(pass->source).second) layer_bytes += bytes_per_pixel(pass->source);
         channels += pass->channels.size();
     }
     needs.on_device.push_back({"layers and guides", pixels * layer_bytes});
     if (options.denoiser && !is_part)
-        needs.on_device.push_back({"denoising", bytes_to_denoise(packed.size, plan.window)});
+        needs.on_device.push_back({"denoising", bytes_to_denoise(packed.size, plan.window,
+                                                                 packed.settings.backdrop == Backdrop::transparent)});
 
     size_t writing = 0;
     for (const std::filesystem::path& file : files)

@@ -6,13 +6,20 @@
 
 namespace blitray {
 
+// Those that the layers need.
+struct SceneLabels {
+    std::vector<std::string> nodes, materials, light_groups;
+};
+
+SceneLabels labels_for(const Scene& scene, const OutputOptions& options);
+
 // What has to be kept of the scene for that.
 struct PictureSource {
     RenderSettings settings;
     std::optional<int> frame;
-    std::span<const std::string> node_names;  // for ids
-    std::optional<Fingerprint> part_of;       // with --samples
-    bool is_hurried = false;                  // layers and guides get only a few samples
+    SceneLabels labels;
+    std::optional<Fingerprint> part_of;  // with --samples
+    bool is_hurried = false;             // layers and guides get only a few samples
 };
 
 // A layer or a denoiser that fails, or is given up, is left out and put among the picture's losses.

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "scene/fields.h"
 #include "session/checkpoint.h"
 #include "session/picture_files.h"
 
@@ -26,6 +27,10 @@ OutputNames::OutputNames(OutputPatterns patterns, const Sequence& sequence, Warn
     if (patterns_.has_default_picture) choose_default_picture(warnings);
     for (size_t picture = 0; picture < sequence.size(); ++picture) {
         for (const fs::path& file : files_of(picture)) claim(file, "a picture", !is_skipped(picture));
+    }
+    for (size_t picture = 0; picture < sequence.size(); ++picture) {
+        for (size_t i = 0; i < patterns_.movies.size() && sequence.frame_of(picture) == sequence.frame_of(0); ++i)
+            claim(sequence.file_for(patterns_.movies[i], picture, false), "a film", true);
     }
     if (patterns_.cameras.empty()) return;
     choose_cameras(warnings);
@@ -77,6 +82,19 @@ fs::path OutputNames::partial_name(fs::path file) const {
     if (sequence_.size() == 1 && !patterns_.skips_existing) return file;
     file.replace_extension(".partial" + file.extension().string());
     return claims_.conflict_over(file).empty() ? file : claims_.unused_name(file);
+}
+
+std::vector<fs::path> outputs_of(const RenderSettings& settings, const fs::path& scene_file) {
+    std::vector<fs::path> files;
+    const fs::path folder = fs::weakly_canonical(fs::absolute(scene_file).parent_path());
+    for (const std::string& name : lines_of(settings.output)) {
+        const fs::path inside = fs::weakly_canonical(folder / name).lexically_relative(folder);
+        if (inside.empty() || *inside.begin() == "..")
+            throw Error({scene_file.string()},
+                        fmt::format("its output '{}' lies outside its own folder; name such a file with -o", name));
+        files.push_back(scene_file.parent_path() / name);
+    }
+    return files;
 }
 
 }  // namespace blitray

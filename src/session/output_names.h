@@ -13,7 +13,12 @@ struct OutputPatterns {
     std::filesystem::path checkpoint, stats;  // may be empty
     std::filesystem::path cameras;            // its name alone, if a list of cameras is wanted
     bool skips_existing = false;
+    std::vector<std::filesystem::path> movies{};
 };
+
+// The files that a scene's `render.output` names. Throws for one that is not beneath its folder, since a scene may come
+// from anywhere.
+std::vector<std::filesystem::path> outputs_of(const RenderSettings& settings, const std::filesystem::path& scene_file);
 
 class OutputNames {
 public:

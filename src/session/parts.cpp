@@ -18,10 +18,10 @@ namespace fs = std::filesystem;
 constexpr uint32_t kPartVersion = 1;
 constexpr const char* kPartNote = "blitray.part";
 
-// In the order of SurfacePixel's floats.
+// In the order of SurfacePixel's floats. The parts of 0.1 lack the last.
 const std::vector<std::string> kGuideChannels = {"guide_albedo.R",   "guide_albedo.G", "guide_albedo.B",
                                                  "guide_distance.Y", "guide_normal.X", "guide_normal.Y",
-                                                 "guide_normal.Z"};
+                                                 "guide_normal.Z",   "guide_backdrop"};
 
 // The channels that a film is stored in, with where their numbers are in it. Sums are stored as means.
 struct FilmChannels {
@@ -78,6 +78,11 @@ Part read_part(const fs::path& file) {
         json.at("transparent_backdrop").get_to(part.header.transparent_backdrop);
         part.settings.tonemap = static_cast<ToneMap>(json.at("tonemap").get<int>());
         json.at("exposure").get_to(part.settings.exposure);
+        if (json.contains("backdrop")) {
+            part.settings.backdrop = Backdrop::exact;
+            part.settings.backdrop_color =
+                glm::clamp(std::bit_cast<vec3>(json["backdrop"].get<std::array<float, 3>>()), 0.0f, 1.0f);
+        }
     } catch (const nlohmann::json::exception&) {
         throw Error({file.string()}, "the part's header is damaged");
     }
@@ -166,11 +171,18 @@ DeviceArray<SurfacePixel> guides_of(const Part& part, Device& cpu) {
     DeviceArray<SurfacePixel> guides(cpu, part.channel(kGuideChannels[0]).size());
     cpu.zero(guides.span());
     for (size_t c = 0; c < kGuideChannels.size(); ++c) {
+        if (c + 1 == kGuideChannels.size() && !part.exr.channels.contains(kGuideChannels[c])) break;
         const std::vector<float>& values = part.channel(kGuideChannels[c]);
         for (size_t i = 0; i < guides.size(); ++i)
             memcpy(reinterpret_cast<char*>(guides.address() + i) + c * sizeof(float), &values[i], sizeof(float));
     }
     return guides;
+}
+
+bool is_sorted_channel(const std::string& name) {
+    return name.starts_with(kLightGroupPrefix) || std::ranges::any_of(all_passes(), [&](const Pass& pass) {
+               return pass.source == PassSource::sorted && std::ranges::count(pass.channels, name) > 0;
+           });
 }
 
 // What a merged picture reads from.
@@ -179,6 +191,7 @@ struct MergedParts {
     std::optional<Part> furthest;  // has the layers, since its guides have the most samples
     DeviceArray<SurfacePixel> guides;
     PartHeader header;
+    std::map<std::string, std::vector<float>> sorted;  // means over all parts
 
     MergedParts(const std::vector<fs::path>& files, Device& cpu, Warnings& warnings) : film(cpu) {
         std::vector<std::tuple<uint32_t, uint32_t, std::string>> ranges;
@@ -186,6 +199,7 @@ struct MergedParts {
             Part part = read_part(file);
             furthest ? require_same_render(part) : start_film(part);
             add_to_film(part, film.view());
+            add_sorted_channels(part);
             for (const auto& [first, end] : part.header.ranges) ranges.emplace_back(first, end, file.string());
             if (!furthest || part.header.ranges.back() > furthest->header.ranges.back()) furthest = std::move(part);
         }
@@ -194,10 +208,25 @@ struct MergedParts {
         guides = guides_of(*furthest, cpu);
     }
 
+    // After its samples have been counted.
+    void add_sorted_channels(const Part& part) {
+        const std::vector<float>& samples = part.channel("samples");
+        for (auto& [name, means] : sorted) {
+            const std::vector<float>& values = part.channel(name);
+            for (size_t i = 0; i < means.size(); ++i)
+                means[i] +=
+                    (values[i] - means[i]) * samples[i] / max(static_cast<float>(film.view().counts[i].samples), 1);
+        }
+    }
+
     void start_film(const Part& part) {
+        for (const auto& [name, values] : part.exr.channels) {
+            if (is_sorted_channel(name)) sorted[name].resize(values.size());
+        }
         const bool has_catcher = part.exr.channels.contains("film.caught");
-        Budget().spend(Cost::of_bytes(Film::bytes_needed(size_of(part.exr.window), has_catcher)), {part.file.string()});
-        film.reset(size_of(part.exr.window), has_catcher);
+        Budget().spend(Cost::of_bytes(Film::bytes_needed(size_of(part.exr.window), {has_catcher})),
+                       {part.file.string()});
+        film.reset(size_of(part.exr.window), {has_catcher});
     }
 
     void require_same_render(const Part& part) const {
@@ -212,12 +241,14 @@ struct MergedParts {
 }  // namespace
 
 void make_part(const PartHeader& header, const Film& film, PixelWindow window, FinishedPicture& finished) {
-    const nlohmann::json json = {{"version", kPartVersion},
-                                 {"fingerprint", header.fingerprint},
-                                 {"ranges", header.ranges},
-                                 {"transparent_backdrop", header.transparent_backdrop},
-                                 {"tonemap", static_cast<int>(finished.tonemap)},
-                                 {"exposure", finished.exposure}};
+    nlohmann::json json = {{"version", kPartVersion},
+                           {"fingerprint", header.fingerprint},
+                           {"ranges", header.ranges},
+                           {"transparent_backdrop", header.transparent_backdrop},
+                           {"tonemap", static_cast<int>(finished.tonemap)},
+                           {"exposure", finished.exposure}};
+    if (finished.backdrop) json["backdrop"] = std::bit_cast<std::array<float, 3>>(*finished.backdrop);
+    finished.half = false;
     finished.header.notes.emplace_back(kPartNote, json.dump());
     finished.layers.push_back(film_layer(film, window));
 }
@@ -241,16 +272,22 @@ FinishedPicture merge_parts(const std::vector<fs::path>& files, const OutputOpti
     // The picture keeps the parts alive, for its layers too.
     FinishedPicture merged =
         plain_picture({size, [noisy, parts](Rows rows) { return noisy(rows); }}, furthest.settings);
-    merged.sixteen_bits = options.sixteen_bits;
+    merged.take_formats(options);
     const ImageNotes own_notes = std::exchange(merged.header, static_cast<const ExrHeader&>(furthest.exr)).notes;
     for (const Pass& pass : all_passes()) {
-        if (pass.channels.empty() || !furthest.exr.channels.contains(pass.channels[0])) continue;
+        if (pass.channels.empty() || pass.source == PassSource::sorted ||
+            !furthest.exr.channels.contains(pass.channels[0]))
+            continue;
         if (pass.source == PassSource::film) {
             merged.layers.push_back(pass_layer(cpu, pass, words_of(pass, noisy.whole), size.x, noisy.window));
         } else {
             for (const std::string& name : pass.channels)
                 merged.layers.push_back({{name}, rows_of(furthest.channel(name), size.x)});
         }
+    }
+    for (const auto& [name, means] : parts->sorted) merged.layers.push_back({{name}, rows_of(means, size.x)});
+    for (const auto& [name, values] : furthest.exr.channels) {
+        if (name.starts_with("Crypto")) merged.layers.push_back({{name}, rows_of(values, size.x)});
     }
     std::erase_if(merged.header.notes, [](const auto& note) { return note.first == kPartNote; });
     for (auto& [name, value] : merged.header.notes) {
@@ -263,7 +300,9 @@ FinishedPicture merge_parts(const std::vector<fs::path>& files, const OutputOpti
     } else if (guides.whole.empty()) {
         throw Error({furthest.file.string()}, "the part has no guides for denoising: render the parts with --denoise");
     } else {
-        take_denoised(cpu, denoise(cpu, noisy, guides, *options.denoiser, warnings), merged);
+        take_denoised(
+            cpu, denoise(cpu, noisy, guides, *options.denoiser, merged.picture.summary().has_transparency, warnings),
+            merged);
     }
     return merged;
 }

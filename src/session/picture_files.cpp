@@ -14,7 +14,25 @@ FinishedPicture plain_picture(PictureRows picture, const RenderSettings& setting
                               {"blitray.samples", std::to_string(picture.summary().most_samples)},
                               {"blitray.seed", std::to_string(settings.seed)},
                               {"blitray.exposure", fmt::format("{}", settings.exposure)}};
-    return {std::move(picture), settings.tonemap, settings.exposure, false, {size, {0, 0, size}, notes, {}}, {}, {}};
+    FinishedPicture finished{
+        std::move(picture), settings.tonemap, settings.exposure, false, {size, {0, 0, size}, notes, {}}, {}, {}};
+    if (settings.backdrop == Backdrop::exact) finished.backdrop = settings.backdrop_color;
+    finished.dpi = settings.dpi;
+    return finished;
+}
+
+OutputOptions with_settings(OutputOptions options, const RenderSettings& settings) {
+    if (options.layers.empty()) options.layers = parse_exr_layers(settings.layers);
+    if (!options.denoiser && settings.denoise) options.denoiser = settings.denoiser;
+    options.sixteen_bits |= settings.bits == 16;
+    options.half |= settings.half;
+    return options;
+}
+
+void FinishedPicture::take_formats(const OutputOptions& options) {
+    sixteen_bits = options.sixteen_bits;
+    half = options.half;
+    dpi = options.dpi.value_or(dpi);
 }
 
 ExrLayer pass_layer(DeviceMemory& memory, const Pass& pass, PassWords words, size_t width, PixelWindow window,
@@ -53,23 +71,31 @@ void write_picture(std::ostream& out, const FinishedPicture& finished, ImageForm
         std::vector<ExrLayer> layers = finished.layers;
         if (!layers.empty() || picture.summary().has_transparency) names.emplace_back("A");
         layers.push_back(exr_layer(names, picture.reader()));
+        // Depths, ids and the sums of a part need all of their bits.
+        for (ExrLayer& layer : layers) {
+            const std::string& name = layer.names[0];
+            layer.is_half = finished.half && (name == "R" || (name.ends_with(".R") && layer.names.size() == 3)) &&
+                            !name.starts_with("Crypto");
+        }
         return write_exr(out, finished.header, layers);
     }
     ImageNotes notes = finished.header.notes;
     std::erase_if(notes, [](const auto& note) {
-        return note.first == "blitray.ids" || note.first == "blitray.boxes" || note.first == "blitray.part";
+        return note.first == "blitray.ids" || note.first == "blitray.boxes" || note.first == "blitray.part" ||
+               note.first.starts_with("cryptomatte/");
     });
     if (is_linear(format)) {
         out << encode_image(picture.linear_image(), format, notes);
         return;
     }
-    const bool is_deep = format == ImageFormat::png && finished.sixteen_bits;
-    Image image = picture.display_image(finished.tonemap, finished.exposure, is_deep ? kTexelsRgba16 : kTexelsRgba8,
-                                        format == ImageFormat::png && !is_deep);
+    const bool is_deep = format == ImageFormat::tiff || (format == ImageFormat::png && finished.sixteen_bits);
+    Image image = format == ImageFormat::jpeg ? picture.display_image(finished.tonemap, finished.exposure, kTexelsRgba8,
+                                                                      false, finished.backdrop)
+                                              : finished.display_image(is_deep ? kTexelsRgba16 : kTexelsRgba8);
     // JPEG has no alpha, so the picture is laid on black.
     for (size_t i = 0; format == ImageFormat::jpeg && image.has_alpha && i < image.texel_count(); ++i)
         image.set(i, image.get(i) * image.get(i).w);
-    out << encode_image(image, format, notes);
+    out << encode_image(image, format, notes, finished.dpi);
 }
 
 void save_picture(const FinishedPicture& finished, const std::filesystem::path& file) {
@@ -81,7 +107,9 @@ size_t bytes_to_write(glm::uvec2 size, ImageFormat format, bool sixteen_bits, si
     const size_t band = sizeof(DevelopedPixel) * size.x * std::min(rows_per_band(size.x), size.y);
     if (format == ImageFormat::exr) return band + bytes_to_write_exr(size, channels);
     // The others are encoded from a whole image, into a file that is no larger.
-    const size_t texel = is_linear(format) ? sizeof(vec4) : (format == ImageFormat::png && sixteen_bits ? 8 : 4);
+    const size_t texel = is_linear(format)
+                             ? sizeof(vec4)
+                             : (format == ImageFormat::tiff || (format == ImageFormat::png && sixteen_bits) ? 8 : 4);
     return band + 2 * texel * size.x * size.y;
 }
 

@@ -9,13 +9,17 @@
 namespace blitray {
 
 struct OutputOptions {
-    std::vector<const Pass*> layers;  // for an EXR
+    ExrLayers layers;
     bool sixteen_bits = false;
     std::optional<Denoiser> denoiser;
+    bool half = false;
+    std::optional<float> dpi{};
 
-    bool has_flow() const { return std::ranges::count(layers, "flow", &Pass::name) > 0; }
-    bool has_ids() const { return std::ranges::count(layers, PassType::collider, &Pass::type) > 0; }
+    bool has_flow() const { return std::ranges::count(layers.passes, "flow", &Pass::name) > 0; }
 };
+
+// With what the settings ask for where these options say nothing. Throws for an unknown layer.
+OutputOptions with_settings(OutputOptions options, const RenderSettings& settings);
 
 // It reads from the film and the buffers that it was made of, so it lasts only until they change.
 struct FinishedPicture {
@@ -24,9 +28,20 @@ struct FinishedPicture {
     float exposure = 0;
     bool sixteen_bits = false;
     ExrHeader header;
-    std::vector<ExrLayer> layers;  // all but the picture's own channels
-    std::vector<Error> losses;     // what was asked for, and could not be made
+    std::vector<ExrLayer> layers;    // all but the picture's own channels
+    std::vector<Error> losses;       // what was asked for, and could not be made
+    std::optional<vec3> backdrop{};  // that a tone-mapped picture is laid on
+    bool half = false;
+    float dpi = 300;
+
+    void take_formats(const OutputOptions& options);
+    Image display_image(uint32_t format) const {
+        return picture.display_image(tonemap, exposure, format, format == kTexelsRgba8, backdrop);
+    }
 };
+
+// In front of a light group's name, in an EXR.
+constexpr const char* kLightGroupPrefix = "light_";
 
 // A whole picture without layers.
 FinishedPicture plain_picture(PictureRows picture, const RenderSettings& settings);

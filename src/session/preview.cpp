@@ -43,11 +43,13 @@ void Preview::add_round(Scheduler& scheduler, const GivesUp& is_outdated) {
     status_.rays_per_second += (speed - status_.rays_per_second) * std::min(4 * seconds + 0.1, 1.0);
 }
 
+bool Preview::is_still() const { return seconds_since(last_change_) > kStillAfter; }
+
 bool Preview::step(const PreviewRequest& request, const RenderSettings& settings, const GivesUp& is_outdated) {
     const bool answers_change = session_.is_cleared();
     if (answers_change) last_change_ = std::chrono::steady_clock::now();
     // While changes keep coming, the device is left free to answer the next one.
-    const bool is_still = seconds_since(last_change_) > kStillAfter;
+    const bool is_still = this->is_still();
     if (answers_change) {
         const double frame_seconds = session_.device().uses_host_memory() ? 0.06 : 0.02;
         restart(request, settings, coarseness_for(request, frame_seconds),
@@ -56,7 +58,8 @@ bool Preview::step(const PreviewRequest& request, const RenderSettings& settings
         restart(request, settings, std::clamp(status_.coarseness / 2, 1U, coarseness_for(request, 0.5)),
                 settings.bounces);
     }
-    Scheduler& scheduler = session_.schedule(is_draft_ ? SamplingPlan{0, 1} : plan_of(settings));
+    const uint32_t sample = request.varies_noise ? status_.restarts % 256 : 0;
+    Scheduler& scheduler = session_.schedule(is_draft_ ? SamplingPlan{sample, sample + 1} : plan_of(settings));
     const bool is_due = status_.samples == 0 || (is_still && !request.paused && !scheduler.is_done());
     // The round that answers a change is never dropped, or a moving view would show nothing.
     if (is_due) add_round(scheduler, [&] { return !answers_change && is_outdated(); });

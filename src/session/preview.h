@@ -11,6 +11,7 @@ struct PreviewRequest {
     glm::uvec2 size{0};
     bool paused = false;
     bool keeps_resolution = false;
+    bool varies_noise = false;  // from one draft to the next, for a denoiser that blends them
 };
 
 struct PreviewStatus {
@@ -30,6 +31,7 @@ public:
     // of camera or size. `is_outdated` drops a round, which clears it too.
     bool step(const PreviewRequest& request, const RenderSettings& settings, const GivesUp& is_outdated);
 
+    bool is_still() const;  // nothing has changed for a moment
     bool is_draft() const { return is_draft_; }
     bool has_more() const { return has_more_; }
     const PreviewStatus& status() const { return status_; }

@@ -20,7 +20,12 @@ Renderer::Renderer(Device& device, const PackedScene& packed)
     : Renderer(device, {packed, BvhAccelerator(packed)}, packed.size) {}
 
 Renderer::Renderer(Device& device, const BuiltScene& scene, glm::uvec2 size)
-    : device_(with_room_for(device, scene, size)), scene_(device, scene), film_(device), auxiliary_(device) {
+    : device_(with_room_for(device, scene, size)),
+      scene_(device, scene),
+      film_(device),
+      auxiliary_(device),
+      denoiser_(device),
+      history_(device) {
     view_.scene = scene_.view();
     view_.settings = scene.packed.settings;
     restart(scene.packed.camera, size);
@@ -42,15 +47,17 @@ void Renderer::update(const BuiltScene& scene, const PackChanges* changes) {
     if (changes == nullptr) auxiliary_.forget();  // the colliders may be numbered anew
     auxiliary_.forget_labels();
     auxiliary_.set_past({});
+    history_.forget();
 }
 
 void Renderer::restart(const Camera& camera, glm::uvec2 size) {
-    if (!film_.has_room_for(size, view_.scene.has(kShadowCatchers))) {
-        const MemoryUse use = film_use(size, view_.scene.has(kShadowCatchers));
+    if (!film_.has_room_for(size, film_layers_of(view_.scene))) {
+        const MemoryUse use = film_use(size, film_layers_of(view_.scene));
         require_room(device_, use.bytes, {use});
     }
-    film_.reset(size, view_.scene.has(kShadowCatchers));
+    film_.reset(size, film_layers_of(view_.scene));
     auxiliary_.forget();
+    history_.start_frame();
     view_.film = film_.view();
     view_.chosen_pixels = {};
     set_camera(view_, camera);
@@ -70,7 +77,7 @@ Picture Renderer::probe(const Camera& camera, glm::uvec2 size) {
     constexpr uint32_t kMostBounces = 8;  // as in the viewer's drafts
     size = glm::max(size * kLongestSide / std::max(size.x, size.y), 1U);
     Film film(device_);
-    film.reset(size, view_.scene.has(kShadowCatchers));
+    film.reset(size, film_layers_of(view_.scene));
     RenderView view = view_;
     view.film = film.view();
     view.chosen_pixels = {};
@@ -99,8 +106,35 @@ DeviceSpan<const DevelopedPixel> Renderer::develop() {
     return film_.developed();
 }
 
-DeviceSpan<const DevelopedPixel> Renderer::denoise(uint32_t guide_samples) {
-    return auxiliary_.denoise(size(), develop(), auxiliary_.surfaces(view_, guide_samples, true));
+DeviceSpan<const vec3> Renderer::develop_sorted() {
+    const SceneView& scene = view_.scene;
+    develop();
+    for (const auto& [first, count] :
+         {std::pair(0U, scene.shading_passes), {scene.shading_passes, scene.light_group_count}}) {
+        if (count > 0)
+            device_.run(DevelopSortedJob{view_.film, first, count, film_.developed(), film_.developed_sorted()},
+                        size());
+    }
+    return film_.developed_sorted();
+}
+
+DeviceSpan<const DevelopedPixel> Renderer::relight(std::span<const vec3> gains) {
+    const size_t count = film_.pixel_count();
+    if (gains.empty() || gains.size() != view_.scene.light_group_count) return develop();
+    RelightJob job{
+        develop_sorted().subspan(view_.scene.shading_passes * count, gains.size() * count), {}, film_.developed()};
+    std::ranges::copy(gains, job.gains);
+    device_.run(job, size());
+    return film_.developed();
+}
+
+DeviceSpan<const DevelopedPixel> Renderer::denoise(DeviceSpan<const DevelopedPixel> noisy, uint32_t guide_samples,
+                                                   Denoiser denoiser) {
+    const DeviceSpan<const SurfacePixel> guides = auxiliary_.surfaces(view_, guide_samples, true);
+    Warnings none;
+    return denoiser_.run({size(), history_.blend({view_.camera, size(), noisy, guides}), guides, denoiser,
+                          view_.settings.backdrop == Backdrop::transparent, DenoisePace::live},
+                         none);
 }
 
 PassWords Renderer::pass(const Pass& wanted, uint32_t samples, std::optional<PixelWindow> window,
@@ -112,6 +146,13 @@ PassWords Renderer::pass(const Pass& wanted, uint32_t samples, std::optional<Pix
         case PassSource::identities: return words_of(wanted, auxiliary_.identities(view_, gives_up));
         case PassSource::labels: return words_of(wanted, auxiliary_.labels(view_, gives_up));
         case PassSource::costs: return words_of(wanted, auxiliary_.costs(view_, gives_up));
+        case PassSource::sorted:
+            if (view_.scene.shading_passes == 0)
+                throw Error(
+                    fmt::format("the film has no '{}' pass: name it in render.layers before rendering", wanted.name));
+            return {
+                develop_sorted().subspan(wanted.offset * film_.pixel_count(), film_.pixel_count()).as<const uint32_t>(),
+                3, 0, 3};
         case PassSource::picture:
         case PassSource::denoised_picture: break;
     }

@@ -5,7 +5,9 @@
 
 #include "device/device_scene.h"
 #include "film/auxiliary_buffers.h"
+#include "film/denoise.h"
 #include "film/film.h"
+#include "film/frame_history.h"
 #include "film/passes.h"
 #include "film/picture.h"
 #include "film/pixel_window.h"
@@ -44,7 +46,15 @@ public:
 
     // These last until the film changes. Denoising leaves the film as it is.
     DeviceSpan<const DevelopedPixel> develop();
-    DeviceSpan<const DevelopedPixel> denoise(uint32_t guide_samples);
+    DeviceSpan<const vec3> develop_sorted();
+
+    // For a viewport: with each light group times its gain, if there are any; and denoised, with the help of the frame
+    // that was denoised before the last restart.
+    DeviceSpan<const DevelopedPixel> relight(std::span<const vec3> gains);
+    DeviceSpan<const DevelopedPixel> denoise(DeviceSpan<const DevelopedPixel> noisy, uint32_t guide_samples,
+                                             Denoiser denoiser = Denoiser::automatic);
+    size_t denoising_bytes() const { return denoiser_.bytes() + history_.bytes(); }
+    const PictureDenoiser& denoiser() const { return denoiser_; }
     // Not for a pass that is made on the host. Means are over `samples`, and may be zero outside the window.
     PassWords pass(const Pass& wanted, uint32_t samples, std::optional<PixelWindow> window = {},
                    const GivesUp& gives_up = {});
@@ -72,6 +82,8 @@ private:
     DeviceScene scene_;
     Film film_;
     AuxiliaryBuffers auxiliary_;
+    PictureDenoiser denoiser_;
+    FrameHistory history_;
     DeviceArray<uint32_t> pixels_;
     DeviceArray<SolidStack> camera_solids_;
     RenderView view_{};

@@ -48,13 +48,13 @@ void require_room(Device& device, std::vector<MemoryUse> on_device, const std::v
     require_room(device, total_of(on_device), on_device);
 }
 
-MemoryUse film_use(glm::uvec2 size, bool with_catcher_layers) {
-    return {fmt::format("the {} x {} film", size.x, size.y), Film::bytes_needed(size, with_catcher_layers)};
+MemoryUse film_use(glm::uvec2 size, FilmLayers layers) {
+    return {fmt::format("the {} x {} film", size.x, size.y), Film::bytes_needed(size, layers)};
 }
 
 std::vector<MemoryUse> renderer_uses(const BuiltScene& scene, glm::uvec2 size) {
     std::vector<MemoryUse> uses = memory_uses(scene);
-    uses.push_back(film_use(size, scene.packed.constants.has(kShadowCatchers)));
+    uses.push_back(film_use(size, film_layers_of(scene.packed.constants)));
     return uses;
 }
 

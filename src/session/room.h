@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/device_scene.h"
+#include "film/film.h"
 
 namespace blitray {
 
@@ -14,7 +15,7 @@ void require_room(Device& device, size_t bytes, std::vector<MemoryUse> uses);
 // For what is needed on the host beside that.
 void require_room(Device& device, std::vector<MemoryUse> on_device, const std::vector<MemoryUse>& on_host);
 
-MemoryUse film_use(glm::uvec2 size, bool with_catcher_layers);
+MemoryUse film_use(glm::uvec2 size, FilmLayers layers);
 
 // Scene and film.
 std::vector<MemoryUse> renderer_uses(const BuiltScene& scene, glm::uvec2 size);

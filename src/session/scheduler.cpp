@@ -12,8 +12,8 @@ namespace {
 
 // Long enough that draining a GPU's pool at the end of each round costs little.
 constexpr double kSecondsPerRound = 0.4;
-constexpr double kSecondsPerInteractiveRound = 0.01;  // a longer one fills the pool, and an edit has to wait for it
-constexpr double kFirstPathsOfGpu = 1 << 24;          // half a second even on a small one
+constexpr double kSecondsPerInteractiveRound = 0.1;  // an edit drops it
+constexpr double kFirstPathsOfGpu = 1 << 24;         // half a second even on a small one
 constexpr double kRoundGrowth = 16;
 constexpr double kGraceForPaths = 0.3;        // seconds in which those under way may end, once sampling is to stop
 constexpr double kGraceForFirstSample = 0.4;  // past a time limit

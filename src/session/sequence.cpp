@@ -6,9 +6,11 @@
 #include <fmt/ranges.h>
 
 #include "edit/navigation.h"
+#include "edit/turntable.h"
 #include "pack/packed_scene.h"
 #include "scene/cameras.h"
 #include "scene/items.h"
+#include "scene/variants.h"
 
 namespace blitray {
 namespace {
@@ -16,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kCameraMark = "{camera}";
+constexpr std::string_view kVariantMark = "{variant}";
 
 std::string matrix_text(const glm::dmat4& m) {
     const auto row = [&](int r) {
@@ -54,10 +57,14 @@ void turn(SceneCamera& camera, int frame, int frames_a_turn, const RenderSetting
 
 Sequence::Sequence(const fs::path& file, LoadOptions load_options, SequenceOptions options, Warnings& warnings)
     : file_(file), load_options_(std::move(load_options)), options_(std::move(options)), warnings_(warnings) {
-    if (options_.frames) load_options_.cache = &cache_;
-    if (options_.frames && extension_of(file) == ".toml" && load_options_.import == ImportOptions{})
+    const bool reloads = options_.frames || options_.all_frames || options_.all_variants;
+    if (reloads) load_options_.cache = &cache_;
+    if (reloads && extension_of(file) == ".toml" && load_options_.import == ImportOptions{})
         text_ = read_scene_text(file, warnings);
     scene_ = load();
+    if (options_.all_frames) options_.frames = frame_range(scene_);
+    if (options_.frames_per_second == 0) options_.frames_per_second = scene_.render.fps;
+    if (options_.all_variants) find_variants();
     const SceneCamera& camera = scene_.cameras[active_camera(scene_)];
     if (camera.origin.file.empty()) own_camera_ = camera;
     const bool is_placed = std::ranges::count(load_options_.overrides, Section::camera, &Entry::section) > 0;
@@ -75,6 +82,43 @@ Sequence::Sequence(const fs::path& file, LoadOptions load_options, SequenceOptio
         throw Error({file.string()},
                     fmt::format("{} pictures are past the limit of {} for one command; ask for fewer --frames",
                                 with_commas(size()), with_commas(kMaxPictures)));
+    }
+}
+
+void Sequence::find_variants() {
+    variants_ = text_ ? variant_names(scene_) : scene_.imported_variants;
+    if (variants_.empty()) throw Error({file_.string()}, "it has no variants");
+    NameIndex distinct("variant");
+    variant_file_names_.clear();
+    for (const std::string& name : variants_) variant_file_names_.push_back(distinct.enter(name_for_file(name), 0));
+}
+
+void Sequence::turn_table(int frame) {
+    if (!options_.spun) {
+        const std::vector<Placement> placements = place_nodes(scene_);
+        for (SceneCamera& camera : scene_.cameras) {
+            const bool lacks_target = camera.table == nullptr && !camera.origin.file.empty() &&
+                                      std::ranges::none_of(load_options_.overrides,
+                                                           [](const Entry& e) { return e.find("target") != nullptr; });
+            camera = in_world(camera, placements);
+            if (lacks_target) aim_at_subject(camera, scene_);
+            turn(camera, frame, options_.turntable, scene_.render);
+        }
+        return;
+    }
+    std::vector<Index> nodes = options_.spun->empty() ? product_nodes(scene_) : std::vector<Index>();
+    const SceneNames names(scene_);
+    for (const std::string& name : *options_.spun) nodes.push_back(names.nodes.at(name, {"--spin"}));
+    Node table = turntable_for(scene_, nodes, options_.turntable);
+    for (Track& track : table.keyframes) {
+        for (Key& key : track.keys) key.frame += static_cast<float>(frame - frame % options_.turntable);
+    }
+    const Index index = append(scene_.nodes, std::move(table));
+    pose_item(scene_, {Section::node, index});
+    for (const Index node : nodes) scene_.nodes[node].parent = index;
+    for (const Item item : with_descendants(scene_, {{Section::node, index}})) {
+        if (item.section == Section::node)
+            scene_.nodes[item.index].motion = std::max(scene_.nodes[item.index].motion, Motion::moves);
     }
 }
 
@@ -101,25 +145,26 @@ void Sequence::check_animation() const {
 }
 
 std::optional<int> Sequence::frame_of(size_t picture) const {
-    return options_.frames ? std::optional(options_.frames->first + static_cast<int>(picture / cameras_.size()))
-                           : std::nullopt;
+    return options_.frames
+               ? std::optional(options_.frames->first + static_cast<int>(picture / cameras_.size() % frame_count()))
+               : std::nullopt;
 }
 
 const Scene& Sequence::scene_at(size_t picture, std::optional<int> frame) {
-    if (frame != posed_frame_) {
-        cache_.play({*frame / options_.frames_per_second, options_.animation, frame, scene_.render.shutter,
-                     static_cast<float>(*frame), options_.frames_per_second});
+    const size_t variant = variant_of(picture);
+    const bool is_other_variant = options_.all_variants && std::exchange(loaded_variant_, variant) != variant;
+    if (frame != posed_frame_ || is_other_variant) {
+        if (frame)
+            cache_.play({*frame / options_.frames_per_second, options_.animation, frame, scene_.render.shutter,
+                         static_cast<float>(*frame), options_.frames_per_second});
+        if (is_other_variant && !text_) load_options_.import.variant = std::to_string(variant);
         load_options_.frame = frame;
         scene_ = load();
         cache_.finish_load();
+        if (options_.all_variants && text_) scene_.render.variant = variants_[variant];
         // It would follow the animation around.
         if (own_camera_) scene_.cameras[0] = *own_camera_;
-        const std::vector<Placement> placements =
-            options_.turntable > 0 ? place_nodes(scene_) : std::vector<Placement>();
-        for (size_t i = 0; options_.turntable > 0 && i < scene_.cameras.size(); ++i) {
-            scene_.cameras[i] = in_world(scene_.cameras[i], placements);
-            turn(scene_.cameras[i], *frame, options_.turntable, scene_.render);
-        }
+        if (options_.turntable > 0) turn_table(frame.value_or(0));
         posed_frame_ = frame;
     }
     scene_.render.camera = camera_of(picture);
@@ -128,19 +173,23 @@ const Scene& Sequence::scene_at(size_t picture, std::optional<int> frame) {
 
 void Sequence::release() { scene_ = {}; }
 
-fs::path Sequence::file_for(const fs::path& pattern, size_t picture) const {
+fs::path Sequence::file_for(const fs::path& pattern, size_t picture, bool with_frame) const {
     std::string stem = pattern.stem();
     const std::string& camera = camera_file_names_[picture % cameras_.size()];
+    if (options_.all_variants && pattern.native().find(kVariantMark) == std::string::npos)
+        stem += fmt::format("_{}", kVariantMark);
     if (options_.all_cameras && pattern.native().find(kCameraMark) == std::string::npos)
         stem += fmt::format("_{}", kCameraMark);
-    if (frame_count() > 1 && stem.find('#') == std::string::npos) stem += "_####";
-    if (const size_t last = stem.rfind('#'); options_.frames && last != std::string::npos) {
+    if (with_frame && frame_count() > 1 && stem.find('#') == std::string::npos) stem += "_####";
+    if (const size_t last = stem.rfind('#'); with_frame && options_.frames && last != std::string::npos) {
         const size_t first = stem.find_last_not_of('#', last) + 1;
         stem.replace(first, last + 1 - first, fmt::format("{:0{}}", *frame_of(picture), last + 1 - first));
     }
     std::string name = pattern.parent_path() / (stem + pattern.extension().string());
     for (size_t at = 0; (at = name.find(kCameraMark, at)) != std::string::npos;)
         name.replace(at, kCameraMark.size(), camera);
+    for (size_t at = 0; options_.all_variants && (at = name.find(kVariantMark, at)) != std::string::npos;)
+        name.replace(at, kVariantMark.size(), variant_file_names_[variant_of(picture)]);
     return name;
 }
 

@@ -1,4 +1,4 @@
-// The pictures that one command asks for: frames times cameras, from one load of the scene.
+// The pictures that one command asks for: variants times frames times cameras.
 #pragma once
 
 #include <ostream>
@@ -10,10 +10,14 @@ namespace blitray {
 
 struct SequenceOptions {
     std::optional<std::pair<int, int>> frames;  // the first and the last
-    double frames_per_second = 24;
+    double frames_per_second = 0;               // zero: the scene's
     std::string animation;
     int turntable = 0;  // frames a turn
     bool all_cameras = false;
+    bool all_frames = false;  // the scene's own, in place of `frames`
+    bool all_variants = false;
+    std::optional<std::vector<std::string>>
+        spun{};  // the nodes that turn in place of the camera; empty for the product
 };
 
 constexpr size_t kMaxPictures = 1'000'000;
@@ -22,7 +26,11 @@ class Sequence {
 public:
     Sequence(const std::filesystem::path& file, LoadOptions load_options, SequenceOptions options, Warnings& warnings);
 
-    size_t size() const { return frame_count() * cameras_.size(); }
+    size_t size() const { return variants_.size() * frame_count() * cameras_.size(); }
+    const SequenceOptions& options() const { return options_; }
+    size_t frame_count() const {
+        return options_.frames ? size_t{1} + (options_.frames->second - options_.frames->first) : 1;
+    }
     std::optional<int> frame_of(size_t picture) const;
 
     const std::string& camera_of(size_t picture) const { return cameras_[picture % cameras_.size()]; }
@@ -37,17 +45,17 @@ public:
     // For when no other picture is wanted.
     void release();
 
-    // Puts the frame in place of a run of #, and the camera in place of {camera}. One that is needed to tell pictures
-    // apart is added if it is missing.
-    std::filesystem::path file_for(const std::filesystem::path& pattern, size_t picture) const;
+    // Puts the frame in place of a run of #, and the camera and the variant in place of {camera} and {variant}. One
+    // that is needed to tell pictures apart is added if it is missing.
+    std::filesystem::path file_for(const std::filesystem::path& pattern, size_t picture, bool with_frame = true) const;
 
     // JSON: each picture's file, camera matrices and focal lengths. For all cameras.
     void describe_cameras(std::ostream& out, const std::filesystem::path& pattern);
 
 private:
-    size_t frame_count() const {
-        return options_.frames ? size_t{1} + (options_.frames->second - options_.frames->first) : 1;
-    }
+    size_t variant_of(size_t picture) const { return picture / cameras_.size() / frame_count(); }
+    void find_variants();
+    void turn_table(int frame);
     Scene load();
     void check_animation() const;
 
@@ -61,6 +69,8 @@ private:
     std::optional<int> posed_frame_;
     std::optional<SceneCamera> own_camera_;  // if the loader had to make one
     std::vector<std::string> cameras_, camera_file_names_;
+    std::vector<std::string> variants_{""}, variant_file_names_{""};
+    size_t loaded_variant_ = SIZE_MAX;
 };
 
 }  // namespace blitray

@@ -4,9 +4,12 @@
 
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
+#include <utility>
 
 #include "edit/additions.h"
 #include "edit/navigation.h"
+#include "edit/studio.h"
+#include "edit/turntable.h"
 #include "viewer/file_actions.h"
 
 namespace blitray {
@@ -23,6 +26,31 @@ void add(Editor& editor, const std::string& label, Section section, const std::f
     const auto name = std::make_shared<std::string>();
     editor.workspace.edit(
         label, [=](Draft& draft) { *name = make(draft); }, [&editor, section, name] { editor.select(section, *name); });
+}
+
+void duplicate_all(Editor& editor, const std::vector<Item>& items) {
+    const auto names = std::make_shared<std::vector<std::string>>();
+    editor.workspace.edit(
+        "duplicate",
+        [=](Draft& draft) {
+            for (const Item item : items) names->push_back(draft.duplicate(item));
+        },
+        [&editor, items, names] {
+            std::vector<Item> copies;
+            for (size_t i = 0; i < items.size(); ++i) {
+                if (const std::optional<Item> copy = find_item(editor.scene(), items[i].section, (*names)[i]))
+                    copies.push_back(*copy);
+            }
+            editor.select_all(std::move(copies));
+        });
+}
+
+// For the selected objects or, where none counts, for the whole product.
+void add_on_stage(Editor& editor, const std::string& label, Section section, bool fits_selection,
+                  const std::function<std::string(Draft&, const Stage&)>& make) {
+    const std::vector<Index> nodes = fits_selection ? editor.selection().own_nodes() : std::vector<Index>();
+    add(editor, "add " + label, section,
+        [=, view = editor.view()](Draft& draft) { return make(draft, Stage(draft.scene(), nodes, view)); });
 }
 
 void set_sky(Editor& editor, const fs::path& file) {
@@ -68,7 +96,7 @@ void add_file_menu(Editor& e, std::vector<Command>& list) {
                              {"File", ""},
                              {"File", "Save", {'S', kCtrl}, [&] { save(e); }},
                              {"File", "Save as...", {'S', kCtrl | kShift}, [&] { save_as(e); }},
-                             {"File", "Save image...", {GLFW_KEY_F12}, [&] { save_image(e); }},
+                             {"File", "Save viewport image...", {GLFW_KEY_F12, kShift}, [&] { save_image(e); }},
                              {"File", ""},
                              {"File", "Quit", {'Q', kCtrl}, [&] { close_viewer(e); }}});
 }
@@ -81,12 +109,23 @@ void add_edit_menu(Editor& e, std::vector<Command>& list) {
     const bool is_visible = is_node && e.scene().nodes[item.index].visible;
     const auto undo = [&] { e.workspace.run([](OpenScene& open) { open.document().undo(); }); };
     const auto redo = [&] { e.workspace.run([](OpenScene& open) { open.document().redo(); }); };
-    const auto duplicate = [&e, item] {
-        add(e, "duplicate", item.section, [item](Draft& d) { return d.duplicate(item); });
+    const auto items = [&] {
+        std::vector<Item> all = topmost(e.scene(), e.selection().items());
+        std::erase_if(all, [](Item each) { return is_single(each.section); });
+        return all;
     };
-    const auto remove = [&e, item] {
+    const auto duplicate = [&e, items] { duplicate_all(e, items()); };
+    const auto remove = [&e, items] {
         e.workspace.edit(
-            "delete", [item](Draft& d) { d.remove(item); }, [&e] { e.select(std::nullopt); });
+            "delete", [all = items()](Draft& d) { d.remove(all); }, [&e] { e.select(std::nullopt); });
+    };
+    const auto select_all = [&] {
+        std::vector<Item> all;
+        for (const Index node : product_nodes(e.scene())) all.push_back({Section::node, node});
+        e.select_all(std::move(all));
+    };
+    const auto escape = [&] {
+        if (std::exchange(e.box_use, BoxUse::none) == BoxUse::none) e.select(std::nullopt);
     };
     const auto hide = [=, &e] { e.set_field({item, find_field(fields_of<Node>(), "visible"), !is_visible}); };
     const bool queued = !e.workspace.is_idle();
@@ -102,13 +141,14 @@ void add_edit_menu(Editor& e, std::vector<Command>& list) {
          {"Edit", "Delete", {GLFW_KEY_DELETE}, remove, has_item},
          {"Edit", ""},
          {"Edit", "Find", {'F', kCtrl}, [&] { e.wants_to_search = e.options.shows_panels = true; }},
-         {"Edit", "Select nothing", {GLFW_KEY_ESCAPE}, [&] { e.select(std::nullopt); }, e.selected().has_value()},
+         {"Edit", "Select all", {'A', kCtrl}, select_all},
+         {"Edit", "Box select", {'B'}, [&] { e.box_use = BoxUse::selection; }},
+         {"Edit", "Select nothing", {GLFW_KEY_ESCAPE}, escape},
          {"Edit", ""}});
-    const char* tools[] = {"Move", "Rotate", "Scale"};
-    for (int i = 0; i < 3; ++i) {
+    for (int i = 0; i < std::ssize(kToolNames); ++i) {
         const auto tool = static_cast<Tool>(i);
         list.push_back(
-            {"Edit", tools[i], {'1' + i}, [&e, tool] { e.options.tool = tool; }, true, e.options.tool == tool});
+            {"Edit", kToolNames[i], {'1' + i}, [&e, tool] { e.options.tool = tool; }, true, e.options.tool == tool});
     }
     list.push_back({"Edit", "Snap", {}, [&] { e.options.snap = !e.options.snap; }, true, e.options.snap});
 }
@@ -129,14 +169,30 @@ void add_add_menu(Editor& e, std::vector<Command>& list) {
     const std::vector<std::string_view>& shapes = find_field(fields_of<Node>(), "shape")->choices;
     for (size_t i = 0; i < shapes.size(); ++i) {
         const auto shape = static_cast<Shape>(i);
-        if (shape != Shape::mesh)
+        if (shape != Shape::mesh && shape != Shape::plane)
             entry(std::string(shapes[i]), Section::node, [=](Draft& d) { return add_shape(d, shape, at, size); });
     }
     file_entry("Model", kModelExtensions, [&](const fs::path& file) { add_model_file(e, file); });
     list.push_back({"Add", ""});
+    for (const auto& ground :
+         {std::pair("Plane", Ground::plane), {"Shadow catcher", Ground::shadow}, {"Sweep", Ground::sweep}}) {
+        const auto make = [ground](Draft& d, const Stage& stage) { return add_ground(d, stage, ground.second); };
+        list.push_back({"Add", ground.first, {}, [=, &e] { add_on_stage(e, "ground", Section::node, false, make); }});
+    }
+    list.push_back({"Add", "Turntable", {}, [&e] {
+                        add(e, "add turntable", Section::node, [nodes = e.selection().own_nodes()](Draft& d) {
+                            return add_turntable(d, nodes.empty() ? product_nodes(d.scene()) : nodes);
+                        });
+                        e.options.shows_timeline = true;
+                    }});
+    list.push_back({"Add", ""});
+    list.push_back({"Add", "Area light", {'L'}, [&e] {
+                        add_on_stage(e, "area light", Section::light, true, add_softbox);
+                        e.options.tool = Tool::light;
+                    }});
     for (const auto& light : {std::pair("point light", LightType::point),
                               {"spot light", LightType::spot},
-                              {"area light", LightType::area},
+
                               {"sun", LightType::sun}})
         entry(light.first, Section::light,
               [=](Draft& d) { return add_light(d, light.second, at + vec3(0, size, 0), size); });
@@ -147,6 +203,20 @@ void add_add_menu(Editor& e, std::vector<Command>& list) {
     entry("checker texture", Section::texture, [](Draft& d) { return add_pattern(d, Pattern::checker); });
     entry("noise texture", Section::texture, [](Draft& d) { return add_pattern(d, Pattern::noise); });
     file_entry("Image texture", kImageExtensions, [&](const fs::path& file) { add_image_file(e, file, kNone); });
+}
+
+void add_studio_menu(Editor& e, std::vector<Command>& list) {
+    for (const Studio& studio : studios()) {
+        const auto make = [&studio](Draft& d, const Stage& stage) { return add_studio(d, stage, studio); };
+        list.push_back(
+            {"Studio", studio.name, {}, [&e, make] { add_on_stage(e, "studio", Section::node, false, make); }});
+    }
+}
+
+void add_render_menu(Editor& e, std::vector<Command>& list) {
+    list.insert(list.end(), {{"Render", "Render picture", {GLFW_KEY_F12}, [&] { render_picture(e); }},
+                             {"Render", "Render region", {'B', kCtrl}, [&] { e.box_use = BoxUse::render; }},
+                             {"Render", "Render animation...", {GLFW_KEY_F12, kCtrl}, [&] { render_animation(e); }}});
 }
 
 void add_view_menu(Editor& e, std::vector<Command>& list) {
@@ -165,8 +235,33 @@ void add_view_menu(Editor& e, std::vector<Command>& list) {
          {"View", "Look through camera", {'0'}, [&] { e.look_through(e.view_camera()); }, true, e.is_through_camera()},
          {"View", "Store view as camera", {'0', kCtrl | kAlt}, [&] { store_view(e); }, !e.is_through_camera()},
          {"View", ""}});
+    for (const auto& each : {std::tuple("Front", GLFW_KEY_F5, Side::front),
+                             {"Side", GLFW_KEY_F6, Side::right},
+                             {"Top", GLFW_KEY_F7, Side::top}}) {
+        list.push_back({"View", get<0>(each), {get<1>(each)}, [&e, each] {
+                            look_from(e.move_view(), get<2>(each), e.workspace.snapshot().bounds,
+                                      e.scene().render.size);
+                        }});
+    }
+    const bool is_flat = e.view().projection == Projection::orthographic;
+    list.insert(list.end(), {{"View",
+                              "Orthographic",
+                              {GLFW_KEY_F8},
+                              [&e, is_flat] { set_orthographic(e.move_view(), !is_flat, e.scene().render.size); },
+                              true,
+                              is_flat},
+                             {"View",
+                              "Isolate",
+                              {'I'},
+                              [&] { e.toggle_isolation(); },
+                              e.is_isolating() || !e.selection().nodes().empty(),
+                              e.is_isolating()},
+                             {"View", ""}});
+    toggle("Play", {'K'}, e.is_playing);
     toggle("Denoise", {'N'}, e.options.denoise);
     toggle("Pause", {GLFW_KEY_SPACE}, e.options.paused);
+    toggle("Timeline", {'T'}, e.options.shows_timeline);
+    toggle("Node graph", {'G'}, e.options.shows_graph);
     toggle("Side panels", {'P'}, e.options.shows_panels);
     list.push_back(
         {"Help", "Shortcuts", {GLFW_KEY_F1}, [&] { e.options.shows_shortcuts = !e.options.shows_shortcuts; }});
@@ -179,7 +274,9 @@ std::vector<Command> commands_for(Editor& editor) {
     add_file_menu(editor, list);
     add_edit_menu(editor, list);
     add_add_menu(editor, list);
+    add_studio_menu(editor, list);
     add_view_menu(editor, list);
+    add_render_menu(editor, list);
     return list;
 }
 

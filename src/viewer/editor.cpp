@@ -45,15 +45,16 @@ Editor::Editor(const DeviceChoice& device, const std::function<void()>& wake)
                      file_changed_ |= differs && (change == OpenScene::Change::file || !file_error.empty());
                      assets_changed_ |= change == OpenScene::Change::assets;
                  }},
-                wake) {}
+                wake),
+      device_(device),
+      wake_(wake) {}
 
 void Editor::update() {
     if (workspace.update()) follow_snapshot();
     follow_disk();
     renderer.deliver_captures();
     const SceneCamera& camera = scene().cameras[view_camera()];
-    // A camera that the loader has made follows the objects around, and the view should not.
-    if (!through_camera_ || (camera.table == nullptr && camera.imported_as.empty())) return;
+    if (!through_camera_) return;
     try {
         view_ = in_world(camera, placements());
     } catch (const Error&) {
@@ -64,15 +65,17 @@ void Editor::update() {
 void Editor::follow_snapshot() {
     if (std::exchange(opening_, workspace.snapshot().opening) != opening_) {
         select(std::nullopt);
+        isolated_.clear();
+        light_gains.clear();
+        is_playing = false;
         look_through(active_camera(scene()));
         file_error.clear();
         file_changed_ = assets_changed_ = false;
         for (const Warning& warning : workspace.snapshot().warnings) print_warning(warning);
     }
-    if (!selected_ || is_single(selected_->section)) return;
-    const bool in_place = count_in(scene(), selected_->section) == selected_among_;
-    const std::optional<Item> by_name = find_item(scene(), selected_->section, selected_name_);
-    select(by_name || !in_place ? by_name : selected_);
+    selection_.follow(workspace.snapshot());
+    if (std::exchange(scene_denoises_, scene().render.denoise) != scene_denoises_) options.denoise = scene_denoises_;
+    if (is_isolating()) isolate();
 }
 
 void Editor::follow_disk() {
@@ -111,20 +114,41 @@ const std::vector<Placement>& Editor::placements() {
     return placements_.placements();
 }
 
-void Editor::select(std::optional<Item> item) {
-    selected_ = item;
-    selected_nodes_.clear();
-    ++selection_version_;
-    if (!item || is_single(item->section)) return;
-    selected_name_ = named(scene(), *item).name;
-    selected_among_ = count_in(scene(), item->section);
-    if (item->section != Section::node) return;
-    const std::vector<OutlineRow>& rows = workspace.snapshot().rows;
-    const auto first = std::ranges::find(rows, *item, &OutlineRow::item);
-    for (auto row = first; row != rows.begin() + first->end; ++row) selected_nodes_.push_back(row->item.index);
+void Editor::toggle_selected(Item item) {
+    std::vector<Item> items = selection_.items();
+    if (std::erase(items, item) == 0) items.push_back(item);
+    select_all(std::move(items));
 }
 
-Bounds Editor::selection_bounds() { return bounds_of(workspace.snapshot(), scene(), placements(), selected_nodes_); }
+void Editor::toggle_isolation() {
+    if (is_isolating()) return isolated_.clear();
+    for (const Index node : selection_.nodes()) isolated_.insert(scene().nodes[node].name);
+    isolate();
+}
+
+void Editor::isolate() {
+    Scene shown = *workspace.snapshot().scene;
+    std::vector<bool> stays(shown.nodes.size());
+    const auto keep = [&](Index node) {
+        for (; node != kNone && !stays[node]; node = shown.nodes[node].parent) stays[node] = true;
+    };
+    for (const SceneLight& light : shown.lights) keep(light.parent);
+    for (Index i = 0; i < std::ssize(shown.nodes); ++i) {
+        const Index material = material_of(shown.nodes[i], placements()[i]);
+        if (isolated_.contains(shown.nodes[i].name) || (material != kNone && shown.materials[material].glows()))
+            keep(i);
+    }
+    for (size_t i = 0; i < stays.size(); ++i) shown.nodes[i].visible &= stays[i];
+    isolated_scene_ = std::make_shared<Scene>(std::move(shown));
+}
+
+void Editor::start_render(std::variant<PictureOrder, AnimationOrder> order) {
+    notice = {};
+    is_playing = false;
+    final_render = std::make_shared<FinalRender>(device_, std::move(order), wake_);
+}
+
+Bounds Editor::selection_bounds() { return bounds_of(workspace.snapshot(), scene(), placements(), selection_.nodes()); }
 
 SceneCamera& Editor::move_view() {
     through_camera_ = false;
@@ -146,9 +170,31 @@ Index Editor::view_camera() const {
     return camera ? camera->index : active_camera(scene());
 }
 
+// Of a vector, the others take only the numbers that have changed.
+std::vector<FieldEdit> Editor::spread(const FieldEdit& edit) {
+    std::set<Item> others;
+    for (Item item : selection_.items()) {
+        if (edit.item.section == Section::material && item.section == Section::node)
+            item = {Section::material, material_of(scene().nodes[item.index], placements()[item.index])};
+        if (item.section == edit.item.section && item.index != kNone &&
+            &fields_of(scene(), item) == &fields_of(scene(), edit.item))
+            others.insert(item);
+    }
+    std::vector<FieldEdit> edits = {edit};
+    if (others.erase(edit.item) == 0 || edit.field->kind == FieldKind::keyframes) return edits;
+    for (const Item item : others) {
+        if (!is_relevant(scene(), item, edit.field->key)) continue;
+        auto* numbers = std::get_if<vec3>(&edits.emplace_back(FieldEdit{item, edit.field, edit.value}).value);
+        if (numbers == nullptr || edit.field->kind == FieldKind::color) continue;
+        const auto now = [&](Item of) { return std::get<vec3>(get_field(scene(), of, *edit.field)); };
+        *numbers = glm::mix(*numbers, now(item), glm::equal(*numbers, now(edit.item)));
+    }
+    return edits;
+}
+
 void Editor::set_field(const FieldEdit& edit) {
-    const auto change = [edit](Draft& draft) {
-        draft.set(edit);
+    const auto change = [edit, all = spread(edit)](Draft& draft) {
+        for (const FieldEdit& each : all) draft.set(each);
         if (edit.field->key != "file") return;
         // The file would count for nothing beside another type or pattern that the table spells out.
         if (edit.item.section == Section::environment) draft.set(edit.item, "type", "\"image\"");
@@ -156,8 +202,9 @@ void Editor::set_field(const FieldEdit& edit) {
             draft.set(edit.item, "pattern", "\"image\"");
     };
     // A collider without a name of its own is named after its shape, so it is selected again by its place.
-    workspace.edit(std::string(edit.field->key), change, [this, item = selected_] {
-        if (item && item->index < count_in(scene(), item->section)) select(item);
+    workspace.edit(std::string(edit.field->key), change, [this, items = selection_.items()] {
+        if (std::ranges::all_of(items, [&](Item item) { return item.index < count_in(scene(), item.section); }))
+            select_all(items);
     });
 }
 
@@ -189,7 +236,12 @@ std::string kind_of(const Scene& scene, Item item) {
 std::string title_of(std::string_view key) {
     std::string title(key);
     std::ranges::replace(title, '_', ' ');
-    for (const auto& [word, capitals] : {std::pair("ior", "IOR"), {"fov", "FOV"}, {"uv", "UV"}, {"spp", "Samples"}}) {
+    for (const auto& [word, capitals] : {std::pair("ior", "IOR"),
+                                         {"fov", "FOV"},
+                                         {"uv", "UV"},
+                                         {"dpi", "DPI"},
+                                         {"fps", "Frame rate"},
+                                         {"spp", "Samples"}}) {
         const size_t at = (" " + title + " ").find(fmt::format(" {} ", word));
         if (at != std::string::npos) title.replace(at, strlen(word), capitals);
     }

@@ -2,12 +2,18 @@
 #pragma once
 
 #include "scene/placement_cache.h"
+#include "viewer/final_render.h"
 #include "viewer/render_thread.h"
+#include "viewer/selection.h"
 #include "viewer/workspace.h"
 
 namespace blitray {
 
-enum class Tool { move, rotate, scale };
+enum class Tool { move, rotate, scale, light };
+inline constexpr std::array kToolNames = {"Move", "Rotate", "Scale", "Light"};
+
+// What the next drag in the viewport draws a box for.
+enum class BoxUse { none, selection, render };
 
 struct Question {
     struct Answer {
@@ -43,6 +49,8 @@ struct ViewOptions {
     bool paused = false;
     bool shows_panels = true;
     bool shows_shortcuts = false;
+    bool shows_timeline = false;
+    bool shows_graph = false;
     bool keeps_resolution = false;
 };
 
@@ -56,14 +64,20 @@ public:
     const Scene& scene() const { return workspace.scene(); }
     const std::vector<Placement>& placements();
 
-    const std::optional<Item>& selected() const { return selected_; }
-    void select(std::optional<Item> item);
+    const Selection& selection() const { return selection_; }
+    std::optional<Item> selected() const { return selection_.active(); }
+    void select_all(std::vector<Item> items) { selection_.set(workspace.snapshot(), std::move(items)); }
+    void select(std::optional<Item> item) { select_all(item ? std::vector{*item} : std::vector<Item>()); }
     void select(Section section, const std::string& name) { select(find_item(scene(), section, name)); }
-
-    // The selected node and those beneath it, and a number that changes whenever they do.
-    const std::vector<Index>& selected_nodes() const { return selected_nodes_; }
-    uint64_t selection_version() const { return selection_version_; }
+    void toggle_selected(Item item);
     Bounds selection_bounds();
+
+    // The viewport may show only the nodes that were selected, and what shines. That is no edit.
+    void toggle_isolation();
+    bool is_isolating() const { return !isolated_.empty(); }
+    const std::shared_ptr<const Scene>& shown_scene() const {
+        return is_isolating() ? isolated_scene_ : workspace.snapshot().scene;
+    }
 
     // The view follows a camera of the scene until it is moved.
     const SceneCamera& view() const { return view_; }
@@ -72,8 +86,12 @@ public:
     bool is_through_camera() const { return through_camera_; }
     Index view_camera() const;  // that it follows, or came from
 
-    // One step of the history, for a value that is not dragged.
+    // Each also changes the same field of the other selected items, or of their materials. The first is one step of the
+    // history, and the second a part of a drag.
     void set_field(const FieldEdit& edit);
+    void preview_field(const FieldEdit& edit) { workspace.preview(spread(edit)); }
+
+    void start_render(std::variant<PictureOrder, AnimationOrder> order);
 
     void tell(const std::string& text);
     void complain(const Error& error);
@@ -88,6 +106,10 @@ public:
     std::optional<FileRequest> file_request;
     Notice notice;
     std::string file_error, file_error_line;
+    std::shared_ptr<FinalRender> final_render;
+    std::map<std::string, float> light_gains;  // by group
+    BoxUse box_use = BoxUse::none;
+    bool is_playing = false;
     bool wants_to_rename = false;
     bool wants_to_search = false;
     bool is_closed = false;
@@ -98,16 +120,20 @@ public:
 private:
     void follow_snapshot();
     void follow_disk();
+    void isolate();
+    std::vector<FieldEdit> spread(const FieldEdit& edit);
+
+    DeviceChoice device_;
+    std::function<void()> wake_;
 
     PlacementCache placements_;
     std::shared_ptr<const Scene> placed_scene_;  // and the overlay on it
     std::vector<FieldEdit> placed_overlay_;
     uint64_t placed_version_ = UINT64_MAX;
-    std::optional<Item> selected_;
-    std::string selected_name_;
-    Index selected_among_ = 0;
-    std::vector<Index> selected_nodes_;
-    uint64_t selection_version_ = 0;
+    Selection selection_;
+    std::set<std::string> isolated_;
+    std::shared_ptr<const Scene> isolated_scene_;
+    bool scene_denoises_ = false;
     SceneCamera view_;
     bool through_camera_ = true;
     uint64_t opening_ = 0;

@@ -3,12 +3,16 @@
 #include <fmt/format.h>
 
 #include "formats/file_claims.h"
+#include "formats/movie.h"
 #include "session/picture_files.h"
+#include "viewer/light_gains.h"
 
 namespace blitray {
 namespace {
 
 namespace fs = std::filesystem;
+
+const std::vector<std::string> kPictureExtensions = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".exr", ".hdr", ".pfm"};
 
 std::string name_of(const fs::path& source) { return source.empty() ? "the new scene" : source.filename().string(); }
 
@@ -40,6 +44,7 @@ void once_saved_or_discarded(Editor& editor, const std::function<void()>& then) 
 }
 
 void write_scene(Editor& editor, const fs::path& file, const std::function<void()>& then) {
+    apply_light_gains(editor);
     editor.workspace.run(
         [file](OpenScene& open) {
             open.save_as(file);
@@ -119,8 +124,55 @@ void save_image(Editor& editor) {
                 [&editor, file] { editor.tell("Saved " + file.filename().string()); });
         });
     };
-    editor.file_request = {
-        "Save image", {".png", ".jpg", ".jpeg", ".exr", ".pfm", ".hdr"}, suggested_picture(editor), true, write};
+    editor.file_request = {"Save image", kPictureExtensions, suggested_picture(editor), true, write};
+}
+
+void render_picture(Editor& editor, PixelWindow window, const std::optional<Framing>& framing) {
+    apply_light_gains(editor);
+    // Behind whatever is queued, so that the last edit counts.
+    editor.workspace.run([](OpenScene&) {},
+                         [&editor, window, framing] {
+                             PictureOrder order{editor.scene(), window, framing};
+                             if (editor.is_through_camera()) order.scene.render.camera = editor.view().name;
+                             editor.start_render(std::move(order));
+                         });
+}
+
+void render_animation(Editor& editor) {
+    const auto start = [&editor](fs::path output) {
+        if (!is_movie(output) && output.filename().string().find('#') == std::string::npos)
+            output.replace_filename(output.stem().string() + "_####" + output.extension().string());
+        apply_light_gains(editor);
+        const auto order = std::make_shared<AnimationOrder>(AnimationOrder{{}, output});
+        editor.workspace.run(
+            [order](OpenScene& open) {
+                check_output(order->output, open.document().scene());
+                std::string folder = fs::temp_directory_path() / "blitray-XXXXXX";
+                if (mkdtemp(folder.data()) == nullptr) throw Error({folder}, "cannot make this folder");
+                order->scene_file = fs::path(folder) / "scene.toml";
+                replace_file(order->scene_file, open.text_for(folder));
+            },
+            [&editor, order] { editor.start_render(*order); });
+    };
+    std::vector<std::string> extensions = kPictureExtensions;
+    extensions.insert(extensions.begin(), ".mp4");
+    editor.file_request = {"Render animation", extensions, suggested_file(editor, ".mp4"), true, start};
+}
+
+void save_render(Editor& editor) {
+    const auto write = [&editor](const fs::path& file) {
+        editor.workspace.run(
+            [file, render = editor.final_render](OpenScene& open) {
+                check_output(file, open.document().scene());
+                render->save(file);
+            },
+            [&editor, file] { editor.tell("Saved " + file.filename().string()); });
+    };
+    const std::vector<std::string> outputs = lines_of(editor.scene().render.output);
+    const bool has_own = !outputs.empty() && std::ranges::count(kPictureExtensions, extension_of(outputs[0])) > 0;
+    editor.file_request = {"Save render", kPictureExtensions,
+                           has_own ? scene_folder(editor) / fs::path(outputs[0]).filename() : suggested_picture(editor),
+                           true, write};
 }
 
 void close_viewer(Editor& editor) {

@@ -19,7 +19,12 @@ void choose_and_open(Editor& editor);
 void new_scene(Editor& editor);
 void save(Editor& editor, const std::function<void()>& then = {});
 void save_as(Editor& editor, const std::function<void()>& then = {});
-void save_image(Editor& editor);
+void save_image(Editor& editor);  // the viewport's
+
+// Of the scene's camera; or of a part of what `framing` shows.
+void render_picture(Editor& editor, PixelWindow window = {}, const std::optional<Framing>& framing = {});
+void render_animation(Editor& editor);
+void save_render(Editor& editor);
 void close_viewer(Editor& editor);
 
 // Asks about the edits that a crash left behind.

@@ -17,7 +17,8 @@ bool same_view(const ViewRequest& a, const ViewRequest& b) {
 }
 
 bool same_display(const ViewRequest& a, const ViewRequest& b) {
-    return std::tie(a.layer, a.denoise, a.through_host) == std::tie(b.layer, b.denoise, b.through_host);
+    return std::tie(a.layer, a.denoise, a.through_host, a.light_gains) ==
+           std::tie(b.layer, b.denoise, b.through_host, b.light_gains);
 }
 
 }  // namespace
@@ -59,7 +60,7 @@ public:
             attempt([&] { busy = step(); });
             status_.is_building = follower_.is_building();
             const bool is_resting = !busy && !follower_.has_background_work() && !status_.is_building &&
-                                    (!preview_.has_more() || !can_render());
+                                    ((!preview_.has_more() && !lacks_identities_) || !can_render());
             if (std::exchange(status_.is_resting, is_resting) != is_resting || was_asked ||
                 was_building != status_.is_building || std::exchange(has_news_, false))
                 report();
@@ -171,7 +172,7 @@ private:
         const bool has_sampled = preview_.step(request_, scene_.render, [&] { return owner_.outdated_.load(); });
         has_news_ |= status_.is_done != preview_.status().is_done;
         static_cast<PreviewStatus&>(status_) = preview_.status();
-        needs_frame_ |= has_sampled;
+        needs_frame_ |= has_sampled || (lacks_identities_ && preview_.is_still());
         const bool has_film = !session_.is_cleared();
         if (has_film) meter();
         const auto interval = request_.through_host || gpu_ == kNone ? 100ms : 15ms;
@@ -197,7 +198,8 @@ private:
 
     DeviceSpan<const DevelopedPixel> developed() {
         Renderer& renderer = session_.renderer();
-        return request_.denoise ? renderer.denoise(guide_samples(true)) : renderer.develop();
+        const DeviceSpan<const DevelopedPixel> noisy = renderer.relight(request_.light_gains);
+        return request_.denoise ? renderer.denoise(noisy, guide_samples(true), scene_.render.denoiser) : noisy;
     }
 
     // Guides catch up a few samples a frame, so that asking for them late does not stall the picture.
@@ -214,34 +216,41 @@ private:
         const size_t count = renderer.film().pixel_count();
         Buffers& buffers = buffers_[back_];
         needs_frame_ = false;
-        const Pass& pass = *request_.layer;
+        const bool lacks_layer =
+            request_.layer->source == PassSource::sorted && renderer.view().scene.shading_passes == 0;
+        const Pass& pass = lacks_layer ? all_passes()[0] : *request_.layer;
         const float own_scale =
             pass.look == Look::distance ? request_.camera.focus : static_cast<float>(scene_.render.spp);
         const uint32_t samples = pass.source == PassSource::surfaces ? guide_samples(false) : 0;
-        const DisplayJob job{pass.look == Look::light ? words_of(pass, developed()) : renderer.pass(pass, samples),
+        const DisplayJob job{pass.source == PassSource::film && pass.look == Look::light ? words_of(pass, developed())
+                                                                                         : renderer.pass(pass, samples),
                              pass.look, pass.scale > 0 ? pass.scale : own_scale,
                              buffers.colors.at_least(*device_, count)};
         device_->run(job, renderer.size());
-        const DeviceSpan<const PixelIdentity> identities = renderer.auxiliary().identities(renderer.view());
+        lacks_identities_ = request_.selected_node == kNone && !preview_.is_still() && gpu_ != kNone;
+        const auto identities =
+            lacks_identities_ ? DeviceSpan<const PixelIdentity>() : renderer.auxiliary().identities(renderer.view());
 
         ViewFrame frame{renderer.size(), &pass, status_.request, status_.samples, collider_nodes_};
         if (gpu_ != kNone && request_.through_host) {
             buffers.host_colors = device_->read(job.colors);
-            buffers.host_identities = device_->read(identities);
+            if (!lacks_identities_) buffers.host_identities = device_->read(identities);
             frame.colors = buffers.host_colors.data();
             frame.identities = buffers.host_identities.data();
         } else {
-            device_->copy_within(buffers.identities.at_least(*device_, count), identities);
+            if (!lacks_identities_) device_->copy_within(buffers.identities.at_least(*device_, count), identities);
             frame.gpu = gpu_;
             frame.colors = buffers.colors.address();
             frame.identities = buffers.identities.address();
         }
+        if (lacks_identities_) frame.identities = nullptr;
         back_ = 1 - back_;
         last_frame_ = Clock::now();
         presented_ = request_;
         has_news_ = true;
         const std::lock_guard lock(owner_.frame_mutex_);
         owner_.frame_ = frame;
+        owner_.has_frame_.notify_one();
     }
 
     void report() {
@@ -250,10 +259,11 @@ private:
         if (Renderer* renderer = follower_.renderer()) {
             size_t frames = 0;
             for (const Buffers& buffers : buffers_) frames += buffers.colors.bytes() + buffers.identities.bytes();
-            status_.memory.insert(status_.memory.end(), {{"film", renderer->film().bytes()},
-                                                         {"guides and filter", renderer->auxiliary().bytes()},
-                                                         {"frames", frames},
-                                                         {"pool of paths", device_->working_bytes()}});
+            status_.memory.insert(status_.memory.end(),
+                                  {{"film", renderer->film().bytes()},
+                                   {"guides and filter", renderer->auxiliary().bytes() + renderer->denoising_bytes()},
+                                   {"frames", frames},
+                                   {"pool of paths", device_->working_bytes()}});
         }
         std::ranges::stable_sort(status_.memory, std::greater(), &MemoryUse::bytes);
         {
@@ -279,6 +289,7 @@ private:
     std::shared_ptr<const std::vector<Index>> collider_nodes_ = std::make_shared<std::vector<Index>>();
     Clock::time_point last_frame_;
     bool needs_frame_ = false;
+    bool lacks_identities_ = false;
     bool wants_capture_ = false;
     bool is_metered_ = false;
     bool broken_ = false;
@@ -329,6 +340,11 @@ uint64_t RenderThread::ask(ViewRequest request) {
 std::shared_ptr<const RenderStatus> RenderThread::status() const {
     const std::lock_guard lock(mutex_);
     return status_;
+}
+
+void RenderThread::wait_for_frame(uint64_t request, std::chrono::milliseconds patience) {
+    std::unique_lock lock(frame_mutex_);
+    has_frame_.wait_for(lock, patience, [&] { return frame_ && frame_->request >= request; });
 }
 
 bool RenderThread::take_frame(const std::function<void(const ViewFrame&)>& use) {

@@ -20,6 +20,7 @@ struct ViewRequest : PreviewRequest {
     bool denoise = false;
     bool through_host = false;
     Index selected_node = kNone;
+    std::vector<vec3> light_gains{};
 };
 
 // Rows run from the top.
@@ -32,7 +33,7 @@ struct ViewFrame {
 
     int gpu = kNone;  // whose memory these point to; none for the host's
     const Float4* colors = nullptr;
-    const PixelIdentity* identities = nullptr;
+    const PixelIdentity* identities = nullptr;  // null while a view without a selection is moving
 };
 
 // The selected collider's structs, read back from the device.
@@ -73,6 +74,9 @@ public:
 
     std::shared_ptr<const RenderStatus> status() const;
 
+    // Until there is a frame for this request, or for so long.
+    void wait_for_frame(uint64_t request, std::chrono::milliseconds patience);
+
     // Calls `use` if there is a frame that it has not had. The frame lasts for the call.
     bool take_frame(const std::function<void(const ViewFrame&)>& use);
 
@@ -95,6 +99,7 @@ private:
     std::shared_ptr<const RenderStatus> status_ = std::make_shared<RenderStatus>();
 
     std::mutex frame_mutex_;
+    std::condition_variable has_frame_;
     std::optional<ViewFrame> frame_;
     std::jthread thread_;
 };

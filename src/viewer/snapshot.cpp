@@ -1,4 +1,5 @@
 #include "viewer/snapshot.h"
+#include "scene/animation.h"
 
 #include <numeric>
 #include <unordered_map>
@@ -72,6 +73,9 @@ Snapshot take_snapshot(const OpenScene& open, const Snapshot* earlier) {
                       document.undo_label(),
                       document.redo_label(),
                       open.warnings()};
+    constexpr int kFramesToKey = 100;  // while nothing is animated
+    const auto [first, last] = frame_range(scene);
+    snapshot.frames = vec2(first, last > first ? last : first + kFramesToKey);
     std::vector<Index> all(scene.nodes.size());
     std::iota(all.begin(), all.end(), 0);
     snapshot.bounds = bounds_of(snapshot, scene, place_nodes(scene), all);

@@ -25,6 +25,7 @@ struct Snapshot {
     bool is_modified = false;
     std::string undo_label, redo_label;
     std::vector<Warning> warnings;
+    vec2 frames{0};  // the first and last of the timeline
 };
 
 // `earlier` spares measuring the same meshes again.

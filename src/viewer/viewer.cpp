@@ -10,10 +10,12 @@
 #include "formats/file_claims.h"
 #include "formats/output_file.h"
 #include "scene/field_text.h"
+#include "scene/light_groups.h"
 #include "viewer/file_actions.h"
 #include "viewer/panels/bars.h"
 #include "viewer/panels/device_panel.h"
 #include "viewer/panels/landmarks.h"
+#include "viewer/panels/light_mixer.h"
 #include "viewer/panels/theme.h"
 
 namespace blitray {
@@ -56,18 +58,24 @@ Viewer::Viewer(const ViewerSettings& settings)
       outliner_(editor_, thumbnails_),
       inspector_(editor_, thumbnails_),
       viewport_(editor_, display_, window_),
-      dialogs_(editor_) {}
+      dialogs_(editor_, thumbnails_),
+      materials_(editor_, thumbnails_),
+      graph_(editor_, thumbnails_),
+      timeline_(editor_) {}
 
 void Viewer::draw_side_tabs(const RenderStatus& status) {
-    const std::optional<Item>& selected = editor_.selected();
+    const std::optional<Item> selected = editor_.selected();
     const bool chose_anew = std::exchange(tab_chosen_for_, selected) != selected && selected;
-    if (editor_.wants_to_rename || (chose_anew && tab_ != Tab::device)) tab_ = Tab::selection;
+    if (editor_.wants_to_rename || (chose_anew && tab_ != Tab::device && tab_ != Tab::materials)) tab_ = Tab::selection;
     const size_t warnings = editor_.workspace.snapshot().warnings.size() + status.warnings.size();
     const auto tab = [&](const std::string& label, Tab which, const char* help) {
-        if (which != Tab::selection) ImGui::SameLine(0, em(0.15f));
+        if (which != Tab::selection)
+            same_line_if_room(width_of(label) + 2 * ImGui::GetStyle().FramePadding.x, em(0.15f));
         if (toggle_button(label.c_str(), tab_ == which, help)) tab_ = which;
     };
     tab("Selection", Tab::selection, "Every key of what is selected.");
+    tab("Materials", Tab::materials, "Presets and variants.");
+    tab("Lights", Tab::lights, "The balance of the lights.");
     tab("Render", Tab::render, "The scene's render settings.");
     tab("Device", Tab::device, "Memory by buffer, and the selection's structs.");
     if (warnings > 0)
@@ -76,6 +84,10 @@ void Viewer::draw_side_tabs(const RenderStatus& status) {
     ImGui::BeginChild(static_cast<ImGuiID>(tab_) + 1);
     if (tab_ == Tab::device) {
         draw_device_panel(status);
+    } else if (tab_ == Tab::materials) {
+        materials_.draw();
+    } else if (tab_ == Tab::lights) {
+        draw_light_mixer(editor_);
     } else if (tab_ == Tab::warnings && warnings > 0) {
         draw_warnings(editor_.workspace.snapshot(), status);
     } else if (tab_ == Tab::render || selected) {
@@ -117,13 +129,24 @@ void Viewer::lay_out(const RenderStatus& status, const std::vector<Command>& com
                          -splitter("right splitter", {right, top}, {grip, bottom - top}));
         if (moved != vec2(0)) panel_widths_ = glm::max((widths + moved) / em(1), vec2(7, 14));
     }
-    const bool two_rows = right - left < em(37);
+    const bool two_rows = right - left < em(40);
     const float tools =
         roundf(ImGui::GetFrameHeight() + (two_rows ? ImGui::GetFrameHeightWithSpacing() : 0) + 2 * padding.y);
     begin_panel("tools", {left, top}, {right - left, tools}, ImGui::GetStyleColorVec4(ImGuiCol_WindowBg), padding);
     draw_tool_bar(editor_, two_rows);
     ImGui::End();
-    begin_panel("viewport", {left, top + tools}, {right - left, bottom - top - tools}, std::nullopt, vec2(0));
+    float foot = bottom;
+    const auto panel_below = [&](const char* name, float height, ImVec4 background, auto& panel) {
+        foot -= roundf(height);
+        begin_panel(name, {left, foot}, {right - left, roundf(height)}, background, padding);
+        panel.draw();
+        ImGui::End();
+    };
+    if (editor_.options.shows_timeline)
+        panel_below("timeline", ImGui::GetFrameHeight() + 2 * padding.y, ImGui::GetStyleColorVec4(ImGuiCol_WindowBg),
+                    timeline_);
+    if (editor_.options.shows_graph) panel_below("graph", 0.45f * (foot - top), kBarBackground, graph_);
+    begin_panel("viewport", {left, top + tools}, {right - left, foot - top - tools}, std::nullopt, vec2(0));
     viewport_.draw(status);
     ImGui::End();
     begin_panel("status", {0, bottom}, {screen.x, screen.y - bottom}, kBarBackground, padding);
@@ -166,14 +189,21 @@ void Viewer::ask_for_picture() {
     const ViewOptions& options = editor_.options;
     const bool is_shown = !window_.is_minimised() && picture_area_.z > 1 && picture_area_.w > 1;
     const glm::uvec2 size = is_shown ? glm::uvec2(picture_area_.z, picture_area_.w) : glm::uvec2(0);
-    request_ = editor_.renderer.ask({{view.camera, size, options.paused, options.keeps_resolution},
-                                     snapshot.scene,
+    std::vector<vec3> gains;
+    for (const std::string& name :
+         editor_.light_gains.empty() ? std::vector<std::string>() : LightGroups(editor_.scene()).names)
+        gains.emplace_back(editor_.light_gains.contains(name) ? editor_.light_gains[name] : 1);
+    const std::vector<Index>& selected = editor_.selection().nodes();
+    request_ = editor_.renderer.ask({{view.camera, size, options.paused || editor_.final_render != nullptr,
+                                      options.keeps_resolution, options.denoise},
+                                     editor_.shown_scene(),
                                      editor_.workspace.overlay(),
                                      editor_.workspace.version(),
                                      options.layer,
                                      options.denoise,
                                      display_.needs_host_frames(),
-                                     editor_.selected_nodes().empty() ? kNone : editor_.selected_nodes()[0]});
+                                     selected.empty() ? kNone : selected[0],
+                                     gains});
 }
 
 void Viewer::frame() {
@@ -189,13 +219,21 @@ void Viewer::frame() {
     if (!ImGui::IsAnyItemActive() && was_active_) editor_.workspace.commit();
     was_active_ = ImGui::IsAnyItemActive();
     take_drops(input.dropped);
+    timeline_.advance(shows_latest());
     if (input.wants_to_close) close_viewer(editor_);
 
-    editor_.renderer.take_frame([&](const ViewFrame& frame) { display_.take(frame); });
+    // A quick answer is worth waiting for: drawing without it would hold the GPU up, and put the gizmos ahead of the
+    // picture.
+    constexpr std::chrono::milliseconds kPatience(20);
+    const uint64_t asked_before = request_;
     ask_for_picture();
-    if (std::exchange(shown_selection_, editor_.selection_version()) != shown_selection_) {
+    if (request_ != asked_before && display_.is_interop_live() && !status->is_building &&
+        std::chrono::duration<double>(status->seconds_per_sample) < kPatience)
+        editor_.renderer.wait_for_frame(request_, kPatience);
+    if (editor_.renderer.take_frame([&](const ViewFrame& frame) { display_.take(frame); })) ask_for_picture();
+    if (std::exchange(shown_selection_, editor_.selection().version()) != shown_selection_) {
         std::vector<bool> selected(editor_.scene().nodes.size());
-        for (const Index node : editor_.selected_nodes()) selected[node] = true;
+        for (const Index node : editor_.selection().nodes()) selected[node] = true;
         display_.set_selection(std::move(selected));
     }
     const std::filesystem::path& source = editor_.workspace.snapshot().source;
@@ -208,7 +246,7 @@ void Viewer::frame() {
 // The threads wake the window when they have news, so only what moves by the clock needs a timer.
 double Viewer::seconds_to_wait(const RenderStatus& status) {
     if (window_.is_minimised()) return 60;
-    if (viewport_.is_flying()) return 0.004;
+    if (viewport_.is_flying() || editor_.is_playing) return 0.004;
     if (!editor_.workspace.is_idle() || status.is_building || status.device.empty()) return status.error ? 1 : 0.03;
     return !is_pointer_resting() || editor_.notice.is_fresh() || was_typing_ ? 0.25 : 60;
 }
@@ -218,9 +256,9 @@ void Viewer::write_report(const RenderStatus& status) {
     for (const auto& [name, box] : landmarks())
         places.push_back(fmt::format("{}: [{}, {}, {}, {}]", quote(name), box.x, box.y, box.z, box.w));
     const Item item = editor_.selected().value_or(Item{});
-    const bool is_settled = editor_.workspace.is_idle() && !window_.has_keys_waiting() && drops_.empty() &&
-                            status.is_resting && status.request == request_ &&
-                            display_.frame().samples == status.samples;
+    const bool is_settled = editor_.is_playing || (editor_.workspace.is_idle() && !window_.has_keys_waiting() &&
+                                                   drops_.empty() && status.is_resting && status.request == request_ &&
+                                                   display_.frame().samples == status.samples);
     const std::string report = fmt::format(
         R"({{"settled": {}, "frame": {}, "restarts": {}, "samples": {}, "interop": {}, "modified": {}, )"
         R"("selected": {}, "error": {}, "notice": {}, "landmarks": {{{}}}}})",

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "viewer/panels/dialogs.h"
+#include "viewer/panels/graph_panel.h"
 #include "viewer/panels/inspector.h"
+#include "viewer/panels/material_library.h"
 #include "viewer/panels/outliner.h"
+#include "viewer/panels/timeline.h"
 #include "viewer/panels/viewport.h"
 
 namespace blitray {
@@ -23,7 +26,7 @@ public:
     // Until it is closed.
     void run();
 
-    // Takes input and results, asks for a picture, and draws, without waiting or swapping.
+    // Takes input and results, asks for a picture, and draws, without swapping.
     void frame();
 
     Editor& editor() { return editor_; }
@@ -35,7 +38,7 @@ public:
     bool shows_latest() const { return display_.frame().request == request_; }
 
 private:
-    enum class Tab { selection, render, device, warnings };
+    enum class Tab { selection, materials, lights, render, device, warnings };
 
     void lay_out(const RenderStatus& status, const std::vector<Command>& commands);
     void draw_side_tabs(const RenderStatus& status);
@@ -56,6 +59,9 @@ private:
     Inspector inspector_;
     Viewport viewport_;
     Dialogs dialogs_;
+    MaterialLibrary materials_;
+    GraphPanel graph_;
+    Timeline timeline_;
 
     vec2 panel_widths_{15, 22};  // in heights of the font
     Tab tab_ = Tab::selection;

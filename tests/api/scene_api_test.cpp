@@ -14,7 +14,10 @@ TEST(LibraryStructs, HaveEveryKeyOfTheSceneFileAndItsChoices) {
                                   Section::render, Section::fog, Section::environment}) {
         const StructLayout& layout = StructMap::of(section).layout();
         for (const Field& key : fields_in(section)) {
-            const std::set<std::string_view> elsewhere = {"file", "scene", "variant", "keyframes", "grid"};
+            const std::set<std::string_view> elsewhere = {"file",        "scene",     "variant", "keyframes", "grid",
+                                                          "light_group", "replaces",  "output",  "layers",    "denoise",
+                                                          "denoiser",    "bits",      "half",    "dpi",       "fps",
+                                                          "first_frame", "last_frame"};
             if (!key.storage || elsewhere.contains(key.key) || key.kind == FieldKind::resolution) continue;
             const std::string name = std::string(key.key) + (key.kind == FieldKind::texture ? "_texture" : "");
             const auto field = std::ranges::find(layout.fields, name, &LayoutField::name);

@@ -54,14 +54,14 @@ void measure_denoisers(Renderer& renderer, const RenderSettings& settings, const
         Warnings warnings;
         const PixelWindow all(0, 0, renderer.size());
         return renderer.picture(
-            denoise(device, renderer.window_of(noisy, all), renderer.window_of(guides, all), denoiser, warnings)
+            denoise(device, renderer.window_of(noisy, all), renderer.window_of(guides, all), denoiser, false, warnings)
                 .span());
     };
     report("noisy", plain);
     report("wavelet", denoised(Denoiser::wavelet));
     if (why_no_oidn().empty()) report("oidn", denoised(Denoiser::oidn));
     std::vector<double> times(device.id() == "cpu" ? 1 : 21);
-    for (double& time : times) time = seconds_of([&] { renderer.auxiliary().denoise(renderer.size(), noisy, guides); });
+    for (double& time : times) time = seconds_of([&] { renderer.denoise(noisy, 4, Denoiser::wavelet); });
     std::ranges::sort(times);
     fmt::print("the wavelet filter takes {:.2f} ms\n", 1e3 * times[times.size() / 2]);
 }

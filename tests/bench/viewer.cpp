@@ -69,6 +69,29 @@ public:
         editor_.workspace.cancel_preview();
     }
 
+    // Samples a second in the viewport, and in a final render.
+    void refine() {
+        editor_.select(std::nullopt);
+        editor_.set_field({{Section::render, 0}, find_field(fields_of<RenderSettings>(), "spp"), 1 << 20});
+        draw_for(1s);
+        const auto next_count = [&] {
+            const uint32_t shown = viewer_.display().frame().samples;
+            draw_until([&] { return viewer_.display().frame().samples != shown; });
+            return std::pair(viewer_.display().frame().samples, Clock::now());
+        };
+        const auto [before, start] = next_count();
+        draw_for(2s);
+        const double gained = next_count().first - before;
+        const double rate = 1e3 * gained / milliseconds_since(start);
+        PictureOrder order{editor_.scene()};
+        order.scene.render.spp = static_cast<int>(gained);
+        editor_.start_render(order);
+        draw_until([&] { return !editor_.final_render->progress().is_running; });
+        const RenderProgress done = std::exchange(editor_.final_render, nullptr)->progress();
+        fmt::print("{:32} {:.1f} samples/s, {:.0f}% of a final render's\n", "refining", rate,
+                   100 * rate * done.seconds / done.samples);
+    }
+
     void draw_interface() {
         editor_.options.paused = true;
         draw_for(100ms);
@@ -138,6 +161,7 @@ int run_bench(int argc, char** argv) {
     ViewerBench bench(scene.request(), device.choice(), use_interop);
     bench.move_camera(false);
     bench.move_camera(true);
+    bench.refine();
     bench.edit();
     bench.draw_interface();
     return 0;

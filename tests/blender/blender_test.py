@@ -288,6 +288,39 @@ def channels_of(file):
     return channels
 
 
+class Compositor(unittest.TestCase):
+    def test_cryptomatte_gives_an_objects_coverage(self):
+        """Alone before a transparent backdrop, that is its alpha."""
+        folder = Path(FOLDER.name)
+        (folder / "mattes.toml").write_text("""
+            render = { size = [48, 32], spp = 64, backdrop = "transparent", layers = "cryptomatte" }
+            collider = [{ name = "ball", shape = "sphere", position = [0.7, 1, 0], material = "red" },
+                        { name = "crate", shape = "box", position = [-0.4, 1, -2] }]
+            camera = { position = [0, 1.5, 5], target = [0, 1, 0] }
+            material.red = { color = [1, 0, 0] }""")
+        for flags in (["-o", "both.exr"], ["--set", "collider.crate.visible=false", "-o", "alone.png"]):
+            subprocess.run([PROGRAM, "render", "mattes.toml", *flags], cwd=folder, check=True)
+        for layer, name in (("CryptoObject", "ball"), ("CryptoMaterial", "red")):
+            scene = empty_scene((48, 32))
+            camera((0, -5, 0), (0, 0, 0))
+            if bpy.app.version >= (5, 0):
+                tree = scene.compositing_node_group = bpy.data.node_groups.new("Mattes", "CompositorNodeTree")
+                tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+                output = tree.nodes.new("NodeGroupOutput")
+            else:
+                scene.use_nodes = True
+                tree = scene.node_tree
+                output = tree.nodes["Composite"]
+            node = tree.nodes.new("CompositorNodeCryptomatteV2")
+            node.source, node.image = "IMAGE", bpy.data.images.load(str(folder / "both.exr"))
+            node.image.size[:]  # reads the layers
+            node.layer_name, node.matte_id = layer, name
+            tree.links.new(node.outputs["Matte"], output.inputs[0])
+            matte, alpha = render("CYCLES")[..., 0], read_pixels(folder / "alone.png")[..., 3]
+            self.assertGreater(alpha.sum(), 200)
+            np.testing.assert_allclose(matte, alpha, atol=0.05)
+
+
 class Effects(unittest.TestCase):
     def test_hair_volumes_and_motion_are_as_in_cycles(self):
         for build in (particle_fur, volume_objects, motion_blur):

@@ -59,7 +59,7 @@ TEST_F(Cli, BadUsageExitsWithTwo) {
         {"render grey.toml --size 100", "--size 100: error: 'size' must be"},
         {"render grey.toml --device gpu", "expected auto, cpu, cuda or cuda:N"},
         {"render grey.toml --set roughness", "expected SECTION.KEY=VALUE"},
-        {"render grey.toml -o a.tiff", "must end in .png"}};
+        {"render grey.toml -o a.gif", "must end in .png"}};
     for (const auto& [arguments, message] : cases) {
         EXPECT_EQ(run(fmt::format("blitray {}", arguments)), 2) << arguments;
         EXPECT_TRUE(contains(err, message));
@@ -104,7 +104,9 @@ TEST_F(Cli, CudaNeverFallsBack) {
 TEST_F(Cli, CheckPassesWarningsAndFailsAMissingTexture) {
     files.write("typo.toml", "[material.\"a\\u001b[2J\"]\nroughnes = 1\n");
     EXPECT_EQ(run("blitray check typo.toml --names"), 0);
-    EXPECT_EQ(err, "typo.toml:2:1: warning: unknown key 'roughnes'; did you mean 'roughness'?\n");
+    EXPECT_EQ(err,
+              "typo.toml:2:1: warning: unknown key 'roughnes'; did you mean 'roughness'?\n"
+              "typo.toml:1:1: warning: nothing uses the material 'a\\x1b[2J'\n");
     EXPECT_TRUE(contains(out, "material.a\\x1b[2J\n")) << "names cannot drive the terminal";
     files.write("gap.toml",
                 "render = { size = [2, 2], spp = 1 }\ntexture.t.file = 'gone.png'\nmaterial.m.color = 't'\n");

@@ -1,5 +1,6 @@
 // Editing a scene file: the text stays the user's, and loads as the scene that was shown.
 #include <algorithm>
+#include <regex>
 
 #include "edit/additions.h"
 #include "edit/navigation.h"
@@ -85,7 +86,9 @@ TEST(Document, RandomEditsSaveWithEveryCommentAndUndoToTheFirstByte) {
         const std::vector<std::string> last = describe(open.document().scene());
         EXPECT_EQ(describe(files.load(file)), last);
         for (const std::string& warning : files.warnings)
-            EXPECT_TRUE(contains(warning, "no light reaches")) << bytes_in(file);
+            EXPECT_TRUE(
+                std::regex_search(warning, std::regex("no light reaches|has no effect|nothing uses|nothing lies")))
+                << warning;
         for (int note = 1; note <= 8; ++note) EXPECT_TRUE(contains(bytes_in(file), fmt::format("# note {}", note)));
 
         while (!open.document().undo_label().empty()) open.document().undo();

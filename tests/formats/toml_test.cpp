@@ -101,7 +101,8 @@ TEST(SceneFile, UnknownKeysAndMissingTexturesWarn) {
               (std::vector<std::string>{
                   "scene.toml:1:2: unknown key 'rendr'; did you mean 'render'?",
                   "scene.toml:5:3: unknown key 'roughnes'; did you mean 'roughness'?",
-                  "scene.toml:3:8: there is no file 'gone.png'; material 'm' is rendered without this texture"}));
+                  "scene.toml:3:8: there is no file 'gone.png'; material 'm' is rendered without this texture",
+                  "scene.toml:4:1: nothing uses the material 'm'"}));
     EXPECT_EQ(pack(scene).materials[0].texture_mask, 0U);
     EXPECT_EQ(pack(scene).materials[0].color[0], 0.25f);
 }

@@ -160,7 +160,7 @@ class Installed(Programs):
             "la": "layout",
             "render --boun": "--bounces",
             "render a --device cu": "cuda",
-            "render --aov v": "variance",
+            "render --aov v": "variance volume",
         }
         for words, expected in cases.items():
             line = f"COMP_WORDS=(blitray {words}); COMP_CWORD={len(words.split())}"

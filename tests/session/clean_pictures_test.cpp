@@ -38,14 +38,15 @@ void expect_gain(Device& device, Scratch& files, Denoiser denoiser, double gain)
     const Picture noisy = renderer.picture();
     const PixelWindow all(0, 0, renderer.size());
     Warnings warnings([](const Warning& warning) { ADD_FAILURE() << warning.message; });
-    const Picture clean = renderer.picture(
-        denoise(device, renderer.window_of(renderer.develop(), all),
-                renderer.window_of(renderer.auxiliary().surfaces(renderer.view(), 4, true), all), denoiser, warnings)
-            .span());
+    const Picture clean =
+        renderer.picture(denoise(device, renderer.window_of(renderer.develop(), all),
+                                 renderer.window_of(renderer.auxiliary().surfaces(renderer.view(), 4, true), all),
+                                 denoiser, false, warnings)
+                             .span());
     EXPECT_GT(relative_mse(noisy, reference) / relative_mse(clean, reference), gain);
     EXPECT_TRUE(near(mean(clean), mean(noisy), 0.05f));
     if (denoiser == Denoiser::wavelet) {
-        EXPECT_TRUE(identical(renderer.picture(renderer.denoise(4)), clean));
+        EXPECT_TRUE(identical(renderer.picture(renderer.denoise(renderer.develop(), 4, denoiser)), clean));
     }
     EXPECT_TRUE(identical(renderer.picture(), noisy));
 }

@@ -46,6 +46,7 @@ TEST_P(FrontEnds, StopEachPixelAtTheSameSample) {
 
     const LibraryScene scene(file);
     const LibraryRenderer renderer(scene, GetParam());
+    scene.set("render.layers=" + exr_pass_names());
     scene.set("render.spp=40");
     renderer.render();
     scene.set("render.spp=200");

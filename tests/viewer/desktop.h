@@ -58,6 +58,10 @@ public:
     void click(vec2 point, int count = 1);
     void click(const std::string& landmark, int count = 1) { click(find(landmark), count); }
     void drag(vec2 from, vec2 to, int button = 1);
+    void choose(const std::string& menu, const std::string& entry) {
+        click("menu." + menu);
+        click("menu." + entry);
+    }
     void type_into(const std::string& landmark, const std::string& text);
     void drop(const fs::path& file, vec2 point);
     void resize(int width, int height) { xdotool(fmt::format("windowsize {} {} {}", window_, width, height)); }

@@ -58,6 +58,11 @@ class Layer(IntEnum):
     UV = 15
     POSITION = 16
     FLOW = 17
+    EMISSION = 18
+    DIFFUSE = 19
+    GLOSSY = 20
+    TRANSMISSION = 21
+    VOLUME = 22
 
 
 class SaveFlags(IntFlag):
@@ -203,6 +208,7 @@ class Backdrop(IntEnum):
     ENVIRONMENT = 0
     COLOR = 1
     TRANSPARENT = 2
+    EXACT = 3
 
 
 class LightSampling(IntEnum):
@@ -726,7 +732,7 @@ class Settings(Struct):
     exposure: float = 0.0
     """For PNG and JPEG. Linear files are not scaled. In stops."""
     backdrop: Backdrop = Backdrop.ENVIRONMENT
-    """What the camera sees behind the scene. The lighting stays the same."""
+    """What the camera sees behind the scene. `exact` is the colour as typed, past exposure and tone map."""
     backdrop_color: Vec3 = (0.0, 0.0, 0.0)
     """Implies `backdrop = "color"`."""
     clamp: float = 0.0
@@ -757,6 +763,10 @@ class Settings(Struct):
     """The frame that keyframes are shown at. `--frames` sets it."""
     shutter: float = 0.0
     """Blurs what moves in this time around it; 0.5 is usual. 0: off. In frames."""
+    clear_glass: bool = False
+    """Smooth glass shows the backdrop and caught shadows, and is transparent with them."""
+    shadow_fade: float = 0.0
+    """Caught shadows fade towards the picture's edge, over this share of its shorter side."""
 
 
 @dataclass(frozen=True, kw_only=True)

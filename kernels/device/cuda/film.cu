@@ -1,5 +1,6 @@
 // Where paths start and end: the camera stage and the film stage.
 #include "kernels/device/cuda/path_arrays.cuh"
+#include "kernels/integrator/sorting.h"
 #include "kernels/integrator/start.h"
 
 namespace blitray {
@@ -11,19 +12,23 @@ constexpr int kBlockSize = 256;
 __global__ void plan_round(const __grid_constant__ Wavefront w, uint32_t pixels, uint32_t samples,
                            RoundReport* report) {
     WavefrontCounters& c = w.counters[0];
-    const uint32_t survivors = c.queued[kSurvivors];
+    const bool is_stopped = *static_cast<volatile uint32_t*>(&report->is_stopped) != 0;
+    const uint32_t survivors = is_stopped ? 0 : c.queued[kSurvivors];
+    const FilmWord room = is_stopped ? 0 : w.capacity - survivors;
     const FilmWord all = static_cast<FilmWord>(pixels) * samples;
-    const FilmWord first = ::min(atomicAdd(&w.started[0], FilmWord{w.capacity - survivors}), all);
-    const auto fresh = static_cast<uint32_t>(::min(all - first, FilmWord{w.capacity - survivors}));
+    const FilmWord first = ::min(atomicAdd(&w.started[0], room), all);
+    const auto fresh = static_cast<uint32_t>(::min(all - first, room));
     c = {{},
          c.rays + c.paths + c.queued[kShadows],
+         c.dropped + c.queued[kSurvivors] - survivors,
          survivors + fresh,
          survivors,
          static_cast<uint32_t>(first / samples),
          static_cast<uint32_t>(first % samples),
          0,
          {}};
-    *report = {c.rays, c.paths};
+    report->rays = c.rays;
+    report->paths = c.paths;
 }
 
 // A pixel's samples start together, so that a warp's rays are alike.
@@ -36,6 +41,14 @@ __global__ void start_paths(const __grid_constant__ RenderView view, const __gri
         const Path path =
             start_path<IsGeneral>(view, pixel.x, pixel.y, samples.first + (c.first_new_sample + i) % samples.count);
         store_path<kFullShading>(w.paths, w.current + c.first_new_path + i, path, true, true);
+    }
+}
+
+__global__ void sort_last_light(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w) {
+    for (uint32_t i = thread_index(); i < w.counters[0].queued[kEnded]; i += thread_count()) {
+        const uint32_t slot = w.ended_slot(i);
+        add_sorted(view, w.paths.light[slot].pixel, w.paths.sorting[slot].shadow,
+                   arrived(view.scene, w, w.pending[slot]));
     }
 }
 
@@ -81,6 +94,10 @@ cudaError_t launch_camera_stage(Launcher launcher, const RenderView& view, const
 }
 
 cudaError_t launch_film_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
+    if (view.scene.has(kSortedLight)) {
+        const cudaError_t status = launch_resident(sort_last_light, launcher, kBlockSize, view, wavefront);
+        if (status != cudaSuccess) return status;
+    }
     return launch_resident(finish_paths, launcher, kBlockSize, view, wavefront);
 }
 

@@ -1,9 +1,11 @@
 // Jobs that take a thread for each pixel.
 #include "kernels/device/cuda/warp.cuh"
 #include "kernels/device/traversal_cost.h"
+#include "kernels/film/clearness.h"
 #include "kernels/film/convergence.h"
 #include "kernels/film/display.h"
 #include "kernels/film/wavelet.h"
+#include "kernels/integrator/history.h"
 
 namespace blitray {
 namespace {
@@ -36,5 +38,10 @@ template cudaError_t launch_pixels(Launcher, const WaveletJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const NoiseJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const DisplayJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const ExtractJob&, glm::uvec2);
+template cudaError_t launch_pixels(Launcher, const DevelopSortedJob&, glm::uvec2);
+template cudaError_t launch_pixels(Launcher, const RelightJob&, glm::uvec2);
+template cudaError_t launch_pixels(Launcher, const ClearnessJob&, glm::uvec2);
+template cudaError_t launch_pixels(Launcher, const TakeAlphaJob&, glm::uvec2);
+template cudaError_t launch_pixels(Launcher, const HistoryJob&, glm::uvec2);
 
 }  // namespace blitray

@@ -24,6 +24,7 @@ constexpr uint32_t kCrossingRounds = 3;
 struct WavefrontCounters {
     uint32_t queued[kQueues + 1];  // and last, how many paths kMatteShading has taken beyond each thread's first
     FilmWord rays;                 // traced so far
+    uint32_t dropped;              // paths, since the pass was stopped
     uint32_t paths;                // in this round's queue
     uint32_t first_new_path;
     uint32_t first_new_pixel;  // where the new paths go on from
@@ -38,6 +39,7 @@ struct WavefrontCounters {
 struct RoundReport {
     FilmWord rays;
     uint32_t paths;
+    uint32_t is_stopped;  // the host sets this, so that rounds which it has queued do nothing
 };
 
 constexpr uint32_t kNoRay = 0xffffffffu;

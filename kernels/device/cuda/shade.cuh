@@ -51,6 +51,8 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
     if (!is_plain) path.light.radiance += arrived(view.scene, w, pending);
     if (occluded == 0) path.light.radiance += pending.radiance;
     if (!is_full(Mask) && needs_full_shading(view.scene, path, hit)) return kDeferred;
+    if (has_any(Mask, kSortedLight) && view.scene.has(kSortedLight))
+        add_sorted(view, path.light.pixel, path.sorting.shadow, arrived(view.scene, w, pending));
     // A pass ends with a few long random walks. Each step would be a round of launches, so they trace their own rays.
     constexpr int kMostStepsAlone = 64;
     for (int step = 1;; ++step) {

@@ -1,6 +1,7 @@
 // Jobs that trace rays outside a render. The host has the trace stage answer a queue between two of these kernels.
 #include "kernels/device/cuda/warp.cuh"
 #include "kernels/integrator/camera_solids.h"
+#include "kernels/integrator/coverage.h"
 #include "kernels/integrator/labels.h"
 
 namespace blitray {
@@ -70,5 +71,6 @@ BLITRAY_INSTANTIATE(IdentityJob)
 BLITRAY_INSTANTIATE(LabelJob)
 BLITRAY_INSTANTIATE(SurfaceJob)
 BLITRAY_INSTANTIATE(SolidsJob)
+BLITRAY_INSTANTIATE(CoverageJob)
 
 }  // namespace blitray

@@ -15,6 +15,7 @@
 #include "device/device.h"
 #include "kernels/device/traversal_cost.h"
 #include "kernels/integrator/camera_solids.h"
+#include "kernels/integrator/coverage.h"
 #include "kernels/integrator/labels.h"
 #include "scene/error.h"
 #include "scene/host_memory.h"

@@ -180,7 +180,10 @@ private:
                 scene.has(kBoundaries) ? transmittance_through_boundaries<kFullShading>(
                                              scene, pool_.rays[i], pool_.hits[i], pool_.shadow_solids[i], closest_hit_)
                                        : vec3(static_cast<float>(!pool_.hits[i].found()));
-            pool_.paths[pool_.shadowed[i].path].light.radiance += pool_.shadowed[i].radiance * transmittance;
+            Path& path = pool_.paths[pool_.shadowed[i].path];
+            const vec3 arrived = pool_.shadowed[i].radiance * transmittance;
+            path.light.radiance += arrived;
+            if (scene.has(kSortedLight)) add_sorted(view_, path.light.pixel, path.sorting.shadow, arrived);
         }
     }
 

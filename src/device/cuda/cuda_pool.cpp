@@ -96,13 +96,28 @@ void CudaPool::queue_round(Pipeline& pipeline, const RenderView& view, SampleRan
     check(launch_film_stage(launcher, view, wavefront), &card_);
 }
 
+// Returns whether the pass has been stopped meanwhile.
+bool CudaPool::wait_for_report(cudaEvent_t reported, const Interruption& interrupted) {
+    for (cudaError_t status = cudaErrorNotReady; status == cudaErrorNotReady;) {
+        if (interrupted && interrupted() == Stop::at_once) {
+            for (Pipeline& pipeline : pipelines_) {
+                for (RoundReport& report : std::span(pipeline.reports.get(), kRoundsInFlight)) report.is_stopped = 1;
+            }
+            return true;
+        }
+        status = cudaEventQuery(reported);
+        if (status != cudaErrorNotReady) check(status, &card_);
+    }
+    return false;
+}
+
 // The rounds that were already queued may have finished it after all.
 PassResult CudaPool::result_of_stopped_pass(std::span<const Pipeline> pipelines, uint64_t paths) {
     PassResult result{0, started_.download()[0] >= paths};
     for (const Pipeline& pipeline : pipelines) {
         const WavefrontCounters counters = memory_.read(pipeline.wavefront.counters)[0];
         result.rays += counters.rays + counters.paths + counters.queued[kShadows];
-        result.is_whole &= counters.queued[kSurvivors] == 0;
+        result.is_whole &= counters.queued[kSurvivors] + counters.dropped == 0;
     }
     return result;
 }
@@ -120,6 +135,7 @@ PassResult CudaPool::render(const RenderView& view, SampleRange samples, const I
     for (Pipeline& pipeline : pipelines) {
         pipeline.rounds = 0;
         pipeline.is_drained = false;
+        std::fill_n(pipeline.reports.get(), kRoundsInFlight, RoundReport{});
         check(cudaMemsetAsync(DeviceMemory::address(pipeline.wavefront.counters), 0, sizeof(WavefrontCounters),
                               pipeline.stream.get()),
               &card_);
@@ -130,9 +146,8 @@ PassResult CudaPool::render(const RenderView& view, SampleRange samples, const I
         for (Pipeline& pipeline : pipelines) {
             if (!pipeline.is_drained && pipeline.rounds >= kRoundsInFlight) {
                 const size_t slot = pipeline.rounds % kRoundsInFlight;
-                check(cudaEventSynchronize(pipeline.reported[slot].get()), &card_);
+                is_stopped = is_stopped || wait_for_report(pipeline.reported[slot].get(), interrupted);
                 const RoundReport& report = pipeline.reports.get()[slot];
-                is_stopped = is_stopped || (interrupted && interrupted() == Stop::at_once);
                 pipeline.is_drained = report.paths == 0 || is_stopped;
                 rays += pipeline.is_drained ? report.rays : 0;
             }

@@ -49,6 +49,7 @@ private:
 
     void prepare(const RenderView& view);
     void queue_round(Pipeline& pipeline, const RenderView& view, SampleRange samples);
+    bool wait_for_report(cudaEvent_t reported, const Interruption& interrupted);
     PassResult result_of_stopped_pass(std::span<const Pipeline> pipelines, uint64_t paths);
     size_t reserve() const;
 

@@ -48,6 +48,7 @@ public:
         const fs::path scene_file = folder_ / (frame ? fmt::format("frame{}.toml", *frame) : "scene.toml");
         const nlohmann::json facts = exported(scene_file, frame);
         frames_per_second_ = facts.at("fps");
+        last_frame_ = facts.at("last_frame");
         for (const nlohmann::json& input : facts.at("inputs")) loading.note_asset(input.get<std::string>());
         for (const nlohmann::json& note : facts.at("notes"))
             loading.warnings.add({file_.string()}, note.get<std::string>(), {__FILE__, __LINE__, kMostNotes});
@@ -55,6 +56,8 @@ public:
     }
 
     std::vector<std::string> animation_names() const override { return {""}; }
+
+    int last_frame(double /*frames_per_second*/) override { return last_frame_; }
 
     Scene at(const Moment& moment, Warnings& warnings) override {
         Loading loading(warnings);
@@ -127,6 +130,7 @@ private:
 
     fs::path file_, absolute_, folder_;
     double frames_per_second_ = 24;
+    int last_frame_ = 0;
     std::map<fs::path, std::weak_ptr<const Mesh>> meshes_;  // of the last frame; they are named for their contents
     std::optional<std::map<fs::path, std::shared_ptr<const Mesh>>> still_meshes_;  // of the frame that it was saved at
     std::mutex mutex_;

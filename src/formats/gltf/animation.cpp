@@ -90,4 +90,15 @@ AnimatedValues GltfAnimations::at(const Moment& moment) {
     return all;
 }
 
+double GltfAnimations::seconds() {
+    double last = 0;
+    for (const Json& animation : document_.root()["animations"].items()) {
+        for (const Json& sampler : animation["samplers"].items()) {
+            for (const float time : document_.floats(sampler.required("input")).values)
+                last = is_finite(time) ? std::max<double>(last, time) : last;
+        }
+    }
+    return last;
+}
+
 }  // namespace blitray

@@ -16,6 +16,9 @@ public:
     // Before the first keyframe and after the last, a value stays.
     AnimatedValues at(const Moment& moment);
 
+    // Of the last keyframe of all.
+    double seconds();
+
 private:
     struct Curve {
         std::vector<float> times;

@@ -121,6 +121,14 @@ public:
         return names;
     }
 
+    int last_frame(double frames_per_second) override {
+        const std::lock_guard lock(mutex_);
+        Warnings ignored;
+        Loading loading(ignored);
+        document_.move_to(loading);
+        return static_cast<int>(std::clamp(std::round(animations_.seconds() * frames_per_second), 0.0, 1e6));
+    }
+
     Mesh mesh_of(const Skin& skin, Warnings& warnings) override {
         const std::lock_guard lock(mutex_);
         Loading loading(warnings);
@@ -148,6 +156,9 @@ public:
         skinned_primitives_.clear();
         skins_.clear();
         check_extensions(document_);
+        scene_.imported_variants.clear();
+        for (const Json& each : root_["extensions"]["KHR_materials_variants"]["variants"].items())
+            scene_.imported_variants.emplace_back(each["name"].text());
         if (!options_.variant.empty())
             variant_ =
                 choose(root_["extensions"]["KHR_materials_variants"]["variants"], options_.variant, "material variant");

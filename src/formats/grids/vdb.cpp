@@ -1,6 +1,5 @@
 #include "formats/grids/vdb.h"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -20,24 +19,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Beside this program or library, or else on the PATH.
-fs::path vdb_program() {
-    constexpr const char* kName = "blitray-vdb";
-    Dl_info self{};
-    dladdr(reinterpret_cast<void*>(vdb_program), &self);
-    for (const fs::path& binary :
-         {fs::read_symlink("/proc/self/exe"), fs::path(self.dli_fname != nullptr ? self.dli_fname : "")}) {
-        if (binary.has_parent_path() && exists(binary.parent_path() / kName)) return binary.parent_path() / kName;
-    }
-    return kName;
-}
-
 Bytes ask_vdb_program(const fs::path& file, const std::vector<std::string>& more, Loading& loading) {
     const Location source{file.string()};
     const double patience = 20 + 1e-6 * static_cast<double>(InputFile(file).size());
     // The bricks are in memory three times over while a grid is made of them.
     const size_t most_bytes = std::min(free_host_bytes() / 4, size_t{16} << 30);
-    std::vector<std::string> command = {vdb_program(), std::to_string(most_bytes), fs::absolute(file)};
+    std::vector<std::string> command = {sibling_program("blitray-vdb"), std::to_string(most_bytes), fs::absolute(file)};
     command.insert(command.end(), more.begin(), more.end());
 
     const Descriptor output(memfd_create("grid", MFD_CLOEXEC));

@@ -6,6 +6,7 @@
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfStandardAttributes.h>
+#include <glm/gtc/packing.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
 #include "formats/images/exr_input.h"
@@ -45,7 +46,8 @@ void write_exr(std::ostream& out, const ExrHeader& contents, const std::vector<E
         Imf::addWorldToCamera(header, matrix);
     }
     for (const ExrLayer& layer : layers) {
-        for (const std::string& name : layer.names) header.channels().insert(name, Imf::Channel(Imf::FLOAT));
+        for (const std::string& name : layer.names)
+            header.channels().insert(name, Imf::Channel(layer.is_half ? Imf::HALF : Imf::FLOAT));
     }
     ExrOutput stream(out);
     Imf::OutputFile file(stream, header, kWritingThreads);
@@ -54,10 +56,17 @@ void write_exr(std::ostream& out, const ExrHeader& contents, const std::vector<E
         Imf::FrameBuffer frame;
         const Imath::V2i corner(window.x, window.y + static_cast<int>(rows.first));
         for (const ExrLayer& layer : layers) {
-            const float* value = bands.emplace_back(layer.read(rows)).data();
+            std::vector<float>& band = bands.emplace_back(layer.read(rows));
+            // Each half takes the front of its float.
+            for (size_t i = 0; layer.is_half && i < band.size(); ++i) {
+                const uint16_t bits = glm::packHalf1x16(clamp(band[i], -65504, 65504));
+                memcpy(&band[i], &bits, sizeof bits);
+            }
+            const float* value = band.data();
             const size_t stride = sizeof(float) * layer.names.size();
             for (const std::string& name : layer.names)
-                frame.insert(name, Imf::Slice::Make(Imf::FLOAT, value++, corner, window.z, rows.count, stride));
+                frame.insert(name, Imf::Slice::Make(layer.is_half ? Imf::HALF : Imf::FLOAT, value++, corner, window.z,
+                                                    rows.count, stride));
         }
         file.setFrameBuffer(frame);
         file.writePixels(static_cast<int>(rows.count));

@@ -26,6 +26,7 @@ struct ExrHeader {
 struct ExrLayer {
     std::vector<std::string> names;
     RowReader<float> read;
+    bool is_half = false;
 };
 
 // From the floats at `offset` in each pixel.
@@ -41,7 +42,7 @@ ExrLayer exr_layer(const std::vector<std::string>& names, const RowReader<Pixel>
             }};
 }
 
-// As 32-bit floats, because a real sun overflows half precision.
+// Half floats end at their largest number.
 void write_exr(std::ostream& out, const ExrHeader& header, const std::vector<ExrLayer>& layers);
 void write_exr(std::ostream& out, const Image& image, const ImageNotes& notes);
 

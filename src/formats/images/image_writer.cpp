@@ -4,6 +4,7 @@
 #include "formats/files.h"
 #include "formats/images/exr.h"
 #include "formats/images/png_writer.h"
+#include "formats/images/tiff.h"
 #include "formats/output_file.h"
 
 namespace blitray {
@@ -46,13 +47,14 @@ ImageFormat output_format(const std::filesystem::path& file) {
     const std::string extension = extension_of(file);
     if (extension == ".png") return ImageFormat::png;
     if (extension == ".jpg" || extension == ".jpeg") return ImageFormat::jpeg;
+    if (extension == ".tif" || extension == ".tiff") return ImageFormat::tiff;
     if (extension == ".exr") return ImageFormat::exr;
     if (extension == ".pfm") return ImageFormat::pfm;
     if (extension == ".hdr") return ImageFormat::hdr;
-    throw Error({file.string()}, "a picture's name must end in .png, .jpg, .exr, .pfm or .hdr");
+    throw Error({file.string()}, "a picture's name must end in .png, .jpg, .tif, .exr, .pfm or .hdr");
 }
 
-std::string encode_image(const Image& image, ImageFormat format, const ImageNotes& notes) {
+std::string encode_image(const Image& image, ImageFormat format, const ImageNotes& notes, float dpi) {
     const int width = static_cast<int>(image.width);
     const int height = static_cast<int>(image.height);
     std::string file;
@@ -61,6 +63,7 @@ std::string encode_image(const Image& image, ImageFormat format, const ImageNote
         case ImageFormat::exr: return contents_of([&](std::ostream& out) { write_exr(out, image, notes); });
         case ImageFormat::png: return encode_png(image, notes);
         case ImageFormat::pfm: return encode_pfm(image);
+        case ImageFormat::tiff: return encode_tiff(image, as_lines(notes, ""), dpi);
         case ImageFormat::hdr:
             succeeded = stbi_write_hdr_to_func(append_bytes, &file, width, height, 4,
                                                reinterpret_cast<const float*>(image.texels.data()));

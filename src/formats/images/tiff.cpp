@@ -5,6 +5,7 @@
 
 #include <sstream>
 
+#include <fmt/format.h>
 #include <glm/gtc/packing.hpp>
 
 #include "formats/files.h"
@@ -149,6 +150,40 @@ ImageHeader read_tiff_header(std::span<const uint8_t> start, size_t /*size*/, co
 
 Image decode_tiff(const Bytes& bytes, const ImageHeader& /*header*/, const Location& source) {
     return TiffFile(bytes, source).decode();
+}
+
+std::string encode_tiff(const Image& image, const std::string& description, float dpi) {
+    std::ostringstream out;
+    const std::unique_ptr<TIFF, decltype(&TIFFClose)> file(TIFFStreamOpen("image", &out), TIFFClose);
+    if (file == nullptr) throw Error("cannot encode a TIFF");
+    const uint32_t channels = image.has_alpha ? 4 : 3;
+    for (const auto& [tag, value] :
+         std::initializer_list<std::pair<uint32_t, uint32_t>>{{TIFFTAG_IMAGEWIDTH, image.width},
+                                                              {TIFFTAG_IMAGELENGTH, image.height},
+                                                              {TIFFTAG_BITSPERSAMPLE, 16},
+                                                              {TIFFTAG_SAMPLESPERPIXEL, channels},
+                                                              {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_RGB},
+                                                              {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
+                                                              {TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE},
+                                                              {TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL},
+                                                              {TIFFTAG_ROWSPERSTRIP, 16},
+                                                              {TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH}})
+        TIFFSetField(file.get(), tag, value);
+    for (const uint32_t tag : {TIFFTAG_XRESOLUTION, TIFFTAG_YRESOLUTION}) TIFFSetField(file.get(), tag, double{dpi});
+    TIFFSetField(file.get(), TIFFTAG_IMAGEDESCRIPTION, description.c_str());
+    const uint16_t straight = EXTRASAMPLE_UNASSALPHA;
+    if (image.has_alpha) TIFFSetField(file.get(), TIFFTAG_EXTRASAMPLES, 1, &straight);
+
+    std::vector<uint16_t> row(size_t{channels} * image.width);
+    bool is_written = true;
+    for (size_t y = 0; y < image.height; ++y) {
+        for (size_t x = 0; x < image.width; ++x)
+            memcpy(&row[channels * x], &image.texels[8 * (y * image.width + x)], sizeof(uint16_t) * channels);
+        is_written &= TIFFWriteScanline(file.get(), row.data(), y) == 1;
+    }
+    if (!is_written || TIFFFlush(file.get()) != 1)
+        throw Error(fmt::format("cannot encode a TIFF of {} x {}", image.width, image.height));
+    return std::move(out).str();
 }
 
 }  // namespace blitray

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include "scene/key_advice.h"
 #include "scene/scene.h"
 
 namespace blitray {
@@ -172,7 +173,7 @@ std::vector<Entry> parse_scene_file(const std::string& text, const std::string& 
         } else {
             std::vector<std::string_view> known = kSections;
             known.emplace_back("version");
-            warnings.add(top.location, fmt::format("unknown key '{}'{}", top.key, suggestion(top.key, known)));
+            warnings.add(top.location, fmt::format("unknown key '{}'{}", top.key, suggest_section(top.key, known)));
         }
     }
     return entries;
@@ -187,7 +188,7 @@ Entry parse_override(const std::string& setting, const std::string& flag) {
     }
     const std::string kind = path.substr(0, first_dot);
     const std::optional<Section> section = find_section(kind);
-    if (!section) throw Error({flag}, fmt::format("unknown section '{}'{}", kind, suggestion(kind, kSections)));
+    if (!section) throw Error({flag}, fmt::format("unknown section '{}'{}", kind, suggest_section(kind, kSections)));
     if (section == Section::import) throw Error({flag}, "what a scene file imports can only be changed in the file");
 
     // Names may hold dots, so keys are taken from the right.

@@ -6,6 +6,7 @@
 
 #include "formats/asset_cache.h"
 #include "scene/cameras.h"
+#include "scene/key_advice.h"
 #include "scene/model.h"
 
 namespace blitray {
@@ -100,11 +101,23 @@ public:
             if (camera != nullptr && !scene_.render.camera.empty())
                 names_.cameras.at(scene_.render.camera, camera->value.location);
         }
+        for (size_t i = 0; i < entries.size(); ++i) {
+            if (!changes[i].remove && entries[i].section != Section::import) warn_of_idle_keys(entries[i], indices[i]);
+        }
         if (!removed.empty()) erase_items(scene_, with_descendants(scene_, removed));
         return std::move(scene_);
     }
 
 private:
+    void warn_of_idle_keys(const Entry& entry, Index index) const {
+        const Item item{entry.section == Section::collider ? Section::node : entry.section, std::max(index, 0)};
+        for (const Assignment& given : entry.assignments) {
+            const std::string cause =
+                find_field(fields_of(scene_, item), given.key) != nullptr ? why_idle(scene_, item, given.key) : "";
+            if (!cause.empty()) warnings_.add(given.location, fmt::format("'{}' has no effect {}", given.key, cause));
+        }
+    }
+
     Scene read_model(const fs::path& file, const ImportOptions& choices, const Location& wanted_at) {
         if (extension_of(file) == ".toml") throw Error(wanted_at, "'file' must be a model, not another scene file");
         return options_.cache != nullptr ? options_.cache->model(file, choices, loading_)
@@ -238,6 +251,10 @@ private:
     const Model* model_of(const Entry& entry, Index index) {
         Node node = scene_.nodes[index];
         const Location file_at = read_model_keys(entry, node);
+        if (const Assignment* built_in = entry.find("built_in")) {
+            if (node.shape == Shape::mesh && node.file.empty()) return nullptr;
+            throw Error(built_in->location, "'built_in' is for a mesh collider without a 'file'");
+        }
         if (node.shape != Shape::mesh) return nullptr;
         if (node.file.empty()) throw Error(file_at, "a mesh collider needs a 'file'");
         const fs::path file =

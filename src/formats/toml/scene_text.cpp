@@ -6,6 +6,7 @@
 
 #include "edit/toml_outline.h"
 #include "scene/field_text.h"
+#include "scene/key_advice.h"
 #include "scene/node_table.h"
 
 namespace blitray {
@@ -13,7 +14,8 @@ namespace {
 
 // `assumed` is what a reader starts from. It is then changed by what the written keys imply.
 template <class T>
-std::string keys_text(T& object, const Scene& scene, T assumed = {}, const FieldTable& table = fields_of<T>()) {
+std::string keys_text(T& object, Item item, const Scene& scene, T assumed = {},
+                      const FieldTable& table = fields_of<T>()) {
     std::vector<bool> written(table.size());
     std::string text;
     for (const bool last : {false, true}) {
@@ -22,28 +24,32 @@ std::string keys_text(T& object, const Scene& scene, T assumed = {}, const Field
             if (!field.storage) continue;
             const std::string value = field_text(field, field.storage(&object), scene);
             written[i] = written[i] || value != field_text(field, field.storage(&assumed), scene);
-            if (written[i] && last) text += fmt::format("{} = {}\n", field.key, value);
+            // A key that has no effect would be warned of.
+            if (written[i] && last)
+                text +=
+                    fmt::format("{}{} = {}\n", why_idle(scene, item, field.key).empty() ? "" : "# ", field.key, value);
             if (written[i] && !last && field.implies) field.implies(&assumed, 0);
         }
     }
     return text;
 }
 
-std::string keys_text(SceneTexture& texture, const Scene& scene) {
-    if (texture.pattern != Pattern::node) return keys_text<SceneTexture>(texture, scene);
+std::string keys_text(SceneTexture& texture, Item item, const Scene& scene) {
+    if (texture.pattern != Pattern::node) return keys_text<SceneTexture>(texture, item, scene);
     SceneTexture assumed;
     make_node(assumed, texture.node.type);
     return fmt::format("node = {}\n{}", quote(std::string(description_of(texture.node.type).name)),
-                       keys_text(texture, scene, assumed, fields_of(texture)));
+                       keys_text(texture, item, scene, assumed, fields_of(texture)));
 }
 
 }  // namespace
 
 std::string nodes_text(const Scene& scene) {
     std::string text;
-    for (SceneTexture texture : scene.textures) {
+    for (Item item{Section::texture, 0}; item.index < std::ssize(scene.textures); ++item.index) {
+        SceneTexture texture = scene.textures[item.index];
         if (texture.pattern == Pattern::node)
-            text += fmt::format("[texture.{}]\n{}", key_text(texture.name), keys_text(texture, scene));
+            text += fmt::format("[texture.{}]\n{}", key_text(texture.name), keys_text(texture, item, scene));
     }
     return text;
 }
@@ -53,24 +59,26 @@ std::string scene_text(Scene scene) {
     const auto add_table = [&](std::string_view header, const std::string& keys) {
         if (!keys.empty()) text += fmt::format("\n[{}]\n{}", header, keys);
     };
-    const auto add_named = [&](std::string_view section, auto& items) {
-        for (auto& item : items)
-            text += fmt::format("\n[{}.{}]\n{}", section, key_text(item.name), keys_text(item, scene));
+    const auto add_named = [&](Section section, auto& items) {
+        for (Index i = 0; i < std::ssize(items); ++i)
+            text += fmt::format("\n[{}.{}]\n{}", section_name(section), key_text(items[i].name),
+                                keys_text(items[i], {section, i}, scene));
     };
-    add_table("render", keys_text(scene.render, scene));
-    add_named("camera", scene.cameras);
+    add_table("render", keys_text(scene.render, {Section::render, 0}, scene));
+    add_named(Section::camera, scene.cameras);
     // Its type is always written, since no table at all would invite the studio.
     Environment other;
     other.type = scene.environment.type == EnvironmentType::none ? EnvironmentType::color : EnvironmentType::none;
-    add_table("environment", keys_text(scene.environment, scene, other));
-    add_table("fog", keys_text(scene.fog, scene));
-    add_named("light", scene.lights);
-    add_named("texture", scene.textures);
-    add_named("material", scene.materials);
-    for (Node& node : scene.nodes) {
+    add_table("environment", keys_text(scene.environment, {Section::environment, 0}, scene, other));
+    add_table("fog", keys_text(scene.fog, {Section::fog, 0}, scene));
+    add_named(Section::light, scene.lights);
+    add_named(Section::texture, scene.textures);
+    add_named(Section::material, scene.materials);
+    for (Index i = 0; i < std::ssize(scene.nodes); ++i) {
+        Node& node = scene.nodes[i];
         const std::string header = node.shape == Shape::group ? fmt::format("[node.{}]", key_text(node.name))
                                                               : "[[collider]]\nname = " + quote(node.name);
-        text += fmt::format("\n{}\n{}", header, keys_text(node, scene));
+        text += fmt::format("\n{}\n{}", header, keys_text(node, {Section::node, i}, scene));
     }
     return text;
 }

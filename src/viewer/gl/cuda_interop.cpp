@@ -41,10 +41,10 @@ public:
     }
 
     void copy(std::span<const Source> sources, size_t rows) override {
-        const auto count = static_cast<int>(resources_.size());
+        const auto count = static_cast<int>(sources.size());
         check_interop(cudaGraphicsMapResources(count, resources_.data(), stream_));
         cudaError_t status = cudaSuccess;
-        for (size_t i = 0; i < resources_.size() && status == cudaSuccess; ++i) {
+        for (size_t i = 0; i < sources.size() && status == cudaSuccess; ++i) {
             cudaArray_t array = nullptr;
             status = cudaGraphicsSubResourceGetMappedArray(&array, resources_[i], 0, 0);
             if (status != cudaSuccess) break;

@@ -68,13 +68,14 @@ void Display::take(const ViewFrame& frame) {
         glBindTexture(GL_TEXTURE_2D, textures_[kColors]);
         glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, sides.x, sides.y, GL_RGBA, GL_FLOAT, frame.colors);
         glBindTexture(GL_TEXTURE_2D, textures_[kIdentities]);
-        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, sides.x, sides.y, GL_RG_INTEGER, GL_INT, frame.identities);
+        if (frame.identities != nullptr)
+            glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, sides.x, sides.y, GL_RG_INTEGER, GL_INT, frame.identities);
     } else {
         try {
             if (interop_ == nullptr) interop_ = register_textures(frame.gpu, std::span(textures_).first(2));
             const Interop::Source sources[] = {{frame.colors, frame.size.x * sizeof(Float4)},
                                                {frame.identities, frame.size.x * sizeof(PixelIdentity)}};
-            interop_->copy(sources, frame.size.y);
+            interop_->copy(std::span(sources).first(frame.identities != nullptr ? 2 : 1), frame.size.y);
         } catch (const Error& error) {
             interop_.reset();
             why_not_interop_ = error.cause();
@@ -120,26 +121,38 @@ void Display::draw(glm::ivec4 area, const RenderSettings& settings, float scale)
         glUniform1i(uniform(names[unit]), unit);
     }
     const bool is_light = frame_.layer->look == Look::light;
-    const vec2 outline = (has_selection_ ? 2 * scale : 0) / vec2(area.z, area.w);
+    const vec2 outline = (has_selection_ && frame_.identities != nullptr ? 2 * scale : 0) / vec2(area.z, area.w);
     glUniform2f(uniform("film_size"), static_cast<float>(frame_.size.x), static_cast<float>(frame_.size.y));
     glUniform1i(uniform("tonemap"), static_cast<int>(is_light ? settings.tonemap : ToneMap::none));
     glUniform1f(uniform("exposure"), is_light ? exp2f(settings.exposure) : 1);
     glUniform2f(uniform("outline_width"), outline.x, outline.y);
+    const vec3 backdrop = linear_to_srgb(glm::min(settings.backdrop_color, 1.0f));
+    glUniform4f(uniform("backdrop"), backdrop.x, backdrop.y, backdrop.z,
+                is_light && settings.backdrop == Backdrop::exact ? 1 : 0);
     glUniform1f(uniform("checker_size"), 10 * scale);
     glBindVertexArray(vertex_array_);
     glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
-Picked Display::pick(vec2 place) const {
-    if (frame_.size.x == 0) return {};
-    const glm::ivec2 pixel = glm::clamp(place * vec2(frame_.size), vec2(0), vec2(frame_.size) - 0.5f);
-    PixelIdentity identity{kBackgroundDepth, kNone};
+glm::ivec2 Display::pixel_at(vec2 place) const {
+    return glm::clamp(place * vec2(frame_.size), vec2(0), vec2(frame_.size) - 0.5f);
+}
+
+std::vector<Picked> Display::pick_all(vec2 low, vec2 high) const {
+    if (frame_.size.x == 0 || frame_.identities == nullptr) return {{}};
+    const glm::ivec2 first = pixel_at(low);
+    const glm::ivec2 sides = pixel_at(high) - first + 1;
+    std::vector<PixelIdentity> identities(static_cast<size_t>(sides.x) * sides.y, {kBackgroundDepth, kNone});
     glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_);
     glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, textures_[kIdentities], 0);
-    glReadPixels(pixel.x, pixel.y, 1, 1, GL_RG_INTEGER, GL_INT, &identity);
+    glReadPixels(first.x, first.y, sides.x, sides.y, GL_RG_INTEGER, GL_INT, identities.data());
     glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
-    const bool found = static_cast<size_t>(identity.collider) < frame_.collider_nodes->size();
-    return {found ? (*frame_.collider_nodes)[identity.collider] : kNone, identity.depth};
+    std::vector<Picked> picked;
+    for (const PixelIdentity& identity : identities) {
+        const bool found = static_cast<size_t>(identity.collider) < frame_.collider_nodes->size();
+        picked.push_back({found ? (*frame_.collider_nodes)[identity.collider] : kNone, identity.depth});
+    }
+    return picked;
 }
 
 }  // namespace blitray

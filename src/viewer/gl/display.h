@@ -35,7 +35,9 @@ public:
     void draw(glm::ivec4 area, const RenderSettings& settings, float scale);
 
     // `place` runs from 0 to 1, from the top left.
-    Picked pick(vec2 place) const;
+    glm::ivec2 pixel_at(vec2 place) const;
+    Picked pick(vec2 place) const { return pick_all(place, place)[0]; }
+    std::vector<Picked> pick_all(vec2 low, vec2 high) const;  // each pixel of a box
 
 private:
     void reserve(glm::uvec2 size);

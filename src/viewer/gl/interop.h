@@ -16,7 +16,7 @@ public:
 
     virtual ~Interop() = default;
 
-    // A source for each texture.
+    // A source for each of the first textures.
     virtual void copy(std::span<const Source> sources, size_t rows) = 0;
 };
 

@@ -35,7 +35,7 @@ Thumbnails::~Thumbnails() {
     for (const auto& entry : textures_) glDeleteTextures(1, &entry.second);
 }
 
-unsigned Thumbnails::texture_of(const std::shared_ptr<const Image>& image) {
+unsigned Thumbnails::texture_of(const std::shared_ptr<const Image>& image, bool is_whole) {
     if (const auto known = textures_.find(image); known != textures_.end()) return known->second;
     std::erase_if(textures_, [](const auto& entry) {
         if (entry.first.expired()) glDeleteTextures(1, &entry.second);
@@ -44,8 +44,9 @@ unsigned Thumbnails::texture_of(const std::shared_ptr<const Image>& image) {
     unsigned& texture = textures_[image];
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, kThumbnailSide, kThumbnailSide, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 shrunk(*image).texels.data());
+    const std::shared_ptr<const Image> shown = is_whole ? image : std::make_shared<Image>(shrunk(*image));
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, static_cast<GLsizei>(shown->width), static_cast<GLsizei>(shown->height), 0,
+                 GL_RGBA, GL_UNSIGNED_BYTE, shown->texels.data());
     glGenerateMipmap(GL_TEXTURE_2D);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
     return texture;

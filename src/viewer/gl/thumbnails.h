@@ -16,7 +16,8 @@ public:
     ~Thumbnails();
 
     // Made on first use, and kept for as long as the image lives.
-    unsigned texture_of(const std::shared_ptr<const Image>& image);
+    // One that `is_whole` is RGBA8, and keeps its size.
+    unsigned texture_of(const std::shared_ptr<const Image>& image, bool is_whole = false);
 
 private:
     std::map<std::weak_ptr<const Image>, unsigned, std::owner_less<>> textures_;

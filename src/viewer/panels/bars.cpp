@@ -4,6 +4,7 @@
 
 #include "console/console.h"
 #include "film/exposure.h"
+#include "scene/light_groups.h"
 #include "viewer/file_actions.h"
 #include "viewer/panels/landmarks.h"
 #include "viewer/panels/theme.h"
@@ -35,7 +36,9 @@ void draw_command(const Command& command) {
 void draw_camera_choice(Editor& editor) {
     const std::vector<SceneCamera>& cameras = editor.scene().cameras;
     ImGui::SetNextItemWidth(em(8));
-    if (!ImGui::BeginCombo("##camera", editor.is_through_camera() ? as_label(editor.view().name).c_str() : "Free view"))
+    if (!ImGui::BeginCombo("##camera", editor.is_through_camera()
+                                           ? as_label(fitted(editor.view().name, em(5.8f))).c_str()
+                                           : "Free view"))
         return tooltip("The camera to look through.");
     for (Index i = 0; i < std::ssize(cameras); ++i) {
         if (ImGui::Selectable(as_label(cameras[i].name).c_str(),
@@ -45,14 +48,14 @@ void draw_camera_choice(Editor& editor) {
     ImGui::EndCombo();
 }
 
-void draw_layer_choice(const Pass*& layer) {
+void draw_layer_choice(const Pass*& layer, const RenderSettings& settings) {
     ImGui::SetNextItemWidth(em(8));
-    if (!ImGui::BeginCombo("##layer", layer->title.c_str(), ImGuiComboFlags_HeightLarge)) {
+    if (!ImGui::BeginCombo("##layer", fitted(layer->title, em(5.8f)).c_str(), ImGuiComboFlags_HeightLarge)) {
         mark_item("layer");
         return tooltip("What the viewport shows. " + layer->help);
     }
     for (const Pass& pass : all_passes()) {
-        if (pass.look == Look::none) continue;
+        if (pass.look == Look::none || (pass.source == PassSource::sorted && !wants_shading_passes(settings))) continue;
         if (ImGui::Selectable(pass.title.c_str(), layer == &pass)) layer = &pass;
         mark_item("choice." + pass.title);
         tooltip(pass.help);
@@ -91,7 +94,7 @@ void draw_commands(std::string_view menu, const std::vector<Command>& commands) 
 
 void draw_menu_bar(Editor& editor, const std::vector<Command>& commands) {
     if (!ImGui::BeginMainMenuBar()) return;
-    for (const std::string menu : {"File", "Edit", "Add", "View", "Help"}) {
+    for (const std::string menu : {"File", "Edit", "Add", "Studio", "View", "Render", "Help"}) {
         if (!ImGui::BeginMenu(menu.c_str())) {
             mark_item("menu." + menu);
             continue;
@@ -107,11 +110,13 @@ void draw_menu_bar(Editor& editor, const std::vector<Command>& commands) {
 
 void draw_tool_bar(Editor& editor, bool two_rows) {
     ViewOptions& options = editor.options;
-    const char* tools[] = {"Move", "Rotate", "Scale"};
-    for (int i = 0; i < 3; ++i) {
+    for (size_t i = 0; i < kToolNames.size(); ++i) {
         if (i > 0) ImGui::SameLine(0, em(0.15f));
-        if (toggle_button(tools[i], options.tool == static_cast<Tool>(i),
-                          fmt::format("{} the selection ({}).", tools[i], i + 1)))
+        const std::string help =
+            static_cast<Tool>(i) == Tool::light
+                ? "Drag to swing the selected light around its target, or click where its highlight should be"
+                : fmt::format("{} the selection", kToolNames[i]);
+        if (toggle_button(kToolNames[i], options.tool == static_cast<Tool>(i), fmt::format("{} ({}).", help, i + 1)))
             options.tool = static_cast<Tool>(i);
     }
     ImGui::SameLine();
@@ -121,7 +126,7 @@ void draw_tool_bar(Editor& editor, bool two_rows) {
     if (!two_rows) ImGui::SameLine(ImGui::GetWindowWidth() - em(21.6f));
     draw_camera_choice(editor);
     ImGui::SameLine();
-    draw_layer_choice(options.layer);
+    draw_layer_choice(options.layer, editor.scene().render);
     ImGui::SameLine();
     if (toggle_button("Denoise", options.denoise,
                       "Filter the noise out of what is shown (N). The film stays as it is."))
@@ -137,19 +142,24 @@ void draw_status_bar(const Editor& editor, const RenderStatus& status, const Dis
     // Columns stay put as the figures change, unless the font makes one too wide.
     const auto next_column = [&](float x) { ImGui::SameLine(max(x, ImGui::GetItemRectMax().x - corner.x + em(1))); };
     put_text(progress_text(editor, status));
-    next_column(em(12.5f));
-    put_dim(fmt::format("{:.4g} million rays/s", static_cast<float>(std::round(status.rays_per_second / 1e5) / 10)));
-    next_column(em(21));
-    put_dim(fmt::format("{:.1f} ms a frame", 1e3 * status.seconds_per_sample));
-    tooltip("The time for one sample of every pixel.");
-    if (!editor.notice.is_error && editor.notice.is_fresh()) {
-        next_column(em(29));
-        put_text(editor.notice.text);
-    }
-
     const std::string path =
         status.device + (display.is_interop_live() ? ", CUDA-GL interop" : ", copying through the host");
-    next_column(ImGui::GetWindowWidth() - ImGui::CalcTextSize(path.c_str()).x - em(0.7f));
+    const float path_at = ImGui::GetWindowWidth() - width_of(path) - em(0.7f);
+    const bool has_notice = !editor.notice.is_error && editor.notice.is_fresh();
+    // In a narrow window, the figures give way.
+    if (path_at > em(29) + (has_notice ? width_of(editor.notice.text) + em(1) : 0)) {
+        next_column(em(12.5f));
+        put_dim(
+            fmt::format("{:.4g} million rays/s", static_cast<float>(std::round(status.rays_per_second / 1e5) / 10)));
+        next_column(em(21));
+        put_dim(fmt::format("{:.1f} ms a frame", 1e3 * status.seconds_per_sample));
+        tooltip("The time for one sample of every pixel.");
+    }
+    if (has_notice) {
+        next_column(0);
+        put_text(fitted(editor.notice.text, path_at - ImGui::GetCursorPosX() - em(1)));
+    }
+    next_column(path_at);
     put_dim(status.device.empty() ? "" : path);
     std::string why = status.why_not_cuda.empty() ? "" : "\nNo GPU is used, because " + status.why_not_cuda;
     if (status.device != "cpu" && display.needs_host_frames()) why = "\nNo interop: " + display.why_not_interop();

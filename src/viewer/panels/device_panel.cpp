@@ -35,9 +35,7 @@ void draw_memory(const RenderStatus& status) {
                                                   ImGui::GetColorU32(ImGuiCol_PlotHistogram, 0.5f), em(0.15f));
         const std::string size = format_bytes(use.bytes);
         const float size_at = width - ImGui::CalcTextSize(size.c_str()).x;
-        ImGui::PushClipRect(to_imgui(corner), to_imgui(corner + vec2(size_at - em(0.5f), em(2))), true);
-        put_text(" " + use.name);
-        ImGui::PopClipRect();
+        put_text(fitted(" " + use.name, size_at - em(0.5f)));
         ImGui::GetWindowDrawList()->AddText(to_imgui(corner + vec2(size_at, 0)), ImGui::GetColorU32(ImGuiCol_Text),
                                             size.c_str());
     }

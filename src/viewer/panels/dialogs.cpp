@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "viewer/file_actions.h"
 #include "viewer/panels/landmarks.h"
 #include "viewer/panels/theme.h"
 
@@ -35,27 +36,32 @@ bool dialog_button(const std::string& label, bool is_default) {
 }
 
 void draw_shortcuts(const std::vector<Command>& commands) {
-    const std::pair<const char*, const char*> pointer[] = {{"Click", "Select"},
-                                                           {"Double click", "Focus there, and orbit at that distance"},
-                                                           {"Drag (left or middle)", "Orbit"},
-                                                           {"Shift+drag", "Pan"},
-                                                           {"Wheel, or Ctrl+drag", "Zoom"},
-                                                           {"Right drag", "Look around"},
-                                                           {"W A S D, Q E", "Fly; faster with Shift"},
-                                                           {"Right button+wheel", "Flying speed"},
-                                                           {"Ctrl, on a gizmo", "Snap"},
-                                                           {"Esc, on a gizmo", "Cancel the drag"},
-                                                           {"Double click a number", "Type it"},
-                                                           {"Alt or Shift, on a number", "Drag finely or coarsely"},
-                                                           {"Drop a file", "Add a model, texture or sky"}};
+    const std::pair<const char*, const char*> pointer[] = {
+        {"Click", "Select"},
+        {"Shift+click", "Add to the selection"},
+        {"Drag, with the light tool", "Swing the light around its target"},
+        {"Click, with the light tool", "Put its highlight there"},
+        {"Double click", "Focus there, and orbit at that distance"},
+        {"Drag (left or middle)", "Orbit"},
+        {"Shift+drag", "Pan"},
+        {"Wheel, or Ctrl+drag", "Zoom"},
+        {"Right drag", "Look around"},
+        {"W A S D, Q E", "Fly; faster with Shift"},
+        {"Right button+wheel", "Flying speed"},
+        {"Ctrl, on a gizmo", "Snap"},
+        {"Esc, on a gizmo", "Cancel the drag"},
+        {"Double click a number", "Type it"},
+        {"Alt or Shift, on a number", "Drag finely or coarsely"},
+        {"Drop a file", "Add a model, texture or sky"}};
     std::vector<std::pair<std::string, std::string>> keys;
     for (const Command& command : commands) {
         const bool has_step = command.label.starts_with("Undo") || command.label.starts_with("Redo");
         if (command.key.key != 0)
             keys.emplace_back(key_name(command.key), has_step ? command.label.substr(0, 4) : command.label);
     }
-    if (!ImGui::BeginTable("shortcuts", 4, ImGuiTableFlags_SizingStretchProp)) return;
-    for (size_t row = 0; row < std::max(keys.size(), std::size(pointer)); ++row) {
+    const size_t half = (keys.size() + 1) / 2;
+    if (!ImGui::BeginTable("shortcuts", 6, ImGuiTableFlags_SizingStretchProp)) return;
+    for (size_t row = 0; row < std::max(half, std::size(pointer)); ++row) {
         ImGui::TableNextRow();
         const auto cells = [](int column, std::string_view key, std::string_view meaning) {
             ImGui::TableSetColumnIndex(column);
@@ -63,10 +69,11 @@ void draw_shortcuts(const std::vector<Command>& commands) {
             put_text(key);
             ImGui::PopStyleColor();
             ImGui::TableSetColumnIndex(column + 1);
-            put_text(meaning);
+            put_wrapped(meaning);
         };
         if (row < std::size(pointer)) cells(0, pointer[row].first, pointer[row].second);
-        if (row < keys.size()) cells(2, keys[row].first, keys[row].second);
+        if (row < half) cells(2, keys[row].first, keys[row].second);
+        if (half + row < keys.size()) cells(4, keys[half + row].first, keys[half + row].second);
     }
     ImGui::EndTable();
 }
@@ -175,8 +182,44 @@ void Dialogs::draw_browser(bool escaped) {
     }
 }
 
+void Dialogs::draw_render(bool entered, bool escaped) {
+    const RenderProgress progress = editor_.final_render->progress();
+    const bool has_news = editor_.notice.is_fresh() && !progress.is_running;
+    const std::string text = progress.text + (has_news ? ". " + editor_.notice.text : "");
+    const float below =
+        2 * ImGui::GetFrameHeightWithSpacing() + ImGui::CalcTextSize(text.c_str(), nullptr, false, room()).y;
+    const vec2 corner = to_vec2(ImGui::GetCursorScreenPos());
+    const vec2 space = glm::max(to_vec2(ImGui::GetContentRegionAvail()) - vec2(0, below), 1.0f);
+    if (progress.picture != nullptr) {
+        const vec2 sides(progress.picture->width, progress.picture->height);
+        const vec2 size = glm::round(sides * min(min(space.x / sides.x, space.y / sides.y), 1));
+        const vec2 low = glm::round(corner + 0.5f * (space - size));
+        ImGui::GetWindowDrawList()->AddRectFilled(to_imgui(low), to_imgui(low + size),
+                                                  ImGui::GetColorU32(ImGuiCol_Border));
+        ImGui::GetWindowDrawList()->AddImage(texture_id(thumbnails_.texture_of(progress.picture, true)), to_imgui(low),
+                                             to_imgui(low + size));
+    }
+    ImGui::Dummy(to_imgui(space));
+    ImGui::ProgressBar(progress.share_done, {room(), em(0.4f)}, "");
+    put_wrapped(text, progress.has_failed || (has_news && editor_.notice.is_error)
+                          ? kTrouble
+                          : ImGui::GetStyleColorVec4(ImGuiCol_Text));
+    if (progress.is_running) {
+        if (dialog_button("Cancel", false) || escaped) editor_.final_render->cancel();
+        return;
+    }
+    if (editor_.final_render->can_save()) {
+        if (dialog_button("Save...", true) || entered) save_render(editor_);
+        ImGui::SameLine();
+    }
+    if (dialog_button("Close", false) || escaped) editor_.final_render.reset();
+}
+
 bool Dialogs::draw(const std::vector<KeyPress>& presses, const std::vector<Command>& commands) {
     const auto pressed = [&](int key) { return std::ranges::count(presses, KeyPress{key, 0}) > 0; };
+    // The key that ends one dialog is not for the next.
+    const bool was_browsing = std::exchange(was_browsing_, editor_.file_request.has_value());
+    const bool entered = !was_browsing && (pressed(GLFW_KEY_ENTER) || pressed(GLFW_KEY_KP_ENTER));
     const bool escaped = pressed(GLFW_KEY_ESCAPE);
     bool& shortcuts = editor_.options.shows_shortcuts;
     if (editor_.file_request) {
@@ -184,15 +227,21 @@ bool Dialogs::draw(const std::vector<KeyPress>& presses, const std::vector<Comma
         draw_browser(escaped);
     } else if (!editor_.questions.empty()) {
         if (!begin_dialog(editor_.questions.front().title, {em(27), 0})) return true;
-        draw_question(pressed(GLFW_KEY_ENTER) || pressed(GLFW_KEY_KP_ENTER), escaped);
+        draw_question(entered, escaped);
+    } else if (editor_.final_render != nullptr) {
+        if (!begin_dialog("Render", editor_.final_render->is_animation() ? vec2(em(30), em(9))
+                                                                         : 0.9f * to_vec2(ImGui::GetIO().DisplaySize)))
+            return true;
+        draw_render(entered, escaped);
     } else if (shortcuts) {
-        if (!begin_dialog("Shortcuts", {em(50), 0})) return true;
+        if (!begin_dialog("Shortcuts", {em(64), 0})) return true;
         draw_shortcuts(commands);
         shortcuts = !dialog_button("Close", true) && !escaped && !pressed(GLFW_KEY_F1);
     } else {
         return false;
     }
-    if (!editor_.file_request && editor_.questions.empty() && !shortcuts) ImGui::CloseCurrentPopup();
+    if (!editor_.file_request && editor_.questions.empty() && editor_.final_render == nullptr && !shortcuts)
+        ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
     return true;
 }

@@ -1,13 +1,14 @@
-// What takes over the window for a while: questions, the file browser, and the shortcut sheet.
+// What takes over the window for a while: questions, the file browser, a render, and the shortcut sheet.
 #pragma once
 
 #include "viewer/commands.h"
+#include "viewer/gl/thumbnails.h"
 
 namespace blitray {
 
 class Dialogs {
 public:
-    explicit Dialogs(Editor& editor) : editor_(editor) {}
+    Dialogs(Editor& editor, Thumbnails& thumbnails) : editor_(editor), thumbnails_(thumbnails) {}
 
     // Returns whether one is open, and so has the keys.
     bool draw(const std::vector<KeyPress>& presses, const std::vector<Command>& commands);
@@ -22,11 +23,14 @@ private:
 
     void draw_question(bool entered, bool escaped);
     void draw_browser(bool escaped);
+    void draw_render(bool entered, bool escaped);
     void enter_folder(const std::filesystem::path& folder);
     void accept(const std::filesystem::path& typed);
 
     Editor& editor_;
+    Thumbnails& thumbnails_;
     bool is_browsing_ = false;
+    bool was_browsing_ = false;
     bool wants_focus_ = false;
     std::filesystem::path folder_;
     std::vector<Listed> listing_;

@@ -39,7 +39,8 @@ std::optional<vec3> on_plane(const Ray& ray, vec3 origin, vec3 normal) {
 
 }  // namespace
 
-std::vector<Gizmo::Handle> Gizmo::handles(const ScreenView& view, const TransformDrag& transform) const {
+std::vector<Gizmo::Handle> Gizmo::handles(const ScreenView& view, const SelectionDrag& transform) const {
+    if (transform.empty() || editor_.options.tool == Tool::light) return {};
     const vec3 pivot = transform.pivot();
     const std::optional<vec2> centre = view.project(pivot);
     const Tool tool = editor_.options.tool;
@@ -120,7 +121,7 @@ std::string Gizmo::follow_move(const ScreenView& view, vec2 pointer, bool snaps)
     const float pixel = view.metres_per_pixel(pivot);
     const float grid = powf(10, ceilf(log10f(em(0.5f) * pixel)));
     for (int i = 0; snaps && i < 3; ++i) distance[i] = snapped(distance[i], grid);
-    editor_.workspace.preview(drag_->transform.moved(distance, pixel));
+    editor_.workspace.preview(drag_->transform.each(&TransformDrag::moved, distance, pixel));
     return fmt::format("{:.4g} m", length(distance));
 }
 
@@ -137,7 +138,8 @@ std::string Gizmo::follow_turn(const ScreenView& view, vec2 pointer, bool snaps)
         drag_->degrees += std::remainder(glm::degrees(angle) - drag_->degrees, 360.0f);
     }
     const float degrees = snapped(drag_->degrees, snaps ? kSnapDegrees : 0.1f);
-    editor_.workspace.preview(drag_->transform.turned(axis, degrees, view.metres_per_pixel(pivot)));
+    editor_.workspace.preview(
+        drag_->transform.each(&TransformDrag::turned, axis, degrees, view.metres_per_pixel(pivot)));
     return fmt::format("{:.1f}°", degrees);
 }
 
@@ -151,7 +153,7 @@ std::string Gizmo::follow_scale(const ScreenView& view, vec2 pointer, bool snaps
     factor = snaps ? max(snapped(factor, kSnapScale), kSnapScale) : max(factor, 0.01f);
     vec3 factors(even ? factor : 1);
     factors[drag_->axis] = factor;
-    editor_.workspace.preview(drag_->transform.scaled(factors, view.metres_per_pixel(pivot)));
+    editor_.workspace.preview(drag_->transform.each(&TransformDrag::scaled, factors, view.metres_per_pixel(pivot)));
     return fmt::format("x {:.3g}", factor);
 }
 
@@ -172,8 +174,7 @@ void Gizmo::cancel() {
 bool Gizmo::run(const ScreenView& view, bool hovered, bool pressed) {
     const Item item = editor_.selected().value_or(Item{});
     const bool is_own_camera = item == Item{Section::camera, editor_.view_camera()} && editor_.is_through_camera();
-    if ((item.section != Section::node && item.section != Section::light && item.section != Section::camera) ||
-        is_own_camera) {
+    if (is_own_camera) {
         drag_.reset();
         return false;
     }
@@ -183,9 +184,9 @@ bool Gizmo::run(const ScreenView& view, bool hovered, bool pressed) {
     if (drag_) follow(view, pointer);
     if (!ImGui::IsMouseDown(0)) drag_.reset();
 
-    const std::pair versions(editor_.workspace.version(), editor_.selection_version());
+    const std::pair versions(editor_.workspace.version(), editor_.selection().version());
     if (std::exchange(shown_for_, versions) != versions || !shown_)
-        shown_.emplace(editor_.scene(), editor_.placements(), item, editor_.selection_bounds());
+        shown_.emplace(editor_.scene(), editor_.placements(), editor_.selection().items(), editor_.selection_bounds());
     const std::vector<Handle> all = handles(view, *shown_);
     const Handle* nearest = nullptr;
     float least = em(0.65f);

@@ -27,7 +27,7 @@ private:
     };
 
     struct Drag {
-        TransformDrag transform;
+        SelectionDrag transform;
         Handle::Kind kind;
         int axis;
         vec2 start;
@@ -35,7 +35,7 @@ private:
         vec2 tangent{0};  // on the screen, of a ring that is seen from its edge
     };
 
-    std::vector<Handle> handles(const ScreenView& view, const TransformDrag& transform) const;
+    std::vector<Handle> handles(const ScreenView& view, const SelectionDrag& transform) const;
     void draw(const Handle& handle, bool lit) const;
     void follow(const ScreenView& view, vec2 pointer);
     std::string follow_move(const ScreenView& view, vec2 pointer, bool snaps);
@@ -43,7 +43,7 @@ private:
     std::string follow_scale(const ScreenView& view, vec2 pointer, bool snaps);
 
     Editor& editor_;
-    std::optional<TransformDrag> shown_;
+    std::optional<SelectionDrag> shown_;
     std::pair<uint64_t, uint64_t> shown_for_;
     std::optional<Drag> drag_;
 };

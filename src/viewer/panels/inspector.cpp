@@ -5,6 +5,8 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <regex>
 
 #include "edit/additions.h"
 #include "kernels/shading/srgb.h"
@@ -22,11 +24,6 @@ namespace fs = std::filesystem;
 
 constexpr float kLabelShare = 0.36f;
 
-// An integer in some versions of ImGui, and a pointer in others.
-ImTextureID texture_id(unsigned texture) { return std::bit_cast<ImTextureID>(uintptr_t{texture}); }
-
-float room() { return ImGui::GetContentRegionAvail().x; }
-
 std::string help_of(const Field& field) {
     std::string help(field.help);
     std::erase(help, '`');
@@ -35,17 +32,15 @@ std::string help_of(const Field& field) {
     return fmt::format("{}\n\n{}{}", help, field.key, field.unit.empty() ? "" : fmt::format(", in {}", field.unit));
 }
 
-// Cut short where the value's column starts.
+// One that is too long for its column has a line to itself.
 void draw_label(const std::string& label, const std::string& help) {
     const float start = ImGui::GetCursorPosX();
     const float width = kLabelShare * room();
-    const vec2 corner = to_vec2(ImGui::GetCursorScreenPos());
-    ImGui::PushClipRect(to_imgui(corner), to_imgui(corner + vec2(width - em(0.3f), em(2))), true);
     ImGui::AlignTextToFramePadding();
     put_text(label);
-    ImGui::PopClipRect();
-    if (ImGui::GetMousePos().x < corner.x + width) tooltip(help);
-    ImGui::SameLine(start + width);
+    tooltip(help);
+    if (width_of(label) < width - em(0.3f)) ImGui::SameLine();
+    ImGui::SetCursorPosX(start + width);
     ImGui::SetNextItemWidth(room());
 }
 
@@ -133,6 +128,8 @@ void Inspector::draw(Item item) {
     const Scene& scene = editor_.scene();
     const float radius = editor_.workspace.snapshot().bounds.radius();
     if (!editor_.workspace.is_previewing()) scene_size_ = radius > 0 ? radius : 1;
+    if (const size_t count = editor_.selection().items().size(); count > 1 && item == editor_.selected())
+        put_wrapped(fmt::format("{} are selected. An edit changes all of its kind.", count), kAccent);
     if (!is_single(item.section)) draw_name(item);
     if (item.section == Section::texture) draw_picture(scene.textures[item.index].image);
     if (item.section == Section::environment) draw_picture(scene.environment.image);
@@ -142,7 +139,23 @@ void Inspector::draw(Item item) {
     if (item.section == Section::material || item.section == Section::texture || item.section == Section::environment)
         draw_graph(item);
     if (item.section != Section::node) return;
-    if (has_surface(scene.nodes[item.index]) || scene.nodes[item.index].material != kNone) draw_material_of(item.index);
+    if (has_surface(scene.nodes[item.index]) || scene.nodes[item.index].material != kNone)
+        return draw_material_of(item.index);
+    draw_materials_of_parts();
+}
+
+void Inspector::draw_materials_of_parts() {
+    constexpr size_t kMostShown = 24;
+    std::set<Index> materials;
+    for (const Index node : editor_.selection().nodes()) {
+        const Index material = material_of(editor_.scene().nodes[node], editor_.placements()[node]);
+        if (material != kNone && materials.size() < kMostShown) materials.insert(material);
+    }
+    if (materials.empty() || !group_heading("Materials of its parts", true)) return;
+    for (const Index material : materials) {
+        if (wide_button(fitted(editor_.scene().materials[material].name, room() - em(1))))
+            editor_.select(Item{Section::material, material});
+    }
 }
 
 // The nodes that it reads, each beneath its first reader and under a heading of its own.
@@ -201,9 +214,8 @@ void Inspector::draw_material_of(Index node) {
     ImGui::Separator();
     ImGui::Dummy({0, em(0.2f)});
     if (material != kNone) return draw({Section::material, material});
-    if (ImGui::Button("New material", {room(), 0}))
+    if (wide_button("New material"))
         editor_.workspace.edit("add material", [node](Draft& d) { add_material(d, node); });
-    mark_item("button.New material");
 }
 
 void Inspector::draw_fields(Item item) {
@@ -284,12 +296,14 @@ void Inspector::draw_value(Item item, const Field& field, const std::string& id)
         case FieldKind::scalar_input: draw_input(item, field, id, std::get<ScalarInput>(value)); break;
         case FieldKind::color_input: draw_input(item, field, id, std::get<ColorInput>(value)); break;
         default: {
-            const Item target = *reference_in(editor_.scene(), item, field);
+            Item target = *reference_in(editor_.scene(), item, field);
+            if (item.section == Section::node && target.section == Section::material)
+                target.index = material_of(editor_.scene().nodes[item.index], editor_.placements()[item.index]);
             if (const auto chosen = draw_reference(id, target.section, target.index))
                 editor_.set_field({item, &field, *chosen});
         }
     }
-    if (changed) editor_.workspace.preview({{item, &field, value}});
+    if (changed) editor_.preview_field({item, &field, value});
 }
 
 // A key holds what is keyed already, or else the item's place or colour.
@@ -356,18 +370,23 @@ void Inspector::choose_file(Item item) {
 
 void Inspector::draw_file(Item item, const Field& field) {
     const auto file = std::get<fs::path>(get_field(editor_.scene(), item, field));
-    if (ImGui::Button(as_label(file.empty() ? "Choose..." : file.filename().string()).c_str(), {room(), 0}))
+    if (ImGui::Button(as_label(file.empty() ? "Choose..." : fitted(file.filename().string(), room() - em(1))).c_str(),
+                      {room(), 0}))
         choose_file(item);
 }
 
 void Inspector::draw_text(Item item, const Field& field, std::string text) {
-    if (item.section == Section::render) {
+    if (item.section == Section::render && field.key == "camera") {
         std::vector<std::string_view> cameras;
         for (const SceneCamera& camera : editor_.scene().cameras) cameras.emplace_back(camera.name);
         return draw_choice(item, field, cameras,
                            find_item(editor_.scene(), Section::camera, text).value_or(Item{}).index);
     }
-    if (edit_text("##text", text, "default")) typed_ = text;
+    // A list is typed with commas.
+    if (field.is_list) text = fmt::to_string(fmt::join(lines_of(text), ", "));
+    if (edit_text("##text", text, "default"))
+        typed_ = field.is_list ? std::regex_replace(text, std::regex(" *, *"), "\n") : text;
+    mark_item(fmt::format("{}.{}", section_name(item.section), field.key));
     if (ImGui::IsItemDeactivatedAfterEdit()) editor_.set_field({item, &field, typed_});
 }
 
@@ -382,7 +401,7 @@ void Inspector::draw_input(Item item, const Field& field, const std::string& id,
     } else {
         changed = drag_numbers(id, field, {&input.factor, 1}, room() - side - gap, scene_size_);
     }
-    if (changed) editor_.workspace.preview({{item, &field, input}});
+    if (changed) editor_.preview_field({item, &field, input});
 
     ImGui::SameLine(0, gap);
     const vec2 corner = to_vec2(ImGui::GetCursorScreenPos());
@@ -452,7 +471,8 @@ std::optional<Index> Inspector::choose_among(Section section, Index current) {
 
 std::optional<Index> Inspector::draw_reference(const std::string& id, Section section, Index current) {
     const std::string name = current == kNone ? "None" : named(editor_.scene(), {section, current}).name;
-    if (!ImGui::BeginCombo("##reference", as_label(name).c_str(), ImGuiComboFlags_HeightLargest)) {
+    if (!ImGui::BeginCombo("##reference", as_label(fitted(name, room() - em(2.2f))).c_str(),
+                           ImGuiComboFlags_HeightLargest)) {
         mark_item(id);
         return std::nullopt;
     }

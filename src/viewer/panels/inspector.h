@@ -24,6 +24,7 @@ private:
     void draw_file(Item item, const Field& field);
     void draw_text(Item item, const Field& field, std::string text);
     void draw_material_of(Index node);
+    void draw_materials_of_parts();
     void draw_picture(const std::shared_ptr<const Image>& image);
     void choose_file(Item item);
 

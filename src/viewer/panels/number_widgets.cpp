@@ -25,6 +25,17 @@ float pace_of(const Field& field, float value, float scene_size) {
     return 0.004f * max(fabsf(value), is_size ? 0.01f : 1);
 }
 
+// With its unit, and as many digits as fit.
+std::string format_for(const Field& field, float value, float width) {
+    const std::string unit =
+        field.unit == "degrees"
+            ? "°"
+            : (field.unit.empty() ? "" : fmt::format(" {}", field.unit == "1/m" ? "/m" : field.unit));
+    int digits = 6;
+    while (digits > 1 && width_of(fmt::format("{:.{}g}{}", value, digits, unit)) > width - em(0.2f)) --digits;
+    return fmt::format("%.{}g{}", digits, unit);
+}
+
 // Lays out `count` boxes side by side.
 template <class Draw>
 bool in_a_row(const std::string& id, size_t count, float width, Draw draw) {
@@ -49,7 +60,7 @@ bool drag_numbers(const std::string& id, const Field& field, std::span<float> nu
         const float pace = pace_of(field, numbers[i], scene_size);
         float value = numbers[i];
         // ImGui is not given the range, or it would slow to a share of it.
-        if (!ImGui::DragFloat(label, &value, pace, 0, 0, numbers.size() > 1 ? "%.4g" : "%.6g",
+        if (!ImGui::DragFloat(label, &value, pace, 0, 0, format_for(field, value, ImGui::CalcItemWidth()).c_str(),
                               ImGuiSliderFlags_NoRoundToFormat) ||
             !is_finite(value))
             return false;
@@ -64,7 +75,9 @@ bool drag_numbers(const std::string& id, const Field& field, std::span<float> nu
 
 bool drag_integers(const std::string& id, const Field& field, std::span<int> numbers, float width) {
     return in_a_row(id, numbers.size(), width, [&](const char* label, size_t i) {
-        if (!ImGui::DragInt(label, &numbers[i], max(0.1f, 0.01f * static_cast<float>(numbers[i])))) return false;
+        if (!ImGui::DragInt(label, &numbers[i], max(0.1f, 0.01f * static_cast<float>(numbers[i])), 0, 0,
+                            fmt::format("%d{}{}", field.unit.empty() ? "" : " ", field.unit).c_str()))
+            return false;
         numbers[i] = static_cast<int>(std::clamp<double>(numbers[i], field.range.low, field.range.high));
         return true;
     });

@@ -91,6 +91,19 @@ Index Outliner::reveal_selection() {
     return place == shown_.end() ? kNone : static_cast<Index>(place - shown_.begin());
 }
 
+// Adds the rows from the active one to this.
+void Outliner::select_up_to(Index last) {
+    const std::vector<OutlineRow>& rows = editor_.workspace.snapshot().rows;
+    const auto first =
+        static_cast<Index>(std::ranges::find(rows, *editor_.selected(), &OutlineRow::item) - rows.begin());
+    std::vector<Item> items = editor_.selection().items();
+    for (const Index row : shown_) {
+        if (row >= std::min(first, last) && row <= std::max(first, last) && rows[row].item.index != kNone)
+            items.push_back(rows[row].item);
+    }
+    editor_.select_all(std::move(items));
+}
+
 bool Outliner::draw_row(Index index) {
     const Scene& scene = editor_.scene();
     const OutlineRow& row = editor_.workspace.snapshot().rows[index];
@@ -103,7 +116,7 @@ bool Outliner::draw_row(Index index) {
     const int depth = search_.empty() ? std::min(row.depth, 10) : std::min(row.depth, 1);
     const vec2 arrow = corner + vec2(em(0.7f) * static_cast<float>(std::max(depth - 1, 0)) + em(0.4f), em(0.5f));
 
-    const bool clicked = ImGui::Selectable(fmt::format("##{}", index).c_str(), editor_.selected() == item);
+    const bool clicked = ImGui::Selectable(fmt::format("##{}", index).c_str(), editor_.selection().contains(item));
     mark_item(fmt::format("outliner.{}.{}", section_name(item.section), text));
     const bool wants_menu = !is_heading && ImGui::IsItemClicked(1);
     const bool can_hide = item.section == Section::node && !is_heading;
@@ -115,8 +128,14 @@ bool Outliner::draw_row(Index index) {
     } else if (clicked && can_hide && pointer > right - em(1.4f)) {
         editor_.set_field({item, find_field(fields_of<Node>(), "visible"), !visible});
     } else if ((clicked || wants_menu) && !is_heading) {
-        editor_.select(item);
-        revealed_ = item;
+        if (clicked && ImGui::GetIO().KeyCtrl) {
+            editor_.toggle_selected(item);
+        } else if (clicked && ImGui::GetIO().KeyShift && editor_.selected()) {
+            select_up_to(index);
+        } else if (clicked || !editor_.selection().contains(item)) {
+            editor_.select(item);
+        }
+        revealed_ = editor_.selected();
     }
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
@@ -131,9 +150,10 @@ bool Outliner::draw_row(Index index) {
     const ImU32 ink = ImGui::GetColorU32(is_heading || !visible ? ImGuiCol_TextDisabled : ImGuiCol_Text);
     const std::string shown =
         is_heading ? fmt::format("{}  {}", text, with_commas(count_in(scene, item.section))) : text;
-    list.PushClipRect(to_imgui(corner - em(1)), {right - (can_hide ? em(1.2f) : 0), corner.y + em(2)}, true);
-    list.AddText({icon.x + em(has_icon ? 0.85f : -0.35f), corner.y}, ink, shown.c_str());
-    list.PopClipRect();
+    const float left = icon.x + em(has_icon ? 0.85f : -0.35f);
+    const std::string short_name = fitted(shown, right - (can_hide ? em(1.2f) : 0) - left);
+    list.AddText({left, corner.y}, ink, short_name.c_str());
+    if (short_name != shown) tooltip(shown);
     if (can_hide && (!visible || ImGui::IsItemHovered())) {
         list.AddCircle({right - em(0.6f), icon.y}, em(0.3f), ink);
         if (visible) list.AddCircleFilled({right - em(0.6f), icon.y}, em(0.15f), ink);

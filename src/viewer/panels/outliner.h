@@ -18,6 +18,7 @@ private:
     bool is_open(const OutlineRow& row) const;
     void list_rows();
     Index reveal_selection();
+    void select_up_to(Index last);
     bool draw_row(Index index);
 
     Editor& editor_;

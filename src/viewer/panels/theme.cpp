@@ -1,4 +1,5 @@
 #include "viewer/panels/theme.h"
+#include "viewer/panels/landmarks.h"
 
 #include <filesystem>
 #include <map>
@@ -94,6 +95,29 @@ void apply_theme(float scale, float density) {
     load_fonts(roundf(kFontSize * scale * density));
     ImGui::GetIO().FontGlobalScale = 1 / density;
 #endif
+}
+
+std::string fitted(std::string text, float width) {
+    if (width_of(text) <= width) return text;
+    const auto letter_at = [&](size_t at) {
+        while (at > 0 && (text[at] & 0xc0) == 0x80) --at;
+        return at;
+    };
+    for (size_t kept = std::min<size_t>(text.size() / 2, 100); kept > 0; --kept) {
+        std::string shorter = text.substr(0, letter_at(kept)) + "…" + text.substr(letter_at(text.size() - kept));
+        if (width_of(shorter) <= width) return shorter;
+    }
+    return "…";
+}
+
+void same_line_if_room(float width, float gap) {
+    if (ImGui::GetItemRectMax().x + gap + width <= ImGui::GetCursorScreenPos().x + room()) ImGui::SameLine(0, gap);
+}
+
+bool wide_button(const std::string& label) {
+    const bool pressed = ImGui::Button(as_label(label).c_str(), {room(), 0});
+    mark_item("button." + label);
+    return pressed;
 }
 
 void put_text(std::string_view text) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include <imgui.h>
+#include <bit>
 
 #include "kernels/math.h"
 
@@ -22,6 +23,20 @@ inline float em(float count) { return count * ImGui::GetFontSize(); }
 
 inline ImVec2 to_imgui(vec2 v) { return {v.x, v.y}; }
 inline vec2 to_vec2(ImVec2 v) { return {v.x, v.y}; }
+
+// An integer in some versions of ImGui, and a pointer in others.
+inline ImTextureID texture_id(unsigned texture) { return std::bit_cast<ImTextureID>(uintptr_t{texture}); }
+
+inline float room() { return ImGui::GetContentRegionAvail().x; }
+inline float width_of(const std::string& text) { return ImGui::CalcTextSize(text.c_str()).x; }
+
+// A name that is too wide loses its middle.
+std::string fitted(std::string text, float width);
+
+// Puts the next item beside the last if there is room for this much.
+void same_line_if_room(float width, float gap);
+
+bool wide_button(const std::string& label);
 
 // These take any text as it is: it is neither a format nor a label.
 void put_text(std::string_view text);

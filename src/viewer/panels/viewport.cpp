@@ -5,9 +5,13 @@
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
 
+#include "edit/lighting.h"
 #include "edit/navigation.h"
 #include "scene/cameras.h"
+#include "scene/sweep.h"
+#include "viewer/file_actions.h"
 #include "viewer/panels/landmarks.h"
+#include "viewer/panels/material_library.h"
 #include "viewer/panels/theme.h"
 
 namespace blitray {
@@ -32,6 +36,12 @@ float draw_banner(float x, float top, float widest, const std::string& text, ImU
 void Viewport::fit_camera() {
     view_.camera = pack_camera(editor_.view(), editor_.scene().render.size);
     const vec2 half = view_.camera.half_size;
+    // A shadow fades towards the film's edge, so the film has to be the camera's own.
+    if (editor_.is_through_camera() && editor_.scene().render.shadow_fade > 0) {
+        const vec2 size = glm::round(half * min(view_.size.x / half.x, view_.size.y / half.y));
+        view_.corner += glm::floor(0.5f * (view_.size - size));
+        view_.size = glm::max(size, 1.0f);
+    }
     view_.camera.half_size = view_.size * max(half.x / view_.size.x, half.y / view_.size.y);
     picture_share_ = view_.camera.projection == Projection::equirectangular ? vec2(1) : half / view_.camera.half_size;
 }
@@ -116,41 +126,113 @@ void Viewport::focus_at(vec2 point) {
 Index Viewport::whole_or_part(Index node) const {
     const std::vector<Node>& nodes = editor_.scene().nodes;
     const Index model = nodes[node].importer;
-    const Index selected = editor_.selected_nodes().empty() ? kNone : editor_.selected_nodes()[0];
+    const Index selected =
+        editor_.selected() && editor_.selected()->section == Section::node ? editor_.selected()->index : kNone;
     const bool is_entered = selected != kNone && (selected == model || nodes[selected].importer == model);
-    const bool has_one_part = selected == model && editor_.selected_nodes().size() == 2;
+    const bool has_one_part = selected == model && editor_.selection().nodes().size() == 2;
     return model == kNone || (is_entered && !has_one_part) ? node : model;
 }
 
-// Lights and cameras have no surface to click on. Returns the one under the pointer.
-std::optional<Item> Viewport::draw_markers() {
-    constexpr Index kMostMarkers = 256;
-    const Scene& scene = editor_.scene();
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    std::optional<Item> pointed;
-    const auto mark = [&](Item item, vec3 position, vec3 direction) {
-        const glm::dmat4 to_world = parent_matrix(editor_.placements(), parent_of(scene, item));
-        const vec3 world = to_world * glm::dvec4(position, 1);
-        const std::optional<vec2> point = view_.project(world);
-        if (!point || length(world - view_.camera.position) < 0.01f * view_.camera.focus) return;
-        const ImU32 ink = editor_.selected() == item ? ImGui::GetColorU32(kAccent) : IM_COL32(255, 255, 255, 200);
-        for (const auto& [color, width] :
-             {std::pair<ImU32, float>(IM_COL32(0, 0, 0, 110), em(0.22f)), {ink, em(0.1f)}}) {
-            if (item.section == Section::light) list.AddCircle(to_imgui(*point), em(0.42f), color, 0, width);
-            if (item.section == Section::camera) list.AddCircle(to_imgui(*point), em(0.5f), color, 4, width);
-        }
-        const vec3 ahead =
-            unit_or(to_world * glm::dvec4(direction, 0), vec3(0)) * em(2.5f) * view_.metres_per_pixel(world);
-        list.AddLine(to_imgui(*point), to_imgui(view_.project(world + ahead).value_or(*point)), ink, em(0.08f));
-        if (length(*point - to_vec2(ImGui::GetMousePos())) < em(0.7f)) pointed = item;
-    };
-    for (Index i = 0; i < std::min(count_in(scene, Section::light), kMostMarkers); ++i) {
-        const SceneLight& light = scene.lights[i];
-        mark({Section::light, i}, light.position, light.type == LightType::point ? vec3(0) : light.direction);
+void Viewport::select_at(vec2 point, const std::vector<Marker>& markers) {
+    std::optional<Item> item;
+    if (const Index node = pick(point).node; node != kNone) item = {Section::node, whole_or_part(node)};
+    for (const Marker& marker : markers) item = length(marker.point - point) < em(0.7f) ? marker.item : item;
+    if (!ImGui::GetIO().KeyShift && !ImGui::GetIO().KeyCtrl) return editor_.select(item);
+    if (item) editor_.toggle_selected(*item);
+}
+
+// What shows in it, except the ground, which nearly always does.
+void Viewport::select_in(vec2 low, vec2 high, const std::vector<Marker>& markers) {
+    const std::vector<Node>& nodes = editor_.scene().nodes;
+    std::set<Index> seen;
+    for (const Picked& picked : display_.pick_all(view_.place_of(low), view_.place_of(high))) seen.insert(picked.node);
+    std::vector<Item> items = ImGui::GetIO().KeyShift ? editor_.selection().items() : std::vector<Item>();
+    for (const Index node : seen) {
+        if (node != kNone && node < std::ssize(nodes) && nodes[node].shape != Shape::plane &&
+            nodes[node].mesh != sweep_mesh())
+            items.push_back({Section::node, whole_or_part(node)});
     }
-    for (Index i = 0; i < std::min(count_in(scene, Section::camera), kMostMarkers); ++i)
-        mark({Section::camera, i}, scene.cameras[i].position, scene.cameras[i].target - scene.cameras[i].position);
-    return pointed;
+    for (const Marker& marker : markers) {
+        if (glm::clamp(marker.point, low, high) == marker.point) items.push_back(marker.item);
+    }
+    editor_.select_all(std::move(items));
+}
+
+// Through a camera, a part of its own picture.
+void Viewport::render_region(vec2 low, vec2 high) {
+    const bool is_cameras = editor_.is_through_camera();
+    const RenderSettings& settings = editor_.scene().render;
+    const vec2 size =
+        is_cameras ? vec2(settings.size) : glm::round(view_.size * to_vec2(ImGui::GetIO().DisplayFramebufferScale));
+    const auto pixel = [&](vec2 point) {
+        return glm::uvec2(glm::round(
+            size *
+            glm::clamp((view_.place_of(point) - 0.5f) / (is_cameras ? picture_share_ : vec2(1)) + 0.5f, 0.0f, 1.0f)));
+    };
+    const PixelWindow window(pixel(low), pixel(high) - pixel(low));
+    if (window.z == 0 || window.w == 0) return editor_.complain(Error("the region has none of the picture in it"));
+    render_picture(editor_, window,
+                   is_cameras ? std::nullopt
+                              : std::optional(Framing{view_.camera, size, static_cast<uint32_t>(settings.bounces)}));
+}
+
+void Viewport::follow_box(bool held, bool released, const std::vector<Marker>& markers) {
+    const vec2 low = glm::min(press_, to_vec2(ImGui::GetMousePos()));
+    const vec2 high = glm::max(press_, to_vec2(ImGui::GetMousePos()));
+    if (held) {
+        ImGui::GetWindowDrawList()->AddRectFilled(to_imgui(low), to_imgui(high),
+                                                  ImGui::GetColorU32({kAccent.x, kAccent.y, kAccent.z, 0.15f}));
+        ImGui::GetWindowDrawList()->AddRect(to_imgui(low), to_imgui(high), ImGui::GetColorU32(kAccent));
+    }
+    if (!released) return;
+    std::exchange(editor_.box_use, BoxUse::none) == BoxUse::selection ? select_in(low, high, markers)
+                                                                      : render_region(low, high);
+}
+
+// What a pixel of the frame shows, if that is this node.
+std::optional<vec3> Viewport::point_at(glm::ivec2 pixel, Index node) const {
+    const vec2 point = view_.corner + (vec2(pixel) + 0.5f) / vec2(display_.frame().size) * view_.size;
+    const Picked picked = pick(point);
+    if (picked.node != node) return std::nullopt;
+    const Ray ray = view_.ray_through(point);
+    return ray.origin +
+           ray.direction * picked.depth / (view_.camera.is_wide() ? 1 : -dot(ray.direction, view_.camera.frame.z));
+}
+
+// The normal comes from the depths around the point.
+void Viewport::place_highlight(Index light, vec2 point) {
+    const Index node = pick(point).node;
+    const glm::ivec2 pixel = display_.pixel_at(view_.place_of(point));
+    const std::optional<vec3> middle = node == kNone ? std::nullopt : point_at(pixel, node);
+    if (!middle) return;
+    const auto across = [&](glm::ivec2 step) {
+        return point_at(pixel + step, node).value_or(*middle) - point_at(pixel - step, node).value_or(*middle);
+    };
+    const vec3 sight = view_.ray_through(point).direction;
+    const vec3 normal = unit_or(cross(across({2, 0}), across({0, 2})), -sight);
+    const LightAim aim = aim_of(editor_.scene().lights[light], editor_.placements(), *middle);
+    editor_.workspace.preview(
+        edits_to_aim(editor_.scene(), editor_.placements(), light, highlighting(aim, *middle, normal, sight)));
+    editor_.workspace.commit();
+}
+
+void Viewport::swing_light(Index light) {
+    has_moved_ |= ImGui::IsMouseDragging(kLeft, em(0.25f));
+    const vec2 motion = to_vec2(ImGui::GetIO().MouseDelta);
+    if (!has_moved_ || motion == vec2(0)) return;
+    const LightAim aim = aim_of(editor_.scene().lights[light], editor_.placements(), editor_.view().target);
+    editor_.workspace.preview(edits_to_aim(editor_.scene(), editor_.placements(), light,
+                                           swung(aim, editor_.view(), motion * (0.1f / em(1)))));
+}
+
+void Viewport::take_preset(vec2 point) {
+    if (!ImGui::BeginDragDropTarget()) return;
+    if (const ImGuiPayload* dropped =
+            ImGui::AcceptDragDropPayload(kPresetPayload, ImGuiDragDropFlags_AcceptNoDrawDefaultRect)) {
+        if (const Index node = pick(point).node; node != kNone)
+            give_preset(editor_, *static_cast<const size_t*>(dropped->Data), {node});
+    }
+    ImGui::EndDragDropTarget();
 }
 
 // Dims what the camera's own picture leaves out.
@@ -174,6 +256,10 @@ void Viewport::draw_messages(const RenderStatus& status) const {
         show(editor_.file_error + (editor_.file_error_line.empty() ? "" : "\n" + editor_.file_error_line), kRed);
     if (status.error) show(short_text(*status.error), kRed);
     if (editor_.notice.is_error && editor_.notice.is_fresh()) show(editor_.notice.text, kRed);
+    if (editor_.box_use != BoxUse::none)
+        show(fmt::format("Drag a box around what to {}", editor_.box_use == BoxUse::render ? "render" : "select"),
+             kDark);
+    if (editor_.is_isolating()) show("Isolated. I shows all again.", kDark);
     std::string activity = editor_.workspace.activity();
     if (activity.empty() && status.is_building) activity = "Building the tree";
     if (activity.empty() && status.device.empty() && !status.error) activity = "Starting the device";
@@ -201,21 +287,28 @@ void Viewport::draw(const RenderStatus& status) {
     const bool clicked =
         ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(kLeft) && !has_moved_ && !gizmo_has_press_;
     const vec2 pointer = to_vec2(ImGui::GetMousePos());
+    const bool released = ImGui::IsItemDeactivated();
+    take_preset(pointer);
     if (pressed) has_moved_ = gizmo_has_press_ = false;
-
-    if (!pressed && !gizmo_has_press_) navigate(hovered, held);
+    if (pressed) press_ = pointer;
+    const Item selected = editor_.selected().value_or(Item{});
+    const bool holds_light = editor_.options.tool == Tool::light && selected.section == Section::light;
+    const bool draws_box = editor_.box_use != BoxUse::none;
+    if (!pressed && !draws_box && holds_light && held && ImGui::IsMouseDown(kLeft)) {
+        swing_light(selected.index);
+    } else if (!pressed && !draws_box && !gizmo_has_press_) {
+        navigate(hovered, held);
+    }
     fly();
     fit_camera();
     if (editor_.is_through_camera()) draw_frame_lines();
-    const std::optional<Item> marker = draw_markers();
+    const std::vector<Marker> markers = draw_markers(editor_, view_);
+    draw_messages(status);
+    if (draws_box) return follow_box(held, released, markers);
     gizmo_has_press_ |= gizmo_.run(view_, hovered && (pressed || !held), pressed && ImGui::IsMouseDown(kLeft));
     if (!held && !gizmo_.is_dragging()) gizmo_has_press_ = false;
-    if (hovered && window_.was_double_clicked()) focus_at(pointer);
-    if (clicked) {
-        const Index node = pick(pointer).node;
-        editor_.select(marker || node == kNone ? marker : Item{Section::node, whole_or_part(node)});
-    }
-    draw_messages(status);
+    if (hovered && window_.was_double_clicked() && !holds_light) focus_at(pointer);
+    if (clicked) holds_light ? place_highlight(selected.index, pointer) : select_at(pointer, markers);
 }
 
 }  // namespace blitray

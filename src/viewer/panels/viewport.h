@@ -4,6 +4,7 @@
 #include "viewer/gl/display.h"
 #include "viewer/gl/window.h"
 #include "viewer/panels/gizmo.h"
+#include "viewer/panels/markers.h"
 
 namespace blitray {
 
@@ -31,7 +32,14 @@ private:
     void fly();
     void focus_at(vec2 point);
     Index whole_or_part(Index node) const;
-    std::optional<Item> draw_markers();
+    void select_at(vec2 point, const std::vector<Marker>& markers);
+    void select_in(vec2 low, vec2 high, const std::vector<Marker>& markers);
+    void render_region(vec2 low, vec2 high);
+    void follow_box(bool held, bool released, const std::vector<Marker>& markers);
+    std::optional<vec3> point_at(glm::ivec2 pixel, Index node) const;
+    void place_highlight(Index light, vec2 point);
+    void swing_light(Index light);
+    void take_preset(vec2 point);
     void draw_frame_lines() const;
     void draw_messages(const RenderStatus& status) const;
 
@@ -41,6 +49,7 @@ private:
     Gizmo gizmo_;
     ScreenView view_;
     vec2 picture_share_{1};
+    vec2 press_{0};
     bool gizmo_has_press_ = false;
     bool has_moved_ = false;  // since a button went down
     bool is_flying_ = false;

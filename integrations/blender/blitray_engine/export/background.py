@@ -65,6 +65,7 @@ def main() -> None:
     def finish() -> None:
         """At once: the rest of a render, and freeing a large scene, would only take time."""
         facts = {"notes": notes, "inputs": inputs, "fps": scene.render.fps / scene.render.fps_base}
+        facts["last_frame"] = scene.frame_end
         Path(target).with_suffix(".json").write_text(json.dumps(facts), encoding="utf-8")
         os._exit(0)
 

@@ -48,6 +48,7 @@ def write_scene(
     head: Tables = {}
     if has_settings:
         head["render", ""] = render_keys(scene, exporter.note) | (motion.settings() if motion else {})
+        head["render", ""] |= {"first_frame": scene.frame_start, "fps": scene.render.fps / scene.render.fps_base}
         note_of_files(scene, exporter.note)
     elif scene.world is None:
         del export.tables["environment", ""]
