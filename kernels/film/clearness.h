@@ -17,10 +17,11 @@ struct ClearnessJob {
 BLITRAY_FN void run_pixel(const ClearnessJob& job, uint32_t pixel) {
     const DevelopedPixel own = job.noisy[pixel];
     const float alpha = own.color.w;
+    constexpr float kUnevenness = 3;  // a shadow's samples weigh by their light
     // By the rule of succession, so that a few samples that all agree still leave some doubt.
     const float samples = max(static_cast<float>(own.samples), 1);
     const float chance = (samples * alpha + 1) / (samples + 2);
-    job.clearness[pixel] = {vec4(vec3(1 - alpha), 1), chance * (1 - chance) / samples, own.samples, 0};
+    job.clearness[pixel] = {vec4(vec3(1 - alpha), 1), kUnevenness * chance * (1 - chance) / samples, own.samples, 0};
     SurfacePixel guide = job.surfaces[pixel];
     guide.albedo = vec3(guide.backdrop);
     job.guides[pixel] = guide;

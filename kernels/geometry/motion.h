@@ -8,7 +8,8 @@ namespace blitray {
 
 // Poses lie so close together that straight lines between them follow an arc.
 BLITRAY_FN void blend_poses(DeviceSpan<const Float4> poses, float time, float* rows) {
-    const float place = min(time, kBelowOne) * static_cast<float>(poses.size() / 3 - 1);
+    const size_t steps = poses.size() / 3 - 1;
+    const float place = min(time, kBelowOne) * static_cast<float>(steps);
     const size_t first = 3 * size_t{static_cast<uint32_t>(place)};
     BLITRAY_UNROLL
     for (size_t r = 0; r < 3; ++r) {

@@ -63,7 +63,7 @@ BLITRAY_FN void run_pixel(const HistoryJob& job, uint32_t pixel) {
         const float variance = own.samples > 3 ? own.variance : square(luminance(own.color - color)) / max(samples, 1);
         own.variance = square(1 - share) * variance + square(share) * then.variance / then.share;
         own.color = blend(own.color, color, share);
-        own.samples += static_cast<uint32_t>(earlier + 0.5f);
+        own.samples += static_cast<uint32_t>(floorf(earlier + 0.5f));
     }
     job.blended[pixel] = own;
 }

@@ -86,9 +86,10 @@ BLITRAY_FN float relative_ior(Step<Mask>& step, const Material& material, float 
         return dispersed_ior(ior, m.layers.dispersion, wavelength_at(band));
     };
     const float inside = ior_of(material, own_ior);
+    // No null pointer for the air: nvcc's code for one kernel read through it.
     const bool is_in_air = interface.surrounding == kNone || (material.flags & kMaterialAgainstAir) != 0;
-    const Material* around = is_in_air ? nullptr : &step.scene.materials[interface.surrounding];
-    const float outside = around == nullptr ? 1 : ior_of(*around, around->ior);
+    const Material& around = is_in_air ? material : step.scene.materials[interface.surrounding];
+    const float outside = is_in_air ? 1 : ior_of(around, around.ior);
     return interface.is_entering ? inside / outside : outside / inside;
 }
 

@@ -102,11 +102,12 @@ BLITRAY_FN LightSample sample_lights(const SceneView& scene, LightSelection sele
 
 // Local and distant lights get half of the samples each. Distant ones share theirs by the root of their irradiance,
 // so that a sky is not starved beside its sun: in the shade it is all there is. An even sky gets few, since bounces
-// find it about as well.
+// find it about as well; but a shadow catcher has only light samples.
 template <class Suns>
 BLITRAY_FN void share_light_samples(SceneConstants& scene, bool has_local_lights, float sky_irradiance, Suns suns) {
     const auto weight_of = [](const Light& sun) { return sqrtf(average(to_vec3(sun.intensity))); };
-    const bool is_even = scene.environment.texture == kNone && scene.environment.graph == kNone;
+    const bool is_even =
+        scene.environment.texture == kNone && scene.environment.graph == kNone && !scene.has(kShadowCatchers);
     const float sky = sqrtf(sky_irradiance) * (is_even ? 0.125f : 1);
     float total = sky;
     for (size_t i = 0; i < suns.size(); ++i) total += weight_of(suns[i]);

@@ -8,7 +8,7 @@
 namespace blitray {
 
 size_t deliver(std::vector<Delivery> outputs, const GivesUp& gives_up) {
-    std::ranges::stable_partition(outputs, [](const Delivery& output) {
+    std::stable_partition(outputs.begin(), outputs.end(), [](const Delivery& output) {
         std::error_code ignored;
         return !std::filesystem::is_fifo(output.file, ignored);
     });

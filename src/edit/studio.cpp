@@ -118,7 +118,6 @@ const std::vector<Studio>& studios() {
          0.5f,
          Ground::shadow,
          0.8f,
-         0.6f,
          "#ffffff"},
         {"Three lights",
          {{"key", -45, 35, {2.5f, 2.5f}, 2.8f}, {"fill", 55, 15, {3, 3}, 0.7f}, {"rim", 140, 40, {1, 2}, 2}},
@@ -132,9 +131,8 @@ const std::vector<Studio>& studios() {
         {"Dark, with rims",
          {{"left", -125, 25, {0.6f, 3}, 3}, {"right", 125, 25, {0.6f, 3}, 3}, {"top", -10, 65, {2, 2}, 1.2f}},
          0.005f,
-         Ground::plane,
-         0.01f,
-         0.2f},
+         Ground::sweep,
+         0.015f},
         {"Window",
          {{"window", -80, 30, {2, 3}, 3.5f, 7500}, {"lamp", 60, 30, {1, 1}, 0.6f, 3400}},
          0.12f,
@@ -155,9 +153,9 @@ std::string add_studio(Draft& draft, const Stage& stage, const Studio& studio) {
         draft.add(Section::light, box.name, values);
     }
     if (studio.ground != Ground::shadow) {
-        shared.emplace_back("material", quote(draft.add(Section::material, "studio_ground",
-                                                        {{"color", fmt::to_string(studio.ground_color)},
-                                                         {"roughness", fmt::to_string(studio.ground_roughness)}})));
+        shared.emplace_back("material",
+                            quote(draft.add(Section::material, "studio_ground",
+                                            {{"color", fmt::to_string(studio.ground_color)}, {"specular", "0"}})));
     }
     add_ground_in(draft, stage, studio.ground, glm::dmat4(1), shared);
 

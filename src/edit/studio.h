@@ -35,7 +35,7 @@ struct Studio {
     std::vector<Softbox> lights;
     float surround;  // the radiance of all the rest
     Ground ground;
-    float ground_color = 0.8f, ground_roughness = 0.6f;
+    float ground_color = 0.8f;
     const char* backdrop = nullptr;  // an exact colour
 };
 

@@ -48,7 +48,8 @@ bool AssetCache::holds_image(const fs::path& file, const std::shared_ptr<const B
 }
 
 template <class Key, class T, class Decode>
-std::shared_ptr<const T> AssetCache::find_or_decode(std::map<Key, Cached<T>>& known, const Key& key, Decode decode) {
+std::shared_ptr<const T> AssetCache::find_or_decode(std::map<Key, Cached<T>>& known, const Key& key,
+                                                    const Decode& decode) {
     const FileStamp stamp = stamp_of(key.first);
     std::unique_lock lock(images_mutex_);
     Cached<T>& cached = known[key];

@@ -48,7 +48,7 @@ private:
 
     static ImageKey key_of(const std::filesystem::path& file, const std::shared_ptr<const Bytes>& embedded);
     template <class Key, class T, class Decode>
-    std::shared_ptr<const T> find_or_decode(std::map<Key, Cached<T>>& known, const Key& key, Decode decode);
+    std::shared_ptr<const T> find_or_decode(std::map<Key, Cached<T>>& known, const Key& key, const Decode& decode);
     template <class T>
     bool is_current(const Cached<T>& cached, const FileStamp& stamp) const {
         return cached.asset != nullptr && (moment_ || cached.stamp == stamp);

@@ -92,6 +92,7 @@ void write_curves(MeshBlock& block, const Node& node, PackedScene& packed) {
 
 void write_attributes(MeshBlock& block, const Mesh& mesh, uint32_t first_vertex, std::vector<Float4>& words) {
     std::vector<std::pair<uint32_t, std::span<const vec4>>> all;
+    all.reserve(all.size() + mesh.named_attributes.size());
     for (const auto& [name, values] : mesh.named_attributes) all.emplace_back(attribute_hash(name), values);
     std::vector<vec4> uvs;
     if (mesh.has_curves()) {

@@ -144,11 +144,11 @@ void ScenePacker::finish(const Scene& scene, Warnings& warnings) {
     if (has_varying_media_ || !packed_.volumes.empty())
         volumes_.pack(scene, textures_.buffers().size(), packed_, changes_);
     packed_.constants.time_bits = packed_.motions.empty() && packed_.camera_poses.empty() ? 0 : kTimeBits;
-    lights_.share_samples(packed_environment_, packed_, changes_);
     pack_sorting(scene);
     features_.write(lights_.features(packed_) | (packed_.constants.sorted_layers() > 0 ? kSortedLight : 0U) |
                         volumes_.features() | (packed_environment_.light.graph != kNone ? kGraphs : 0U),
                     packed_.constants);
+    lights_.share_samples(packed_environment_, packed_, changes_);
     validate(packed_, &changes_);
     for (const Index material : dark_media_) warn_of_dark_medium(scene.materials[material], warnings);
     warnings.sum_up();

@@ -59,7 +59,7 @@ Grid measure(const SceneView& view, Index index, const Bounds& own, uint32_t kin
     const Material& material = view.materials[collider.material];
     const VaryingMedium& medium = material.volume;
     const bool is_constant = kind == 0 && medium.density == kNone;
-    const float longest = is_constant ? 1 : ((material.flags & kMaterialReadsGrids) != 0 ? 160 : 80);
+    const float longest = is_constant ? 1 : ((material.flags & kMaterialReadsGrids) != 0 ? 160.0f : 80.0f);
     const vec3 sides = own.high - own.low;
     const glm::ivec3 size = glm::max(glm::ceil(sides / max_component(sides) * longest), min(longest, kBrickSide));
 

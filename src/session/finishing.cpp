@@ -59,7 +59,7 @@ void add_light_groups(Renderer& renderer, const std::vector<std::string>& names,
     for (size_t i = 0; i < names.size(); ++i) {
         std::string name = name_for_file(names[i]);
         std::ranges::replace(name, '.', '_');
-        name = distinct.enter(kLightGroupPrefix + name, 0);
+        name = distinct.enter(name.insert(0, kLightGroupPrefix), 0);
         finished.layers.push_back(
             exr_layer<vec3>({name + ".R", name + ".G", name + ".B"},
                             renderer.window_of(sorted.subspan((scene.shading_passes + i) * count, count), window)));
@@ -136,7 +136,8 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
     attempt(options.layers.light_groups, "the light groups are left out",
             [&] { add_light_groups(renderer, source.labels.light_groups, window, finished); });
     std::vector<const Pass*> passes = options.layers.passes;
-    std::ranges::stable_partition(passes, [](const Pass* pass) { return pass->source != PassSource::surfaces; });
+    std::stable_partition(passes.begin(), passes.end(),
+                          [](const Pass* pass) { return pass->source != PassSource::surfaces; });
     for (const Pass* pass : passes) {
         attempt(true, fmt::format("the layer '{}' is left out", pass->name), [&] {
             const bool is_id = pass->type == PassType::collider;
@@ -179,7 +180,8 @@ RenderNeeds needs_of_render(const BuiltScene& scene, const SamplingPlan& plan, c
     size_t channels =
         4 + (options.denoiser ? 3 : 0) + (is_part ? most_channels_of_part(packed.constants.has(kShadowCatchers)) : 0);
     layer_bytes += options.layers.cryptomatte ? sizeof(PixelCoverage) : 0;
-    channels += (options.layers.cryptomatte ? kCryptomatteChannels : 0) + 3 * packed.constants.light_group_count;
+    channels +=
+        (options.layers.cryptomatte ? kCryptomatteChannels : 0) + size_t{3} * packed.constants.light_group_count;
     for (const Pass* pass : options.layers.passes) {
         if (sources.insert(pass->source).second) layer_bytes += bytes_per_pixel(pass->source);
         channels += pass->channels.size();

@@ -68,7 +68,7 @@ void add_tile(Source& source, const Cube& tile, const Value& value, bool is_acti
 
 // `read` gives a voxel's value, and whether it is active.
 template <class Read>
-void write_bricks(Source source, size_t most_bytes, FILE* out, Read read) {
+void write_bricks(Source source, size_t most_bytes, FILE* out, const Read& read) {
     double count = 0;
     for (const Cube& cube : source.cubes) count += std::pow(cube.side / kSide, 3);
     if (count * static_cast<double>(brick_bytes(source.header.channels)) > static_cast<double>(most_bytes))

@@ -207,9 +207,12 @@ void add_add_menu(Editor& e, std::vector<Command>& list) {
 
 void add_studio_menu(Editor& e, std::vector<Command>& list) {
     for (const Studio& studio : studios()) {
-        const auto make = [&studio](Draft& d, const Stage& stage) { return add_studio(d, stage, studio); };
-        list.push_back(
-            {"Studio", studio.name, {}, [&e, make] { add_on_stage(e, "studio", Section::node, false, make); }});
+        const auto set_up = [&e, &studio] {
+            e.workspace.edit("add studio", [&studio, view = e.view()](Draft& d) {
+                add_studio(d, Stage(d.scene(), {}, view), studio);
+            });
+        };
+        list.push_back({"Studio", studio.name, {}, set_up});
     }
 }
 

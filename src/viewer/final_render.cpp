@@ -120,7 +120,8 @@ void FinalRender::render(const DeviceChoice& device, const AnimationOrder& order
     if (status != 0 && !is_cancelled_)
         throw Error(text.substr(std::min(text.rfind("error"), text.rfind('\n', text.size() - 2) + 1)));
     report([&](RenderProgress& now) {
-        now = {true, 1, status == 0 ? "Wrote " + order.output.string() : "Cancelled. The finished frames stay."};
+        now = {true, 1,
+               status == 0 ? "Wrote " + order.output.filename().string() : "Cancelled. The finished frames stay."};
     });
 }
 

@@ -256,7 +256,7 @@ void Viewer::write_report(const RenderStatus& status) {
     for (const auto& [name, box] : landmarks())
         places.push_back(fmt::format("{}: [{}, {}, {}, {}]", quote(name), box.x, box.y, box.z, box.w));
     const Item item = editor_.selected().value_or(Item{});
-    const bool is_settled = editor_.is_playing || (editor_.workspace.is_idle() && !window_.has_keys_waiting() &&
+    const bool is_settled = editor_.is_playing || (editor_.workspace.is_idle() && !window_.has_more_to_draw() &&
                                                    drops_.empty() && status.is_resting && status.request == request_ &&
                                                    display_.frame().samples == status.samples);
     const std::string report = fmt::format(

@@ -17,7 +17,7 @@ std::string vol_file(int side, int channels, const std::function<vec3(vec3)>& va
     put(std::array{vec3(-1), vec3(1)});
     for (int i = 0; i < side * side * side; ++i) {
         const vec3 value =
-            value_at((vec3(i % side, i / side % side, i / side / side) + 0.5f) * 2.0f / vec3(side) - 1.0f);
+            value_at((vec3(i % side, i / side % side, i / side / side) + 0.5f) * 2.0f / vec3(glm::ivec3(side)) - 1.0f);
         for (int c = 0; c < channels; ++c) put(value[c]);
     }
     return bytes;

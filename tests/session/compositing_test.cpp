@@ -173,6 +173,12 @@ TEST_P(Compositing, AShadowFadesBeforeTheEdge) {
     EXPECT_NEAR(pixel(faded, 24, 36).w, pixel(plain, 24, 36).w, 1e-3f);
 }
 
+TEST_P(Compositing, ACatcherUnderAnEvenSkyAndALampSamplesBothAlike) {
+    const std::string text = std::string(kPackshot) + "light = [{ position = [0, 5, 0] }]";
+    EXPECT_EQ(pack(files.scene(text)).constants.environment.probability, 0.5f);
+    EXPECT_LT(pack(files.scene(text, {"collider.floor.shadow_catcher=false"})).constants.environment.probability, 0.2f);
+}
+
 TEST_P(Compositing, ClearGlassLetsTheBackdropThrough) {
     std::vector<std::string> settings = {"material.ball.transmission=1", "material.ball.roughness=0",
                                          "material.ball.color=1", "collider.floor.visible=false", "render.spp=512"};

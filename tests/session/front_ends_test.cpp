@@ -42,11 +42,13 @@ Picture previewed(const Device& like, const Scene& scene) {
 
 TEST_P(FrontEnds, StopEachPixelAtTheSameSample) {
     const fs::path file = files.write("scene.toml", kBallOnAFloor);
-    const Picture in_viewer = previewed(device(), files.load(file));
+    const std::string layers = "render.layers=" + exr_pass_names();
+    const Picture in_viewer = previewed(device(), files.load(file, {layers}));
 
     const LibraryScene scene(file);
+    scene.set(layers);
     const LibraryRenderer renderer(scene, GetParam());
-    scene.set("render.layers=" + exr_pass_names());
+
     scene.set("render.spp=40");
     renderer.render();
     scene.set("render.spp=200");

@@ -173,6 +173,41 @@ TEST_F(StudioWindow, ScrubsPlaysAndRendersARegionAndAnAnimation) {
     expect_as_program("turn_0004.png", "scene.toml --size 60x60 --set render.frame=4");
 }
 
+TEST_F(StudioWindow, EveryPanelsButtonsFitAtBothScales) {
+    for (const int scale : {1, 2}) {
+        const vec2 size = scale == 1 ? vec2(1280, 720) : vec2(1920, 1080);
+        desktop->start(fmt::format("scene.toml --spp 1 --ui-scale {} --window {}x{} --set render.layers=light_groups",
+                                   scale, size.x, size.y));
+        const auto look = [&](const std::string& name) {
+            desktop->screenshot(fmt::format("panel {} {}", scale, name));
+            std::vector<vec4> boxes;
+            const nlohmann::json landmarks = desktop->state()["landmarks"];
+            for (const auto& [key, value] : landmarks.items()) {
+                if (!key.starts_with("button.") && key != "layer") continue;
+                const vec4 box = desktop->box_of(key);
+                EXPECT_LE(box.z, size.x) << name << ": " << key;
+                for (const vec4 other : boxes)
+                    EXPECT_TRUE(box.z <= other.x || other.z <= box.x || box.w <= other.y || other.w <= box.y)
+                        << name << ": " << key;
+                boxes.push_back(box);
+            }
+        };
+        desktop->click("outliner.node.ball");
+        desktop->xdotool("key t key g");
+        look("object");
+        desktop->xdotool("key g key l");
+        for (const std::string tab : {"Selection", "Lights", "Render", "Device", "Materials"}) {
+            desktop->click("button." + tab);
+            look(tab);
+        }
+        desktop->xdotool("key F1");
+        desktop->screenshot(fmt::format("panel {} shortcuts", scale));
+        EXPECT_LE(desktop->box_of("button.Close").w, size.y);
+        desktop->xdotool("key Escape");
+        desktop->xdotool("key ctrl+z");
+    }
+}
+
 TEST_F(StudioWindow, ACancelledRenderKeepsItsSamples) {
     desktop->start("scene.toml --window 1000x560 --spp 1");
     desktop->xdotool("key space");

@@ -29,7 +29,8 @@ public:
 
     void run(const ViewsJob& job, const SceneView& all) override {
         const auto* light = std::get_if<LightJob>(&job);
-        if (light != nullptr && !all.has(kRareFeatures | kGraphFeatures)) return run_rows<kBasicShading>(*light);
+        if (light != nullptr && !all.has(kRareFeatures | kGraphFeatures | kEffectFeatures))
+            return run_rows<kBasicShading>(*light);
         std::visit([&](const auto& typed) { run_rows<kBatchShading>(typed); }, job);
     }
 

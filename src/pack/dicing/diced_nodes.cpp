@@ -204,13 +204,13 @@ void DicedNodes::make(Assembly& assembly, const Cage& cage, const Scene& scene,
     std::vector<uint32_t> numbers(whole.vertices.points.size(), ~0U);
     std::vector<vec4> moves(whole.vertices.point_count);  // and how many they are the sum of
     for (uint32_t part = 0; part < assembly.parts.size(); ++part) {
-        const auto own = std::ranges::equal_range(whole.triangle_parts, part);
+        const auto [first, end] = std::equal_range(whole.triangle_parts.begin(), whole.triangle_parts.end(), part);
         auto [mesh, listed] = part_mesh(
-            whole, std::span(whole.triangles).subspan(own.begin() - whole.triangle_parts.begin(), own.size()), numbers);
+            whole, std::span(whole.triangles).subspan(first - whole.triangle_parts.begin(), end - first), numbers);
         meshes.push_back(std::make_shared<Mesh>(std::move(mesh)));
         if (assembly.parts[part].mesh != nullptr) keep_attributes_of(*meshes[part], *assembly.parts[part].mesh, true);
         vertices.push_back(std::move(listed));
-        if (assembly.parts[part].material == kNone || own.empty()) continue;
+        if (assembly.parts[part].material == kNone || first == end) continue;
         const std::vector<vec3> wanted = displacements_of(meshes[part], scene, placements, assembly.instances[0][part]);
         for (size_t i = 0; i < wanted.size(); ++i)
             moves[whole.vertices.points[vertices[part][i]]] += vec4(wanted[i], 1);

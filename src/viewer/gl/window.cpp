@@ -137,7 +137,7 @@ void Window::follow_scale() {
 }
 
 void Window::wait(double seconds) {
-    if (frames_to_draw_ > 0 || !key_events_.empty() || seconds == 0) {
+    if (has_more_to_draw() || seconds == 0) {
         glfwPollEvents();
     } else {
         glfwWaitEventsTimeout(seconds);

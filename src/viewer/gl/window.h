@@ -51,7 +51,7 @@ public:
     // In this frame. ImGui before 1.87 misses one if frames are slow.
     bool was_double_clicked() const { return was_double_clicked_; }
     void grow(glm::ivec2 amount);
-    bool has_keys_waiting() const { return !key_events_.empty(); }
+    bool has_more_to_draw() const { return frames_to_draw_ > 0 || !key_events_.empty(); }
     void set_title(const std::string& title);
 
     // Of the interface's lengths, in ImGui's units.

@@ -33,11 +33,11 @@ void draw_command(const Command& command) {
     mark_item("menu." + command.label);
 }
 
-void draw_camera_choice(Editor& editor) {
+void draw_camera_choice(Editor& editor, float width) {
     const std::vector<SceneCamera>& cameras = editor.scene().cameras;
-    ImGui::SetNextItemWidth(em(8));
+    ImGui::SetNextItemWidth(width);
     if (!ImGui::BeginCombo("##camera", editor.is_through_camera()
-                                           ? as_label(fitted(editor.view().name, em(5.8f))).c_str()
+                                           ? as_label(fitted(editor.view().name, width - em(2))).c_str()
                                            : "Free view"))
         return tooltip("The camera to look through.");
     for (Index i = 0; i < std::ssize(cameras); ++i) {
@@ -48,9 +48,9 @@ void draw_camera_choice(Editor& editor) {
     ImGui::EndCombo();
 }
 
-void draw_layer_choice(const Pass*& layer, const RenderSettings& settings) {
-    ImGui::SetNextItemWidth(em(8));
-    if (!ImGui::BeginCombo("##layer", fitted(layer->title, em(5.8f)).c_str(), ImGuiComboFlags_HeightLarge)) {
+void draw_layer_choice(const Pass*& layer, const RenderSettings& settings, float width) {
+    ImGui::SetNextItemWidth(width);
+    if (!ImGui::BeginCombo("##layer", fitted(layer->title, width - em(2)).c_str(), ImGuiComboFlags_HeightLarge)) {
         mark_item("layer");
         return tooltip("What the viewport shows. " + layer->help);
     }
@@ -124,9 +124,10 @@ void draw_tool_bar(Editor& editor, bool two_rows) {
                       "Steps of a round distance, 15 degrees, or a tenth of the size. Ctrl does the opposite."))
         options.snap = !options.snap;
     if (!two_rows) ImGui::SameLine(ImGui::GetWindowWidth() - em(21.6f));
-    draw_camera_choice(editor);
+    const float width = min(em(8), 0.5f * (room() - em(5.2f)));
+    draw_camera_choice(editor, width);
     ImGui::SameLine();
-    draw_layer_choice(options.layer, editor.scene().render);
+    draw_layer_choice(options.layer, editor.scene().render, width);
     ImGui::SameLine();
     if (toggle_button("Denoise", options.denoise,
                       "Filter the noise out of what is shown (N). The film stays as it is."))

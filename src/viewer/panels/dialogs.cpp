@@ -36,23 +36,22 @@ bool dialog_button(const std::string& label, bool is_default) {
 }
 
 void draw_shortcuts(const std::vector<Command>& commands) {
-    const std::pair<const char*, const char*> pointer[] = {
-        {"Click", "Select"},
-        {"Shift+click", "Add to the selection"},
-        {"Drag, with the light tool", "Swing the light around its target"},
-        {"Click, with the light tool", "Put its highlight there"},
-        {"Double click", "Focus there, and orbit at that distance"},
-        {"Drag (left or middle)", "Orbit"},
-        {"Shift+drag", "Pan"},
-        {"Wheel, or Ctrl+drag", "Zoom"},
-        {"Right drag", "Look around"},
-        {"W A S D, Q E", "Fly; faster with Shift"},
-        {"Right button+wheel", "Flying speed"},
-        {"Ctrl, on a gizmo", "Snap"},
-        {"Esc, on a gizmo", "Cancel the drag"},
-        {"Double click a number", "Type it"},
-        {"Alt or Shift, on a number", "Drag finely or coarsely"},
-        {"Drop a file", "Add a model, texture or sky"}};
+    const std::pair<const char*, const char*> pointer[] = {{"Click", "Select"},
+                                                           {"Shift+click", "Add to the selection"},
+                                                           {"Drag, with the light tool", "Swing it around its target"},
+                                                           {"Click, with the light tool", "Put its highlight there"},
+                                                           {"Double click", "Focus and orbit there"},
+                                                           {"Drag (left or middle)", "Orbit"},
+                                                           {"Shift+drag", "Pan"},
+                                                           {"Wheel, or Ctrl+drag", "Zoom"},
+                                                           {"Right drag", "Look around"},
+                                                           {"W A S D, Q E", "Fly; faster with Shift"},
+                                                           {"Right button+wheel", "Flying speed"},
+                                                           {"Ctrl, on a gizmo", "Snap"},
+                                                           {"Esc, on a gizmo", "Cancel the drag"},
+                                                           {"Double click a number", "Type it"},
+                                                           {"Alt or Shift, on a number", "Drag finely or coarsely"},
+                                                           {"Drop a file", "Add a model, texture or sky"}};
     std::vector<std::pair<std::string, std::string>> keys;
     for (const Command& command : commands) {
         const bool has_step = command.label.starts_with("Undo") || command.label.starts_with("Redo");
@@ -69,7 +68,7 @@ void draw_shortcuts(const std::vector<Command>& commands) {
             put_text(key);
             ImGui::PopStyleColor();
             ImGui::TableSetColumnIndex(column + 1);
-            put_wrapped(meaning);
+            put_text(meaning);
         };
         if (row < std::size(pointer)) cells(0, pointer[row].first, pointer[row].second);
         if (row < half) cells(2, keys[row].first, keys[row].second);
@@ -234,7 +233,7 @@ bool Dialogs::draw(const std::vector<KeyPress>& presses, const std::vector<Comma
             return true;
         draw_render(entered, escaped);
     } else if (shortcuts) {
-        if (!begin_dialog("Shortcuts", {em(64), 0})) return true;
+        if (!begin_dialog("Shortcuts", {em(57), 0})) return true;
         draw_shortcuts(commands);
         shortcuts = !dialog_button("Close", true) && !escaped && !pressed(GLFW_KEY_F1);
     } else {

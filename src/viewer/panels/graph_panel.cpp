@@ -1,7 +1,6 @@
 #include "viewer/panels/graph_panel.h"
 
 #include <fmt/format.h>
-#include <ranges>
 #include <utility>
 #include "scene/node_table.h"
 #include "scene/text.h"
@@ -76,8 +75,9 @@ std::vector<GraphPanel::Box> GraphPanel::lay_out(Item root) const {
     const std::function<void(Item)> visit = [&](Item item) {
         if (!places.try_emplace(item).second) return;
         Box box{item, inputs_of(scene, item), item == root ? 0 : 1};
-        for (const Field* input : box.inputs | std::views::reverse) {
-            if (const Index source = source_of(scene, item, *input); source != kNone) visit({Section::texture, source});
+        for (auto input = box.inputs.rbegin(); input != box.inputs.rend(); ++input) {
+            if (const Index source = source_of(scene, item, **input); source != kNone)
+                visit({Section::texture, source});
         }
         places[item] = append(boxes, box);
     };
@@ -86,7 +86,8 @@ std::vector<GraphPanel::Box> GraphPanel::lay_out(Item root) const {
     }
     visit(root);
     std::map<int, float> heights;
-    for (Box& box : boxes | std::views::reverse) {
+    for (size_t i = boxes.size(); i-- > 0;) {
+        Box& box = boxes[i];
         box.corner = {-kColumnWidth * static_cast<float>(box.column) - kBoxWidth, heights[box.column]};
         heights[box.column] += kTitleHeight + kRowHeight * static_cast<float>(box.inputs.size()) + 1;
         for (const Field* input : box.inputs) {

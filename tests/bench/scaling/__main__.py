@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -43,11 +44,13 @@ def measure(program, scene):
     """Seconds, megabytes, lines of messages, and the exit status."""
     flags = ["--frames", "1:1"] if scene.stem in ("gltf_anims", "gltf_channels") else []
     usage = scene.parent / "usage"
-    command = ["/usr/bin/time", "-qo", usage, "-f", "%U %S %M", program, "render", scene, *flags]
+    command = ["/usr/bin/time", "-qo", usage, "-f", "%M", program, "render", scene, *flags]
     command += ["--size", "32x32", "--spp", "1", "--threads", "1", "--device", "cpu", "-o", scene.parent / "out.pfm"]
+    # `time` rounds seconds down to hundredths, which is too coarse for the small scenes.
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     done = subprocess.run(command, capture_output=True)
-    user, system, kilobytes = map(float, usage.read_text().split())
-    return max(user + system, 0.01), kilobytes / 1000, done.stderr.count(b"\n"), done.returncode
+    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return seconds, float(usage.read_text()) / 1000, done.stderr.count(b"\n"), done.returncode
 
 
 def measure_in_turns(program, small, large):
