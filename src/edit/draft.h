@@ -30,6 +30,9 @@ public:
     void remove(const std::vector<Item>& wanted);
     void rename(Item item, const std::string& name);
 
+    // The keys of its table as they are typed, but for its name.
+    KeyValues copied_values(const Named& item) const;
+
     // In quotes, and relative if it is near.
     std::string path_text(const std::filesystem::path& file) const;
 
@@ -44,7 +47,7 @@ private:
     bool has_key(const KeyPath& table, const std::string& key) const;
     bool has_key(Item item, const std::string& key) const;
     KeyValues& new_table(Item item);
-    KeyValues copied_values(const Named& item) const;
+
     std::string distinct_name(Section section, const std::string& wanted);
     void add_table(Section section, const std::string& name, KeyValues values);
     void rename_table(const Named& item, const std::string& name);

@@ -30,13 +30,18 @@ std::string material_name(const MaterialPreset& preset) {
     return name;
 }
 
-// By its name.
-bool is_from_preset(const Scene& scene, Index material) {
-    return std::ranges::any_of(material_presets(),
-                               [&](const MaterialPreset& preset) {
-                                   return scene.materials[material].name.starts_with(material_name(preset));
-                               }) &&
-           scene.materials[material].imported_as.empty();
+// Whether it still has a preset's name and very keys, so that nothing of the user's would go with it.
+bool is_untouched_preset(const Draft& draft, const SceneMaterial& material) {
+    const KeyValues own = draft.copied_values(material);
+    const auto is_same = [](const auto& typed, const auto& given) {
+        return typed == given || (typed.first == given.first && given.second == "depth");
+    };
+    return material.imported_as.empty() && std::ranges::any_of(material_presets(), [&](const MaterialPreset& preset) {
+               return material.name.starts_with(material_name(preset)) &&
+                      std::ranges::is_permutation(own, preset.keys, [&](const auto& a, const auto& b) {
+                          return is_same(a, b) || is_same(b, a);
+                      });
+           });
 }
 
 void add_stand_in(Draft& draft, const std::string& name, KeyValues values, const std::string& variant, Index replaced) {
@@ -140,7 +145,7 @@ void apply_preset(Draft& draft, const MaterialPreset& preset, const std::vector<
     for (const Index node : nodes) after.nodes[node].material = kNone;
     for (const Item item : idle_items(after)) {
         const auto had_it = [&](Index node) { return scene.nodes[node].material == item.index; };
-        if (item.section == Section::material && is_from_preset(scene, item.index) &&
+        if (item.section == Section::material && is_untouched_preset(draft, scene.materials[item.index]) &&
             std::ranges::any_of(nodes, had_it) &&
             std::ranges::count(scene.materials, item.index, &SceneMaterial::replaces) == 0)
             unused.push_back(item);

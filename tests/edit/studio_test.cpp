@@ -80,6 +80,14 @@ TEST_F(StudioEdits, APresetTakesThePlaceOfTheLastButNotOfTheUsersOwn) {
     EXPECT_EQ(scene().materials[scene().nodes[0].material].name, "clear_glass");
 }
 
+TEST_F(StudioEdits, APresetLeavesAMaterialThatOnlyHasAPresetsName) {
+    edit([](Draft& draft) { draft.rename({Section::material, 0}, "gold_leaf"); });
+    for (const size_t preset : {18, 0})
+        open.edit("", [&](Draft& draft) { apply_preset(draft, material_presets()[preset], {0}); });
+    ASSERT_EQ(scene().materials.size(), 2U);
+    EXPECT_EQ(scene().materials[0].name, "gold_leaf");
+}
+
 TEST_F(StudioEdits, ATurntableTurnsTheModelInPlaceAndNotItsLights) {
     edit([&](Draft& draft) { add_studio(draft, stage(), studios()[1]); });
     edit([&](Draft& draft) { add_turntable(draft, product_nodes(scene())); });
