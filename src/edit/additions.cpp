@@ -33,7 +33,6 @@ std::string add_light(Draft& draft, LightType type, vec3 position, float distanc
     light.position = tidied(position, 0.1f * distance);
     const float intensity = type == LightType::sun ? kIrradiance : kIrradiance * square(distance);
     light.intensity = vec3(tidy(intensity, intensity));
-    if (type == LightType::area) light.size = vec2(tidy(0.5f * distance, distance));
     if (type == LightType::sun) light.direction = {-0.5f, -1, -0.3f};
     return draft.add(Section::light, choice_name<SceneLight>("type", type), values_of(light, draft.scene()));
 }

@@ -64,7 +64,7 @@ void add_model_file(Editor& editor, const fs::path& file) {
 }
 
 void add_image_file(Editor& editor, const fs::path& file, Index node) {
-    const Index material = node == kNone ? kNone : material_of(editor.scene().nodes[node], editor.placements()[node]);
+    const Index material = node == kNone ? kNone : editor.shown_material(node);
     add(editor, "add " + file.filename().string(), Section::texture,
         [=](Draft& draft) { return add_image(draft, file, material, node); });
 }

@@ -134,7 +134,7 @@ void Editor::isolate() {
     };
     for (const SceneLight& light : shown.lights) keep(light.parent);
     for (Index i = 0; i < std::ssize(shown.nodes); ++i) {
-        const Index material = material_of(shown.nodes[i], placements()[i]);
+        const Index material = shown_material(i);
         if (isolated_.contains(shown.nodes[i].name) || (material != kNone && shown.materials[material].glows()))
             keep(i);
     }
@@ -175,7 +175,7 @@ std::vector<FieldEdit> Editor::spread(const FieldEdit& edit) {
     std::set<Item> others;
     for (Item item : selection_.items()) {
         if (edit.item.section == Section::material && item.section == Section::node)
-            item = {Section::material, material_of(scene().nodes[item.index], placements()[item.index])};
+            item = {Section::material, shown_material(item.index)};
         if (item.section == edit.item.section && item.index != kNone &&
             &fields_of(scene(), item) == &fields_of(scene(), edit.item))
             others.insert(item);

@@ -63,6 +63,7 @@ public:
 
     const Scene& scene() const { return workspace.scene(); }
     const std::vector<Placement>& placements();
+    Index shown_material(Index node) { return material_of(scene().nodes[node], placements()[node]); }
 
     const Selection& selection() const { return selection_; }
     std::optional<Item> selected() const { return selection_.active(); }

@@ -53,8 +53,7 @@ bool draw_socket(const std::string& name, vec2 point, bool is_linked) {
 std::optional<Item> GraphPanel::root() {
     const Scene& scene = editor_.scene();
     Item item = editor_.selected().value_or(Item{});
-    if (item.section == Section::node)
-        item = {Section::material, material_of(scene.nodes[item.index], editor_.placements()[item.index])};
+    if (item.section == Section::node) item = {Section::material, editor_.shown_material(item.index)};
     if ((item.section == Section::material && item.index != kNone) || item.section == Section::environment) {
         const std::string name = item.section == Section::material ? named(scene, item).name : "";
         if (std::exchange(root_name_, name) != name) {

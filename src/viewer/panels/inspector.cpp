@@ -148,7 +148,7 @@ void Inspector::draw_materials_of_parts() {
     constexpr size_t kMostShown = 24;
     std::set<Index> materials;
     for (const Index node : editor_.selection().nodes()) {
-        const Index material = material_of(editor_.scene().nodes[node], editor_.placements()[node]);
+        const Index material = editor_.shown_material(node);
         if (material != kNone && materials.size() < kMostShown) materials.insert(material);
     }
     if (materials.empty() || !group_heading("Materials of its parts", true)) return;
@@ -209,7 +209,7 @@ void Inspector::draw_picture(const std::shared_ptr<const Image>& image) {
 }
 
 void Inspector::draw_material_of(Index node) {
-    const Index material = material_of(editor_.scene().nodes[node], editor_.placements()[node]);
+    const Index material = editor_.shown_material(node);
     ImGui::Dummy({0, em(0.4f)});
     ImGui::Separator();
     ImGui::Dummy({0, em(0.2f)});
@@ -298,7 +298,7 @@ void Inspector::draw_value(Item item, const Field& field, const std::string& id)
         default: {
             Item target = *reference_in(editor_.scene(), item, field);
             if (item.section == Section::node && target.section == Section::material)
-                target.index = material_of(editor_.scene().nodes[item.index], editor_.placements()[item.index]);
+                target.index = editor_.shown_material(item.index);
             if (const auto chosen = draw_reference(id, target.section, target.index))
                 editor_.set_field({item, &field, *chosen});
         }
