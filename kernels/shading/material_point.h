@@ -123,8 +123,15 @@ BLITRAY_FN vec3 anisotropy_direction(const SlotReader& read) {
         .to_world({c * mapped.x - s * mapped.y, s * mapped.x + c * mapped.y, 0});
 }
 
-BLITRAY_FN void read_layers(const SlotReader& read, MaterialPoint& point) {
-    const LayerParameters& layers = read.material.layers;
+// For a material whose layers are the same everywhere, as most are. It spares a question for each of them.
+struct EvenReader {
+    BLITRAY_FN static float times(float factor, int /*slot*/) { return min(factor, 1); }
+    BLITRAY_FN static vec3 times(vec3 factor, int /*slot*/) { return glm::min(factor, 1.0f); }
+    BLITRAY_FN static const float& either(int /*slot*/, const float& usual) { return usual; }
+};
+
+template <class Reader>
+BLITRAY_FN void read_layers(const Reader& read, const LayerParameters& layers, MaterialPoint& point) {
     point.specular = read.times(point.specular, kSlotSpecular);
     point.specular_color = point.specular_color * read.times(vec3(1), kSlotSpecularColor);
 #define BLITRAY_READ(type, name, slot, adds_lobe) point.name = read.times(layers.name, slot);
@@ -172,7 +179,11 @@ BLITRAY_FN MaterialPoint material_point(const SlotReader& read, vec3 wo) {
     point.untilted_normal = normal * copysignf(1, dot(wo, surface.normal));
 
     if constexpr (Layered) {
-        read_layers(read, point);
+        if ((material.texture_mask | read.driven_slots) >> kSlotSpecular == 0) {
+            read_layers(EvenReader(), material.layers, point);
+        } else {
+            read_layers(read, material.layers, point);
+        }
         point.unbumped_normal =
             (material.flags & kMaterialBumpShadowing) != 0 ? pack_direction(surface.shading_normal) : kNoDirection;
         if (point.anisotropy > 0) point.frame = frame_around(point.frame.z, anisotropy_direction(read));

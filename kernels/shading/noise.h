@@ -10,9 +10,10 @@ BLITRAY_FN float gradient_noise(vec2 uv, uint32_t cells) {
     const vec2 scaled = uv * static_cast<float>(cells);
     const vec2 corner = glm::floor(scaled);
     const vec2 inside = scaled - corner;
+    const auto wrapped = [&](uint32_t place) { return place < cells ? place : 0; };
     const auto ramp = [&](uint32_t dx, uint32_t dy) {
-        const uint32_t x = (static_cast<uint32_t>(corner.x) + dx) % cells;
-        const uint32_t y = (static_cast<uint32_t>(corner.y) + dy) % cells;
+        const uint32_t x = wrapped(wrapped(static_cast<uint32_t>(corner.x)) + dx);
+        const uint32_t y = wrapped(wrapped(static_cast<uint32_t>(corner.y)) + dy);
         const uint32_t bits = hash(hash(cells, x), y);
         const vec2 gradient = vec2(to_unit_float(bits), to_unit_float(bits << 16)) * 4.0f - 2.0f;
         return dot(gradient, inside - vec2(dx, dy));
