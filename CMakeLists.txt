@@ -9,6 +9,7 @@ set(BLITRAY_PACKAGE "" CACHE STRING "What messages call this build, if it is han
 option(BLITRAY_ALL_GPUS "Build native code for every current generation of GPU, as a release has" OFF)
 option(BLITRAY_TESTS "Build the tests, benchmarks and tools" OFF)
 option(BLITRAY_CHECKED "Bounds-check every access to device memory" OFF)
+option(BLITRAY_LINE_INFO "Source lines in the kernels, for profilers; they then load more slowly" OFF)
 option(BLITRAY_SANITIZE "Build host code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BLITRAY_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 option(BLITRAY_WERROR "Treat warnings as errors" OFF)

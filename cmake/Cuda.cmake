@@ -70,9 +70,10 @@ set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 # Without --expt-relaxed-constexpr, GLM drops vector arithmetic from device code and gives no warning.
 set(cuda_flags --expt-relaxed-constexpr --use_fast_math -diag-suppress=20012)
-if(NOT BLITRAY_ALL_GPUS)
+if(BLITRAY_LINE_INFO)
     list(APPEND cuda_flags -lineinfo)
-elseif(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
+endif()
+if(BLITRAY_ALL_GPUS AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
     list(APPEND cuda_flags --compress-mode=size)  # which CUDA 12's older drivers cannot read
 endif()
 if(BLITRAY_WERROR)
