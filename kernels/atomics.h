@@ -1,6 +1,7 @@
 // For counters that many threads share, on either device.
 #pragma once
 
+#include <type_traits>
 #include "kernels/math.h"
 
 namespace blitray {
@@ -14,12 +15,26 @@ BLITRAY_FN T fetch_and_add(T& counter, T amount) {
 #endif
 }
 
+using AtomicWord = unsigned long long;  // NOLINT(google-runtime-int): the type that CUDA's atomics take
+
+// Returns what was there before.
+BLITRAY_FN AtomicWord set_if_zero(AtomicWord& word, AtomicWord value) {
+#ifdef __CUDA_ARCH__
+    return atomicCAS(&word, 0, value);
+#else
+    AtomicWord known = 0;
+    __atomic_compare_exchange_n(&word, &known, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return known;
+#endif
+}
+
 // Looking first spares nearly all of the atomics.
-BLITRAY_FN void raise_to(uint32_t& most, uint32_t value) {
+template <class T>
+BLITRAY_FN void raise_to(T& most, std::type_identity_t<T> value) {
 #ifdef __CUDA_ARCH__
     if (value > __ldcg(&most)) atomicMax(&most, value);
 #else
-    uint32_t known = __atomic_load_n(&most, __ATOMIC_RELAXED);
+    T known = __atomic_load_n(&most, __ATOMIC_RELAXED);
     while (value > known &&
            !__atomic_compare_exchange_n(&most, &known, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;

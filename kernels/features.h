@@ -22,29 +22,36 @@ enum Feature : Features {
     kOwnPixel = 1 << 9,  // one thread takes all of a pixel's samples and keeps their totals, as in a batch
 
     kMotion = 1 << 10,       // a collider moves or deforms while the shutter is open
-    kSplitting = 1 << 11,    // a sample may have several paths. No mask has it yet, so it costs nothing
+    kGuiding = 1 << 11,      // paths follow what the render has learned, or note what it learns from
     kGraphs = 1 << 12,       // node graphs and mixed materials
     kLamps = 1 << 13,        // lamps with a size or a profile
     kCurves = 1 << 14,       // curves, points, and the hair material
     kVolumes = 1 << 15,      // media that vary
     kMovingLight = 1 << 16,  // an emitter or a volume has kMotion, so the time matters to every path
     kSortedLight = 1 << 17,  // the film also has its light by shading pass or by light group
+    kCaustics = 1 << 18,     // photons bring the light that mirrors and glass focus
+    kPhoton = 1 << 19,       // the path is such a photon
+    kRandomWalks = 1 << 20,  // beneath surfaces
 };
 
 constexpr Features kMedia = kSolids | kFog;
-constexpr Features kRareFeatures =
-    kLayers | kMedia | kBoundaries | kVisibility | kShadowCatchers | kMotion | kMovingLight | kSortedLight;
+constexpr Features kRareFeatures = kLayers | kMedia | kBoundaries | kVisibility | kShadowCatchers | kMotion |
+                                   kMovingLight | kSortedLight | kCaustics | kRandomWalks;
 
-// The masks that the integrator is compiled for. A further one, for plain metal and glass, would gain about 1%.
+// The masks that the integrator is compiled for.
 constexpr Features kMatteShading = 0;
 constexpr Features kBasicShading = kGloss | kSurfaceLights | kMovedLights;
+constexpr Features kLayeredShading = kBasicShading | kLayers | kSolids;  // in place of the full one, if it is enough
 constexpr Features kGraphFeatures = kGraphs | kLamps;  // a scene has both or neither compiled in, for all its paths
 constexpr Features kGraphShading = kBasicShading | kGraphFeatures;
-constexpr Features kEffectFeatures = kCurves | kVolumes;  // likewise
-constexpr Features kFullShading = kGraphShading | kEffectFeatures | kRareFeatures;
-constexpr Features kStillFullShading = kFullShading & ~(kEffectFeatures | kMotion | kMovingLight | kSortedLight);
+constexpr Features kEffectFeatures = kCurves | kVolumes;                               // likewise
+constexpr Features kLargeFeatures = kRareFeatures | kGraphFeatures | kEffectFeatures;  // all that kBasicShading lacks
+constexpr Features kFullShading = kBasicShading | kLargeFeatures | kGuiding;
+constexpr Features kStillFullShading =
+    kFullShading & ~(kEffectFeatures | kMotion | kMovingLight | kSortedLight | kCaustics);
 constexpr Features kBatchShading =
-    kFullShading & ~(kMotion | kMovingLight | kSortedLight);  // it has no shutter and no film
+    kFullShading & ~(kMotion | kMovingLight | kSortedLight | kCaustics | kGuiding);  // it has no shutter and no film
+constexpr Features kPhotonShading = (kFullShading & ~(kSortedLight | kCaustics | kGuiding)) | kPhoton;
 
 // What traversal has to know of, beyond still triangles and shapes.
 constexpr Features kTracedFeatures = kCurves | kMotion;

@@ -53,6 +53,17 @@ BLITRAY_FN To bit_cast(From from) {
     return to;
 }
 
+// The upper half of a float: all of its range, and 8 bits of its precision.
+class BFloat16 {
+public:
+    BFloat16() = default;
+    BLITRAY_FN BFloat16(float value) : bits_(static_cast<uint16_t>((bit_cast<uint32_t>(value) + 0x8000u) >> 16)) {}
+    BLITRAY_FN operator float() const { return bit_cast<float>(uint32_t{bits_} << 16); }
+
+private:
+    uint16_t bits_;
+};
+
 // Both return b when a is NaN.
 BLITRAY_FN float min(float a, float b) {
 #ifdef __CUDA_ARCH__

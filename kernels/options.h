@@ -13,6 +13,7 @@ enum class ToneMap : int32_t { neutral, agx, aces, none };
 enum class Backdrop : int32_t { environment, color, transparent, exact };
 enum class LightSampling : int32_t { both, lights, bsdf };
 enum class Roulette : int32_t { root, linear };
+enum class Guiding : int32_t { automatic, off };
 enum class LightSelection : int32_t { tree, power };
 // In a mesh, `none` stands for triangles; in a collider's table, for what the mesh has.
 enum class CurveBasis : int32_t { none, points, linear, bezier, bspline, catmull_rom };

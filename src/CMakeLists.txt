@@ -6,7 +6,7 @@ endfunction()
 
 # Not compiled in a batch: one is generated, two take common words as names, and in two the inlining matters.
 set_source_files_properties(shading_tables.cpp scene/field_table.cpp scene/node_table.cpp device/cpu/cpu_paths.cpp
-                            device/cpu/cpu_tracer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+                            device/cpu/cpu_photons.cpp device/cpu/cpu_tracer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Lets the compiler work out both sides of a choice, without which the loops of columns.h are not vectorised.
 set_source_files_properties(device/cpu/cpu_paths.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 

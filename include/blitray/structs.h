@@ -583,6 +583,12 @@ enum {
     BLITRAY_ROULETTE_LINEAR = 1
 };
 
+typedef int32_t blitray_guiding;
+enum {
+    BLITRAY_GUIDING_AUTO = 0, /* where it pays */
+    BLITRAY_GUIDING_OFF = 1
+};
+
 typedef int32_t blitray_tree;
 enum {
     BLITRAY_TREE_AUTO = 0, /* by the size of the scene and of the render */
@@ -626,6 +632,8 @@ typedef struct blitray_settings {
     float shutter;
     int32_t clear_glass;
     float shadow_fade;
+    blitray_guiding guiding;
+    int32_t caustics;
 } blitray_settings;
 
 /* ---- Results ---- */

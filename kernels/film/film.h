@@ -2,11 +2,12 @@
 // order in which paths end nor on how the samples are batched.
 #pragma once
 
+#include "kernels/atomics.h"
 #include "kernels/span.h"
 
 namespace blitray {
 
-using FilmWord = unsigned long long;  // NOLINT(google-runtime-int): the type that CUDA's atomics take
+using FilmWord = AtomicWord;
 
 // Red, green, blue and squared luminance, each from 2^-40 to 2^40.
 struct alignas(32) FilmSum {
@@ -77,25 +78,24 @@ BLITRAY_FN vec3 sum_color(const FilmSum& sum) { return {sum_value(sum, 0), sum_v
 // The light that a path has gathered.
 struct alignas(16) PathLight {
     vec3 radiance;
-    uint32_t pixel;  // with the two flags below
+    uint32_t pixel;  // with the flag below
 };
 
 constexpr uint32_t kOnCatcher = 0x80000000u;  // the light arrives at a shadow catcher
-constexpr uint32_t kOnBranch = 0x40000000u;   // the path has split off another, which counts the sample
 
 // These take a `target` as PathLight::pixel has it.
-BLITRAY_FN uint32_t pixel_of(uint32_t target) { return target & ~(kOnCatcher | kOnBranch); }
+BLITRAY_FN uint32_t pixel_of(uint32_t target) { return target & ~kOnCatcher; }
 
 BLITRAY_FN void add_samples(const FilmView& film, uint32_t target, uint32_t count, const FilmSum& sum) {
     const uint32_t pixel = pixel_of(target);
-    film_add(film.counts[pixel].samples, (target & kOnBranch) == 0 ? count : 0);
+    film_add(film.counts[pixel].samples, count);
     add_to_sum((target & kOnCatcher) == 0 ? film.sums[pixel] : film.catcher[kCatcherLayers * pixel + kCatcherLit], sum);
 }
 
 BLITRAY_FN void add_sample(const FilmView& film, const PathLight& light) {
     if (is_finite(light.radiance)) {
         add_samples(film, light.pixel, 1, to_sum(light.radiance));
-    } else if ((light.pixel & kOnBranch) == 0) {
+    } else {
         film_add(film.counts[pixel_of(light.pixel)].nonfinite, 1u);
     }
 }

@@ -1,6 +1,7 @@
 // The stage that gives a path its next ray.
 #pragma once
 
+#include "kernels/integrator/caustics.h"
 #include "kernels/integrator/roulette.h"
 #include "kernels/integrator/sorting.h"
 #include "kernels/shading/bsdf.h"
@@ -34,7 +35,8 @@ BLITRAY_FN void continue_path(Step<Mask>& step, const PathVertex& vertex, const 
         path.interior.solids = vertex.beyond;
         path.set(kInSubsurface, sample.kind == Scattering::into_subsurface);
     }
-    step.result.continues = survives_roulette(step);
+    if (step.has_photons()) leave_to_photons(step, sample, step.collider != kNone && !vertex.crosses(sample.direction));
+    step.result.continues = survives_roulette(step, vertex);
 }
 
 // The same ray goes on from the far side of a surface that is `distance` away.
@@ -53,7 +55,8 @@ BLITRAY_FN void pass_through(Step<Mask>& step, const PathVertex& vertex, float d
 template <Features Mask, class Scatterer>
 BLITRAY_FN void bounce(Step<Mask>& step, const PathVertex& vertex, const Scatterer& scatterer, float cone_width,
                        bool is_bounce = true) {
-    const ScatterSample sample = scatterer.sample(step.draws().scatter, step.sampler.number(Draw::side));
+    const ScatterSample sample =
+        scatterer.sample(step.draws().scatter, step.sampler.number(Draw::side), guide_of(step));
     // A light sample went through this pane too, so the ray stays the same for MIS, and has not bounced.
     if (has_any(Mask, kLayers) && sample.is_straight && step.path.weight.pdf != 0) {
         step.path.weight.throughput *= sample.weight;

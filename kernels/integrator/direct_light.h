@@ -1,6 +1,7 @@
 // The stage that samples a light from a vertex, and leaves a shadow ray to be traced.
 #pragma once
 
+#include "kernels/integrator/guiding.h"
 #include "kernels/integrator/mis.h"
 #include "kernels/integrator/sorting.h"
 #include "kernels/integrator/step.h"
@@ -45,8 +46,10 @@ template <Features Mask>
 BLITRAY_FN void connect_to_light(Step<Mask>& step, const PathVertex& vertex, const LightSample& light,
                                  const LobeValue& scattered) {
     const float weight = sampled_light_weight(step.settings, light, scattered.pdf) / light.pdf;
-    const vec3 radiance = step.path.weight.throughput * scattered.value * light.radiance * weight;
-    cast_shadow_ray(step, vertex, light, clamped(step.settings, radiance, step.path.history.bounces + 1));
+    const vec3 radiance =
+        clamped(step.settings, step.path.weight.throughput * scattered.value * light.radiance * weight,
+                step.path.history.bounces + 1);
+    cast_shadow_ray(step, vertex, light, step.is_guided() ? after_shadow_roulette(step, radiance) : radiance);
 }
 
 // A scatterer is a Bsdf, a Matte or a PhaseFunction.

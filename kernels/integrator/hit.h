@@ -39,7 +39,7 @@ BLITRAY_FN void shade_hit(Step<Mask>& step, const Hit& hit) {
     const int32_t index = collider_of(scene, hit);
     const Collider& collider = scene.colliders[index];
     const uint32_t flags = scene.materials[collider.material].flags;
-    const bool emits = (flags & kMaterialEmits) != 0;
+    const bool emits = !has_any(Mask, kPhoton) && (flags & kMaterialEmits) != 0;
     const bool hides_back = has_any(Mask, kGloss) && path.from_camera() && (flags & kMaterialHiddenBack) != 0;
     if (!has_any(Mask, kRareFeatures) && !emits && !hides_back && !step.may_bounce()) return;
 
@@ -48,6 +48,8 @@ BLITRAY_FN void shade_hit(Step<Mask>& step, const Hit& hit) {
     const bool front = dot(path.ray.direction, surface.normal) < 0;
     PathVertex vertex{surface.position, front ? surface.normal : -surface.normal, surface.error, path.interior.solids};
     if (hides_back && !front) return pass_through(step, vertex, hit.t);
+    consult_guide(step, vertex);
+    step.collider = index;
     if (has_any(Mask, kVisibility | kShadowCatchers) && shade_holdout(step, collider, vertex)) return;
     GraphPoint at{scene, surface, index, hit.primitive, -path.ray.direction, path.facts_at(hit.t)};
     if (emits) add_emission(step, collider, at);

@@ -9,8 +9,12 @@ namespace blitray {
 
 BLITRAY_FN float power_heuristic(float own_pdf, float other_pdf) { return 1 / (1 + square(other_pdf / own_pdf)); }
 
+// Photons bring the light of what is sampled more densely than this: a single light that is under 14 degrees wide.
+BLITRAY_FN bool is_small_light(float light_pdf) { return light_pdf > 20; }
+
 // The weight of light that the ray ran into.
 BLITRAY_FN float found_light_weight(const PathSettings& settings, float ray_pdf, float light_pdf) {
+    if (ray_pdf < 0) return is_small_light(light_pdf) ? 0 : 1;
     if (ray_pdf == 0 || light_pdf == 0 || settings.light_sampling == LightSampling::bsdf) return 1;
     return settings.light_sampling == LightSampling::lights ? 0 : power_heuristic(ray_pdf, light_pdf);
 }

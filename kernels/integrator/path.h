@@ -14,6 +14,9 @@ struct alignas(16) PathWeight {
     float pdf = 0;  // of the ray's direction; zero where a light sample could not have found it
 };
 
+// In place of a pdf, for a ray that leaves a mirror where photons start. Their light samples could have found it.
+constexpr float kFoundByPhotons = -1;
+
 // They share a word with the sample's number.
 enum PathFlag : uint32_t {
     kHasInterior = 1u << 24,   // PathInterior is in use
@@ -56,8 +59,11 @@ struct alignas(16) PathInterior {
     float mis_distance = 0;  // from the last vertex to the ray's origin, which has moved on past invisible surfaces
 };
 
-struct alignas(16) PathContext {
-    uint32_t branch = 0;  // zero for a sample's first path
+// What a path knows from the guide and the photon map.
+struct alignas(8) PathAids {
+    float worth = 0;            // of light that it finds: one over the noise that its pixel bears. Zero: not known yet
+    BFloat16 unguided = 1.0f;   // times its throughput gives what that would be without guided directions
+    uint16_t has_gathered = 0;  // photons, at its last vertex that was no mirror
 };
 
 // Where some light belongs among the film's sorted layers.
@@ -75,7 +81,7 @@ struct alignas(16) PathSorting {
 enum class Kept { always, until_film, after_first_step, with_interior };
 
 // The parts of a path: type, name, the features that need it (none: all scenes do), and when it is kept. Path, a GPU's
-// arrays, and their loads and stores all follow from this list. A part is a multiple of 16 bytes, as a GPU reads them.
+// arrays, and their loads and stores all follow from this list. A part is aligned as a GPU reads it.
 // clang-format off
 #define BLITRAY_PATH_PARTS(PART) \
     PART(Ray,          ray,      0,                    Kept::always) \
@@ -83,7 +89,7 @@ enum class Kept { always, until_film, after_first_step, with_interior };
     PART(PathHistory,  history,  0,                    Kept::always) \
     PART(PathWeight,   weight,   0,                    Kept::after_first_step) \
     PART(PathInterior, interior, kRareFeatures,        Kept::with_interior) \
-    PART(PathContext,  context,  kSplitting,           Kept::always) \
+    PART(PathAids,     aids,     kGuiding | kCaustics, Kept::after_first_step) \
     PART(PathSorting,  sorting,  kSortedLight,         Kept::until_film)
 // clang-format on
 
@@ -117,29 +123,19 @@ struct Path {
     BLITRAY_FN RayFacts facts_at(float distance) const {
         const uint32_t bounced = (has(kAfterGloss) ? kIsGlossyRay : kIsDiffuseRay) |
                                  (has(kAfterTransmission) ? kIsTransmittedRay : kIsReflectedRay) |
-                                 (weight.pdf == 0 ? kIsSingularRay : 0);
+                                 (weight.pdf <= 0 ? kIsSingularRay : 0);
         return {from_camera() ? uint32_t{kIsCameraRay} : bounced, history.bounces, distance, cone_width_at(distance),
                 time_of(ray.key)};
     }
 
     BLITRAY_FN Sampler sampler(const PathSettings& settings) const {
-        return {settings.seed + context.branch * 0x9e3779b9u, light.pixel, history.sample_and_flags % kMaxSamples,
-                history.steps};
+        return {settings.seed, light.pixel, history.sample_and_flags % kMaxSamples, history.steps};
     }
 
     // The vertex that the ray comes from, as a light sample from there saw it.
     BLITRAY_FN Receiver mis_origin() const {
         return {ray.origin - ray.direction * interior.mis_distance,
                 history.mis_normal == kNoDirection ? vec3(0) : unpack_direction(history.mis_normal)};
-    }
-
-    // A further path of the same sample, with random numbers of its own. The film adds its light, and does not count
-    // it. The caller shares the throughput between the two.
-    BLITRAY_FN Path split(uint32_t number) const {
-        Path other = *this;
-        other.light = {vec3(0), light.pixel | kOnBranch};
-        other.context.branch = hash(context.branch, number) | 1;
-        return other;
     }
 };
 

@@ -1,7 +1,9 @@
 // All that the stages of a render read and write.
 #pragma once
 
+#include "kernels/caustics/structs.h"
 #include "kernels/film/film.h"
+#include "kernels/guide/structs.h"
 #include "kernels/integrator/camera.h"
 #include "kernels/media/solids.h"
 
@@ -22,6 +24,8 @@ struct PathSettings {
     uint32_t roulette_start;
     bool clear_glass;
     float shadow_fade;
+    Guiding guiding;
+    bool caustics;
 
     bool operator==(const PathSettings&) const = default;
 };
@@ -44,6 +48,11 @@ struct RenderView {
     FilmView film;
     DeviceSpan<const uint32_t> chosen_pixels;  // those that get samples; empty for all
     bool rays_find_light = true;               // if not, only light samples do. A batch finds that out
+    GuideView guide{};
+    CausticsView caustics{};  // with kCaustics
+
+    BLITRAY_FN bool is_guided() const { return !guide.cells.empty(); }
+    BLITRAY_FN bool is_lesson() const { return !guide.notes.empty(); }
 
     BLITRAY_FN uint32_t pixel_count() const {
         return chosen_pixels.empty() ? film.width * film.height : static_cast<uint32_t>(chosen_pixels.size());
@@ -60,6 +69,13 @@ struct RenderView {
 struct SampleRange {
     uint32_t first;
     uint32_t count;
+};
+
+// An item for each photon of a map.
+struct PhotonJob {
+    RenderView view;
+    uint32_t number;  // of the map
+    uint32_t photons;
 };
 
 }  // namespace blitray

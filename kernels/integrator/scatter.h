@@ -53,7 +53,7 @@ BLITRAY_FN void scatter_glossy(Step<Mask>& step, const PathVertex& vertex, const
     ScatterSample sample;
     const auto ask = [&](const auto& scatterer) {
         if (light.pdf > 0) lit = scatterer.evaluate(light.direction);
-        if (wants_bounce) sample = scatterer.sample(u, 0);
+        if (wants_bounce) sample = scatterer.sample(u, 0, guide_of(step));
     };
     if (point.specular == 0 && point.metallic == 0 && point.diffuse_normal == kNoDirection) {
         ask(Matte{point.color, point.frame, point.true_normal});
@@ -115,13 +115,20 @@ template <Features Mask>
 BLITRAY_FN void scatter(Step<Mask>& step, const PathVertex& vertex, const SlotReader& read, const Interface& interface,
                         float cone_width) {
     static_assert(has_any(Mask, kLayers) || !has_any(Mask, kSolids), "only a layered material lets light in");
-    if (has_any(Mask, kCurves) && (read.material.flags & kMaterialHair) != 0) {
+    const bool is_hair = has_any(Mask, kCurves) && (read.material.flags & kMaterialHair) != 0;
+    if constexpr (has_any(Mask, kPhoton)) {
+        if (!is_hair) bounce(step, vertex, AdjointBsdf{layered_bsdf(step, vertex, read, interface)}, cone_width);
+    } else if (is_hair) {
+        step.collider = kNone;
         const HairBsdf hair(read, -step.path.ray.direction, step.path.has(kDiffused) ? step.settings.roughen : 0);
         sample_direct_light(step, vertex, hair);
         bounce(step, vertex, hair, cone_width);
     } else if constexpr (has_any(Mask, kLayers)) {
         const Bsdf<true> bsdf = layered_bsdf(step, vertex, read, interface);
-        if (bsdf.can_be_evaluated()) sample_direct_light(step, vertex, bsdf);
+        if (bsdf.can_be_evaluated()) {
+            add_caustics(step, vertex, bsdf);
+            sample_direct_light(step, vertex, bsdf);
+        }
         bounce(step, vertex, bsdf, cone_width);
     } else if constexpr (has_any(Mask, kGloss)) {
         scatter_glossy(step, vertex, read, cone_width);

@@ -22,7 +22,7 @@ BLITRAY_FN Features common_shading(const SceneView& scene) {
 
 BLITRAY_FN bool needs_full_shading(const SceneView& scene, const Path& path, const Hit& hit) {
     if (!scene.has(kRareFeatures)) return false;
-    if (scene.has(kFog | kMovingLight | kSortedLight) || path.has(kHasInterior) || path.has(kShadowLike) ||
+    if (scene.has(kFog | kMovingLight | kSortedLight | kCaustics) || path.has(kHasInterior) || path.has(kShadowLike) ||
         path.has(kThroughGlass))
         return true;
     if (!hit.found()) return false;
@@ -34,6 +34,7 @@ template <Features Mask>
 BLITRAY_FN ShadeResult shade(const RenderView& view, Path& path, const Hit& hit, const Lookahead* ahead = nullptr,
                              PixelTotals* own_pixel = nullptr) {
     Step<Mask> step(view, path, ahead, own_pixel);
+    complete_note(step);
     if constexpr (has_any(Mask, kLamps)) add_lamps(step, hit.t);
     if (!has_any(Mask, kMedia | kVolumes) || !shade_volume(step, hit.t)) {
         if (hit.found()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/geometry/hit_surface.h"
+#include "kernels/guide/directions.h"
 #include "kernels/integrator/path.h"
 
 namespace blitray {
@@ -60,6 +61,12 @@ struct Step {
     Sampler sampler;
     ShadeResult result;
     int32_t sampled_light = kNone;  // with kSortedLight; as sample_lights names it
+    int32_t collider = kNone;       // with kCaustics; that of the hit, unless it is hair
+
+    // With kGuiding.
+    GuideCell cell{};
+    GuidedLobe lobe;
+    float offered = 0;  // the brightness that its shadow ray may bring
 
     BLITRAY_FN Step(const RenderView& render_view, Path& own_path, const Lookahead* lookahead, PixelTotals* totals)
         : view(render_view),
@@ -75,6 +82,8 @@ struct Step {
 
     BLITRAY_FN bool may_bounce() const { return path.history.bounces < settings.bounces && !path.has(kShadowLike); }
 
+    BLITRAY_FN bool is_guided() const { return has_any(Mask, kGuiding) && view.is_guided(); }
+    BLITRAY_FN bool has_photons() const { return has_any(Mask, kCaustics) && scene.has(kCaustics); }
     BLITRAY_FN bool sorts_light() const { return has_any(Mask, kSortedLight) && scene.has(kSortedLight); }
 
     // A path's last ray takes no light sample, so it is of no use unless it can run into light.

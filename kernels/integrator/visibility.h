@@ -48,7 +48,7 @@ BLITRAY_FN bool shade_holdout(Step<Mask>& step, const Collider& collider, const 
         return true;
     }
     if (!has_any(Mask, kShadowCatchers) || (collider.flags & kColliderShadowCatcher) == 0) return false;
-    catch_shadow(step, vertex);
+    if (!(step.is_guided() && step.view.is_lesson())) catch_shadow(step, vertex);
     return true;
 }
 

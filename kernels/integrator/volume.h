@@ -55,16 +55,20 @@ BLITRAY_FN bool shade_volume(Step<Mask>& step, float end) {
             anisotropy = varied.anisotropy;
             flight = {true, distance, weight_to(distance)};
         }
-        if (has_any(Mask, kGraphs) && step.scene.glowing_volumes > 0) add_volume_glow(step, distance, draws, weight_to);
+        if (has_any(Mask, kGraphs) && !has_any(Mask, kPhoton) && step.scene.glowing_volumes > 0)
+            add_volume_glow(step, distance, draws, weight_to);
         flight.weight *= varied.weight;
         if (flight.weight == vec3(0) || (flight.scattered && !step.may_bounce())) return true;
     }
     path.weight.throughput *= flight.weight;
-    if (!flight.scattered) return false;
+    if (!flight.scattered || has_any(Mask, kPhoton)) return flight.scattered;
 
     const PathVertex vertex{path.ray.origin + path.ray.direction * distance, vec3(0), 0, interior.solids};
     const PhaseFunction phase{path.ray.direction, anisotropy};
-    if (!is_in_subsurface) sample_direct_light(step, vertex, phase);
+    if (!is_in_subsurface) {
+        consult_guide(step, vertex);
+        sample_direct_light(step, vertex, phase);
+    }
     bounce(step, vertex, phase, path.cone_width_at(distance), !is_in_subsurface);
     return true;
 }

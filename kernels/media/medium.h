@@ -58,10 +58,14 @@ struct PhaseFunction {
         return {vec3(pdf), pdf};
     }
 
-    BLITRAY_FN ScatterSample sample(vec2 u, float /*u_side*/) const {
-        // The inverse of the distribution, arranged so that it has no pole at g = 0.
-        const float versine = 2 * u.x * square((1 - g) / (1 + g - 2 * g * u.x)) * (1 + g - g * u.x);
-        const vec3 direction = unit(frame_around(forward).to_world(sample_cone({1, u.y}, min(versine, 2))));
+    template <class Guide = Unguided>
+    BLITRAY_FN ScatterSample sample(vec2 point, float /*u_side*/, Guide&& guide = {}) const {
+        const auto draw = [&](vec2 u) {
+            // The inverse of the distribution, arranged so that it has no pole at g = 0.
+            const float versine = 2 * u.x * square((1 - g) / (1 + g - 2 * g * u.x)) * (1 + g - g * u.x);
+            return unit(frame_around(forward).to_world(sample_cone({1, u.y}, min(versine, 2))));
+        };
+        const vec3 direction = guide.any_lobe(point, 1 - square(g), draw, [&](vec3 w) { return evaluate(w).pdf; });
         return {Scattering::rough, direction, vec3(1), evaluate(direction).pdf};
     }
 };

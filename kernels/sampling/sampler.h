@@ -21,7 +21,10 @@ enum class Draw : uint32_t {
     alpha,
     time,
     mix,
-    collision
+    collision,
+    shadow,
+    landing,
+    photon
 };
 
 // The stride from one step to the next is fixed, so that a new Draw changes no number of the others, and stored

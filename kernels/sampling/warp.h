@@ -39,4 +39,16 @@ BLITRAY_FN bool choose(float& u, float probability) {
     return chosen;
 }
 
+struct Frame;
+
+// Draws the directions of diffuse lobes as they are. The guide has a type that may take its place.
+struct Unguided {
+    BLITRAY_FN static vec3 cosine_lobe(const Frame& /*frame*/, vec2 u) { return sample_cosine_hemisphere(u); }
+
+    template <class Sample, class Pdf>
+    BLITRAY_FN static vec3 any_lobe(vec2 u, float /*width*/, Sample sample, Pdf /*pdf*/) {
+        return sample(u);
+    }
+};
+
 }  // namespace blitray

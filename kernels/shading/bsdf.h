@@ -34,8 +34,9 @@ struct Matte {
         return {color * pdf, pdf};
     }
 
-    BLITRAY_FN ScatterSample sample(vec2 u, float /*u_side*/) const {
-        const vec3 local = sample_cosine_hemisphere(u);
+    template <class Guide = Unguided>
+    BLITRAY_FN ScatterSample sample(vec2 u, float /*u_side*/, Guide&& guide = {}) const {
+        const vec3 local = guide.cosine_lobe(frame, u);
         const vec3 direction = unit(frame.to_world(local));
         const bool leaves = dot(direction, true_normal) * local.z > 0;
         return {leaves ? Scattering::rough : Scattering::none, direction, color, local.z * kInvPi};
@@ -116,9 +117,14 @@ public:
         return sum;
     }
 
-    BLITRAY_FN ScatterSample sample(vec2 u, float u_side) const {
+    template <class Guide = Unguided>
+    BLITRAY_FN ScatterSample sample(vec2 u, float u_side, Guide&& guide = {}) const {
         const int lobe = choose_lobe(u.x);
+        Frame frame = Layered && lobe == kCoat ? coat_frame_ : frame_;
+        if (lobe == kDiffuse && diffuse_normal_ != kNoDirection)
+            frame = frame_around(unpack_direction(diffuse_normal_));
         LobeSample local{sample_cosine_hemisphere(u), vec3(0), true};
+        if (!std::is_same_v<Guide, Unguided> && lobe == kDiffuse) local.direction = guide.cosine_lobe(frame, u);
         float mirror_choice = 0;
         if (lobe == kGloss) {
             local = gloss_.sample(wo_, u, u_side);
@@ -130,10 +136,7 @@ public:
             if (lobe == kCoat) local = coat_.sample(coat_wo_, u, u_side);
             if (lobe == kCoat && coat_.ggx.smooth()) mirror_choice = choice_[kCoat];
         }
-        vec3 direction =
-            unit(Layered && lobe == kCoat ? coat_frame_.to_world(local.direction) : frame_.to_world(local.direction));
-        if (lobe == kDiffuse && diffuse_normal_ != kNoDirection)
-            direction = unit(frame_around(unpack_direction(diffuse_normal_)).to_world(local.direction));
+        vec3 direction = unit(frame.to_world(local.direction));
         if (lobe == kGloss && folds_gloss() && dot(direction, true_normal_) < 0) direction = folded(direction);
         if (!local.valid || !(dot(direction, true_normal_) * local.direction.z > 0)) return {};
         if (mirror_choice > 0) {
@@ -158,6 +161,15 @@ public:
         return glm::clamp(
             diffuse_ * (cosine * kInvPi * unshadowed_by_bumps(direction)) / glm::max(evaluate(direction).value, 1e-30f),
             0.0f, 1.0f);
+    }
+
+    // What turns the weight of a mirror's sample into that for a photon (Veach 1997, chapter 5).
+    BLITRAY_FN float adjoint_factor(vec3 direction) const {
+        const vec3 wo = frame_.to_world(wo_);
+        const float spread = dot(direction, true_normal_) / max(dot(wo, true_normal_), 1e-6f);
+        if (spread > 0) return spread;
+        return -spread * wo_.z / max(-dot(direction, frame_.z), 1e-6f) *
+               (gloss_.refracts ? square(gloss_.glass_eta) : 1);
     }
 
     // What a smooth thin wall passes.

@@ -83,7 +83,8 @@ public:
         return {sum, average(sum) / total_};
     }
 
-    BLITRAY_FN ScatterSample sample(vec2 u, float u_side) const {
+    template <class Guide = Unguided>
+    BLITRAY_FN ScatterSample sample(vec2 u, float u_side, Guide&& /*guide*/ = {}) const {
         int lobe = 0;
         float left = total_;
         BLITRAY_UNROLL

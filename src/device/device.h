@@ -24,7 +24,7 @@ namespace blitray {
 
 // Work that is done once for each pixel, by run_pixel(job, pixel).
 using PixelJob = std::variant<DevelopJob, StartWaveletJob, WaveletJob, NoiseJob, DisplayJob, ExtractJob, CostJob,
-                              DevelopSortedJob, RelightJob, ClearnessJob, TakeAlphaJob, HistoryJob>;
+                              DevelopSortedJob, RelightJob, ClearnessJob, TakeAlphaJob, HistoryJob, LearningJob>;
 
 using WalkJob = std::variant<IdentityJob, LabelJob, SurfaceJob, SolidsJob, CoverageJob>;
 
@@ -39,7 +39,8 @@ using Interruption = std::function<Stop()>;
 
 struct PassResult {
     uint64_t rays = 0;
-    bool is_whole = true;  // every pixel got its samples
+    bool is_whole = true;    // every pixel got its samples
+    uint32_t unstarted = 0;  // if not, how many of the last ones no pixel got
 };
 
 struct TraceResult {
@@ -58,6 +59,9 @@ public:
 
     virtual bool uses_host_memory() const = 0;
 
+    // Of a GPU, whether free or not.
+    virtual size_t total_bytes() const { return 0; }
+
     // The least that `render` needs beyond scene and film.
     virtual size_t least_working_bytes() const = 0;
 
@@ -70,6 +74,9 @@ public:
 
     // Adds the samples to the film.
     virtual PassResult render(const RenderView& view, SampleRange samples, const Interruption& interrupted) = 0;
+
+    // Adds them to the map of its view.
+    virtual void trace_photons(const PhotonJob& job) = 0;
 
     // For any_hit, only Hit::found() means anything. Returns the seconds spent tracing.
     double trace(const SceneView& scene, Query query, DeviceSpan<const Ray> rays, DeviceSpan<Hit> hits) {

@@ -354,6 +354,7 @@ private:
                           if_flag(kMaterialSolid, kSolids | kLayers) | if_flag(kMaterialHiddenBack, kGloss) |
                           if_flag(kMaterialBoundary | kMaterialPane, kBoundaries);
         needed |= if_flag(kMaterialHair, kCurves | kGloss);
+        if (m_.layers.subsurface > 0) needed |= kRandomWalks;
         needed |= if_flag(kMaterialDriven | kMaterialDrivenEmission | kMaterialDiffuseKeepsNormal, kGraphs | kGloss);
         if (has_lobes_ || ((m_.texture_mask | m_.graphs.driven_slots) & kLayerSlots) != 0) needed |= kLayers;
         if (m_.specular != 0 || m_.metallic != 0 || (m_.texture_mask & ~kMatteSlots) != 0) needed |= kGloss;

@@ -23,12 +23,14 @@ PathSettings pack_settings(const RenderSettings& r) {
             r.backdrop == Backdrop::exact ? Backdrop::transparent : r.backdrop,
             r.backdrop == Backdrop::exact ? vec3(0) : r.backdrop_color,
             r.clamp,
-            r.roughen,
+            r.caustics ? 0 : r.roughen,
             r.mipmaps,
             r.roulette,
             static_cast<uint32_t>(r.roulette_start),
             r.clear_glass,
-            r.shadow_fade};
+            r.shadow_fade,
+            r.guiding,
+            r.caustics};
 }
 
 std::vector<Index> indices_in(const SceneEdits& edits, Section section) {

@@ -397,6 +397,8 @@ struct RenderSettings {
     LightSelection light_selection = LightSelection::tree;
     Roulette roulette = Roulette::root;
     int roulette_start = 3;
+    Guiding guiding = Guiding::automatic;
+    bool caustics = false;
     TreeKind tree = TreeKind::automatic;
     float label_alpha = 0.5f;
     float frame = 0;

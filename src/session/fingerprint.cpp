@@ -22,9 +22,9 @@ constexpr std::string_view kLabelKeys[] = {"instance_id", "semantic_id", "trace_
 
 // Importers set these where 0.1 did not, and mostly to no effect. So they are a part of their own, which its
 // checkpoints lack.
-constexpr std::string_view kLaterKeys[] = {"near_clip",           "far_clip",      "falloff", "black_back",
-                                           "normal_right_handed", "bump_shadowing"};
-constexpr const char* kLaterPart = "clipping, falloff, sides or channels";
+constexpr std::string_view kLaterKeys[] = {"near_clip",           "far_clip",       "falloff", "black_back",
+                                           "normal_right_handed", "bump_shadowing", "caustics"};
+constexpr const char* kLaterPart = "clipping, falloff, sides or channels";  // and caustics; stored files have this name
 
 constexpr const char* kSortingPart = "shading passes or light groups";  // only where there are any
 

@@ -170,8 +170,9 @@ FinishedPicture finish_picture(Renderer& renderer, const PictureSource& source, 
     return finished;
 }
 
-RenderNeeds needs_of_render(const BuiltScene& scene, const SamplingPlan& plan, const OutputOptions& options,
-                            const std::vector<std::filesystem::path>& files, bool is_part) {
+RenderNeeds needs_of_render(const Device& device, const BuiltScene& scene, const SamplingPlan& plan,
+                            const OutputOptions& options, const std::vector<std::filesystem::path>& files,
+                            bool is_part) {
     const PackedScene& packed = scene.packed;
     const size_t pixels = size_t{1} * packed.size.x * packed.size.y;
     RenderNeeds needs{renderer_uses(scene, packed.size), {}};
@@ -187,6 +188,8 @@ RenderNeeds needs_of_render(const BuiltScene& scene, const SamplingPlan& plan, c
         channels += pass->channels.size();
     }
     needs.on_device.push_back({"layers and guides", pixels * layer_bytes});
+    needs.on_device.push_back({"guiding", Guide::bytes_needed(device, packed.settings, packed.size, plan.end)});
+    needs.on_device.push_back({"the photon map", PhotonMaps::bytes_needed(packed.settings, packed.size)});
     if (options.denoiser && !is_part)
         needs.on_device.push_back({"denoising", bytes_to_denoise(packed.size, plan.window,
                                                                  packed.settings.backdrop == Backdrop::transparent)});

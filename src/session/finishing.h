@@ -32,7 +32,8 @@ struct RenderNeeds {
 };
 
 // All that a render takes from its first sample to its last file.
-RenderNeeds needs_of_render(const BuiltScene& scene, const SamplingPlan& plan, const OutputOptions& options,
-                            const std::vector<std::filesystem::path>& files, bool is_part);
+RenderNeeds needs_of_render(const Device& device, const BuiltScene& scene, const SamplingPlan& plan,
+                            const OutputOptions& options, const std::vector<std::filesystem::path>& files,
+                            bool is_part);
 
 }  // namespace blitray

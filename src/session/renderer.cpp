@@ -25,7 +25,10 @@ Renderer::Renderer(Device& device, const BuiltScene& scene, glm::uvec2 size)
       film_(device),
       auxiliary_(device),
       denoiser_(device),
-      history_(device) {
+      history_(device),
+      guide_(device),
+      photons_(device) {
+    photons_.take_scene(scene.packed);
     view_.scene = scene_.view();
     view_.settings = scene.packed.settings;
     restart(scene.packed.camera, size);
@@ -48,9 +51,12 @@ void Renderer::update(const BuiltScene& scene, const PackChanges* changes) {
     auxiliary_.forget_labels();
     auxiliary_.set_past({});
     history_.forget();
+    if (changes != nullptr && !changes->affects_picture) return;
+    guide_.forget();
+    photons_.take_scene(scene.packed);
 }
 
-void Renderer::restart(const Camera& camera, glm::uvec2 size) {
+void Renderer::restart(const Camera& camera, glm::uvec2 size, bool keeps_guide) {
     if (!film_.has_room_for(size, film_layers_of(view_.scene))) {
         const MemoryUse use = film_use(size, film_layers_of(view_.scene));
         require_room(device_, use.bytes, {use});
@@ -58,6 +64,12 @@ void Renderer::restart(const Camera& camera, glm::uvec2 size) {
     film_.reset(size, film_layers_of(view_.scene));
     auxiliary_.forget();
     history_.start_frame();
+    photons_.forget();
+    if (keeps_guide) {
+        guide_.keep_for_other_view();
+    } else {
+        guide_.forget();
+    }
     view_.film = film_.view();
     view_.chosen_pixels = {};
     set_camera(view_, camera);
@@ -98,7 +110,26 @@ void Renderer::restrict_to(std::span<const uint32_t> pixels) {
 PassResult Renderer::render_pass(SampleRange samples, const Interruption& interrupted) {
     if (uint64_t{samples.first} + samples.count > kMaxSamples)
         throw Error(fmt::format("a pixel can have at most {} samples", kMaxSamples));
-    return device_.render(view_, samples, interrupted);
+    PassResult result{0, true, samples.count};
+    const auto add = [&](const PassResult& more) {
+        result.rays += more.rays;
+        result.is_whole = more.is_whole;
+    };
+    for (uint32_t next = samples.first; result.is_whole && result.unstarted > 0;) {
+        if (next > samples.first && interrupted && interrupted() != Stop::no)
+            return {result.rays, false, result.unstarted};
+        add(guide_.prepare(view_, photons_, next, interrupted));
+        if (!result.is_whole) break;
+        uint32_t count = std::min(result.unstarted, guide_.end() - next);
+        if (photons_.are_used())
+            count = std::min(count, PhotonMaps::kSamplesPerMap - next % PhotonMaps::kSamplesPerMap);
+        RenderView view = photons_.with_map(view_, next);
+        if (guide_.pays()) view.guide = guide_.view();
+        add(device_.render(view, {next, count}, interrupted));
+        next += count;
+        result.unstarted -= count;
+    }
+    return result;
 }
 
 DeviceSpan<const DevelopedPixel> Renderer::develop() {

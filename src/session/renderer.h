@@ -11,6 +11,8 @@
 #include "film/passes.h"
 #include "film/picture.h"
 #include "film/pixel_window.h"
+#include "session/guide.h"
+#include "session/photon_maps.h"
 
 namespace blitray {
 
@@ -25,8 +27,9 @@ public:
     // the picture is the same.
     void update(const BuiltScene& scene, const PackChanges* changes);
 
-    // Empties the film, and renders every pixel again.
-    void restart(const Camera& camera, glm::uvec2 size);
+    // Empties the film, and renders every pixel again. If it keeps what it has learned of the scene, the picture
+    // depends on the views before.
+    void restart(const Camera& camera, glm::uvec2 size, bool keeps_guide = false);
     void clear() { restart(view_.camera, size()); }
 
     void limit_bounces(uint32_t most) { view_.settings.bounces = most; }
@@ -84,6 +87,8 @@ private:
     AuxiliaryBuffers auxiliary_;
     PictureDenoiser denoiser_;
     FrameHistory history_;
+    Guide guide_;
+    PhotonMaps photons_;
     DeviceArray<uint32_t> pixels_;
     DeviceArray<SolidStack> camera_solids_;
     RenderView view_{};

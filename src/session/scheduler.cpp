@@ -223,10 +223,11 @@ bool Scheduler::run_round(const GivesUp& is_interrupted) {
     const double speed = own == 0 ? speeds_[team_.rank()] : own * static_cast<double>(chosen_) / seconds_since(start);
     if (pass.is_whole) renderer_.paths_per_second() = speed;
 
-    enum : size_t { kSpeed, kRays, kWhole, kInterrupted, kSeconds, kSinceSaved, kToCollect, kNumbers };
+    enum : size_t { kSpeed, kRays, kWhole, kUnstarted, kInterrupted, kSeconds, kSinceSaved, kToCollect, kNumbers };
     const double numbers[kNumbers] = {speed,
                                       static_cast<double>(pass.rays),
                                       pass.is_whole ? 1.0 : 0.0,
+                                      static_cast<double>(pass.unstarted),
                                       is_interrupted() ? 1.0 : 0.0,
                                       seconds_since(started_),
                                       seconds_since(saved_),
@@ -242,6 +243,7 @@ bool Scheduler::run_round(const GivesUp& is_interrupted) {
         progress_.seconds = std::max(progress_.seconds, all[kNumbers * i + kSeconds]);
     }
     if (!is_whole) std::fill(counts.begin() + 1, counts.end(), 0);
+    counts[0] -= static_cast<uint32_t>(all[kUnstarted]);
     if (!is_whole && team_.rank() > 0) renderer_.film().clear();
     for (size_t i = 0; i < counts.size(); ++i) progress_.samples_by_rank[i] += counts[i];
     checkpoint_is_due_ = all[kSinceSaved] >= plan_.checkpoint_seconds;

@@ -42,7 +42,7 @@ Renderer& Session::renderer() {
     Renderer& renderer = *follower_.renderer();
     if (is_cleared_) {
         renderer.limit_bounces(framing_.bounces);
-        renderer.restart(framing_.camera, framing_.size);
+        renderer.restart(framing_.camera, framing_.size, policy_ == Policy::interactive);
     }
     is_cleared_ = false;
     return renderer;

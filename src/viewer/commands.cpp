@@ -217,9 +217,15 @@ void add_studio_menu(Editor& e, std::vector<Command>& list) {
 }
 
 void add_render_menu(Editor& e, std::vector<Command>& list) {
+    const bool has_caustics = e.scene().render.caustics;
+    const auto switch_caustics = [&e, has_caustics] {
+        e.set_field({{Section::render, 0}, find_field(fields_of<RenderSettings>(), "caustics"), !has_caustics});
+    };
     list.insert(list.end(), {{"Render", "Render picture", {GLFW_KEY_F12}, [&] { render_picture(e); }},
                              {"Render", "Render region", {'B', kCtrl}, [&] { e.box_use = BoxUse::render; }},
-                             {"Render", "Render animation...", {GLFW_KEY_F12, kCtrl}, [&] { render_animation(e); }}});
+                             {"Render", "Render animation...", {GLFW_KEY_F12, kCtrl}, [&] { render_animation(e); }},
+                             {"Render", ""},
+                             {"Render", "Caustics", {}, switch_caustics, true, has_caustics}});
 }
 
 void add_view_menu(Editor& e, std::vector<Command>& list) {

@@ -202,7 +202,11 @@ TEST_P(Agreement, TooLittleMemoryIsRefusedWithTheLargestParts) {
 TEST(GpuMemory, BeyondSceneAndFilmIsUnderTwoGigabytesAtAnySampleCount) {
     if (gpu() == nullptr) GTEST_SKIP() << "no GPU";
     // This scene needs every array of the pool. The camera looks away, which makes the samples cheap.
-    const PackedScene packed = pack(Scratch().load(kAllFeatures, {"render.size=1920,1080", "camera.target=0,9,9"}));
+    const PackedScene packed =
+        pack(Scratch().load(kAllFeatures, {"render.size=1920,1080", "camera.target=0,9,9", "render.guiding=off"}));
+    // The driver keeps what it takes for the threads' stacks.
+    Renderer first(*gpu(), packed);
+    add_samples(first, {0, 1});
     std::vector<size_t> allocated;
     for (const uint32_t samples : {16, 16384}) {
         const std::unique_ptr<Device> device = open_cuda_device(0);

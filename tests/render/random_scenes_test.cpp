@@ -182,10 +182,24 @@ struct Estimate {
     double variance = 0;
 };
 
+// After its first lessons, whether or not it would pay.
+void render_guided(Renderer& renderer, uint32_t samples) {
+    Guide guide(renderer.device());
+    PhotonMaps none(renderer.device());
+    RenderView view = renderer.view();
+    guide.prepare(view, none, Guide::first_lesson(renderer.device(), view.settings, renderer.size()), {});
+    view.guide = guide.view();
+    renderer.device().render(view, {0, samples}, {});
+}
+
 // Of each row, and last of the whole picture.
-std::vector<Estimate> estimates(Device& device, const PackedScene& packed, uint32_t samples) {
+std::vector<Estimate> estimates(Device& device, const PackedScene& packed, uint32_t samples, bool is_guided = false) {
     Renderer renderer(device, packed);
-    renderer.render_pass({0, samples});
+    if (is_guided) {
+        render_guided(renderer, samples);
+    } else {
+        renderer.render_pass({0, samples});
+    }
     const Picture picture = renderer.picture();
     std::vector<Estimate> sums(picture.height + 1);
     for (size_t i = 0; i < picture.pixels.size(); ++i) {
@@ -198,12 +212,12 @@ std::vector<Estimate> estimates(Device& device, const PackedScene& packed, uint3
 }
 
 // Among many comparisons some are far out by chance, so one that fails is made again with more samples.
-::testing::AssertionResult agree(Device& device, const PackedScene& a, const PackedScene& b) {
+::testing::AssertionResult agree(Device& device, const PackedScene& a, const PackedScene& b, bool guides_b = false) {
     std::string report;
     for (const uint32_t samples : {4096U, 65536U}) {
         report.clear();
         const std::vector<Estimate> first = estimates(device, a, samples);
-        const std::vector<Estimate> second = estimates(device, b, samples);
+        const std::vector<Estimate> second = estimates(device, b, samples, guides_b);
         for (size_t i = 0; i < first.size(); ++i) {
             const double noise = std::sqrt(first[i].variance + second[i].variance) + 1e-4 * first[i].mean + 1e-6;
             if (std::abs(first[i].mean - second[i].mean) > (samples == 4096 ? 3 : 4.5) * noise)
@@ -234,6 +248,19 @@ TEST_P(MixedScenes, AgreeHoweverLightIsFoundAndShaded) {
         if (seed % 8 == 0) promoted.constants.common_features |= kGloss;
         if (seed % 8 != 0) promoted.constants.features |= kFog;
         EXPECT_TRUE(agree(device(), both, promoted)) << "scene " << seed << ", under a larger mask\n" << text;
+    }
+}
+
+TEST_P(MixedScenes, AgreeWithAndWithoutAGuide) {
+    files.write("ball.ply", encode_ply(sphere_mesh(1)));
+    for (uint32_t seed = 0; seed < scene_count() / 2; ++seed) {
+        const std::string text = RandomScene(seed, false).text;
+        const auto packed = [&](const std::string& setting) {
+            return pack(files.scene(text, {"render.bounces=6", setting}));
+        };
+        EXPECT_TRUE(agree(device(), packed("render.guiding=off"), packed("render.seed=1"), true))
+            << "scene " << seed << "\n"
+            << text;
     }
 }
 

@@ -227,6 +227,11 @@ class Roulette(IntEnum):
     LINEAR = 1
 
 
+class Guiding(IntEnum):
+    AUTO = 0
+    OFF = 1
+
+
 class Tree(IntEnum):
     AUTO = 0
     QUICK = 1
@@ -738,7 +743,7 @@ class Settings(Struct):
     clamp: float = 0.0
     """Limits each sample of indirect light, against fireflies. 0: off."""
     roughen: float = 0.0
-    """Least roughness after a rough bounce, against noisy caustics."""
+    """Without photons, the least roughness after a rough bounce, against noisy caustics."""
     mipmaps: bool = True
     """Read coarser texture levels where a ray is wider than the texels."""
     light_sampling: LightSampling = LightSampling.BOTH
@@ -746,9 +751,9 @@ class Settings(Struct):
     light_selection: LightSelection = LightSelection.TREE
     """How one of many lights is chosen."""
     roulette: Roulette = Roulette.ROOT
-    """A path goes on by the root of its throughput, or by that itself up to 0.95, as in Mitsuba."""
+    """Unguided, a path goes on by the root of its throughput, or by that itself up to 0.95, as in Mitsuba."""
     roulette_start: int = 3
-    """The first bounce that may end a path by chance."""
+    """The first bounce that may end an unguided path by chance."""
     tree: Tree = Tree.AUTO
     """`quick` is built on the GPU, and `best` traces faster. The picture is the same."""
     time_limit: float = 0.0
@@ -767,6 +772,10 @@ class Settings(Struct):
     """Smooth glass shows the backdrop and caught shadows, and is transparent with them."""
     shadow_fade: float = 0.0
     """Caught shadows fade towards the picture's edge, over this share of its shorter side."""
+    guiding: Guiding = Guiding.AUTO
+    """Learn where the light is, and follow that where it pays. It has no bias."""
+    caustics: bool = False
+    """Photons bring the light that glass, water and mirrors focus. It sharpens with the samples."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -142,8 +142,7 @@ cudaError_t launch_shading(Launcher launcher, const BatchWavefront& w, uint32_t 
 }  // namespace
 
 cudaError_t launch_batch_shade(Launcher launcher, const SceneView& all, const BatchWavefront& w, uint32_t round) {
-    if (all.has(kRareFeatures | kGraphFeatures | kEffectFeatures))
-        return launch_shading<kBatchShading, CalledTracer<kCurves>>(launcher, w, round);
+    if (all.has(kLargeFeatures)) return launch_shading<kBatchShading, CalledTracer<kCurves>>(launcher, w, round);
     if (all.trees.may_refuse_hits) return launch_shading<kBasicShading, CalledTracer<0>>(launcher, w, round);
     return launch_shading<kBasicShading, InlineTracer<false>>(launcher, w, round);
 }

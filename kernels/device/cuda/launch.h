@@ -22,6 +22,8 @@ cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const
 cudaError_t launch_film_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
 
 // Parts of those, which are compiled apart.
+cudaError_t launch_graph_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
+cudaError_t launch_still_full_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
 cudaError_t launch_effect_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
 cudaError_t launch_full_effect_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront);
 cudaError_t launch_crossings(Launcher launcher, const SceneView& scene, const Wavefront& wavefront, uint32_t round);
@@ -61,6 +63,8 @@ cudaError_t launch_continue_walks(Launcher launcher, const Job& job, DeviceSpan<
 // For each PixelJob.
 template <class Job>
 cudaError_t launch_pixels(Launcher launcher, const Job& job, glm::uvec2 size);
+
+cudaError_t launch_photons(Launcher launcher, const PhotonJob& job);
 
 // Fails if the program holds no code that this device can run.
 cudaError_t probe_kernels();

@@ -5,10 +5,10 @@
 
 namespace blitray {
 
-// A kernel that can sort light also runs where none is sorted.
+// A kernel that can sort light or follow a guide also runs without.
 template <Features Mask, Features OfPart, class Array>
 __device__ __forceinline__ bool has_part(const Array& array) {
-    return needs_part(Mask, OfPart) && (OfPart != kSortedLight || !array.empty());
+    return needs_part(Mask, OfPart) && (OfPart == 0 || OfPart == kRareFeatures || !array.empty());
 }
 
 template <Features Mask>

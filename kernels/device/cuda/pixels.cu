@@ -5,6 +5,7 @@
 #include "kernels/film/convergence.h"
 #include "kernels/film/display.h"
 #include "kernels/film/wavelet.h"
+#include "kernels/guide/learning.h"
 #include "kernels/integrator/history.h"
 
 namespace blitray {
@@ -43,5 +44,6 @@ template cudaError_t launch_pixels(Launcher, const RelightJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const ClearnessJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const TakeAlphaJob&, glm::uvec2);
 template cudaError_t launch_pixels(Launcher, const HistoryJob&, glm::uvec2);
+template cudaError_t launch_pixels(Launcher, const LearningJob&, glm::uvec2);
 
 }  // namespace blitray

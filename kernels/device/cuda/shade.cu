@@ -1,4 +1,5 @@
-// Chooses the kernels of the shade stage, and has those for scenes without curves, volumes or motion.
+// Chooses the kernels of the shade stage, and has the most common. The driver loads the others only for a scene that
+// needs them, since they are in files of their own.
 #include "kernels/device/cuda/shade.cuh"
 
 namespace blitray {
@@ -6,9 +7,9 @@ namespace {
 
 cudaError_t launch_common_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
     switch (common_shading(view.scene)) {
-        case kMatteShading: return launch_shading<kMatteShading>(launcher, view, wavefront);
-        case kBasicShading: return launch_shading<kBasicShading>(launcher, view, wavefront);
-        case kGraphShading: return launch_shading<kGraphShading>(launcher, view, wavefront);
+        case kMatteShading: return launch_with_or_without_guide<kMatteShading>(launcher, view, wavefront);
+        case kBasicShading: return launch_with_or_without_guide<kBasicShading>(launcher, view, wavefront);
+        case kGraphShading: return launch_graph_shading(launcher, view, wavefront);
         default: return launch_effect_shading(launcher, view, wavefront);
     }
 }
@@ -19,8 +20,8 @@ cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const 
     const cudaError_t status = launch_common_shading(launcher, view, wavefront);
     if (status != cudaSuccess || !view.scene.has(kRareFeatures)) return status;
     if (view.scene.has(~kStillFullShading)) return launch_full_effect_shading(launcher, view, wavefront);
-    if (view.scene.has(kGraphFeatures)) return launch_shading<kStillFullShading>(launcher, view, wavefront);
-    return launch_shading<kStillFullShading & ~kGraphFeatures>(launcher, view, wavefront);
+    if (view.scene.has(~kLayeredShading)) return launch_still_full_shading(launcher, view, wavefront);
+    return launch_with_or_without_guide<kLayeredShading>(launcher, view, wavefront);
 }
 
 }  // namespace blitray

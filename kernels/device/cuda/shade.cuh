@@ -9,11 +9,12 @@
 namespace blitray {
 
 __host__ __device__ constexpr bool is_full(Features mask) { return has_any(mask, kRareFeatures); }
+__host__ __device__ constexpr bool is_matte(Features mask) { return (mask & ~kGuiding) == kMatteShading; }
 
 // The code of the larger masks far exceeds the instruction cache. So their blocks are large, and the warps start each
 // path together and share the instructions that one of them has fetched. That doubles the speed of kFullShading.
-constexpr int block_size(Features mask) { return is_full(mask) ? 384 : (mask == kMatteShading ? 128 : 256); }
-constexpr int resident_blocks(Features mask) { return is_full(mask) ? 1 : (mask == kMatteShading ? 5 : 2); }
+constexpr int block_size(Features mask) { return is_full(mask) ? 384 : (is_matte(mask) ? 128 : 256); }
+constexpr int resident_blocks(Features mask) { return is_full(mask) ? 1 : (is_matte(mask) ? 5 : 2); }
 
 // A lane joins one of the path queues, or kQueues for none, and perhaps that of the shadow rays.
 struct Entries {
@@ -57,7 +58,8 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
     constexpr int kMostStepsAlone = 64;
     for (int step = 1;; ++step) {
         result = shade<Mask>(view, path, hit);
-        const bool walks = is_full(Mask) && result.continues && !result.casts_shadow && path.has(kInSubsurface);
+        const bool walks =
+            has_any(Mask, kRandomWalks) && result.continues && !result.casts_shadow && path.has(kInSubsurface);
         if (!walks || step == kMostStepsAlone || w.counters[0].paths > 2 * thread_count()) break;
         hit = CalledTracer<Mask & kTracedFeatures>().closest_hit(view.scene, Ray(path.ray));
         atomicAdd(&w.counters[0].rays, 1);
@@ -73,7 +75,7 @@ __device__ __forceinline__ uint32_t shade_entry(const RenderView& view, const Wa
     Path path;
     ShadeResult result;
     const Queue queue = is_queued ? shade_path<Mask>(view, w, index, index >= first_new, path, result) : kQueues;
-    const Entries entries = join_queues<Mask == kMatteShading>(w.counters[0], queue, result.casts_shadow);
+    const Entries entries = join_queues<is_matte(Mask)>(w.counters[0], queue, result.casts_shadow);
     if (queue == kDeferred) w.deferred[entries.path] = index;
     if (queue != kSurvivors && queue != kEnded) return entries.taken;
     const uint32_t slot = result.continues ? w.next() + entries.path : w.ended_slot(entries.path);
@@ -91,11 +93,11 @@ __global__ void __launch_bounds__(block_size(Mask), resident_blocks(Mask))
     shade_paths(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w) {
     const uint32_t count = is_full(Mask) ? w.counters[0].queued[kDeferred] : w.counters[0].paths;
     const uint32_t first_new = w.counters[0].first_new_path;
-    if constexpr (Mask == kMatteShading) {
+    if constexpr (is_matte(Mask)) {
         // Without a barrier, warps take more paths as they come, so a block that starts late does not end late.
         for (uint32_t entry = thread_index(); entry - lane() < count;)
             entry = shade_entry<Mask>(view, w, entry, entry < count, first_new);
-    } else if constexpr (Mask == kBasicShading) {
+    } else if constexpr (!has_any(Mask, kLargeFeatures)) {
         for (uint32_t entry = thread_index(); entry - threadIdx.x < count; entry += thread_count()) {
             __syncthreads();
             shade_entry<Mask>(view, w, entry, entry < count, first_new);
@@ -119,6 +121,12 @@ __global__ void __launch_bounds__(block_size(Mask), resident_blocks(Mask))
 template <Features Mask>
 cudaError_t launch_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
     return launch_resident(shade_paths<Mask>, launcher, block_size(Mask), view, wavefront);
+}
+
+// For the smaller kernels, which a guide's code alone would slow down.
+template <Features Mask>
+cudaError_t launch_with_or_without_guide(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
+    return (view.is_guided() ? launch_shading<Mask | kGuiding> : launch_shading<Mask>)(launcher, view, wavefront);
 }
 
 }  // namespace blitray

@@ -36,8 +36,7 @@ void launch_tiles(cudaStream_t stream, const Job& job) {
 }
 
 void launch(cudaStream_t stream, const LightJob& job, const SceneView& all) {
-    if (all.has(kRareFeatures | kGraphFeatures | kEffectFeatures))
-        return launch_tiles<kBatchShading, CalledTracer<kCurves>>(stream, job);
+    if (all.has(kLargeFeatures)) return launch_tiles<kBatchShading, CalledTracer<kCurves>>(stream, job);
     launch_tiles<kBasicShading, CalledTracer<0>>(stream, job);
 }
 

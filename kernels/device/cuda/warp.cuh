@@ -20,13 +20,17 @@ __device__ __forceinline__ T warp_add(T& counter, T amount) {
     return __shfl_sync(kAllLanes, lane() == 0 && amount != 0 ? atomicAdd(&counter, amount) : 0, 0);
 }
 
+template <class T>
+using WordOf = std::conditional_t<alignof(T) == 8, uint2, uint4>;
+
 // Path state is read once, and should not push the tree and textures out of the caches.
 template <class T>
 __device__ __forceinline__ std::remove_const_t<T> stream_in(T& source) {
-    static_assert(alignof(T) == 16);
-    uint4 words[sizeof(T) / 16];
+    using Word = WordOf<T>;
+    static_assert(alignof(T) == sizeof(Word));
+    Word words[sizeof(T) / sizeof(Word)];
     BLITRAY_UNROLL
-    for (size_t i = 0; i < sizeof(T) / 16; ++i) words[i] = __ldcs(reinterpret_cast<const uint4*>(&source) + i);
+    for (size_t i = 0; i < sizeof(T) / sizeof(Word); ++i) words[i] = __ldcs(reinterpret_cast<const Word*>(&source) + i);
     std::remove_const_t<T> copy;
     memcpy(&copy, words, sizeof copy);
     return copy;
@@ -34,11 +38,12 @@ __device__ __forceinline__ std::remove_const_t<T> stream_in(T& source) {
 
 template <class T>
 __device__ __forceinline__ void stream_out(T& target, const T& value) {
-    static_assert(alignof(T) == 16);
-    uint4 words[sizeof(T) / 16];
+    using Word = WordOf<T>;
+    static_assert(alignof(T) == sizeof(Word));
+    Word words[sizeof(T) / sizeof(Word)];
     memcpy(words, &value, sizeof value);
     BLITRAY_UNROLL
-    for (size_t i = 0; i < sizeof(T) / 16; ++i) __stcs(reinterpret_cast<uint4*>(&target) + i, words[i]);
+    for (size_t i = 0; i < sizeof(T) / sizeof(Word); ++i) __stcs(reinterpret_cast<Word*>(&target) + i, words[i]);
 }
 
 __device__ __forceinline__ void store_hit(const SceneView& scene, const Wavefront& w, uint32_t index, const Hit& hit) {

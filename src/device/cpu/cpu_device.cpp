@@ -10,10 +10,12 @@
 #include <tbb/task_arena.h>
 
 #include "device/cpu/cpu_paths.h"
+#include "device/cpu/cpu_photons.h"
 #include "device/cpu/cpu_queue.h"
 #include "device/cpu/cpu_tracer.h"
 #include "device/device.h"
 #include "kernels/device/traversal_cost.h"
+#include "kernels/guide/learning.h"
 #include "kernels/integrator/camera_solids.h"
 #include "kernels/integrator/coverage.h"
 #include "kernels/integrator/labels.h"
@@ -84,6 +86,10 @@ public:
         };
         arena_.execute([&] { tbb::parallel_for(0, arena_.max_concurrency(), run_thread, tbb::simple_partitioner()); });
         return {total, is_whole};
+    }
+
+    void trace_photons(const PhotonJob& job) override {
+        arena_.execute([&] { run_photons(job, form_); });
     }
 
     TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) override {

@@ -89,6 +89,12 @@ ShadeList* fastest_shader([[maybe_unused]] Vectors vectors) {
     return shade_list<Mask>;
 }
 
+template <Features Guided>
+ShadeList* common_shader(const SceneView& scene, Vectors vectors) {
+    return common_shading(scene) == kMatteShading ? fastest_shader<kMatteShading | Guided>(vectors)
+                                                  : fastest_shader<kBasicShading | Guided>(vectors);
+}
+
 class CpuWavefront {
 public:
     CpuWavefront(const RenderView& view, CpuForm form, const GivesUp& gives_up)
@@ -96,8 +102,8 @@ public:
           gives_up_(gives_up),
           closest_hit_(view.scene, Query::closest_hit, form),
           any_hit_(view.scene, Query::any_hit, form),
-          shade_common_(common_shading(view.scene) == kMatteShading ? fastest_shader<kMatteShading>(form.vectors)
-                                                                    : fastest_shader<kBasicShading>(form.vectors)) {}
+          shade_common_(view.is_guided() ? common_shader<kGuiding>(view.scene, form.vectors)
+                                         : common_shader<0>(view.scene, form.vectors)) {}
 
     void add_pixel(uint32_t entry, SampleRange samples) {
         const glm::uvec2 pixel = view_.pixel_at(entry);

@@ -7,17 +7,6 @@
 namespace blitray {
 namespace {
 
-struct OwnRayTracer {
-    CpuForm form;
-
-    Hit closest_hit(const SceneView& scene, const Ray& ray) const {
-        return CpuTracer(scene, Query::closest_hit, form)(ray);
-    }
-    bool is_occluded(const SceneView& scene, const Ray& ray) const {
-        return CpuTracer(scene, Query::any_hit, form)(ray).found();
-    }
-};
-
 class CpuQueue final : public WorkQueue {
 public:
     CpuQueue(tbb::task_arena& arena, CpuForm form) : arena_(arena), tracer_{form} {}
@@ -29,8 +18,7 @@ public:
 
     void run(const ViewsJob& job, const SceneView& all) override {
         const auto* light = std::get_if<LightJob>(&job);
-        if (light != nullptr && !all.has(kRareFeatures | kGraphFeatures | kEffectFeatures))
-            return run_rows<kBasicShading>(*light);
+        if (light != nullptr && !all.has(kLargeFeatures)) return run_rows<kBasicShading>(*light);
         std::visit([&](const auto& typed) { run_rows<kBatchShading>(typed); }, job);
     }
 

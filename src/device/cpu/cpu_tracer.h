@@ -32,4 +32,16 @@ private:
     TraceRays *trace_few_, *trace_many_;
 };
 
+// For kernel code that follows its own rays.
+struct OwnRayTracer {
+    CpuForm form;
+
+    Hit closest_hit(const SceneView& scene, const Ray& ray) const {
+        return CpuTracer(scene, Query::closest_hit, form)(ray);
+    }
+    bool is_occluded(const SceneView& scene, const Ray& ray) const {
+        return CpuTracer(scene, Query::any_hit, form)(ray).found();
+    }
+};
+
 }  // namespace blitray

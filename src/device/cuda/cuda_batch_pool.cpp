@@ -47,7 +47,7 @@ void CudaBatchPool::reserve(size_t paths, bool has_interiors) {
 
 void CudaBatchPool::render(cudaStream_t stream, const LightJob& job, const SceneView& all) {
     const size_t entries = job.views.size() * job.size.x * job.size.y;
-    reserve(entries * job.samples, all.has(kRareFeatures | kGraphFeatures | kEffectFeatures));
+    reserve(entries * job.samples, all.has(kLargeFeatures));
     const Launcher launcher{stream, card_.multiProcessorCount};
     const uint32_t last_round = std::min(job.bounces, kMostBatchRounds);
     BatchWavefront w = wavefront_;

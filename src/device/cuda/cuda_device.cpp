@@ -49,6 +49,7 @@ public:
     std::string id() const override { return fmt::format("cuda:{}", index_); }
     std::string description() const override { return describe(card_); }
     bool uses_host_memory() const override { return false; }
+    size_t total_bytes() const override { return card_.totalGlobalMem; }
     bool finishes_passes() const override { return true; }
     size_t least_working_bytes() const override { return pool_->least_bytes(); }
     size_t working_bytes() const override { return pool_->bytes() + walks_->bytes(); }
@@ -61,6 +62,12 @@ public:
         select();
         finish();  // the film may still be being emptied
         return pool_->render(view, samples, interrupted);
+    }
+
+    void trace_photons(const PhotonJob& job) override {
+        select();
+        check(launch_photons(launcher(), job), &card_);
+        finish();
     }
 
     TraceResult trace_batch(const SceneView& scene, Query query, const RayBatch& batch) override {

@@ -11,7 +11,7 @@ constexpr uint32_t kMostPaths = 8u << 20;
 constexpr size_t kMostBytes = 1'950'000'000;
 constexpr uint32_t kLeastPaths = 1u << 16;
 // Left for the driver, which keeps the threads' stacks in device memory.
-constexpr size_t kReservePerMultiprocessor = size_t{3} << 20;
+constexpr size_t kReservePerMultiprocessor = size_t{6} << 20;
 
 }  // namespace
 
@@ -66,7 +66,8 @@ void CudaPool::prepare(const RenderView& view) {
     constexpr uint64_t kPathsPerPixel = 256;
     const uint64_t useful =
         std::clamp<uint64_t>(kPathsPerPixel * view.film.width * view.film.height, kLeastPaths, kMostPaths);
-    const Shape wanted{static_cast<uint32_t>(useful), view.scene.features & ~(kGraphShading | kEffectFeatures)};
+    const Shape wanted{static_cast<uint32_t>(useful), (view.scene.features & ~(kGraphShading | kEffectFeatures)) |
+                                                          (view.settings.guiding == Guiding::off ? 0U : kGuiding)};
     if (shape_.capacity >= wanted.capacity && (wanted.features & ~shape_.features) == 0) return;
     release();
     Shape each = wanted;
@@ -86,8 +87,9 @@ void CudaPool::prepare(const RenderView& view) {
 void CudaPool::queue_round(Pipeline& pipeline, const RenderView& view, SampleRange samples) {
     const size_t slot = pipeline.rounds++ % kRoundsInFlight;
     const Launcher launcher{pipeline.stream.get(), card_.multiProcessorCount};
-    Wavefront& wavefront = pipeline.wavefront;
-    wavefront.current = wavefront.next();
+    pipeline.wavefront.current = pipeline.wavefront.next();
+    Wavefront wavefront = pipeline.wavefront;
+    if (!view.is_guided() && !view.scene.has(kCaustics)) wavefront.paths.aids = {};
     check(launch_camera_stage(launcher, view, wavefront, samples, pipeline.reports.get() + slot), &card_);
     check(cudaEventRecord(pipeline.reported[slot].get(), launcher.stream), &card_);
     check(launch_trace_stage(launcher, view.scene, wavefront), &card_);

@@ -3,6 +3,7 @@
 #include <glm/matrix.hpp>
 #include <glm/trigonometric.hpp>
 
+#include "formats/foreign/integrators.h"
 #include "formats/images/image_file.h"
 #include "formats/mitsuba/sensors.h"
 #include "formats/mitsuba/shapes.h"
@@ -133,7 +134,7 @@ private:
         const Parameters& p = integrator.parameters;
         const std::string& type = integrator.type;
         if (type != "direct" && type != "path" && !type.starts_with("volpath"))
-            integrator.warn(assembly_.warnings, "replaced by path tracing");
+            integrator.warn(assembly_.warnings, replace_integrator(type, scene_.render));
         shapes_.has_media = type != "direct" && type != "path";
         // Mitsuba counts the camera's ray too.
         const float depth = type == "direct" ? 2 : p.number("max_depth", -1);

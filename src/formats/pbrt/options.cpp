@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <glm/gtc/matrix_transform.hpp>
 
+#include "formats/foreign/integrators.h"
 #include "scene/cameras.h"
 
 namespace blitray {
@@ -106,7 +107,8 @@ void read_pbrt_option(std::string_view keyword, const std::string& type, const P
     } else if (keyword == "Integrator") {
         render.bounces = static_cast<int>(min(p.number("maxdepth", 5, 0, 1e15f), 16384));
         if (type != "path" && type != "volpath")
-            assembly.warnings.add(where, fmt::format("the '{}' integrator is replaced by path tracing", type));
+            assembly.warnings.add(where,
+                                  fmt::format("the '{}' integrator is {}", type, replace_integrator(type, render)));
         p.pass_over({"lightsampler"});
         p.pass_over_if("regularize", {"false"});
     } else if (keyword == "PixelFilter") {
