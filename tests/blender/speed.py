@@ -36,6 +36,7 @@ def beside_cycles(name, build, backend):
     build()
     scene = bpy.context.scene
     use_gpu_in_cycles(backend)
+    scene.blitray.guiding = False  # so that equal samples are equal work
     scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = 1920, 1080, 100
 
     def timed(engine, samples, has_tree=True):

@@ -18,6 +18,8 @@ class Settings(bpy.types.PropertyGroup):  # type: ignore[misc]
     __annotations__ = {
         "device": bpy.props.EnumProperty(name="Device", items=_DEVICES),
         "denoise": bpy.props.BoolProperty(name="Denoise", description="Of finished pictures"),
+        "guiding": bpy.props.BoolProperty(name="Guiding", description="Learn where the light is", default=True),
+        "caustics": bpy.props.BoolProperty(name="Photon Caustics", description="Of small lights, suns and lamps"),
     }
 
 
@@ -38,7 +40,7 @@ class RenderPanel(_Panel):
     def draw(self, context: Any) -> None:
         scene = context.scene
         self.layout.use_property_split = True
-        for key in ("device", "denoise"):
+        for key in ("device", "denoise", "guiding", "caustics"):
             self.layout.prop(scene.blitray, key)
         for key in (
             ("samples", "preview_samples", "max_bounces", "sample_clamp_indirect", "seed")

@@ -92,6 +92,8 @@ def render_keys(scene: Any, note: Note) -> Keys:
     }
     if render.film_transparent:
         keys["backdrop"] = "transparent"
+    if hasattr(scene, "blitray"):
+        keys |= {"guiding": "auto" if scene.blitray.guiding else "off", "caustics": scene.blitray.caustics}
     if cycles is None:
         return keys
     if cycles.film_exposure != 1:
