@@ -1,4 +1,4 @@
-"""Measures blitray beside Mitsuba 3, OptiX and Embree, and merges all rows so far into one table."""
+"""Measures blitray beside Cycles, Mitsuba 3, OptiX and Embree, and merges all rows so far into one table."""
 
 import argparse
 import json
@@ -17,7 +17,8 @@ MEASURES = measures.GPU_MEASURES | measures.CPU_MEASURES
 def measure_here(measure, scene, options):
     devices = subprocess.run([options.programs / "blitray", "devices"], capture_output=True, text=True).stdout
     with tempfile.TemporaryDirectory() as scratch:
-        report = MEASURES[measure][0](scene, measures.Places(options.programs, options.results, Path(scratch)))
+        places = measures.Places(options.programs, options.results, Path(scratch), options.baseline)
+        report = MEASURES[measure][0](scene, places)
     device = devices.splitlines()[-1 if measure in measures.CPU_MEASURES else 0].split(maxsplit=1)[1]
     report |= {"device": device, "mitsuba_version": mi.__version__}
     (options.results / f"{measure}.{scene}.json").write_text(json.dumps(report, indent=1))
@@ -28,7 +29,8 @@ def main():
     parser.add_argument("--measure", action="append", choices=[*MEASURES, "none"], help="default: all that can run")
     parser.add_argument("--scene", action="append", choices=scenes.NAMES, help="default: all")
     parser.add_argument("--programs", type=Path, default=scenes.ROOT / "build")
-    parser.add_argument("--results", type=Path, default=scenes.ROOT / "build/bench-results", help="rows and references")
+    parser.add_argument("--results", type=Path, default=scenes.ROOT / "build/bench-results", help="rows and pictures")
+    parser.add_argument("--baseline", type=Path, help="the blitray program of another release")
     parser.add_argument("--here", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     options.results.mkdir(parents=True, exist_ok=True)
@@ -45,6 +47,7 @@ def main():
             # A process each, so that no scene inherits another's memory.
             command = [sys.executable, "-m", __package__, "--here", "--measure", measure, "--scene", scene]
             command += ["--programs", options.programs, "--results", options.results]
+            command += ["--baseline", options.baseline] if options.baseline else []
             failures += subprocess.run(command, stdout=sys.stderr).returncode != 0
     table.publish(options.results)
     return min(failures, 1)

@@ -4,7 +4,6 @@ import json
 import subprocess
 import time
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -13,13 +12,12 @@ import numpy as np
 
 import blitray
 
-from . import peer, scenes
+from . import errors, peer, scenes
 
 RAY_SETS = ("camera", "bounce1", "bounce2", "bounce3", "shadow")
 SAMPLES = {"cuda": 128, "cpu": 16}
-ERROR_SAMPLES = 1024
-ERROR_SEEDS = 3
-REFERENCE_RENDERS = 16  # of ERROR_SAMPLES each
+LONG_SAMPLES = 4096  # unguided, they take the time that each renderer gets
+SHORT_SAMPLES = (16, 128, 512)
 
 
 @dataclass
@@ -27,6 +25,7 @@ class Places:
     programs: Path
     results: Path
     scratch: Path
+    baseline: Path | None  # the program of another release
 
     def bench(self, *arguments):
         subprocess.run([self.programs / "bench", *map(str, arguments), "--json", self.scratch / "out.json"], check=True)
@@ -34,9 +33,8 @@ class Places:
 
 
 class Blitray:
-    def __init__(self, file, device):
-        self.scene = blitray.Scene(file)
-        self.scene.set("render.tree=best")  # building is not timed, on either side
+    def __init__(self, scene, device):
+        self.scene = scene
         self.size = self.scene.settings.width, self.scene.settings.height
         self.renderer_ = blitray.Renderer(self.scene, device)
 
@@ -69,7 +67,7 @@ def fastest(results):
 
 def agreement(ours, theirs, file):
     """Also writes the two side by side."""
-    both = np.concatenate([ours, theirs], axis=1) * (0.3 / np.percentile(ours, 75))
+    both = np.concatenate([ours, theirs], axis=1) * errors.scale_of(ours)
     mi.Bitmap(both.astype("f4")).convert(mi.Bitmap.PixelFormat.RGB, mi.Struct.Type.UInt8, True).write(str(file))
     height, width = (side // 16 for side in ours.shape[:2])
     a, b = (p[: 16 * height, : 16 * width].reshape(height, 16, width, 16, 3).mean(axis=(1, 3)) for p in (ours, theirs))
@@ -79,68 +77,110 @@ def agreement(ours, theirs, file):
     }
 
 
-def relative_error(pictures, reference, samples):
-    """Less the share that is the reference's own noise."""
-    errors = [float(np.mean((p - reference) ** 2 / (reference**2 + 0.01), dtype="f8")) for p in pictures]
-    return median(errors) / (1 + samples / (REFERENCE_RENDERS * ERROR_SAMPLES))
+def two_seeds(render, samples):
+    return tuple(zip(*(render(samples, seed) for seed in (1, 2)), strict=True))
 
 
-def reference(render, file):
-    if not file.exists():
-        pictures = [render(ERROR_SAMPLES, 1000 + i)[0] for i in range(REFERENCE_RENDERS)]
-        np.save(file, np.mean(pictures, axis=0, dtype="f8").astype("f4"))
-    return np.load(file)
+def best_of_mitsuba(theirs, size):
+    """The settings with the least error for their time in a smaller picture, and the seconds of a sample."""
+    small, samples = [side // 4 for side in size], 256
+    runs = {}
+    for choice in theirs.light_choices:
+        for sampler in peer.SAMPLERS:
+            runs[sampler, choice] = two_seeds(theirs.renderer(small, sampler, choice), samples)
+    mean = np.mean([pictures for pictures, _ in runs.values()], axis=(0, 1))
+    best = min(runs, key=lambda key: errors.relative_errors(runs[key][0], mean)[0] * min(runs[key][1]))
+    return best, theirs.renderer(size, *best)(64, 0)[1] / 64
 
 
-def equal_error(ours, theirs, name, places):
-    """Mitsuba's best settings set the error. blitray's time is interpolated between sample counts that bracket it."""
-    size = [side // 4 for side in ours.size]
-    their_truth = reference(theirs.renderer(size, "multijitter"), places.results / f"{name}-mitsuba.npy")
-    trials = []
-    for light_choice, sampler in product(theirs.light_choices, peer.SAMPLERS):
-        pictures, seconds = repeat(theirs.renderer(size, sampler, light_choice), ERROR_SAMPLES, ERROR_SEEDS)
-        error = relative_error(pictures, their_truth, ERROR_SAMPLES)
-        trials.append({"sampler": sampler, "light_choice": light_choice, "error": error, "seconds": seconds})
-    best = min(trials, key=lambda trial: trial["error"] * median(trial["seconds"]))
-    target = best["error"]
-
-    render = ours.renderer(size)
-    truth = reference(render, places.results / f"{name}-blitray.npy")
-    steps = []
-    for samples in (2**i for i in range(2, 14)):
-        pictures, seconds = repeat(render, samples, ERROR_SEEDS)
-        steps.append((relative_error(pictures, truth, samples), samples, *seconds))
-        if len(steps) > 1 and steps[-1][0] <= target:
-            break
-    before, after = np.log(steps[-2]), np.log(steps[-1])
-    _, samples, *seconds = np.exp(before + (after - before) * (np.log(target) - before[0]) / (after[0] - before[0]))
-    return {
-        "error": target,
-        "blitray": sorted(seconds),
-        "samples": samples,
-        "mitsuba": best["seconds"],
-        "sampler": best["sampler"],
-        "light_choice": best["light_choice"],
-        "trials": trials,
-        "agreement": agreement(truth, their_truth, places.results / f"{name}.png"),
+def equal_error(ours, theirs, seconds, picture):
+    (sampler, choice), sample_seconds = best_of_mitsuba(theirs, ours.size)
+    samples = round(np.sqrt(seconds / sample_seconds)) ** 2  # as its samplers want them
+    usual = blitray.Settings()
+    keys = {key: getattr(usual, key) for key in ("guiding", "roulette", "roulette_start")}
+    ours.scene.settings = ours.scene.settings.replace(spp=1 << 20, time_limit=seconds, **keys)
+    runs = {
+        "blitray": two_seeds(ours.renderer(ours.size), 0),
+        "mitsuba": two_seeds(theirs.renderer(ours.size, sampler, choice), samples),
     }
+    alike = agreement(*(np.mean(pictures, 0) for pictures, _ in runs.values()), picture)
+    return errors.compared(runs) | {"sampler": sampler, "light_choice": choice, "agreement": alike}
 
 
 def render(name, places):
     file = scenes.shared(name, places.scratch)
-    ours, theirs = Blitray(file, "cuda"), peer.Mitsuba(file, "cuda_ad_rgb")
-    return {
+    ours, theirs = Blitray(blitray.Scene(file), "cuda"), peer.Mitsuba(file, "cuda_ad_rgb")
+    report = {
         "size": ours.size,
-        "blitray": repeat(ours.renderer(ours.size), SAMPLES["cuda"], 5)[1],
+        "blitray": repeat(ours.renderer(ours.size), SAMPLES["cuda"], 3)[1],
         "rays": ours.renderer_.stats.rays,
-        "mitsuba": fastest(repeat(each, SAMPLES["cuda"], 3) for each in light_choices(theirs, ours.size))[1],
-        "equal_error": equal_error(ours, theirs, name, places),
+        "mitsuba": fastest(repeat(each, SAMPLES["cuda"], 2) for each in light_choices(theirs, ours.size))[1],
     }
+    seconds = median(report["blitray"]) * LONG_SAMPLES / SAMPLES["cuda"]
+    return report | {"equal_error": equal_error(ours, theirs, seconds, places.results / f"{name}.png")}
+
+
+def run_program(program, file, flags, places):
+    """Its picture, and the seconds that it rendered for."""
+    picture, stats = places.scratch / "picture.exr", places.scratch / "stats.json"
+    command = [program, "render", file, *map(str, flags), "-o", picture, "--stats", stats]
+    subprocess.run(command, check=True, capture_output=True)
+    return np.array(mi.Bitmap(str(picture)))[..., :3], json.loads(stats.read_text())["render_seconds"]
+
+
+def real_materials(name, places):
+    """The baseline sets the time. Without one, this program does, unguided."""
+    own = [places.programs / "blitray", "render.caustics=false"]
+    baseline = [places.baseline] if places.baseline else [*own, "render.guiding=off"]
+
+    def runs_of(program, *settings, limits):
+        flags = [word for each in (*scenes.settings_of(name), *settings) for word in ("--set", each)]
+        file = scenes.file_of(name, places.scratch)
+        return two_seeds(lambda _, seed: run_program(program, file, [*flags, *limits, "--seed", seed], places), None)
+
+    runs = {"baseline": runs_of(*baseline, limits=["--spp", LONG_SAMPLES])}
+    seconds = min(runs["baseline"][1])
+    runs["blitray"] = runs_of(*own, limits=["--spp", 1 << 20, "--time", seconds])
+    if name in scenes.IN_CYCLES:
+        file, out = places.scratch / "for-cycles.toml", places.scratch / "cycles.npz"
+        scenes.original(name, places.scratch).save(file)
+        if subprocess.run([scenes.ROOT / "tests/blender/run.sh", "peer.py", file, str(seconds), out]).returncode == 0:
+            runs["cycles"] = np.load(out)["pictures"], np.load(out)["seconds"]
+    agreement(runs["blitray"][0][0], runs.get("cycles", runs["baseline"])[0][0], places.results / f"{name}-real.png")
+    return errors.compared(runs)
+
+
+def short_renders(name, places):
+    """Guiding has the least time to pay for its lessons in these."""
+    ours = Blitray(scenes.original(name, places.scratch), "cuda")
+    render = ours.renderer(ours.size)
+    render(SHORT_SAMPLES[1] + 1, 0)
+    report = {}
+    for samples in SHORT_SAMPLES:
+        runs = {}
+        for key, guiding in (("baseline", blitray.Guiding.OFF), ("blitray", blitray.Guiding.AUTO)):
+            ours.scene.settings = ours.scene.settings.replace(guiding=guiding)
+            runs[key] = two_seeds(render, samples)
+        report[str(samples)] = errors.compared(runs)
+    return report
+
+
+def caustics(name, places):
+    """The file as it is, for ten seconds. Blocks leave out the pixels in which the lamp itself shows."""
+    file = scenes.file_of(name, places.scratch)
+    picture, seconds = run_program(places.programs / "blitray", file, ["--spp", 1 << 20, "--time", 10], places)
+    reference = np.array(mi.Bitmap(str(file.parent / "reference-quarter.exr")))[..., :3]
+    side = len(reference)
+    both = np.array([picture.reshape(side, 4, side, 4, 3).mean(axis=(1, 3)), reference])
+    agreement(picture, reference.clip(0, 1e4).repeat(4, 0).repeat(4, 1), places.results / f"{name}.png")
+    both[:, both.max(axis=(0, 3)) > 100 * np.median(reference)] = 0
+    ours, theirs = both.reshape(2, 8, side // 8, 8, side // 8, 3).mean(axis=(2, 4, 5))
+    return {"seconds": seconds, "blocks": sorted(abs(ours / theirs - 1).ravel().tolist())}
 
 
 def cpu_render(name, places):
     file = scenes.shared(name, places.scratch)
-    ours = Blitray(file, "cpu")
+    ours = Blitray(blitray.Scene(file), "cpu")
     size = [side // 4 for side in ours.size]
     renders = [ours.renderer(size), *light_choices(peer.Mitsuba(file, "llvm_ad_rgb"), size)]
     (pictures, seconds), *llvm = in_turns(renders, SAMPLES["cpu"], 5)
@@ -189,12 +229,15 @@ def program(name, places):
 
 # With the scenes that each is for.
 GPU_MEASURES = {
-    "render": (render, scenes.NAMES),
+    "render": (render, scenes.SHARED),
+    "real-materials": (real_materials, scenes.USUAL + scenes.HARD),
+    "short-renders": (short_renders, scenes.USUAL + scenes.HARD + scenes.EASY),
+    "caustics": (caustics, ["water-caustic"]),
     "traversal": (traversal, ["sponza", "kitchen"]),
     "program": (program, ["sponza"]),
     "finer": (finer, ["kitchen"]),
 }
 CPU_MEASURES = {
-    "cpu-render": (cpu_render, scenes.NAMES),
+    "cpu-render": (cpu_render, scenes.SHARED),
     "cpu-traversal": (cpu_traversal, ["sponza", "kitchen"]),
 }

@@ -118,7 +118,9 @@ class Translation:
         return mesh_of(placed, np.array(original["faces"]) + len(positions) * np.arange(len(colliders))[:, None], bsdf)
 
     def scene(self):
-        settings = blitray.Settings(**{k: v for k, v in self.tables["render"].items() if k != "size"})
+        settings = blitray.Settings(
+            **{k: v for k, v in self.tables["render"].items() if k in ("bounces", "roulette_start")}
+        )
         integrator = {"type": "path", "max_depth": settings.bounces + 1, "rr_depth": settings.roulette_start}
         scene = {"type": "scene", "integrator": integrator}
         scene |= {f"material{i}": self.bsdf(m) for i, m in enumerate(self.tables["material"].values())}

@@ -8,6 +8,8 @@ import numpy as np
 import blitray
 from blitray import Collider, Material
 
+from .rooms import ROOMS
+
 ROOT = Path(__file__).resolve().parents[3]
 FILES = {
     "sponza": "scenes/sponza/sponza.gltf",
@@ -15,8 +17,16 @@ FILES = {
     "staircase": "scenes/staircase/scene-v4.pbrt",
     "staircase2": "scenes/staircase2/scene-v4.pbrt",
     "cornell-box": "scenes/cornell-box/scene-v4.pbrt",
+    "veach-bidir": "scenes/veach-bidir/scene-v4.pbrt",
+    "water-caustic": "scenes/water-caustic/scene-v4.pbrt",
+    "toy-car": "gltf/ToyCar/ToyCar.gltf",
 }
-NAMES = [*FILES, "field"]
+USUAL = ["sponza", "kitchen", "staircase", "staircase2"]
+HARD = ["veach-bidir", *ROOMS]
+SHARED = [*USUAL, "cornell-box", "field"]  # with Mitsuba
+IN_CYCLES = USUAL[:3]
+EASY = ["cornell-box", "field", "toy-car", "showcase"]
+NAMES = [*SHARED, *HARD, "water-caustic", *EASY[2:]]
 SKY = "hdri/noon_grass_1k.hdr"
 BOUNCES = 16
 ROULETTE_START = 5  # Mitsuba's default
@@ -56,11 +66,23 @@ def field(count=100_000):
     return scene
 
 
-def original(name):
-    scene = field() if name == "field" else blitray.Scene(data(FILES[name]))
-    if name in ("sponza", "field"):
-        scene.set(f"environment.file={data(SKY)}")
-        scene.set("render.size=1920,1080")
+def file_of(name, folder):
+    if name in ROOMS:
+        (folder / f"{name}.toml").write_text("".join(ROOMS[name]()))
+        return folder / f"{name}.toml"
+    return ROOT / "scenes/showcase.toml" if name == "showcase" else data(FILES[name])
+
+
+def settings_of(name):
+    """For its real materials, as --set takes them in every release."""
+    sky = [f"environment.file={data(SKY)}"] if name in ("sponza", "field") else []
+    return [*sky, *(f"render.{each}" for each in (f"bounces={BOUNCES}", "filter=box", "clamp=0", "tree=best"))]
+
+
+def original(name, folder):
+    scene = field() if name == "field" else blitray.Scene(file_of(name, folder))
+    for setting in (*settings_of(name), "render.caustics=false"):
+        scene.set(setting)
     return scene
 
 
@@ -77,18 +99,14 @@ def common_material(material):
 
 def shared(name, folder):
     """Returns a scene file in `folder`, as `blitray convert` writes one. Both renderers start from it."""
-    scene = original(name)
+    scene = original(name, folder)
     plain = scene.materials.append(Material())
     scene.materials.write([common_material(material) for material in scene.materials])
     colliders = scene.colliders.array()
     colliders["material"][(colliders["material"] == blitray.NONE) & (colliders["shape"] != blitray.Shape.GROUP)] = plain
     scene.colliders.write(colliders)
     scene.settings = scene.settings.replace(
-        bounces=BOUNCES,
-        filter=blitray.PixelFilter.BOX,
-        mipmaps=False,
-        roulette=blitray.Roulette.LINEAR,
-        roulette_start=ROULETTE_START,
+        mipmaps=False, roulette=blitray.Roulette.LINEAR, roulette_start=ROULETTE_START, guiding=blitray.Guiding.OFF
     )
     scene.save(folder / f"{name}.toml")
     return folder / f"{name}.toml"
@@ -107,7 +125,7 @@ def subdivided(positions, triangles, parts):
 
 def finer_kitchen(folder, wanted=15_000_000):
     """The same surfaces, with each triangle cut into 9 or 16."""
-    scene = original("kitchen")
+    scene = original("kitchen", folder)
     meshes = {int(index): scene.mesh(int(index)) for index in set(scene.colliders.array()["mesh"]) if index >= 0}
     missing = wanted - 9 * sum(len(triangles) for _, triangles in meshes.values())
     for index, (vertices, triangles) in meshes.items():

@@ -3,7 +3,8 @@
 import json
 from statistics import geometric_mean, median
 
-from .scenes import NAMES
+from .errors import gains
+from .scenes import HARD, NAMES, USUAL
 
 BOUNCES = ("bounce1", "bounce2", "bounce3")
 
@@ -54,14 +55,53 @@ def agreement(row):
     return [f"{100 * row['agreement']['mean']:+.1f}%", f"{100 * row['agreement']['blocks']:.1f}%"]
 
 
+def gain_text(pair, digits=1):
+    return f"{pair[0]:.{digits}f}× ({pair[1]:.{digits}f})"
+
+
+def mean_gain_text(rows, peer, digits=1):
+    pairs = [gains(row, peer) for row in rows if peer in row]
+    return f"**{gain_text([geometric_mean(each) for each in zip(*pairs, strict=True)], digits)}**" if pairs else ""
+
+
+def error_cells(row):
+    return [f"{row['blitray']['seconds']:.1f} s", "{:.2g} ({:.2g})".format(*row["blitray"]["errors"])]
+
+
 def render_tables(rows):
-    errors = {name: row["equal_error"] for name, row in rows.items()}
     head = ["Size", "Means differ by", "Blocks differ by"]
     yield timing_table(rows, head, lambda r: ["{}×{}".format(*r["size"]), *agreement(r["equal_error"])])
-    head = ["Relative MSE", "blitray's samples", "Mitsuba's sampler", "Its choice of lights"]
-    yield timing_table(
-        errors, head, lambda r: [f"{r['error']:.2g}", f"{r['samples']:.0f}", r["sampler"], r["light_choice"]]
-    )
+    rows = {name: row["equal_error"] for name, row in rows.items()}
+    body = [
+        [n, *error_cells(r), gain_text(gains(r, "mitsuba")), r["sampler"], r["light_choice"]] for n, r in rows.items()
+    ]
+    body.append(["Geometric mean", "", "", mean_gain_text(rows.values(), "mitsuba"), "", ""])
+    yield markdown(["Scene", "Time", "blitray's error", "Faster by", "Mitsuba's sampler", "Its choice of lights"], body)
+
+
+def real_materials_tables(rows):
+    body = []
+    for group in (USUAL, HARD):
+        own = {name: rows[name] for name in group if name in rows}
+        for name, row in own.items():
+            cycles = [gain_text(gains(row, "cycles")), f"{row['cycles']['mean']:+.1%}"] if "cycles" in row else ["", ""]
+            body.append([name, *error_cells(row), gain_text(gains(row, "baseline"), 2), *cycles])
+        means = mean_gain_text(own.values(), "baseline", 2), mean_gain_text(own.values(), "cycles")
+        body.append(["Geometric mean", "", "", *means, ""])
+    yield markdown(["Scene", "Time", "Error", "Faster than the baseline by", "Than Cycles", "Cycles' mean"], body)
+
+
+def short_renders_tables(rows):
+    counts = [key for key in next(iter(rows.values())) if key.isdigit()]
+    body = [[name, *(gain_text(gains(row[count], "baseline"), 2) for count in counts)] for name, row in rows.items()]
+    yield markdown(["Guided, faster by", *(f"{count} samples" for count in counts)], body)
+
+
+def caustics_tables(rows):
+    body = [
+        [n, f"{r['seconds']:.1f} s", f"{median(r['blocks']):.1%}", f"{r['blocks'][-1]:.1%}"] for n, r in rows.items()
+    ]
+    yield markdown(["Scene", "Time", "Median block", "Worst block"], body)
 
 
 def cpu_render_tables(rows):
@@ -117,8 +157,11 @@ def finer_tables(rows):
 
 def chart(rows):
     """How many times as fast as Mitsuba, with a pair of bars for each scene."""
-    series = (("equal samples", "#3b74c4", lambda r: r), ("equal error", "#e08a2e", lambda r: r["equal_error"]))
-    unit = 520 / max(speedup(pick(row)) for row in rows.values() for _, _, pick in series)
+    series = (
+        ("equal samples", "#3b74c4", speedup),
+        ("equal error", "#e08a2e", lambda row: gains(row["equal_error"], "mitsuba")[0]),
+    )
+    unit = 520 / max(pick(row) for row in rows.values() for _, _, pick in series)
     height = 70 + 46 * len(rows)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 {height}" font-family="sans-serif" font-size="13">'
@@ -129,7 +172,7 @@ def chart(rows):
         parts.append(f'<rect x="{400 + 140 * k}" y="11" width="13" height="13" fill="{color}"/>')
         parts.append(f'<text x="{418 + 140 * k}" y="22">{label}</text>')
         for i, row in enumerate(rows.values()):
-            y, value = 42 + 46 * i + 18 * k, speedup(pick(row))
+            y, value = 42 + 46 * i + 18 * k, pick(row)
             parts.append(f'<rect x="110" y="{y}" width="{unit * value:.1f}" height="16" fill="{color}"/>')
             parts.append(f'<text x="{116 + unit * value:.1f}" y="{y + 13}">{value:.1f}×</text>')
     parts += [f'<text x="100" y="{64 + 46 * i}" text-anchor="end">{name}</text>' for i, name in enumerate(rows)]
@@ -141,6 +184,9 @@ def chart(rows):
 def publish(folder):
     sections = {
         "render": render_tables,
+        "real-materials": real_materials_tables,
+        "short-renders": short_renders_tables,
+        "caustics": caustics_tables,
         "traversal": traversal_tables,
         "program": program_tables,
         "finer": finer_tables,
