@@ -96,6 +96,10 @@ def _shared_panels() -> list[Any]:
 def attach() -> None:
     bpy.types.Scene.blitray = bpy.props.PointerProperty(type=Settings)
     bpy.types.TOPBAR_MT_file_export.append(_menu_entry)
+    # Cycles' panels share one set of engines, so those whose settings do nothing here get their own.
+    for name in ("sampling", "light_paths", "performance", "bake", "passes", "filter"):
+        if panel := getattr(bpy.types, f"CYCLES_RENDER_PT_{name}", None):
+            panel.COMPAT_ENGINES = set(panel.COMPAT_ENGINES)
     for panel in _shared_panels():
         panel.COMPAT_ENGINES.add(Engine.bl_idname)
 
