@@ -2,16 +2,27 @@
 
 namespace blitray {
 
-// The CIE 1931 observer as fitted by Wyman, Sloan and Shirley 2013.
 vec3 wavelength_to_rgb(float nanometres) {
-    const auto lobe = [nanometres](float peak, float below, float above) {
-        return expf(-0.5f * square((nanometres - peak) / (nanometres < peak ? below : above)));
-    };
-    const vec3 xyz(
-        1.056f * lobe(599.8f, 37.9f, 31.0f) + 0.362f * lobe(442.0f, 16.0f, 26.7f) - 0.065f * lobe(501.1f, 20.4f, 26.2f),
-        0.821f * lobe(568.8f, 46.9f, 40.5f) + 0.286f * lobe(530.9f, 16.3f, 31.1f),
-        1.217f * lobe(437.0f, 11.8f, 36.0f) + 0.681f * lobe(459.0f, 26.0f, 13.8f));
-    return xyz_to_rgb(xyz);
+    // The CIE 1931 observer from 380 nm, in steps of 10. Fits of it lack the far red, which is most of an ember's
+    // light.
+    constexpr vec3 kObserver[] = {
+        {0.00137f, 0.00004f, 0.00645f}, {0.00424f, 0.00012f, 0.0201f}, {0.0143f, 0.0004f, 0.0679f},
+        {0.0435f, 0.00121f, 0.2074f},   {0.1344f, 0.004f, 0.6456f},    {0.2839f, 0.0116f, 1.3856f},
+        {0.3483f, 0.023f, 1.7471f},     {0.3362f, 0.038f, 1.7721f},    {0.2908f, 0.06f, 1.6692f},
+        {0.1954f, 0.091f, 1.2876f},     {0.0956f, 0.139f, 0.813f},     {0.032f, 0.208f, 0.4652f},
+        {0.0049f, 0.323f, 0.272f},      {0.0093f, 0.503f, 0.1582f},    {0.0633f, 0.71f, 0.0782f},
+        {0.1655f, 0.862f, 0.0422f},     {0.2904f, 0.954f, 0.0203f},    {0.4334f, 0.995f, 0.00875f},
+        {0.5945f, 0.995f, 0.0039f},     {0.7621f, 0.952f, 0.0021f},    {0.9163f, 0.87f, 0.00165f},
+        {1.0263f, 0.757f, 0.0011f},     {1.0622f, 0.631f, 0.0008f},    {1.0026f, 0.503f, 0.00034f},
+        {0.8544f, 0.381f, 0.00019f},    {0.6424f, 0.265f, 0.00005f},   {0.4479f, 0.175f, 0.00002f},
+        {0.2835f, 0.107f, 0},           {0.1649f, 0.061f, 0},          {0.0874f, 0.032f, 0},
+        {0.0468f, 0.017f, 0},           {0.0227f, 0.00821f, 0},        {0.0114f, 0.0041f, 0},
+        {0.00579f, 0.00209f, 0},        {0.0029f, 0.00105f, 0},        {0.00144f, 0.00052f, 0},
+        {0.00069f, 0.00025f, 0},        {0.00033f, 0.00012f, 0},       {0.00017f, 0.00006f, 0},
+        {0.00008f, 0.00003f, 0},        {0.00004f, 0.00001f, 0}};
+    const float place = clamp((nanometres - 380) / 10, 0, 39.999f);
+    const auto below = static_cast<size_t>(place);
+    return xyz_to_rgb(blend(kObserver[below], kObserver[below + 1], place - static_cast<float>(below)));
 }
 
 vec3 xyz_to_rgb(vec3 xyz) {

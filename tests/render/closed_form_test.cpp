@@ -169,6 +169,8 @@ TEST(Temperature, FollowsThePlanckianLocus) {
     EXPECT_TRUE(near(blackbody_color(2856), vec3(1.845f, 0.826f, 0.233f), 0.015f));
     EXPECT_TRUE(near(blackbody_color(6500), vec3(1), 0.05f));
     EXPECT_NEAR(luminance(blackbody_color(1000)), 1, 1e-5f);
+    // An ember is at x = 0.6528 and y = 0.3445.
+    EXPECT_NEAR(blackbody_color(1000).x, xyz_to_rgb(vec3(0.6528f, 0.3445f, 0.0027f) / 0.3445f).x, 0.05f);
 }
 
 // The camera looks down through slabs between heights 1 and 2 at a white environment.
