@@ -66,6 +66,14 @@ def _decoded(graph: Graph, texel: Value) -> str:
     return graph.vector_math("mix", curve, graph.times(texel, 1 / 12.92), is_dark)
 
 
+def _share_inside(graph: Graph, source: Any, vector: str) -> Value:
+    """Of a clipped image's texels that are blended at a point. Those beyond its edge are black."""
+    width, height = (1e6, 1e6) if source.interpolation == "Closest" else map(float, source.image.original.size)
+    to_edge = graph.vector_math("minimum", vector, graph.vector_math("subtract", 1.0, vector))
+    shares = graph.vector_math("clamp", graph.vector_math("multiply_add", to_edge, (width, height, 0.0), 0.5), 0.0, 1.0)
+    return graph.math("multiply", graph.channel(shares, "r"), graph.channel(shares, "g"))
+
+
 def _image(node: Node, output: str) -> Value:
     graph, source = node.graph, node.source
     if is_missing(source.image):
@@ -76,20 +84,18 @@ def _image(node: Node, output: str) -> Value:
     vector = _place(node, (lambda _: geometry(graph, "position")) if is_sky else uv_map)
     keys = image_keys(node)
     blend = source.projection_blend if source.projection == "BOX" else None
-    decodes = keys["color_space"] == "srgb" and _is_magnified(source)
+    darkens = not is_sky and _darkens_by_alpha(source)
+    decodes = keys["color_space"] == "srgb" and (darkens or _is_magnified(source))
     image = graph.texture(**keys | {"color_space": "linear"} if decodes else keys)
     texel = graph.add("image", image=image, vector=vector, projection=source.projection.lower(), blend=blend)
-    value: Value = _decoded(graph, texel) if decodes else texel
+    value: Value = texel
     if output == "Alpha":
         value = 1.0 if source.image.alpha_mode == "NONE" else graph.channel(texel, "a")
-    elif not is_sky and _darkens_by_alpha(source):
-        value = graph.times(
-            value, graph.math("power", graph.channel(texel, "a"), 2.2 if keys["color_space"] == "srgb" else 1.0)
-        )
+    elif darkens:
+        value = graph.times(value, graph.channel(texel, "a"))
     if not is_sky and source.extension == "CLIP" and source.projection == "FLAT" and source.image.source != "TILED":
-        tile = graph.vector_math("floor", graph.times(vector, (1.0, 1.0, 0.0)))
-        value = graph.times(value, graph.math("less_than", graph.vector_math("length", tile), 0.5))
-    return value
+        value = graph.times(value, _share_inside(graph, source, vector))
+    return _decoded(graph, graph.named(value)) if decodes and output != "Alpha" else value
 
 
 def _inputs(node: Node, *keys: str) -> dict[str, Value]:
