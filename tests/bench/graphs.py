@@ -46,6 +46,7 @@ def seconds_for(scene, samples):
 
 def lit_sponza():
     sponza = blitray.Scene(next((DATA / "scenes/sponza").glob("*.gl*")))
+    sponza.set("render.guiding=off")  # equal samples are then equal work
     for setting in ("render.size=1920,1080", "render.tree=best", f"environment.file={DATA}/hdri/noon_grass_1k.hdr"):
         sponza.set(setting)
     return sponza

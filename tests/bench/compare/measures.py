@@ -216,6 +216,7 @@ def program(name, places):
     stats = places.scratch / "stats.json"
     command = [places.programs / "blitray", "render", scenes.data(scenes.FILES[name]), "--device", "cuda"]
     command += ["--env", scenes.data(scenes.SKY), "--size", "1920x1080", "-o", places.scratch / "out.png"]
+    command += ["--set", "render.guiding=off"]
 
     def run(samples):
         start = time.perf_counter()
