@@ -5,7 +5,6 @@
 #include "pack/distribution.h"
 
 namespace blitray {
-
 namespace {
 
 float mirror_strength(const Material& material) {

@@ -3,10 +3,10 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+
 #include "session/room.h"
 
 namespace blitray {
-
 namespace {
 
 // One to learn from, one to measure paths without the guide, and one to measure them with it.
@@ -144,7 +144,6 @@ void Guide::plan_course(const RenderView& view) {
         return;
     }
     constexpr double kMostShare = 0.4;  // of the paths that the render has had
-
     const double share = is_very_noisy() ? kMostShare : std::clamp(0.25 * (gain() - 0.7), 1.0 / 256, kMostShare);
     const double paths = std::clamp(share * paths_before(view, state_.end), 2 * least, scale.enough_paths / 2);
     // Until then the guide would get worse.
@@ -161,7 +160,7 @@ void Guide::plan_course(const RenderView& view) {
         state_.course.push_back({side, true, i == count || (summed >= lesson_ends && i <= count * 3 / 4)});
         if (state_.course.back().ends_lesson) lesson_ends = 1.5 * summed;
     }
-    state_.course.front().is_guided = gain() > 1.5;
+    state_.course.front().is_guided = gain() > 1.5;  // while it is in doubt, paths without it are measured further
 }
 
 void Guide::run(LearningJob& job, LearningStage stage, size_t items) {
@@ -250,7 +249,6 @@ PassResult Guide::run_batch(const RenderView& view, const Interruption& interrup
 
 void Guide::end_course(const RenderView& view) {
     constexpr uint32_t kMostVainCourses = 3;
-
     constexpr double kLastLesson = 1e10;  // in paths of the render
     state_.first = state_.end;
     if (state_.batches == kFirstBatches && is_very_noisy()) return;  // another follows at once
@@ -272,7 +270,6 @@ PassResult Guide::prepare(const RenderView& view, PhotonMaps& photons, uint32_t 
     while (sample >= state_.end) {
         allocate(view);
         if (state_.course.empty()) plan_course(view);
-
         const PassResult pass = run_batch(photons.with_map(view, state_.end), interrupted);
         result = {result.rays + pass.rays, pass.is_whole};
         if (!pass.is_whole) break;

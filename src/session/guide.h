@@ -1,4 +1,5 @@
-// Learns where the light is, in lessons between a render's samples.
+// Learns where the light is, in lessons between a render's samples. A course is the lessons before one sample, and a
+// lesson is one or more batches of paths.
 //
 // A lesson has paths of its own, over the whole picture, and comes before a fixed sample. So the guide that a sample
 // follows depends on the scene and the sample's number alone, and not on crops, parts, ranks or interruptions.

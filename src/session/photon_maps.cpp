@@ -2,12 +2,12 @@
 
 #include <bit>
 #include <cmath>
+
 #include "kernels/sampling/sampler.h"
 #include "pack/distribution.h"
 #include "session/room.h"
 
 namespace blitray {
-
 namespace {
 
 // About one for each pixel.

@@ -65,14 +65,15 @@ TEST_P(Photons, AgreeWithPathsFromTheCamera) {
     const std::string pane =
         "material.pane = { color = 0.7, transmission = 1, thin = true, roughness = 0 }\n"
         "[[collider]]\nshape = 'quad'\nsize = 2\nmaterial = 'pane'\nposition = ";
-    for (const std::string& rest : {
-             sun + "12 }\n" + glass + ball + "shape = 'sphere'",
-             sun + "40 }\n" + glass + ball + "shape = 'sphere'",
-             lamp + "0.4 }\n" + glass + ball + "shape = 'mesh'\nfile = 'ball.ply'",
-             lamp + "1.5 }\n" + glass + ball + "shape = 'box'\nrotate = [30, 0, 20]",
-             sun + "12 }\n" + glass + pane + "[0, 1.2, 0]\n" + ball + "shape = 'sphere'",
-             sun + "12 }\n" + glass + pane + "[0, 0.15, 0]\n" + ball + "shape = 'sphere'",
-         }) {
+    const std::vector<std::string> scenes = {
+        sun + "12 }\n" + glass + ball + "shape = 'sphere'",
+        sun + "40 }\n" + glass + ball + "shape = 'sphere'",
+        lamp + "0.4 }\n" + glass + ball + "shape = 'mesh'\nfile = 'ball.ply'",
+        lamp + "1.5 }\n" + glass + ball + "shape = 'box'\nrotate = [30, 0, 20]",
+        sun + "12 }\n" + glass + pane + "[0, 1.2, 0]\n" + ball + "shape = 'sphere'",
+        sun + "12 }\n" + glass + pane + "[0, 0.15, 0]\n" + ball + "shape = 'sphere'",
+    };
+    for (const std::string& rest : scenes) {
         const std::string text = over_floor(rest);
         const Picture paths =
             picture(text, {"render.caustics=false", "render.guiding=off", "render.size=24,24", "render.spp=1024"});

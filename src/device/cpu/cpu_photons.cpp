@@ -1,6 +1,7 @@
 #include "device/cpu/cpu_photons.h"
 
 #include <tbb/parallel_for.h>
+
 #include "device/cpu/cpu_tracer.h"
 #include "kernels/integrator/photons.h"
 
