@@ -17,8 +17,6 @@ USUAL_COUNT = 10_000
 # A tenth of the limit on a polygon's corners; and kinds where each ray meets every item, or each item is a file.
 COUNTS = {"obj_ngon": 6500, "obj_star": 6500, "obj_spiral": 6500, "textures_in_another_case": 2000}
 COUNTS |= dict.fromkeys(["cutouts", "cutouts_half", "toml_planes", "toml_suns", "obj_identical", "obj_slivers"], 3000)
-# toml++ searches a list of all the tables that dotted keys have made. docs/scene-format.md says so.
-KNOWN_TO_BE_OVER = {"dotted_keys"}
 
 
 def public_generator():
@@ -76,7 +74,7 @@ def main():
             results = measure_in_turns(options.program.resolve(), *scenes)
         (seconds, memory, _, _), (more_seconds, more_memory, lines, status) = results
         is_over = max(more_seconds / seconds, more_memory / memory) > GREATEST_RATIO
-        failures += (is_over and kind not in KNOWN_TO_BE_OVER) or status > 1
+        failures += is_over or status > 1
         remark = ("  OVER" if is_over else "") + (f"  exit status {status}" if status else "")
         print(
             f"{kind:28}{count:7}{seconds:7.2f}{more_seconds:9.2f}{more_seconds / seconds:7.1f}"
