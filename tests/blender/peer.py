@@ -11,11 +11,11 @@ import bpy
 import numpy as np
 import studio
 import tomllib
+from blitray_engine.export.tables import TO_Z_UP
 from studio import N
 
 import blitray
 
-Z_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])
 PRINCIPLED = {"Roughness": ("roughness", 0.5), "Metallic": ("metallic", 0), "IOR": ("ior", 1.5)}
 
 
@@ -93,14 +93,14 @@ def build(file):
     for index, part in enumerate(source.colliders):
         if part.shape == blitray.Shape.MESH:
             owner = studio.place(mesh_of(*source.mesh(part.mesh), made[named[part.parent]["material"]]))
-            owner.matrix_world = (Z_UP @ source.world_matrix(index)).T.tolist()
+            owner.matrix_world = (np.array(TO_Z_UP) @ source.world_matrix(index)).T.tolist()
     if sky := materials.tables["environment"].get("file"):
         image = N("TexEnvironment", image=bpy.data.images.load(str(file.parent / sky)))
         studio.with_nodes(scene.world, Surface=N("Background", Color=image))
     k, to_camera = source.camera_matrices()
     angle = 2 * np.arctan((k[0, 2] + 0.5) / k[0, 0])
     camera = studio.camera((0, 0, 0), (1, 0, 0), sensor_fit="HORIZONTAL", angle=angle, clip_start=0.01)
-    camera.matrix_world = (Z_UP @ np.linalg.inv(to_camera) @ np.diag([1, -1, -1, 1])).T.tolist()
+    camera.matrix_world = (np.array(TO_Z_UP) @ np.linalg.inv(to_camera) @ np.diag([1, -1, -1, 1])).T.tolist()
     scene.cycles.max_bounces = source.settings.bounces - 1  # its 0 is direct light
     scene.render.use_persistent_data = True
     return scene
