@@ -28,16 +28,18 @@ BLITRAY_FN AtomicWord set_if_zero(AtomicWord& word, AtomicWord value) {
 #endif
 }
 
-// Looking first spares nearly all of the atomics.
+// Returns what was there before. Looking first spares nearly all of the atomics.
 template <class T>
-BLITRAY_FN void raise_to(T& most, std::type_identity_t<T> value) {
+BLITRAY_FN T raise_to(T& most, std::type_identity_t<T> value) {
 #ifdef __CUDA_ARCH__
-    if (value > __ldcg(&most)) atomicMax(&most, value);
+    const T known = __ldcg(&most);
+    return value > known ? atomicMax(&most, value) : known;
 #else
     T known = __atomic_load_n(&most, __ATOMIC_RELAXED);
     while (value > known &&
            !__atomic_compare_exchange_n(&most, &known, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
+    return known;
 #endif
 }
 

@@ -28,12 +28,15 @@ BLITRAY_FN Frame frame_around(vec3 z, vec3 towards_x) {
     return {cross(y, z), y, z};
 }
 
+// The octahedral map's lower half is folded over its corners.
+BLITRAY_FN vec2 folded_over(vec2 p) { return {copysignf(1 - fabsf(p.y), p.x), copysignf(1 - fabsf(p.x), p.y)}; }
+
 // Octahedral mapping (Cigolle et al. 2014). The six axis directions survive it exactly.
 BLITRAY_FN uint32_t pack_direction(vec3 v) {
     const float norm = fabsf(v.x) + fabsf(v.y) + fabsf(v.z);
     if (!(norm > 0) || !is_finite(norm)) return kNoDirection;
     vec2 p(v.x / norm, v.y / norm);
-    if (v.z < 0) p = vec2(copysignf(1 - fabsf(p.y), p.x), copysignf(1 - fabsf(p.x), p.y));
+    if (v.z < 0) p = folded_over(p);
     const auto x = static_cast<uint32_t>(static_cast<int32_t>(rintf(p.x * 32766)));
     const auto y = static_cast<uint32_t>(static_cast<int32_t>(rintf(p.y * 32766)));
     return (x & 0xffffu) | y << 16;

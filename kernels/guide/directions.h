@@ -30,9 +30,6 @@ BLITRAY_FN uint32_t sample_cdf(const ShortCdf& cdf, float& u) {
     return outcome;
 }
 
-// The octahedral map's lower half is folded over its corners.
-BLITRAY_FN vec2 folded_over(vec2 p) { return {copysignf(1 - fabsf(p.y), p.x), copysignf(1 - fabsf(p.x), p.y)}; }
-
 // Takes the place of Unguided. It mixes the table with the lobe's own density, so no weight grows by more than
 // 1 / (1 - share).
 struct GuidedLobe {

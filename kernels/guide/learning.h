@@ -6,7 +6,7 @@
 #pragma once
 
 #include "kernels/atomics.h"
-#include "kernels/guide/structs.h"
+#include "kernels/guide/cells.h"
 
 namespace blitray {
 
@@ -33,7 +33,7 @@ BLITRAY_FN float expected_light(const LearningJob& job, uint32_t path) {
     for (uint32_t bounce = 0; bounce < kNotedBounces; ++bounce) {
         const BounceNote& note = note_of(job, path, bounce);
         if (!(note.throughput > 0)) continue;
-        const GuideCell& cell = job.guide.cells[note.known_cell];
+        const GuideCell cell = known_cell(job.guide, note.known_cell);
         if (cell.trust > 0) return note.before + note.throughput * (cell.mean + cell.direct);
         break;
     }
@@ -54,6 +54,34 @@ BLITRAY_FN void add_variance_of_pair(const LearningJob& job, uint32_t first) {
     if (variance > 0x1p-10f) count_in_histogram(job, variance);
 }
 
+// Null if the cell has no slot.
+BLITRAY_FN CellSums* sums_of(const LearningJob& job, CellKey key) {
+    for (uint32_t attempt = 0; attempt < kSlotsOfCell; ++attempt) {
+        CellSums& sums = job.sums[slot_of(key, attempt, job.sums.size())];
+        if (sums.key == key) return &sums;
+    }
+    return nullptr;
+}
+
+// Of two new keys, the larger takes a slot and the other moves on. So the outcome does not depend on the order of the
+// threads (Shun and Blelloch 2014). Cells of earlier batches stay where they are.
+BLITRAY_FN void claim_slot(const LearningJob& job, CellKey key) {
+    for (uint32_t attempt = 0; attempt < kSlotsOfCell; ++attempt) {
+        const uint32_t slot = slot_of(key, attempt, job.sums.size());
+        CellSums& sums = job.sums[slot];
+        const CellKey held = sums.visits > 0 ? sums.key : raise_to(sums.key, key);
+        if (held == key || held == 0) return;
+        if (sums.visits > 0 || held > key) continue;
+        key = held;
+        attempt = (slot - slot_of(key, 0, job.sums.size())) % kSlotsOfCell;
+    }
+}
+
+BLITRAY_FN void claim_slots(const LearningJob& job, uint32_t path) {
+    for (uint32_t bounce = 0; bounce < kNotedBounces; ++bounce)
+        if (const BounceNote& note = note_of(job, path, bounce); note.throughput > 0) claim_slot(job, note.taught_cell);
+}
+
 // Of the light along a bounce, as it would be without roulette further on.
 struct Moments {
     float mean = 0;
@@ -62,7 +90,7 @@ struct Moments {
 
 // What follows a note's light sample, for each unit of its throughput. `found` is what its own ray led to.
 BLITRAY_FN Moments value_after(const LearningJob& job, const BounceNote& note, Moments found) {
-    const GuideCell& cell = job.guide.cells[note.known_cell];
+    const GuideCell cell = known_cell(job.guide, note.known_cell);
     const float weight = note.survival > 0 ? note.ratio / note.survival : 0;
     constexpr float kMostTrust = 0.8f;  // the rest lets a cell learn of what the next one has missed
     const float trust = static_cast<float>(cell.trust) / 255 * kMostTrust;
@@ -78,13 +106,14 @@ BLITRAY_FN void add_to_cells(const LearningJob& job, uint32_t path) {
     Moments later;
     for (uint32_t bounce = kNotedBounces; bounce-- > 0;) {
         const BounceNote note = note_of(job, path, bounce);
-        if (!(note.throughput > 0)) continue;
+        CellSums* const sums = note.throughput > 0 ? sums_of(job, note.taught_cell) : nullptr;
+        if (sums == nullptr) continue;
         const float after = note.survival > 0 ? note.after : total;
         const float arrived = (after - note.before) / (note.throughput * job.unit);
-        CellSums& sums = job.sums[note.taught_cell];
-        fetch_and_add(sums.visits, 1u);
-        add_fixed(sums.offered, note.offered / (note.throughput * job.unit));
-        add_fixed(sums.arrived, arrived);
+
+        fetch_and_add(sums->visits, 1u);
+        add_fixed(sums->offered, note.offered / (note.throughput * job.unit));
+        add_fixed(sums->arrived, arrived);
         Moments found;
         if (note.survival > 0) {
             const float scale = note.survival / (note.throughput * note.ratio);
@@ -93,9 +122,9 @@ BLITRAY_FN void add_to_cells(const LearningJob& job, uint32_t path) {
             found = {near + carried * later.mean,
                      square(near) + carried * (2 * near * later.mean + carried * later.square)};
             found = {min(found.mean, sqrtf(kMostAdded)), min(found.square, kMostAdded)};
-            add_fixed(sums.weight, note.ratio);
-            add_fixed(sums.mean, note.ratio * found.mean);
-            add_fixed(sums.square, note.ratio * found.square);
+            add_fixed(sums->weight, note.ratio);
+            add_fixed(sums->mean, note.ratio * found.mean);
+            add_fixed(sums->square, note.ratio * found.square);
             note_of(job, path, bounce).offered = note.density * note.ratio * found.square;
         }
         later = value_after(job, note, found);
@@ -113,10 +142,10 @@ BLITRAY_FN void add_to_tables(const LearningJob& job, uint32_t path) {
     for (uint32_t bounce = 0; bounce < kNotedBounces; ++bounce) {
         const BounceNote note = note_of(job, path, bounce);
         if (!(note.throughput > 0 && note.survival > 0)) continue;
-        const uint32_t table = job.sums[note.taught_cell].table;
-        if (table == 0) continue;
-        add_fixed(job.table_sums[table - 1].weight, note.ratio);
-        add_fixed(job.table_sums[table - 1].bins[note.bin], note.offered);
+        const CellSums* const sums = sums_of(job, note.taught_cell);
+        if (sums == nullptr || sums->table == 0) continue;
+        add_fixed(job.table_sums[sums->table - 1].weight, note.ratio);
+        add_fixed(job.table_sums[sums->table - 1].bins[note.bin], note.offered);
     }
 }
 
@@ -173,6 +202,7 @@ BLITRAY_FN void write_cell(const LearningJob& job, uint32_t index) {
     const auto visits = static_cast<float>(sums.visits);
     if (weight < kCellIsKnown) {
         job.cells[index] = {};
+        job.cells[index].key = sums.key;
         return;
     }
     const float plain = from_fixed(sums.square) / weight;
@@ -190,7 +220,8 @@ BLITRAY_FN void write_cell(const LearningJob& job, uint32_t index) {
         }
     }
     const float visible = sums.offered > 0 ? min(from_fixed(sums.arrived) / from_fixed(sums.offered), 1) : 1;
-    job.cells[index] = {from_fixed(sums.mean) / weight * job.unit,
+    job.cells[index] = {sums.key,
+                        from_fixed(sums.mean) / weight * job.unit,
                         sqrtf(guided) * job.unit,
                         from_fixed(sums.arrived) / visits * job.unit,
                         blend(1.0f, visible, confidence(visits, 4)),
@@ -202,6 +233,7 @@ BLITRAY_FN void write_cell(const LearningJob& job, uint32_t index) {
 BLITRAY_FN void run_pixel(const LearningJob& job, uint32_t item) {
     switch (job.stage) {
         case LearningStage::meter: return meter_run(job, item);
+        case LearningStage::claim_slots: return claim_slots(job, item);
         case LearningStage::add_to_cells: return add_to_cells(job, item);
         case LearningStage::count_wanted:
             if (wants_table(job, item)) fetch_and_add(job.tally[0].wanted_tables, 1u);

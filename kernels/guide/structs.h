@@ -13,10 +13,13 @@ struct CellSize {
     float spread = 1;
 };
 
+using CellKey = uint32_t;  // a hash of its place, size and facing. Zero marks a free slot
+
 // Of the light that arrives at diffuse lobes in one cell, for an albedo of 1. All zero if nothing is known.
 struct alignas(16) GuideCell {
-    float mean;        // of what their bounces find
-    float rms;         // the root of its second moment, when they are guided
+    CellKey key;
+    BFloat16 mean;     // of what their bounces find
+    BFloat16 rms;      // the root of its second moment, when they are guided
     BFloat16 direct;   // the mean of what light samples bring
     BFloat16 visible;  // the share of their light that nothing stops
     uint16_t table;
@@ -44,8 +47,8 @@ struct alignas(32) DirectionTable {
 
 // What a path of a lesson notes at a diffuse bounce.
 struct alignas(32) BounceNote {
-    uint32_t known_cell;  // in the grid that it read
-    uint32_t taught_cell;
+    CellKey known_cell;  // in the grid that it read
+    CellKey taught_cell;
     uint16_t bin;
     BFloat16 density;   // of its direction without the guide, over that of even bins
     BFloat16 ratio;     // of the direction's density without the guide to that with it
@@ -72,6 +75,7 @@ struct GuideView {
 
 // A lesson's sums are integers, so they do not depend on the order in which paths add to them.
 struct alignas(64) CellSums {
+    CellKey key;
     uint32_t visits;
     uint32_t table;                   // one more than its index, or zero
     AtomicWord weight, mean, square;  // of bounces that went on
@@ -106,6 +110,7 @@ constexpr uint32_t kPathsPerRun = 64;
 // In order, with what each has an item for.
 enum class LearningStage {
     meter,          // a run of paths
+    claim_slots,    // a path
     add_to_cells,   // a path
     count_wanted,   // a cell
     allot_tables,   // a cell

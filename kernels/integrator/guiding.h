@@ -19,8 +19,7 @@ BLITRAY_FN void consult_guide(Step<Mask>& step, const PathVertex& vertex) {
     if (!step.is_guided()) return;
     const uint32_t facing = normal_class(vertex.normal);
     step.lobe.swaps_axes = facing / 2 == 2;
-    if (guide.tolerance > 0)
-        step.cell = fetch(guide.cells[cell_at(guide.size, vertex.position, facing, guide.cells.size())]);
+    if (guide.tolerance > 0) step.cell = known_cell(guide, cell_at(guide.size, vertex.position, facing));
 }
 
 // For a scatterer to draw its diffuse lobe with.
@@ -86,9 +85,8 @@ BLITRAY_FN void follow_guide(Step<Mask>& step, const PathVertex& vertex, float s
     if (BounceNote* note = last_note(step)) {
         const GuideView& guide = step.view.guide;
         const GuidedLobe::Bin bin = step.lobe.bin_of(path.ray.direction);
-        *note = {cell_at(guide.size, vertex.position, normal_class(vertex.normal), guide.cells.size()),
-                 cell_near(guide.taught_size, vertex.position, vertex.normal, step.sampler.bits(Draw::landing),
-                           guide.cells.size()),
+        *note = {cell_at(guide.size, vertex.position, normal_class(vertex.normal)),
+                 cell_near(guide.taught_size, vertex.position, vertex.normal, step.sampler.bits(Draw::landing)),
                  static_cast<uint16_t>(bin.row * kTableSide + bin.column),
                  step.lobe.own_pdf / bin.density,
                  step.lobe.ratio,

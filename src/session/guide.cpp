@@ -199,6 +199,7 @@ void Guide::learn_from(const GuideView& guide, Efficiency& efficiency) {
     if (state_.unit == 0) return;
     job.unit = state_.unit;
     job.guide.dark = state_.known.dark = (typical > 0 ? typical : state_.unit) / 3;
+    run(job, LearningStage::claim_slots, job.paths.size());
     const Histogram pairs = histogram_of(LearningStage::add_to_cells, job.paths.size());
     std::ranges::transform(efficiency.pairs.counts, pairs.counts, efficiency.pairs.counts, std::plus());
     allot_tables(job);

@@ -1,4 +1,6 @@
 // The guide lowers the noise where light is hard to find, and changes neither the mean nor any promise of equal bits.
+#include <random>
+
 #include "kernels/guide/directions.h"
 #include "kernels/guide/learning.h"
 #include "session/fingerprint.h"
@@ -49,6 +51,32 @@ TEST(GuidedLobes, KeepTheMomentsOfTheCosineLobe) {
         }
         EXPECT_LT(length(sum / double{kSamples} - glm::dvec4(0, 0, 2.0 / 3, 1)), 0.005);
     }
+}
+
+TEST(GuideCells, GetSlotsOfTheirOwnInAnyOrder) {
+    std::mt19937 random(1);
+    std::vector<CellKey> keys(240);
+    for (CellKey& key : keys) key = random() | 1;
+    const auto slots_after_shuffling = [&] {
+        DeviceArena arrays(cpu());
+        LearningJob job{};
+        job.sums = arrays.allocate<CellSums>(256);
+        cpu().zero(job.sums);
+        for (int visit = 0; visit < 2; ++visit) {
+            std::ranges::shuffle(keys, random);
+            for (const CellKey key : keys) claim_slot(job, key);
+        }
+        std::vector<CellKey> slots;
+        for (size_t i = 0; i < job.sums.size(); ++i) {
+            const CellSums& slot = job.sums[i];
+            slots.push_back(slot.key);
+            EXPECT_TRUE(slot.key == 0 || sums_of(job, slot.key) == &slot);
+        }
+        return slots;
+    };
+    const std::vector<CellKey> first = slots_after_shuffling();
+    EXPECT_LT(std::ranges::count(first, 0U), 40);
+    for (int i = 0; i < 20; ++i) EXPECT_EQ(slots_after_shuffling(), first);
 }
 
 TEST_P(Guided, PathsFindABrightPatchWithLessNoise) {
