@@ -29,6 +29,11 @@ class Needs:
     grids: bool = False
 
 
+class Grid(NamedTuple):
+    file: str
+    to_object: Any  # from its voxels
+
+
 @dataclasses.dataclass
 class Interior:
     """What the nodes of a volume read of their object."""
@@ -36,7 +41,7 @@ class Interior:
     to_generated: Any = dataclasses.field(default_factory=Matrix)  # from the object's own space
     middle: tuple[float, ...] = (0.0, 0.0, 0.0)  # there, of its collider
     density: float = 1.0  # multiplies the whole shader
-    grid: Callable[[str], str | None] = lambda _: None  # the file of one, by its name
+    grid: Callable[[str], Grid | None] = lambda _: None  # by its name
 
 
 class Node(NamedTuple):

@@ -14,7 +14,7 @@ from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
 from .assets import Assets
-from .graph import Interior
+from .graph import Grid, Interior
 
 _SIDE = 8
 
@@ -63,7 +63,7 @@ def volume_interior(owner: Any, matrix: Any, assets: Assets) -> tuple[Interior, 
     volume.grids.load()
     corners = np.array(owner.bound_box)
 
-    def grid(name: str) -> str | None:
+    def grid(name: str) -> Grid | None:
         if name not in volume.grids or volume.grids[name].data_type in ("POINTS", "MASK", "UNKNOWN"):
             return None
         bpy.utils.expose_bundled_modules()
@@ -71,7 +71,8 @@ def volume_interior(owner: Any, matrix: Any, assets: Assets) -> tuple[Interior, 
         with tempfile.TemporaryDirectory(prefix="blitray-") as folder:
             file = str(Path(folder, "volume.vdb"))
             volume.grids.save(file)
-            return assets.store(_bricks_of_vdb(importlib.import_module("openvdb").read(file, name)), ".bricks")
+            data = _bricks_of_vdb(importlib.import_module("openvdb").read(file, name))
+        return Grid(assets.store(data, ".bricks"), volume.grids[name].matrix_object.copy())
 
     # The outermost voxels fade out beyond their middles.
     voxel = max((max(map(abs, each.matrix_object.to_scale())) for each in volume.grids), default=0)
@@ -93,7 +94,7 @@ def mesh_interior(owner: Any, assets: Assets) -> Interior:
     from_generated = Matrix.Translation(middle - half) @ Matrix.Diagonal((*2 * half, 1))
     gas = gas_of(owner)
 
-    def grid(name: str) -> str | None:
+    def grid(name: str) -> Grid | None:
         if gas is None or name not in ("density", "flame", "color", "temperature", "heat"):
             return None
         given = getattr(gas, f"{name}_grid")
@@ -106,6 +107,6 @@ def mesh_interior(owner: Any, assets: Assets) -> Interior:
         if name == "color":  # which has been multiplied by its fourth part
             voxels = np.divide(voxels[..., :3], voxels[..., 3:], out=voxels[..., :3], where=voxels[..., 3:] > 1e-6)
         to_space = from_generated @ Matrix.Diagonal((*1 / size, 1)) @ Matrix.Translation((0.5, 0.5, 0.5))
-        return assets.store(_bricks([(0, voxels)], to_space, size.tolist()), ".bricks")
+        return Grid(assets.store(_bricks([(0, voxels)], to_space, size.tolist()), ".bricks"), to_space)
 
     return Interior(from_generated.inverted_safe(), grid=functools.cache(grid))

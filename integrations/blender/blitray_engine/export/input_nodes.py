@@ -27,13 +27,21 @@ def named_attribute(graph: Graph, name: str) -> str:
     return graph.add("attribute", attribute=attribute_name(name))
 
 
-def grid(graph: Graph, name: str) -> str | None:
-    """One of the object's, if it has it."""
+def grid(graph: Graph, name: str, blends: bool = True) -> str | None:
+    """One of the object's, if it has it. Unless it `blends`, it is one of the eight voxels, drawn by their weights."""
     if graph.interior is None or not name:
         return None
     graph.needs.grids = True
-    file = graph.interior.grid(name)
-    return file and graph.texture(file=file, grid_matrix=rows_of(Matrix.Translation(graph.interior.middle).inverted()))
+    found = graph.interior.grid(name)
+    if found is None:
+        return None
+    to_collider = Matrix.Translation(graph.interior.middle).inverted()
+    texture = graph.texture(file=found.file, grid_matrix=rows_of(to_collider))
+    if blends:
+        return texture
+    place = graph.transform(in_object(graph), found.to_object.inverted_safe())
+    voxel = graph.vector_math("floor", graph.plus(place, graph.add("white_noise", vector=place, output="color")))
+    return graph.add("image", image=texture, vector=graph.transform(voxel, to_collider @ found.to_object))
 
 
 def in_object(graph: Graph) -> str:

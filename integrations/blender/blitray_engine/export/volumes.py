@@ -3,6 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 
 from .graph import Graph, Interior, Node, Value, triple
@@ -24,15 +25,17 @@ class _Term(NamedTuple):
         return _Term(self.density, absorption, scattering, emission, self.anisotropy)
 
 
-def _named_grid(node: Node, key: str) -> Value:
-    return grid(node.graph, node.socket(key).default_value) or 1.0
+def _named_grid(node: Node, key: str, blends: bool = True) -> Value:
+    return grid(node.graph, node.socket(key).default_value, blends) or 1.0
 
 
 def _fire(node: Node) -> Value:
     graph, share = node.graph, node("Blackbody Intensity")
     if share == 0:
         return 0.0
-    kelvin = graph.math("maximum", graph.times(node("Temperature"), _named_grid(node, "Temperature Attribute")), 0.0)
+    # From 5.0 on, Cycles blends the voxels' light and not their heat. That is brighter where the heat changes fast.
+    heat = _named_grid(node, "Temperature Attribute", blends=bpy.app.version < (5, 0))
+    kelvin = graph.math("maximum", graph.times(node("Temperature"), heat), 0.0)
     # Stefan and Boltzmann's law, scaled as Cycles has it.
     power = graph.times(graph.math("power", graph.times(kelvin, 1e-3), 4.0), 5.670373e-2 / math.pi)
     color = graph.times(graph.add("blackbody", temperature=kelvin), node("Blackbody Tint"))
