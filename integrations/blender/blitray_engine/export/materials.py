@@ -43,20 +43,20 @@ class Material:
     needs: Needs
 
 
-def _bumps(output: Node) -> str | None:
+def _bumps(output: Node, method: str) -> str | None:
     """What its displacement makes of the surface's normal."""
     link, graph = output.linked("Displacement"), output.graph
-    if link is None:
+    if link is None or method == "DISPLACEMENT":
         return None
-    node = link[0]
-    if node.source.type != "DISPLACEMENT":
-        normal = input_nodes.geometry(graph, "normal")
-        return graph.add("bump", height=graph.vector_math("dot_product", output("Displacement"), normal), distance=1.0)
-    distance = node("Scale")
-    if node.source.space == "OBJECT":
-        own = graph.add("transform", vector=graph.add("coordinates", output="normal"), space="to_world", type="vector")
-        distance = graph.times(distance, graph.vector_math("length", own))
-    return graph.add("bump", height=node("Height"), distance=distance)
+    node, normal = link[0], graph.add("geometry", output="normal")
+    own = graph.add("transform", vector=graph.add("coordinates", output="normal"), space="to_world", type="vector")
+    stretch = graph.vector_math("dot_product", own, normal)
+    if node.source.type == "DISPLACEMENT":
+        height, distance = node("Height"), graph.times(node("Scale"), stretch if node.source.space == "OBJECT" else 1.0)
+    else:
+        height, distance = graph.vector_math("dot_product", output("Displacement"), graph.from_world(normal)), 1.0
+    # On a displaced surface, Cycles sets the world's heights against the object's own lengths.
+    return graph.add("bump", height=height, distance=graph.times(distance, stretch) if method == "BOTH" else distance)
 
 
 def _add_tables(graph: Graph, name: str, keys: Keys, normal: str | None) -> str:
@@ -91,7 +91,7 @@ def export_material(
     normal = None
     if output is not None:
         keys, method = _with_medium(output, shader_at(output, "Surface"), interior), material.displacement_method
-        normal = None if method == "DISPLACEMENT" else _bumps(output)
+        normal = _bumps(output, method)
         if method != "BUMP" and output.linked("Displacement"):
             offset = graph.to_world(output("Displacement"))
             keys = keys | {"displacement_offset": offset, "displacement_moves_normals": method != "BOTH"}
