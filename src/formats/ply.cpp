@@ -115,7 +115,7 @@ struct Element {
 class PlyParser {
 public:
     std::vector<std::string_view> texture_files;
-    std::vector<uint32_t> triangle_textures;  // which of them; empty unless the faces say
+    std::vector<uint32_t> triangle_textures;
 
     PlyParser(std::string_view data, const std::string& file, Loading& loading)
         : data_(data.substr(data.starts_with("\xef\xbb\xbf") ? 3 : 0)),
@@ -544,48 +544,12 @@ Mesh parse_ply(const Bytes& bytes, const std::string& file, Loading& loading) {
     return PlyParser(as_text(bytes), file, loading).parse();
 }
 
-Scene import_ply(const std::filesystem::path& file, Loading& loading) {
-    Bytes bytes = loading.read_bytes(file);
-    if (is_gzipped(bytes)) bytes = inflate_bytes(bytes, {file.string()}, loading.budget);
-    const bool utf16 = as_text(bytes).starts_with("\xff\xfe") || as_text(bytes).starts_with("\xfe\xff");
-    const std::string converted = utf16 ? decode_text(bytes) : "";
-    PlyParser parser(utf16 ? converted : as_text(bytes), file.string(), loading);
-
-    Mesh whole = parser.parse();
-
-    // A face whose number names no texture goes without.
-    const size_t texture_count = whole.uvs.empty() ? 0 : parser.texture_files.size();
-    std::map<size_t, std::vector<glm::uvec3>> by_texture;
-    for (size_t i = 0; i < parser.triangle_textures.size(); ++i)
-        by_texture[std::min<size_t>(parser.triangle_textures[i], texture_count)].push_back(whole.triangles[i]);
-    if (by_texture.empty()) by_texture[0];
-    for (size_t i = 0; i < parser.texture_files.size(); ++i) {
-        loading.note_asset(file.parent_path(), std::string(parser.texture_files[i]));
-        if (i >= texture_count || !by_texture.contains(i))
-            mention_ignored(loading.warnings, parser.location_of(parser.texture_files[i]),
-                            "a TextureFile that no face with UVs uses");
-    }
-    loading.budget.count(Cost::of_nodes(by_texture.size()), {file.string()});
-
-    Scene scene;
-    const Named named{file.stem().string(), {file.string()}};
-    const Index parent = by_texture.size() > 1 ? append(scene.nodes, Node{named}) : kNone;
-    for (auto& [number, triangles] : by_texture) {
-        Node node{named, Shape::mesh, parent};
-        if (parent != kNone) node.name += fmt::format("/{}", number);
-        node.mesh = std::make_shared<Mesh>(parent == kNone ? std::exchange(whole, {})
-                                                           : with_used_vertices(whole, std::move(triangles)));
-        SceneMaterial material{{node.name, {}}};
-        if (!node.mesh->colors.empty()) material.color = {vec3(1)};
-        if (number < texture_count) {
-            SceneTexture texture{{node.name, parser.location_of(parser.texture_files[number])}};
-            texture.file = file.parent_path() / parser.texture_files[number];
-            material.color = {vec3(1), append(scene.textures, texture)};
-        }
-        node.imported_material = append(scene.materials, material);
-        scene.nodes.push_back(node);
-    }
-    return scene;
+TexturedPly parse_textured_ply(std::string_view data, const std::string& file, Loading& loading) {
+    PlyParser parser(data, file, loading);
+    TexturedPly ply{parser.parse(), {}, std::move(parser.triangle_textures)};
+    for (const std::string_view name : parser.texture_files)
+        ply.textures.push_back({std::string(name), parser.location_of(name)});
+    return ply;
 }
 
 }  // namespace blitray
