@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include <fmt/format.h>
+
 #include "console/console.h"
+#include "formats/movie.h"
+#include "session/output_names.h"
 
 namespace blitray {
 
@@ -31,6 +35,30 @@ void rescue(const Delivery& output) {
     if (error || mkdtemp(folder.data()) == nullptr) return;
     print_line("trying another place, so that the picture is not lost");
     if (deliver({{folder / output.file.filename(), output.write}}) == 0) std::filesystem::remove(folder, error);
+}
+
+void deliver_movies(const Sequence& sequence, const std::filesystem::path& pattern) {
+    namespace fs = std::filesystem;
+    const fs::path frames = frames_of_movie(pattern);
+    for (size_t picture = 0; picture < sequence.size(); ++picture) {
+        if (sequence.frame_of(picture) != sequence.frame_of(0)) continue;
+        const fs::path movie = sequence.file_for(pattern, picture, false);
+        const fs::path numbered = sequence.file_for(fs::path(frames).replace_filename("%06d.png"), picture, false);
+        try {
+            encode_movie({numbered.parent_path(), numbered.filename(), *sequence.frame_of(0),
+                          static_cast<int>(sequence.frame_count()), sequence.options().frames_per_second},
+                         movie);
+        } catch (const Error& error) {
+            throw Error(error.location(),
+                        fmt::format("{}; the frames stay in {}", error.cause(), numbered.parent_path().string()));
+        }
+        print_line("wrote " + movie.string());
+    }
+    std::error_code kept;
+    for (size_t picture = 0; picture < sequence.size(); ++picture) {
+        fs::remove(sequence.file_for(frames, picture), kept);
+        fs::remove(sequence.file_for(frames, picture).parent_path(), kept);
+    }
 }
 
 }  // namespace blitray

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/output_file.h"
+#include "session/sequence.h"
 
 namespace blitray {
 
@@ -15,5 +16,8 @@ size_t deliver(std::vector<Delivery> outputs, const GivesUp& gives_up = {});
 
 // Into a new folder among the temporary files, for a picture that has reached none of its outputs.
 void rescue(const Delivery& output);
+
+// A film for each camera and variant, from the frames on the disk. Those go once all films are there.
+void deliver_movies(const Sequence& sequence, const std::filesystem::path& pattern);
 
 }  // namespace blitray

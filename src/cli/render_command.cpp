@@ -115,30 +115,11 @@ private:
         sequence_.emplace(request_.scene.file, request_.scene.options, request_.sequence, warnings_);
     }
 
-    // The frames go once their film is there.
     void make_movies() {
-        for (const fs::path& pattern : request_.output.movies) {
-            const fs::path frames = frames_of_movie(pattern);
-            for (size_t picture = 0; picture < sequence_->size(); ++picture) {
-                if (sequence_->frame_of(picture) != sequence_->frame_of(0)) continue;
-                const fs::path movie = sequence_->file_for(pattern, picture, false);
-                const fs::path numbered =
-                    sequence_->file_for(fs::path(frames).replace_filename("%06d.png"), picture, false);
-                try {
-                    encode_movie({numbered.parent_path(), numbered.filename(), *sequence_->frame_of(0),
-                                  static_cast<int>(sequence_->frame_count()), sequence_->options().frames_per_second},
-                                 movie);
-                } catch (const Error& error) {
-                    return fail(Error(error.location(), fmt::format("{}; the frames stay in {}", error.cause(),
-                                                                    numbered.parent_path().string())));
-                }
-                print_line("wrote " + movie.string());
-            }
-            std::error_code kept;
-            for (size_t picture = 0; picture < sequence_->size(); ++picture) {
-                fs::remove(sequence_->file_for(frames, picture), kept);
-                fs::remove(sequence_->file_for(frames, picture).parent_path(), kept);
-            }
+        try {
+            for (const fs::path& pattern : request_.output.movies) deliver_movies(*sequence_, pattern);
+        } catch (const Error& error) {
+            fail(error);
         }
     }
 
