@@ -39,15 +39,25 @@ void check_ancestry(const Scene& scene, Index first, Index count) {
 }
 
 void check_mixes(const Scene& scene, Index first, Index count) {
+    std::map<Index, bool> is_open;  // of the mixes that were met: its parts are still being followed
     for (Index start = first; start < first + count; ++start) {
-        if (!scene.materials[start].is_mix()) continue;
-        std::set<Index> reached;
-        for (std::vector<Index> pending = {start}; !pending.empty();) {
-            const SceneMaterial& mix = scene.materials[pending.back()];
-            pending.pop_back();
+        for (std::vector<Index> way = {start}; scene.materials[start].is_mix() && !way.empty();) {
+            const SceneMaterial& mix = scene.materials[way.back()];
+            is_open.try_emplace(way.back(), true);
+            Index next = kNone;
             for (const Index part : {mix.first, mix.second}) {
-                if (part == start) refuse_item(Section::material, start, "first", "it would be a part of itself");
-                if (part != kNone && reached.insert(part).second) pending.push_back(part);
+                if (part == kNone) continue;
+                const auto met = is_open.find(part);
+                if (met == is_open.end())
+                    next = part;
+                else if (met->second)
+                    refuse_item(Section::material, part, "first", "it would be a part of itself");
+            }
+            if (next != kNone) {
+                way.push_back(next);
+            } else {
+                is_open[way.back()] = false;
+                way.pop_back();
             }
         }
     }
