@@ -30,9 +30,23 @@ std::string material_name(const MaterialPreset& preset) {
     return name;
 }
 
+bool is_variant_key(const KeyValues::value_type& value) {
+    return value.first == "variant" || value.first == "replaces";
+}
+
+// Those that take effect, and do not make it a stand-in.
+KeyValues look_of(const Scene& scene, Index material) {
+    KeyValues values = values_of(scene.materials[material], scene);
+    std::erase_if(values, [&](const auto& value) {
+        return is_variant_key(value) || !why_idle(scene, {Section::material, material}, value.first).empty();
+    });
+    return values;
+}
+
 // Whether it still has a preset's name and very keys, so that nothing of the user's would go with it.
 bool is_untouched_preset(const Draft& draft, const SceneMaterial& material) {
-    const KeyValues own = draft.copied_values(material);
+    KeyValues own = draft.copied_values(material);
+    std::erase_if(own, is_variant_key);
     const auto is_same = [](const auto& typed, const auto& given) {
         return typed == given || (typed.first == given.first && given.second == "depth");
     };
@@ -133,8 +147,14 @@ void apply_preset(Draft& draft, const MaterialPreset& preset, const std::vector<
     if (const std::map<Index, Index> materials = materials_of(scene, placements, nodes);
         !scene.render.variant.empty() && !materials.empty()) {
         for (const auto& [replaced, shown] : materials) {
-            if (shown != replaced) unused.push_back({Section::material, shown});
             add_stand_in(draft, name, values, scene.render.variant, replaced);
+            if (shown == replaced) continue;
+            if (is_untouched_preset(draft, scene.materials[shown]) ||
+                look_of(scene, shown) == look_of(scene, replaced)) {
+                unused.push_back({Section::material, shown});
+            } else {
+                for (const char* key : {"variant", "replaces"}) draft.unset({Section::material, shown}, key);
+            }
         }
         return draft.remove(unused);
     }
@@ -159,13 +179,8 @@ void add_variant(Draft& draft, const std::string& name, const std::vector<Index>
         throw Error(fmt::format("the name '{}' is taken", name));
     const std::map<Index, Index> materials = materials_of(scene, place_nodes(scene), nodes);
     if (materials.empty()) throw Error("select the objects whose materials are to vary");
-    for (const auto& [replaced, shown] : materials) {
-        KeyValues values = values_of(scene.materials[shown], scene);
-        std::erase_if(values, [&, item = Item{Section::material, shown}](const auto& value) {
-            return value.first == "variant" || value.first == "replaces" || !why_idle(scene, item, value.first).empty();
-        });
-        add_stand_in(draft, scene.materials[replaced].name + "_" + name, values, name, replaced);
-    }
+    for (const auto& [replaced, shown] : materials)
+        add_stand_in(draft, scene.materials[replaced].name + "_" + name, look_of(scene, shown), name, replaced);
     draft.set({Section::render, 0}, "variant", quote(name));
 }
 

@@ -80,6 +80,16 @@ TEST_F(StudioEdits, APresetTakesThePlaceOfTheLastButNotOfTheUsersOwn) {
     EXPECT_EQ(scene().materials[scene().nodes[0].material].name, "clear_glass");
 }
 
+TEST_F(StudioEdits, APresetInAVariantKeepsTheUsersOwnStandIn) {
+    edit([](Draft& draft) { add_variant(draft, "lux", {0}); });
+    edit([](Draft& draft) { draft.set({Section::material, 1}, "sheen", "0.25"); });
+    open.edit("", [](Draft& draft) { apply_preset(draft, material_presets()[8], {0}); });
+    ASSERT_EQ(scene().materials.size(), 3U);
+    EXPECT_EQ(scene().materials[1].sheen.factor, vec3(0.25f));
+    EXPECT_EQ(scene().materials[1].replaces, kNone);
+    EXPECT_EQ(scene().materials[2].replaces, 0);
+}
+
 TEST_F(StudioEdits, APresetLeavesAMaterialThatOnlyHasAPresetsName) {
     edit([](Draft& draft) { draft.rename({Section::material, 0}, "gold_leaf"); });
     for (const size_t preset : {18, 0})
