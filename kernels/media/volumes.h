@@ -222,7 +222,7 @@ BLITRAY_FN VolumeFlight track(const SceneView& scene, int32_t index, const Ray& 
     while (tracker.advance()) {
         const vec3 real = tracker.real_share();
         const vec3 carried = throughput * weight;
-        const float chance = average(carried * real) / average(carried);
+        const float chance = average(carried * real) / max(average(carried), 1e-30f);
         if (choose(u, chance)) {
             const Material& material = tracker.material();
             const vec3 albedo =
