@@ -59,6 +59,10 @@ BLITRAY_API void blitray_destroy_scene(blitray_scene* scene);
 /* As --set does: "material.floor.roughness=0.2", or "environment.file=sky.hdr". */
 BLITRAY_API blitray_status blitray_set(blitray_scene* scene, const char* setting);
 
+/* The light groups, variants and layers, which no struct has: a line for each, as blitray_set takes it. They last until
+ * this thread asks again. */
+BLITRAY_API blitray_status blitray_get_text_settings(const blitray_scene* scene, const char** lines);
+
 BLITRAY_API blitray_status blitray_count(const blitray_scene* scene, blitray_list list, int32_t* count);
 BLITRAY_API blitray_status blitray_find(const blitray_scene* scene, blitray_list list, const char* name,
                                         int32_t* index);

@@ -73,6 +73,14 @@ blitray_status blitray_set(blitray_scene* scene, const char* setting) {
     });
 }
 
+blitray_status blitray_get_text_settings(const blitray_scene* scene, const char** lines) {
+    return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
+        thread_local std::string held;
+        held = text_settings(store.scene());
+        *non_null(lines, "lines") = held.c_str();
+    });
+}
+
 blitray_status blitray_count(const blitray_scene* scene, blitray_list list, int32_t* count) {
     return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
         *non_null(count, "count") =

@@ -172,6 +172,25 @@ class Habits(unittest.TestCase):
             assert_array_equal(renderer.read(Layer.INSTANCE), ids)
             self.assertEqual(other.colliders.names(), names)
 
+    def test_a_pickle_keeps_variants_and_light_groups(self):
+        scene = blitray.Scene()
+        scene.add_tables(
+            """
+            material."a=b.c" = { color = 0, specular = 0 }
+            material.lit = { color = 0, specular = 0, emission = 3, light_group = "a b" }
+            """
+        )
+        scene.colliders.append(Collider(material=scene.materials.index("a=b.c"), radius=100))
+        scene.set('material."a=b.c".light_group=dark')
+        for setting in ("replaces='a=b.c'", "variant=night", "emit_both_sides=true"):
+            scene.set(f"material.lit.{setting}")
+        for setting in ("size=4,4", "variant=night", "layers=light_groups,depth"):
+            scene.set(f"render.{setting}")
+        other = pickle.loads(pickle.dumps(scene))
+        assert_allclose(blitray.Renderer(other, "cpu").render(1)[..., :3], 3, rtol=1e-5)
+        self.assertIn('material."lit".light_group="a b"', other.text_settings())
+        self.assertEqual(other.text_settings(), scene.text_settings())
+
     def test_a_stale_label_is_warned_of(self):
         scene = empty_scene(33, 33)
         scene.colliders.append(Collider())

@@ -72,6 +72,7 @@ def _signatures() -> dict[str, list[Any]]:
         "read_boxes": [pointer, pointer, index, size, pointer],
         "add_tables": [pointer, text, text],
         "get_node_tables": [pointer, pointer],
+        "get_text_settings": [pointer, pointer],
         "set_mesh_attribute": [pointer, index, text, pointer, index],
         "get_mesh_attribute": [pointer, index, index, pointer, pointer],
         "set_mesh_cage": [pointer, index, pointer, index, pointer, pointer, index],

@@ -34,6 +34,7 @@ def state_of(scene: "Scene") -> dict[str, Any]:
         "grids": [scene.bricks(i) for i in range(len(scene.textures))],
         "keyframes": {name: getattr(scene, name).keyed() for name in _LISTS},
         "nodes": scene.node_tables(),
+        "settings": scene.text_settings(),
         "lists": {name: (getattr(scene, name).array(), getattr(scene, name).names()) for name in _LISTS},
         "singles": {name: struct.pack([getattr(scene, name)]) for name, struct in _SINGLES.items()},
         "instances": scene.placements()[["instance", "instance_id"]].copy(),
@@ -80,4 +81,6 @@ def restore(scene: "Scene", state: dict[str, Any]) -> None:
     for name, keyed in state.get("keyframes", {}).items():
         for index, text in keyed.items():
             getattr(scene, name).set_keyframes(index, text)
+    for setting in state.get("settings", ()):
+        scene.set(setting)
     _restore_instances(scene, state["instances"])

@@ -194,6 +194,12 @@ class Scene(MeshMethods, TextureMethods):
         call("get_node_tables", self, ctypes.byref(text))
         return (text.value or b"").decode()
 
+    def text_settings(self) -> list[str]:
+        """The light groups, variants and layers, which no struct has, as `set` takes them."""
+        text = ctypes.c_char_p()
+        call("get_text_settings", self, ctypes.byref(text))
+        return [line.decode() for line in (text.value or b"").splitlines()]
+
     def _collider(self, key: int | str | None) -> int:
         return NONE if key is None else self.colliders.index(key)
 

@@ -180,7 +180,9 @@ std::vector<Entry> parse_scene_file(const std::string& text, const std::string& 
 }
 
 Entry parse_override(const std::string& setting, const std::string& flag) {
-    const size_t equals = setting.find('=');
+    const size_t opening = setting.find(".\"");  // of a name in quotes, which may hold an equals sign
+    const size_t closing = opening < setting.find('=') ? setting.find("\".", opening) : std::string::npos;
+    const size_t equals = setting.find('=', closing == std::string::npos ? 0 : closing);
     std::string path = setting.substr(0, equals);
     const size_t first_dot = path.find('.');
     if (equals == std::string::npos || first_dot == std::string::npos) {

@@ -54,6 +54,23 @@ std::string nodes_text(const Scene& scene) {
     return text;
 }
 
+std::string text_settings(const Scene& scene) {
+    std::string text;
+    for_each_item(scene, [&](Item item) {
+        if (item.section == Section::node) return;
+        for (const std::string_view key : {"layers", "light_group", "replaces", "variant"}) {
+            const Field* field = find_field(fields_in(item.section), key);
+            if (field == nullptr) continue;
+            const FieldValue value = get_field(scene, item, *field);
+            if (value == FieldValue(std::string()) || value == FieldValue(kNone)) continue;
+            const std::string name = is_single(item.section) ? "" : fmt::format("\"{}\".", named(scene, item).name);
+            text +=
+                fmt::format("{}.{}{}={}\n", section_name(item.section), name, key, value_text(*field, value, scene));
+        }
+    });
+    return text;
+}
+
 std::string scene_text(Scene scene) {
     std::string text = fmt::format("version = {}\n", kSceneFormatVersion);
     const auto add_table = [&](std::string_view header, const std::string& keys) {

@@ -11,4 +11,7 @@ std::string scene_text(Scene scene);
 // Only the tables of the textures that are nodes.
 std::string nodes_text(const Scene& scene);
 
+// Only the light groups, variants and layers, a line each, as --set takes them.
+std::string text_settings(const Scene& scene);
+
 }  // namespace blitray
