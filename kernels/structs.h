@@ -27,7 +27,7 @@ enum : uint32_t {
     kColliderFlattened = 8,   // its vertices are in world space, and its triangles in the flat tree
     kColliderMirrored = 16,   // to_world has a negative determinant
     kColliderUnskewed = 32,   // a sphere that is still round, or a quad still rectangular, in the world
-    kColliderOpenEnded = 64,  // a cylinder without caps
+    kColliderOpenEnded = 64,  // a cylinder or round curves without caps
     kColliderCutOut = 128,    // its material is not opaque everywhere
     kColliderHoldout = 256,
     kColliderShadowCatcher = 512,

@@ -85,7 +85,7 @@ strip hair_coat "$fur eumelanin=1.3 roughness=0.6" hair_coat 0 0.3 0.6 0.8 0.95
 near="$fur hair=false camera.fov=6 camera.target=[0.3,0.75,0]"
 strip curve_radius "$near" collider.tuft.curve_radius 0.0003 0.001 0.003 0.01
 strip curve_basis "$near" collider.tuft.curve_basis points linear bezier bspline catmull_rom
-strip curve_profile "$near collider.tuft.curve_radius=0.008" collider.tuft.curve_profile round flat ribbon
+strip curve_profile "$near collider.tuft.curve_radius=0.008" collider.tuft.curve_profile round flat ribbon tube
 strip shutter "color=grid collider.ball.keyframes=[{frame=-2,rotate=[0,0,90]},{frame=2,rotate=[0,0,-90]}]" \
     render.shutter 0 0.1 0.5 1 4
 strip subsurface "$knot color=[0.9,0.55,0.4] subsurface_radius=[0.08,0.04,0.02]" subsurface 0 0.25 0.5 0.75 1

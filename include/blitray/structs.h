@@ -157,7 +157,8 @@ enum {
     BLITRAY_PROFILE_AUTO = 0,
     BLITRAY_PROFILE_ROUND = 1,
     BLITRAY_PROFILE_FLAT = 2,
-    BLITRAY_PROFILE_RIBBON = 3 /* flat, and shaded as if it were round */
+    BLITRAY_PROFILE_RIBBON = 3, /* flat, and shaded as if it were round */
+    BLITRAY_PROFILE_TUBE = 4    /* round with open ends, and shaded as if it did not taper */
 };
 
 typedef struct blitray_collider {

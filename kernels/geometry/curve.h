@@ -178,6 +178,7 @@ public:
 
 private:
     BLITRAY_FN bool is_flat() const { return (flags_ & kColliderFlatCurves) != 0; }
+    BLITRAY_FN bool has_caps() const { return (flags_ & (kColliderFlatCurves | kColliderOpenEnded)) == 0; }
     BLITRAY_FN vec4 seen(vec4 v) const { return {frame_.to_local(v), v.w}; }
 
     // Whether a ball that moves at this rate goes on to cover a point that is `out` from its centre.
@@ -199,11 +200,11 @@ private:
         }
         const CurveBasis basis = basis_in(flags_);
         if (found.u >= high && covers(out, rate))
-            return high == 1 && !is_flat() && starts_strand(point_at_(first_ + segment_span(basis)));
+            return high == 1 && has_caps() && starts_strand(point_at_(first_ + segment_span(basis)));
         if (found.u > low || !covers(out, -rate)) return true;
         if (low > 0) return false;
         const vec4 start = point_at_(first_);
-        if (starts_strand(start)) return !is_flat();
+        if (starts_strand(start)) return has_caps();
         // These may have a kink, whose gap the ball fills.
         if (basis != CurveBasis::linear && basis != CurveBasis::bezier) return false;
         const vec4 before = point_at_(first_ - 1);

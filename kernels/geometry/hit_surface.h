@@ -71,7 +71,8 @@ BLITRAY_FN Surface curve_surface(const SceneView& scene, const Collider& collide
                         8 * kEpsilon * max_component(absolute(point) + 4.0f * absolute(curve.c1));
     }
     surface.position = point + (vec3(ball) + out);
-    surface.shading_normal = surface.normal;
+    surface.shading_normal =
+        (collider.flags & kColliderOpenEnded) != 0 ? frame_around(surface.tangent, surface.normal).x : surface.normal;
     surface.bitangent_sign = 1;
     // As a texture stretched without end, which is read at its finest.
     const Frame along = frame_around(surface.normal, surface.tangent);

@@ -12,7 +12,7 @@ blitray_status blitray_set_mesh_curves(blitray_scene* scene, int32_t mesh, blitr
     return with_scene(__func__, scene, [&](SceneStore& store, Warnings&) {
         const auto curves = std::make_shared<Mesh>(mesh_at(store, mesh));
         if (basis < BLITRAY_BASIS_POINTS || basis > BLITRAY_BASIS_CATMULL_ROM || profile < 0 ||
-            profile > BLITRAY_PROFILE_RIBBON)
+            profile > BLITRAY_PROFILE_TUBE)
             throw Error(fmt::format("basis is {} and profile is {}, which no curves have", basis, profile));
         if (vertex_count != std::ssize(curves->positions) || strand_count < 0)
             throw Error(fmt::format("vertex_count is {}, but the mesh has {}; or strand_count is negative",

@@ -37,8 +37,11 @@ uint32_t curve_flags(const Mesh& mesh, const Placement& placement, const Materia
     const CurveStyle style = placement.curves.over({mesh.basis, mesh.profile});
     const CurveBasis basis = mesh.basis == CurveBasis::points ? mesh.basis : style.basis;
     uint32_t flags = static_cast<uint32_t>(basis) << kColliderBasisShift;
-    if (basis == CurveBasis::points || style.profile <= CurveProfile::round)
-        return flags | ((material.flags & kMaterialSolid) != 0 ? kColliderHollowCurves : 0U);
+    const bool is_flat = style.profile == CurveProfile::flat || style.profile == CurveProfile::ribbon;
+    if (basis == CurveBasis::points || !is_flat) {
+        if ((material.flags & kMaterialSolid) != 0) return flags | kColliderHollowCurves;
+        return basis != CurveBasis::points && style.profile == CurveProfile::tube ? flags | kColliderOpenEnded : flags;
+    }
     // Hair reads from the normal how far from its axis it is hit.
     if (style.profile == CurveProfile::flat && (material.flags & kMaterialHair) == 0) flags |= kColliderFlatNormals;
     return flags | kColliderFlatCurves;
@@ -76,7 +79,7 @@ Collider make_collider(const Node& node, const Placement& placement, const dmat4
         {placement.camera_only && (material.flags & kMaterialEmits) == 0 && !holds_paths(material), kRayBounce},
         {placement.holdout, kColliderHoldout},
         {placement.shadow_catcher, kColliderShadowCatcher},
-        {!node.caps, kColliderOpenEnded},
+        {!node.caps && node.shape != Shape::mesh, kColliderOpenEnded},
         {only_bounds_volume(node, material), kColliderOnlyVolume},
         {may_let_rays_through(material, node.mesh.get()), kColliderCutOut}};
     for (const auto& [on, flag] : flags) collider.flags |= on ? flag : 0;

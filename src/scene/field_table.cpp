@@ -515,7 +515,7 @@ const FieldTable& fields_of<Node>() {
         choice("curve_basis", &Node::curve_basis, {std::begin(kCurveBasisNames), std::end(kCurveBasisNames)},
             "How they follow their control points."),
         choice("curve_profile", &Node::curve_profile, {std::begin(kCurveProfileNames), std::end(kCurveProfileNames)},
-            "A flat curve faces the ray. So does a ribbon, which is shaded as if it were round."),
+            "A flat curve faces the ray. So does a ribbon, which is shaded as if it were round. A tube is round with open ends, as in Cycles."),
         starting("Visibility", flag("visible", &Node::visible, "False takes it and its descendants out of the scene.")),
         flag("camera_visible", &Node::camera_visible, "False leaves its light, shadow and reflection."),
         flag("casts_shadow", &Node::casts_shadow, "False lets direct light pass."),

@@ -22,8 +22,8 @@ struct Crease {
     float sharpness;
 };
 
-// A ribbon is flat, and is shaded as if it were round.
-enum class CurveProfile : int32_t { automatic, round, flat, ribbon };
+// A ribbon is flat, and is shaded as if it were round. A tube has open ends, and is shaded as if it did not taper.
+enum class CurveProfile : int32_t { automatic, round, flat, ribbon, tube };
 
 // What a collider may say of its curves. Each default leaves that to the mesh.
 struct CurveStyle {
@@ -40,7 +40,7 @@ struct CurveStyle {
 
 // As a scene file has them.
 constexpr std::string_view kCurveBasisNames[] = {"auto", "points", "linear", "bezier", "bspline", "catmull_rom"};
-constexpr std::string_view kCurveProfileNames[] = {"auto", "round", "flat", "ribbon"};
+constexpr std::string_view kCurveProfileNames[] = {"auto", "round", "flat", "ribbon", "tube"};
 
 // Named attributes that move vertices while the shutter is open. They count in frames.
 constexpr const char* kVelocity = "velocity";

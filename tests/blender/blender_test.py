@@ -322,11 +322,10 @@ class Compositor(unittest.TestCase):
 
 
 class Effects(unittest.TestCase):
-    def test_hair_volumes_and_motion_are_as_in_cycles(self):
-        for build in (particle_fur, volume_objects, motion_blur):
+    def test_hair_volumes_motion_and_displacement_are_as_in_cycles(self):
+        for build in (particle_fur, volume_objects, motion_blur, scenes.displaced):
             with self.subTest(build.__name__):
-                errors = block_errors(*compare(build, 64, 64))
-                self.assertLess(errors.mean(), 0.02)
+                self.assertLess(block_errors(*compare(build, 128, 96)).max(), 0.03)
 
     def test_a_simulation_fills_its_domain(self):
         """bpy cannot simulate, so this stands in for a domain of 2 x 1 x 1 voxels."""
@@ -342,7 +341,7 @@ class Effects(unittest.TestCase):
         owner = SimpleNamespace(
             data=shape("cube", size=4).data, modifiers=[SimpleNamespace(fluid_type="DOMAIN", domain_settings=gas)]
         )
-        data = Path(mesh_interior(owner, Assets(Path(FOLDER.name))).grid("density")).read_bytes()
+        data = Path(mesh_interior(owner, Assets(Path(FOLDER.name))).grid("density").file).read_bytes()
         np.testing.assert_allclose(np.frombuffer(data, "<f8", 12, 16), [2, 0, 0, -1, 0, 4, 0, 0, 0, 0, 4, 0], atol=1e-5)
         np.testing.assert_array_equal(np.frombuffer(data, "<f4", 3, 140), [3, 5, 0])
 

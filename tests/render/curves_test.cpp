@@ -110,7 +110,7 @@ collider = [{ name = "bar", shape = "mesh", file = "bar.obj", material = "m", cu
 
 TEST_P(Curves, CoverTheirWidthInEveryProfile) {
     files.write("bar.obj", "v -3 0 0\nv -1 0 0.3\nv 1 0 0\nv 3 0 0\nl 1 2 3 4\n");
-    for (const std::string profile : {"round", "flat", "ribbon"}) {
+    for (const std::string profile : {"round", "flat", "ribbon", "tube"}) {
         const std::vector<std::string> settings = {"render.filter=box", "collider.bar.curve_basis=bspline",
                                                    "collider.bar.curve_profile=" + profile};
         EXPECT_NEAR(mean(picture(kBar, settings)).x, 0.6, 0.003) << profile;
@@ -118,6 +118,34 @@ TEST_P(Curves, CoverTheirWidthInEveryProfile) {
     files.write("bar.obj", "v 0 0 0\np 1\n");
     EXPECT_NEAR(mean(picture(kBar, {"render.filter=box"})).x, 1 - kPi * 0.04, 0.003);
     EXPECT_EQ(files.warnings, std::vector<std::string>());
+}
+
+TEST_P(Curves, OnlyRoundOnesHaveCaps) {
+    files.write("bar.obj", "v -0.2 0 0\nv 0.2 0 0\nl 1 2\n");
+    const auto covered = [&](const std::string& profile) {
+        return 1 - mean(picture(kBar, {"render.filter=box", "collider.bar.curve_profile=" + profile})).x;
+    };
+    EXPECT_NEAR(covered("round"), 0.16 + kPi * 0.04, 0.003);
+    EXPECT_NEAR(covered("tube"), 0.16, 0.008);
+}
+
+// The sun lies in the plane across the axis of a cone, where a cylinder would show its whole albedo.
+TEST_P(Curves, ATubeIsShadedAsIfItDidNotTaper) {
+    Scene scene = files.scene(R"(
+render = { size = [1, 1], spp = 16, bounces = 1 }
+camera = { type = "orthographic", view_size = 0.001, position = [0, 0, 5], target = [0, 0, 0] }
+environment.color = 0
+light.sun = { type = "sun", direction = [0, 0, -1], intensity = 3.14159265, angle = 0 }
+material.m = { color = 0.5, specular = 0 })");
+    const auto cone = std::make_shared<Mesh>();
+    cone->positions = {{-1, 0, 0}, {1, 0, 0}};
+    cone->radii = {1.3f, 0.1f};
+    cone->strand_sizes = {2};
+    cone->basis = CurveBasis::linear;
+    Node& node = add_mesh(scene, cone, 0);
+    EXPECT_NEAR(mean(render(device(), scene)).x, 0.5 * 0.8, 0.003);
+    node.curve_profile = CurveProfile::tube;
+    EXPECT_NEAR(mean(render(device(), scene)).x, 0.5, 0.003);
 }
 
 TEST_P(Curves, WhiteHairVanishesInAFurnace) {

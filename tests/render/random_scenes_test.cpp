@@ -149,7 +149,7 @@ private:
 
     void add_effects() {
         add("shape = 'mesh', file = 'assets/tuft.ply', position = [0.4, 0.5, 1], curve_profile = " +
-                pick({"'round'", "'flat'", "'ribbon'"}),
+                pick({"'round'", "'flat'", "'ribbon'", "'tube'"}),
             "color = " + color() + sometimes(2, "hair = true"));
         text += "texture.puff.file = 'assets/cloud.vol'\n";
         const std::string place = shape({number(-1, 1), 0.8f, 0.5f}, 0.6f);

@@ -106,6 +106,7 @@ class CurveProfile(IntEnum):
     ROUND = 1
     FLAT = 2
     RIBBON = 3
+    TUBE = 4
 
 
 class Pattern(IntEnum):
@@ -311,7 +312,8 @@ class Collider(Struct):
     curve_basis: CurveBasis = CurveBasis.AUTO
     """How they follow their control points."""
     curve_profile: CurveProfile = CurveProfile.AUTO
-    """A flat curve faces the ray. So does a ribbon, which is shaded as if it were round."""
+    """A flat curve faces the ray. So does a ribbon, which is shaded as if it were round. A tube is round with
+    open ends, as in Cycles."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -51,7 +51,7 @@ class Curves:
             strands = Strands(self.radii[chosen], np.empty(0, "i4"), "points", "round")
         else:
             basis = "linear" if self._shape == "THICK_LINEAR" else "catmull_rom"
-            profile = "ribbon" if self._shape == "RIBBONS" else "round"
+            profile = {"RIBBONS": "ribbon", "THICK": "tube"}.get(self._shape, "round")
             strands = Strands(self.radii[chosen], self.sizes[self.slots == slot], basis, profile)
         return Part(
             self.positions[chosen],
