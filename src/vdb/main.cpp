@@ -202,12 +202,12 @@ int main(int argc, char** argv) {
         return 2;
 
     const size_t most_bytes = strtoull(argv[1], nullptr, 10);
+#ifndef __SANITIZE_ADDRESS__
     constexpr size_t kOwnNeeds = size_t{1} << 30;
     const rlimit memory{2 * most_bytes + kOwnNeeds, 2 * most_bytes + kOwnNeeds};
-    const rlimit no_core{};
-#ifndef __SANITIZE_ADDRESS__
     setrlimit(RLIMIT_DATA, &memory);
 #endif
+    const rlimit no_core{};
     setrlimit(RLIMIT_CORE, &no_core);
     try {
         std::string magic(7, 0);
