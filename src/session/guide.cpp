@@ -53,10 +53,9 @@ double paths_before(const RenderView& view, uint32_t sample) {
 Guide::Guide(Device& device) : device_(device), film_(device), arrays_(device) {}
 
 uint32_t Guide::first_lesson(const Device& device, const PathSettings& settings, glm::uvec2 size) {
-    constexpr double kLeastSamples = 32;
     if (settings.guiding == Guiding::off || settings.bounces < 2) return kMaxSamples;
     return std::bit_ceil(static_cast<uint32_t>(
-        std::clamp<double>(scale_of(device).first_paths / pixels_of(size), kLeastSamples, kMaxSamples)));
+        std::clamp<double>(scale_of(device).first_paths / pixels_of(size), kUnguidedSamples, kMaxSamples)));
 }
 
 size_t Guide::bytes_needed(const Device& device, const PathSettings& settings, glm::uvec2 size, uint32_t samples) {

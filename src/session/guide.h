@@ -15,6 +15,8 @@ class Guide {
 public:
     explicit Guide(Device& device);
 
+    static constexpr uint32_t kUnguidedSamples = 32;  // at least so many come before the first lesson
+
     // The sample that it comes before.
     static uint32_t first_lesson(const Device& device, const PathSettings& settings, glm::uvec2 size);
 

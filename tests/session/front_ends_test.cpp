@@ -40,6 +40,26 @@ Picture previewed(const Device& like, const Scene& scene) {
     return session.renderer().picture();
 }
 
+TEST_P(FrontEnds, DraftsTakeNoLessons) {
+    const Scene scene = files.scene(
+        kBallOnAFloor, {GetParam() == "gpu" ? "render.size=1280,720" : "render.size=400,300", "render.bounces=16"});
+    Session session(already_open(open_device(*parse_device_choice(device().id()))), Policy::interactive);
+    Preview preview(session);
+    Warnings warnings;
+    session.follow(scene, SceneEdits::everything(), {}, warnings);
+    while (session.follower().is_building()) session.poll(scene, warnings);
+    const PreviewRequest request{session.follower().packed()->camera, scene.render.size, false, true, true};
+    const auto bytes_after = [&](int drafts) {
+        for (int i = 0; i < drafts; ++i) {
+            session.clear();
+            EXPECT_TRUE(preview.step(request, scene.render, [] { return false; }) && preview.is_draft());
+        }
+        return session.device().bytes_in_use();
+    };
+    const size_t at_first = bytes_after(2);
+    EXPECT_EQ(bytes_after(40), at_first);
+}
+
 TEST_P(FrontEnds, StopEachPixelAtTheSameSample) {
     const fs::path file = files.write("scene.toml", kBallOnAFloor);
     const std::string layers = "render.layers=" + exr_pass_names();
