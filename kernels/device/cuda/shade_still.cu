@@ -4,7 +4,7 @@
 namespace blitray {
 
 cudaError_t launch_graph_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
-    return launch_shading<kGraphShading | kGuiding>(launcher, view, wavefront);
+    return launch_with_or_without_guide<kGraphShading>(launcher, view, wavefront);
 }
 
 cudaError_t launch_still_full_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
