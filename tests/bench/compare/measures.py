@@ -166,14 +166,15 @@ def short_renders(name, places):
 
 
 def caustics(name, places):
-    """The file as it is, for ten seconds. Blocks leave out the pixels in which the lamp itself shows."""
+    """Ten seconds, with the reference's bounces. Blocks leave out the pixels that show the lamp or its mirror image."""
     file = scenes.file_of(name, places.scratch)
-    picture, seconds = run_program(places.programs / "blitray", file, ["--spp", 1 << 20, "--time", 10], places)
+    flags = ["--spp", 1 << 20, "--time", 10, "--bounces", 8]  # as in Tungsten's scene; its conversion has 9
+    picture, seconds = run_program(places.programs / "blitray", file, flags, places)
     reference = np.array(mi.Bitmap(str(file.parent / "reference-quarter.exr")))[..., :3]
     side = len(reference)
     both = np.array([picture.reshape(side, 4, side, 4, 3).mean(axis=(1, 3)), reference])
     agreement(picture, reference.clip(0, 1e4).repeat(4, 0).repeat(4, 1), places.results / f"{name}.png")
-    both[:, both.max(axis=(0, 3)) > 100 * np.median(reference)] = 0
+    both[:, both.max(axis=(0, 3)) > 20 * np.median(reference)] = 0
     ours, theirs = both.reshape(2, 8, side // 8, 8, side // 8, 3).mean(axis=(2, 4, 5))
     return {"seconds": seconds, "blocks": sorted(abs(ours / theirs - 1).ravel().tolist())}
 
