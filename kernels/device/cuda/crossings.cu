@@ -40,7 +40,9 @@ __global__ void __launch_bounds__(kBlockSize)
     __shared__ Order order;
     const uint32_t count = w.crossing_count(round);
     for (uint32_t first = blockIdx.x * blockDim.x; first < count; first += Order::kTurns * thread_count()) {
-        const uint32_t sorted = order.sort(first, count, [&](uint32_t i) { return material_key(scene, w, i); });
+        const uint32_t sorted = order.sort(
+            first, [&](uint32_t entry) { return entry < count; },
+            [&](uint32_t i) { return material_key(scene, w, i); });
         for (uint32_t place = threadIdx.x; place < sorted; place += blockDim.x)
             cross<Mask>(scene, w, round, order.entry(first, place));
     }

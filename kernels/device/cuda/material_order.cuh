@@ -13,9 +13,9 @@ class MaterialOrder {
 public:
     static constexpr uint32_t kTurns = 16;
 
-    // Takes the entries below `count` of this block's next turns at a queue, from `first` on, and returns how many.
-    template <class KeyOf>
-    __device__ uint32_t sort(uint32_t first, uint32_t count, KeyOf key_of) {
+    // Takes its own entries among this block's next turns at a queue, from `first` on, and returns how many.
+    template <class IsOwn, class KeyOf>
+    __device__ uint32_t sort(uint32_t first, IsOwn is_own, KeyOf key_of) {
         __syncthreads();
         if (threadIdx.x < kBins) starts_[threadIdx.x] = 0;
         __syncthreads();
@@ -23,7 +23,7 @@ public:
         BLITRAY_UNROLL
         for (uint32_t turn = 0; turn < kTurns; ++turn) {
             const uint32_t entry = first + turn * thread_count() + threadIdx.x;
-            places[turn] = entry < count ? key_of(entry) % kBins : kBins;
+            places[turn] = is_own(entry) ? key_of(entry) % kBins : kBins;
         }
         BLITRAY_UNROLL
         for (uint32_t& place : places) {

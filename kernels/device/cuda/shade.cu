@@ -17,11 +17,13 @@ cudaError_t launch_common_shading(Launcher launcher, const RenderView& view, con
 }  // namespace
 
 cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
-    const cudaError_t status = launch_common_shading(launcher, view, wavefront);
+    cudaError_t status = launch_common_shading(launcher, view, wavefront);
     if (status != cudaSuccess || !view.scene.has(kRareFeatures)) return status;
-    if (view.scene.has(~kStillFullShading)) return launch_full_effect_shading(launcher, view, wavefront);
-    if (view.scene.has(~kLayeredShading)) return launch_still_full_shading(launcher, view, wavefront);
-    return launch_with_or_without_guide<kLayeredShading>(launcher, view, wavefront);
+    if (!view.scene.has(~kLayeredShading) || shares_deferred_paths(view.scene.features))
+        status = launch_with_or_without_guide<kLayeredShading>(launcher, view, wavefront);
+    if (status != cudaSuccess || !view.scene.has(~kLayeredShading)) return status;
+    return (view.scene.has(~kStillFullShading) ? launch_full_effect_shading : launch_still_full_shading)(launcher, view,
+                                                                                                         wavefront);
 }
 
 }  // namespace blitray

@@ -11,6 +11,31 @@ namespace blitray {
 __host__ __device__ constexpr bool is_full(Features mask) { return has_any(mask, kRareFeatures); }
 __host__ __device__ constexpr bool is_matte(Features mask) { return (mask & ~kGuiding) == kMatteShading; }
 
+// In some scenes, kLayeredShading takes those of the deferred paths that need no more. They are marked in the queue.
+constexpr uint32_t kForLayers = 1u << 31;
+
+__host__ __device__ constexpr bool shares_deferred_paths(Features scene) {
+    return has_any(scene, kLayers) && has_any(scene, ~kLayeredShading) &&
+           !has_any(scene, kFog | kGraphFeatures | ~kStillFullShading);
+}
+
+__device__ __forceinline__ bool needs_only_layers(const SceneView& scene, const Path& path, const Hit& hit) {
+    if (!shares_deferred_paths(scene.features) || path.has(kHasInterior) || path.has(kShadowLike) ||
+        path.has(kThroughGlass))
+        return false;
+    const Collider& collider = scene.colliders[hit.collider];
+    return ((features_of(collider) | scene.materials[collider.material].features) & kRareFeatures) == kLayers;
+}
+
+__host__ __device__ constexpr bool knows_marks(Features mask) {
+    return !has_any(mask, kGraphFeatures | kEffectFeatures);
+}
+
+template <Features Mask>
+__device__ __forceinline__ uint32_t path_of_entry(const Wavefront& w, uint32_t entry) {
+    return is_full(Mask) ? w.deferred[entry] & (knows_marks(Mask) ? ~kForLayers : ~0u) : entry;
+}
+
 // The code of the larger masks far exceeds the instruction cache. So their blocks are large, and the warps start each
 // path together and share the instructions that one of them has fetched. That doubles the speed of kFullShading.
 constexpr int block_size(Features mask) { return is_full(mask) ? 384 : (is_matte(mask) ? 128 : 256); }
@@ -41,7 +66,7 @@ __device__ __forceinline__ Entries join_queues(WavefrontCounters& counters, Queu
 // Returns the queue that the path goes to.
 template <Features Mask>
 __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefront& w, uint32_t index, bool is_new,
-                                            Path& path, ShadeResult& result) {
+                                            Path& path, ShadeResult& result, uint32_t& mark) {
     Hit hit = load_hit(view.scene, w, index);
     path = load_path<Mask>(w.paths, w.current + index, is_new);
     const PendingLight pending = is_new ? PendingLight{vec3(0), kNoRay} : stream_in(w.pending[w.current + index]);
@@ -51,7 +76,10 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
     if (hit.found()) hit.collider = collider_of(view.scene, hit);
     if (!is_plain) path.light.radiance += arrived(view.scene, w, pending);
     if (occluded == 0) path.light.radiance += pending.radiance;
-    if (!is_full(Mask) && needs_full_shading(view.scene, path, hit)) return kDeferred;
+    if (!is_full(Mask) && needs_full_shading(view.scene, path, hit)) {
+        if (knows_marks(Mask) && needs_only_layers(view.scene, path, hit)) mark = kForLayers;
+        return kDeferred;
+    }
     if (has_any(Mask, kSortedLight) && view.scene.has(kSortedLight))
         add_sorted(view, path.light.pixel, path.sorting.shadow, arrived(view.scene, w, pending));
     // A pass ends with a few long random walks. Each step would be a round of launches, so they trace their own rays.
@@ -71,12 +99,13 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
 template <Features Mask>
 __device__ __forceinline__ uint32_t shade_entry(const RenderView& view, const Wavefront& w, uint32_t entry,
                                                 bool is_queued, uint32_t first_new) {
-    const uint32_t index = is_full(Mask) && is_queued ? w.deferred[entry] : entry;
+    const uint32_t index = is_queued ? path_of_entry<Mask>(w, entry) : entry;
+    uint32_t mark = 0;
     Path path;
     ShadeResult result;
-    const Queue queue = is_queued ? shade_path<Mask>(view, w, index, index >= first_new, path, result) : kQueues;
+    const Queue queue = is_queued ? shade_path<Mask>(view, w, index, index >= first_new, path, result, mark) : kQueues;
     const Entries entries = join_queues<is_matte(Mask)>(w.counters[0], queue, result.casts_shadow);
-    if (queue == kDeferred) w.deferred[entries.path] = index;
+    if (queue == kDeferred) w.deferred[entries.path] = index | mark;
     if (queue != kSurvivors && queue != kEnded) return entries.taken;
     const uint32_t slot = result.continues ? w.next() + entries.path : w.ended_slot(entries.path);
     stream_out(w.pending[slot], {result.shadow.radiance, result.casts_shadow ? entries.shadow : kNoRay});
@@ -105,11 +134,13 @@ __global__ void __launch_bounds__(block_size(Mask), resident_blocks(Mask))
     } else {
         using Order = MaterialOrder<block_size(Mask)>;
         __shared__ Order order;
-        const auto key_of = [&](uint32_t entry) {
-            return material_key(view.scene, w, is_full(Mask) ? w.deferred[entry] : entry);
+        const auto key_of = [&](uint32_t entry) { return material_key(view.scene, w, path_of_entry<Mask>(w, entry)); };
+        const auto is_own = [&](uint32_t entry) {
+            return entry < count && (!knows_marks(Mask) || !shares_deferred_paths(view.scene.features) ||
+                                     (w.deferred[entry] >= kForLayers) == !has_any(Mask, kBoundaries));
         };
         for (uint32_t first = blockIdx.x * blockDim.x; first < count; first += Order::kTurns * thread_count()) {
-            const uint32_t sorted = order.sort(first, count, key_of);
+            const uint32_t sorted = order.sort(first, is_own, key_of);
             for (uint32_t place = threadIdx.x; place - threadIdx.x < sorted; place += blockDim.x) {
                 __syncthreads();
                 shade_entry<Mask>(view, w, place < sorted ? order.entry(first, place) : 0, place < sorted, first_new);
