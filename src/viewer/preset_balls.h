@@ -1,8 +1,11 @@
 // Pictures of the material presets, rendered on the CPU in the background.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
+
 #include "scene/image.h"
 
 namespace blitray {
