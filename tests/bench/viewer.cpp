@@ -1,5 +1,6 @@
 // Times the viewer itself, in a real window: frames while the camera moves, and the way from an edit to the screen.
 #include <epoxy/gl.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -158,12 +159,17 @@ int run_bench(int argc, char** argv) {
     device.add_to(app);
     app.add_flag("--no-interop{false}", use_interop);
     if (const std::optional<int> status = parse_flags(app, argc, argv, [] {})) return *status;
+    // Or the user's next viewer would offer to restore these edits.
+    const std::filesystem::path state =
+        std::filesystem::temp_directory_path() / fmt::format("blitray-bench-{}", getpid());
+    setenv("XDG_STATE_HOME", state.c_str(), 1);
     ViewerBench bench(scene.request(), device.choice(), use_interop);
     bench.move_camera(false);
     bench.move_camera(true);
     bench.refine();
     bench.edit();
     bench.draw_interface();
+    std::filesystem::remove_all(state);
     return 0;
 }
 
