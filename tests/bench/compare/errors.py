@@ -4,8 +4,8 @@ import numpy as np
 
 
 def scale_of(picture):
-    """What brings its 75th percentile to 0.3, as an exposure would."""
-    return 0.3 / np.percentile(picture, 75)
+    """What brings its 75th percentile to 0.3, as an exposure would; or its mean, if most of it is black."""
+    return 0.3 / (np.percentile(picture, 75) or np.mean(picture))
 
 
 def relative_errors(pictures, mean):
