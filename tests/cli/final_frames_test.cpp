@@ -251,6 +251,20 @@ TEST_F(FinalFrames, ThreeRanksRenderTheSinglePictureAndShareFrames) {
     EXPECT_NE(run("ldd $(command -v blitray) | grep -i -e mpi -e libGL -e X11"), 0) << out;
 }
 
+TEST_F(FinalFrames, RanksFollowTheSameGuide) {
+    if (!has_mpi()) GTEST_SKIP() << "needs mpirun and the MPI module";
+    files.write("room.toml", R"(render = { size = [96, 96], bounces = 4 }
+camera = { position = [0, 0, 1.9], target = [0, -1.2, -1] }
+light.spot = { type = "spot", position = [1.3, 1.3, 0], direction = [0, 1, 0], cone = 15, intensity = 500 }
+material.wall = { color = 0.5, specular = 0 }
+collider = [{ shape = "box", size = 4, material = "wall" }])");
+    const std::string render = "blitray render room.toml --device cpu --samples 508:524 ";
+    succeed(kMpirun + "-n 2 " + render + "-o team.exr");
+    succeed(render + "-o alone.exr && " + render + "--set render.guiding=off -o plain.exr");
+    EXPECT_EQ(worst_relative_difference("team.exr", "alone.exr"), 0);
+    EXPECT_GT(worst_relative_difference("plain.exr", "alone.exr"), 0.01f);
+}
+
 TEST_F(FinalFrames, AKilledOrFrozenRankEndsTheJobWhichThenResumes) {
     if (!has_mpi()) GTEST_SKIP() << "needs mpirun and the MPI module";
     files.write("rank",
