@@ -6,14 +6,16 @@ target_link_libraries(test_support PUBLIC blitray_session GTest::gtest_main TBB:
 
 # Open Image Denoise has TBB load a plug-in in a way that AddressSanitizer refuses.
 if(BLITRAY_SANITIZE)
-    set(environment ENVIRONMENT BLITRAY_OIDN=none)
+    set(properties ENVIRONMENT BLITRAY_OIDN=none TIMEOUT 7200)
+else()
+    set(properties TIMEOUT 900)
 endif()
 
 function(blitray_test name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE test_support)
     gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
-                         DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 900 ${environment})
+                         DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES ${properties})
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
