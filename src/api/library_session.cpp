@@ -116,7 +116,6 @@ void LibrarySession::render(uint32_t samples, const std::function<bool(uint32_t,
         throw;
     }
     is_rendering_ = false;
-    session_.schedule(plan);  // counts what every pixel has, if a round was cut short
     if (!scheduler.is_done()) throw Cancelled();
 }
 
