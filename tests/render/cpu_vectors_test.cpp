@@ -189,8 +189,7 @@ TEST(CpuVectors, GiveTheSameBitsInRandomScenes) {
     Scratch files;
     RandomScenes scenes(files, 1);
     for (uint32_t i = 0; i < 100; ++i) {
-        PackedScene packed = pack(scenes.next());
-        if (i >= 9) packed.settings.guiding = Guiding::off;  // lessons take far longer than these samples
+        const PackedScene packed = pack(scenes.next());
         for (const auto& other : other_cpus())
             ASSERT_TRUE(renders_alike(*other, packed, {i % 3 * 70001, 3})) << "scene " << i;
     }
