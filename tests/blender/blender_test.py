@@ -325,7 +325,9 @@ class Effects(unittest.TestCase):
     def test_hair_volumes_motion_and_displacement_are_as_in_cycles(self):
         for build in (particle_fur, volume_objects, motion_blur, scenes.displaced):
             with self.subTest(build.__name__):
-                self.assertLess(block_errors(*compare(build, 128, 96)).max(), 0.03)
+                errors = block_errors(*compare(build, 128, 96))
+                self.assertLess(errors.mean(), 0.02)
+                self.assertLess(errors.max(), 0.03)
 
     def test_a_simulation_fills_its_domain(self):
         """bpy cannot simulate, so this stands in for a domain of 2 x 1 x 1 voxels."""
