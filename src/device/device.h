@@ -40,7 +40,8 @@ using Interruption = std::function<Stop()>;
 struct PassResult {
     uint64_t rays = 0;
     bool is_whole = true;    // every pixel got its samples
-    uint32_t unstarted = 0;  // if not, how many of the last ones no pixel got
+    uint32_t finished = 0;   // of a renderer's: how many of the first ones every pixel got
+    uint32_t unstarted = 0;  // and how many of the last ones no pixel got
 };
 
 struct TraceResult {

@@ -110,14 +110,17 @@ void Renderer::restrict_to(std::span<const uint32_t> pixels) {
 PassResult Renderer::render_pass(SampleRange samples, const Interruption& interrupted) {
     if (uint64_t{samples.first} + samples.count > kMaxSamples)
         throw Error(fmt::format("a pixel can have at most {} samples", kMaxSamples));
-    PassResult result{0, true, samples.count};
+    PassResult result{0, true, 0, samples.count};
     const auto add = [&](const PassResult& more) {
         result.rays += more.rays;
         result.is_whole = more.is_whole;
     };
-    for (uint32_t next = samples.first; result.is_whole && result.unstarted > 0;) {
-        if (next > samples.first && interrupted && interrupted() != Stop::no)
-            return {result.rays, false, result.unstarted};
+    while (result.is_whole && result.unstarted > 0) {
+        if (result.finished > 0 && interrupted && interrupted() != Stop::no) {
+            result.is_whole = false;
+            break;
+        }
+        const uint32_t next = samples.first + result.finished;
         add(guide_.prepare(view_, photons_, next, interrupted));
         if (!result.is_whole) break;
         uint32_t count = std::min(result.unstarted, guide_.end() - next);
@@ -126,8 +129,8 @@ PassResult Renderer::render_pass(SampleRange samples, const Interruption& interr
         RenderView view = photons_.with_map(view_, next);
         if (guide_.pays()) view.guide = guide_.view();
         add(device_.render(view, {next, count}, interrupted));
-        next += count;
         result.unstarted -= count;
+        if (result.is_whole) result.finished += count;
     }
     return result;
 }

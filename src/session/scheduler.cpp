@@ -223,10 +223,22 @@ bool Scheduler::run_round(const GivesUp& is_interrupted) {
     const double speed = own == 0 ? speeds_[team_.rank()] : own * static_cast<double>(chosen_) / seconds_since(start);
     if (pass.is_whole) renderer_.paths_per_second() = speed;
 
-    enum : size_t { kSpeed, kRays, kWhole, kUnstarted, kInterrupted, kSeconds, kSinceSaved, kToCollect, kNumbers };
+    enum : size_t {
+        kSpeed,
+        kRays,
+        kWhole,
+        kFinished,
+        kUnstarted,
+        kInterrupted,
+        kSeconds,
+        kSinceSaved,
+        kToCollect,
+        kNumbers
+    };
     const double numbers[kNumbers] = {speed,
                                       static_cast<double>(pass.rays),
                                       pass.is_whole ? 1.0 : 0.0,
+                                      static_cast<double>(pass.finished),
                                       static_cast<double>(pass.unstarted),
                                       is_interrupted() ? 1.0 : 0.0,
                                       seconds_since(started_),
@@ -251,7 +263,7 @@ bool Scheduler::run_round(const GivesUp& is_interrupted) {
     is_collected_ = team_.size() == 1 || !is_whole;
     last_round_ = std::accumulate(counts.begin(), counts.end(), 0U);
     progress_.samples = std::max(progress_.samples, state_.next + last_round_ - plan_.first);
-    if (all[kWhole] != 0) state_.next += last_round_;
+    state_.next += is_whole ? last_round_ : static_cast<uint32_t>(all[kFinished]);
     was_cut_short_ = !is_whole;
     if (!is_whole) return false;
 

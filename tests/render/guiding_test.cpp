@@ -115,6 +115,19 @@ TEST_P(Guided, AnInterruptedLessonIsTakenUpAgain) {
     EXPECT_TRUE(identical(whole, renderer.picture()));
 }
 
+TEST_P(Guided, SamplesBeforeAnInterruptedLessonCount) {
+    Renderer renderer(device(), pack(files.scene(kUplitRoom)));
+    const uint32_t lesson = first_lesson_of(renderer);
+    const auto held = [&] { return device().bytes_in_use() - device().working_bytes(); };
+    Team alone;
+    Scheduler scheduler(renderer, alone, {lesson - 8, lesson + 64});
+    const size_t without_guide = held();
+    EXPECT_EQ(scheduler.run([&] { return held() > without_guide + (1 << 20); }, {}).samples, 8U);
+    EXPECT_EQ(scheduler.next_sample(), lesson);
+    const Picture picture = renderer.picture();
+    for (const DevelopedPixel& each : picture.pixels) ASSERT_EQ(each.samples, 8U);
+}
+
 TEST_P(Guided, AResumedCropHasTheBitsOfTheWholePicture) {
     const Scene scene = files.scene(kUplitRoom);
     Renderer renderer(device(), pack(scene));
