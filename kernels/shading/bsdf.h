@@ -69,7 +69,7 @@ public:
     }
 
     BLITRAY_FN bool can_be_evaluated() const {
-        return choice_[kDiffuse] > 0 || (choice_[kGloss] > 0 && !gloss_.ggx.smooth()) ||
+        return choice_[kDiffuse] > 0 || (choice_[kGlossy] > 0 && !gloss_.ggx.smooth()) ||
                (Layered &&
                 (choice_[kTranslucent] + choice_[kSheen] > 0 || (choice_[kCoat] > 0 && !coat_.ggx.smooth())));
     }
@@ -98,13 +98,13 @@ public:
             const float cosine = max(dot(direction, unpack_direction(diffuse_normal_)), 0) * kInvPi;
             add(kDiffuse, diffuse_ * cosine, cosine);
         }
-        if (choice_[kGloss] > 0) {
+        if (choice_[kGlossy] > 0) {
             const vec3 image = frame_.to_local(folded(direction));
             const int end = reflects && folds_gloss() && image.z > 0 ? 2 : 1;
             BLITRAY_NO_UNROLL
             for (int i = is_consistent ? 0 : 1; i < end; ++i) {
                 const LobeValue gloss = gloss_.evaluate(wo_, i == 0 ? wi : image);
-                add(kGloss, gloss.value, gloss.pdf);
+                add(kGlossy, gloss.value, gloss.pdf);
             }
         }
         if (Layered && is_consistent && reflects && choice_[kSheen] > 0)
@@ -126,9 +126,9 @@ public:
         LobeSample local{sample_cosine_hemisphere(u), vec3(0), true};
         if (!std::is_same_v<Guide, Unguided> && lobe == kDiffuse) local.direction = guide.cosine_lobe(frame, u);
         float mirror_choice = 0;
-        if (lobe == kGloss) {
+        if (lobe == kGlossy) {
             local = gloss_.sample(wo_, u, u_side);
-            if (gloss_.ggx.smooth()) mirror_choice = choice_[kGloss];
+            if (gloss_.ggx.smooth()) mirror_choice = choice_[kGlossy];
         }
         if constexpr (Layered) {
             if (lobe == kTranslucent || lobe == kSubsurface) local.direction.z = -local.direction.z;
@@ -137,7 +137,7 @@ public:
             if (lobe == kCoat && coat_.ggx.smooth()) mirror_choice = choice_[kCoat];
         }
         vec3 direction = unit(frame.to_world(local.direction));
-        if (lobe == kGloss && folds_gloss() && dot(direction, true_normal_) < 0) direction = folded(direction);
+        if (lobe == kGlossy && folds_gloss() && dot(direction, true_normal_) < 0) direction = folded(direction);
         if (!local.valid || !(dot(direction, true_normal_) * local.direction.z > 0)) return {};
         if (mirror_choice > 0) {
             const bool is_straight = Layered && local.direction.z < 0 && !gloss_.refracts;
@@ -151,7 +151,7 @@ public:
         const LobeValue all = evaluate(direction);
         if (!(all.pdf > 0)) return {};
         return {Scattering::rough, direction, all.value / all.pdf,
-                all.pdf,           false,     lobe == kGloss || (Layered && lobe == kCoat)};
+                all.pdf,           false,     lobe == kGlossy || (Layered && lobe == kCoat)};
     }
 
     // Of what it reflects from there.
@@ -180,7 +180,7 @@ public:
     }
 
 private:
-    enum { kDiffuse, kGloss, kTranslucent, kSubsurface, kSheen, kCoat };
+    enum { kDiffuse, kGlossy, kTranslucent, kSubsurface, kSheen, kCoat };
     static constexpr int kLobes = Layered ? 6 : 2;
 
     BLITRAY_FN static vec3 above(vec3 w) { return {w.x, w.y, max(w.z, 1e-6f)}; }
@@ -278,7 +278,7 @@ private:
             gloss_.constant += scale * bare * f0;
             gloss_.by_schlick = scale * bare * (1.0f - f0);
         }
-        choice_[kGloss] += average(scale * mean) * facets.albedo;
+        choice_[kGlossy] += average(scale * mean) * facets.albedo;
     }
 
     // A dielectric's reflectance head-on and at the edge.
@@ -310,7 +310,7 @@ private:
             gloss_.glass = share / max_component(terms.x + terms.y * (1.0f - gloss_.glass_t0) +
                                                  terms.z * (1.0f - gloss_.glass_t90));
         }
-        choice_[kGloss] += share * max(average(point.color), 0.25f);
+        choice_[kGlossy] += share * max(average(point.color), 0.25f);
     }
 
     BLITRAY_FN void add_opaque(const Material& material, const MaterialPoint& point, const Facets& facets, vec3 film,
@@ -321,7 +321,7 @@ private:
         const vec3 reflected = mean * gain * facets.albedo;
         gloss_.constant += share * gain * r.f0;
         gloss_.by_opaque_edge = share * gain * (r.f90 - r.f0);
-        choice_[kGloss] += share * average(reflected);
+        choice_[kGlossy] += share * average(reflected);
 
         float diffuse = share * saturate(1 - max_component(reflected));
         if constexpr (Layered) {
@@ -364,7 +364,7 @@ private:
             return sum;
         };
         const float least = 0.125f * total();
-        if (choice_[kGloss] > 0) choice_[kGloss] = max(choice_[kGloss], least);
+        if (choice_[kGlossy] > 0) choice_[kGlossy] = max(choice_[kGlossy], least);
         if (Layered && choice_[kCoat] > 0) choice_[kCoat] = max(choice_[kCoat], least);
         const float scale = 1 / max(total(), 1e-20f);
         BLITRAY_UNROLL

@@ -202,7 +202,7 @@ int main(int argc, char** argv) {
         return 2;
 
     const size_t most_bytes = strtoull(argv[1], nullptr, 10);
-#ifndef __SANITIZE_ADDRESS__
+#ifndef BLITRAY_SANITIZE
     constexpr size_t kOwnNeeds = size_t{1} << 30;
     const rlimit memory{2 * most_bytes + kOwnNeeds, 2 * most_bytes + kOwnNeeds};
     setrlimit(RLIMIT_DATA, &memory);

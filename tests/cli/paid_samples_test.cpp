@@ -86,7 +86,7 @@ TEST_F(PaidSamples, ACheckpointThatCannotBeWrittenDoesNotEndTheRender) {
     EXPECT_TRUE(fs::exists(files / "grey.png"));
 }
 
-#ifndef __SANITIZE_ADDRESS__
+#ifndef BLITRAY_SANITIZE
 TEST_F(PaidSamples, UnderAnyLimitOnMemoryARenderIsRefusedAtOnceOrFinished) {
     int finished = 0;
     int refused = 0;

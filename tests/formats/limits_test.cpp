@@ -59,7 +59,7 @@ double child_seconds() {
            1e-6 * static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef BLITRAY_SANITIZE
 constexpr const char* kUnderTwoGigabytes = "";
 constexpr double kSlowdown = 10;
 #else
