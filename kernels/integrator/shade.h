@@ -20,14 +20,15 @@ BLITRAY_FN Features common_shading(const SceneView& scene) {
     return scene.common_features == 0 ? kMatteShading : kBasicShading;
 }
 
-BLITRAY_FN bool needs_full_shading(const SceneView& scene, const Path& path, const Hit& hit) {
-    if (!scene.has(kRareFeatures)) return false;
+// What this step needs beyond the common shading. All of them, if that depends on more than the surface.
+BLITRAY_FN Features rare_features_of(const SceneView& scene, const Path& path, const Hit& hit) {
+    if (!scene.has(kRareFeatures)) return 0;
     if (scene.has(kFog | kMovingLight | kSortedLight | kCaustics) || path.has(kHasInterior) || path.has(kShadowLike) ||
         path.has(kThroughGlass))
-        return true;
-    if (!hit.found()) return false;
+        return kRareFeatures;
+    if (!hit.found()) return 0;
     const Collider& collider = scene.colliders[collider_of(scene, hit)];
-    return has_any(features_of(collider) | scene.materials[collider.material].features, kRareFeatures);
+    return (features_of(collider) | scene.materials[collider.material].features) & kRareFeatures;
 }
 
 template <Features Mask>

@@ -1,4 +1,4 @@
-// The shade stage. A first kernel takes every path, and defers those that need kFullShading to a second.
+// The shade stage. A first kernel takes every path, and defers those that need a larger mask to later ones.
 #pragma once
 
 #include "kernels/device/cuda/material_order.cuh"
@@ -17,14 +17,6 @@ constexpr uint32_t kForLayers = 1u << 31;
 __host__ __device__ constexpr bool shares_deferred_paths(Features scene) {
     return has_any(scene, kLayers) && has_any(scene, ~kLayeredShading) &&
            !has_any(scene, kFog | kGraphFeatures | ~kStillFullShading);
-}
-
-__device__ __forceinline__ bool needs_only_layers(const SceneView& scene, const Path& path, const Hit& hit) {
-    if (!shares_deferred_paths(scene.features) || path.has(kHasInterior) || path.has(kShadowLike) ||
-        path.has(kThroughGlass))
-        return false;
-    const Collider& collider = scene.colliders[hit.collider];
-    return ((features_of(collider) | scene.materials[collider.material].features) & kRareFeatures) == kLayers;
 }
 
 __host__ __device__ constexpr bool knows_marks(Features mask) {
@@ -76,8 +68,8 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
     if (hit.found()) hit.collider = collider_of(view.scene, hit);
     if (!is_plain) path.light.radiance += arrived(view.scene, w, pending);
     if (occluded == 0) path.light.radiance += pending.radiance;
-    if (!is_full(Mask) && needs_full_shading(view.scene, path, hit)) {
-        if (knows_marks(Mask) && needs_only_layers(view.scene, path, hit)) mark = kForLayers;
+    if (const Features rare = is_full(Mask) ? 0 : rare_features_of(view.scene, path, hit); rare != 0) {
+        if (knows_marks(Mask) && shares_deferred_paths(view.scene.features) && rare == kLayers) mark = kForLayers;
         return kDeferred;
     }
     if (has_any(Mask, kSortedLight) && view.scene.has(kSortedLight))

@@ -164,7 +164,7 @@ private:
             const Hit& hit = pool_.hits[i];
             // Graphs, curves and volumes take far longer than what a further mask would leave out.
             const bool is_common =
-                !scene.has(kGraphFeatures | kEffectFeatures) && !needs_full_shading(scene, pool_.paths[i], hit);
+                !scene.has(kGraphFeatures | kEffectFeatures) && rare_features_of(scene, pool_.paths[i], hit) == 0;
             const bool on_shape = hit.collider != kNone && scene.colliders[hit.collider].shape != ShapeKind::mesh;
             misses.add_if(is_common & !hit.found(), i);
             on_triangles.add_if(is_common & hit.found() & !on_shape, i);
