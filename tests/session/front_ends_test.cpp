@@ -26,12 +26,22 @@ camera = { position = [0, 1, 6], target = [0, 1, 0] }
 collider = [{ shape = "plane" }, { shape = "sphere", position = [0, 1, 0] }]
 )";
 
+// As the viewer has one, once its scene is built.
+struct Viewport {
+    Viewport(const Device& like, const Scene& scene)
+        : session(already_open(open_device(*parse_device_choice(like.id()))), Policy::interactive) {
+        Warnings warnings;
+        session.follow(scene, SceneEdits::everything(), {}, warnings);
+        while (session.follower().is_building()) session.poll(scene, warnings);
+    }
+
+    Session session;
+    Preview preview{session};
+};
+
 Picture previewed(const Device& like, const Scene& scene) {
-    Session session(already_open(open_device(*parse_device_choice(like.id()))), Policy::interactive);
-    Preview preview(session);
-    Warnings warnings;
-    session.follow(scene, SceneEdits::everything(), {}, warnings);
-    while (session.follower().is_building()) session.poll(scene, warnings);
+    Viewport viewport(like, scene);
+    auto& [session, preview] = viewport;
     const PreviewRequest request{session.follower().packed()->camera, scene.render.size};
     while (!preview.status().is_done) {
         if (!preview.step(request, scene.render, [] { return false; }))
@@ -43,11 +53,9 @@ Picture previewed(const Device& like, const Scene& scene) {
 TEST_P(FrontEnds, DraftsTakeNoLessons) {
     const Scene scene = files.scene(
         kBallOnAFloor, {GetParam() == "gpu" ? "render.size=1280,720" : "render.size=400,300", "render.bounces=16"});
-    Session session(already_open(open_device(*parse_device_choice(device().id()))), Policy::interactive);
-    Preview preview(session);
-    Warnings warnings;
-    session.follow(scene, SceneEdits::everything(), {}, warnings);
-    while (session.follower().is_building()) session.poll(scene, warnings);
+    Viewport viewport(device(), scene);
+    Session& session = viewport.session;
+    Preview& preview = viewport.preview;
     const PreviewRequest request{session.follower().packed()->camera, scene.render.size, false, true, true};
     const auto bytes_after = [&](int drafts) {
         for (int i = 0; i < drafts; ++i) {
