@@ -242,7 +242,8 @@ private:
         require_room(*device_, needs.on_device, needs.on_host);
         counted_bytes_ = total_of(needs.on_device) + total_of(needs.on_host);
         const glm::uvec2 size = built.packed.size;
-        if (device_->uses_host_memory() && plan.end > Guide::first_lesson(*device_, built.packed.settings, size) &&
+        if (device_->uses_host_memory() &&
+            plan.end > LessonSchedule(*device_).first_lesson(built.packed.settings, size) &&
             16.0 * plan.window.z * plan.window.w < 1.0 * size.x * size.y && team_.rank() == 0)
             print_line(
                 "guiding learns from the whole picture, which may take longer than this crop; --set render.guiding=off "

@@ -58,7 +58,7 @@ bool Preview::step(const PreviewRequest& request, const RenderSettings& settings
         restart(request, settings, std::clamp(status_.coarseness / 2, 1U, coarseness_for(request, 0.5)),
                 settings.bounces);
     }
-    const uint32_t sample = request.varies_noise ? status_.restarts % Guide::kUnguidedSamples : 0;
+    const uint32_t sample = request.varies_noise ? status_.restarts % LessonSchedule::kUnguidedSamples : 0;
     Scheduler& scheduler = session_.schedule(is_draft_ ? SamplingPlan{sample, sample + 1} : plan_of(settings));
     const bool is_due = status_.samples == 0 || (is_still && !request.paused && !scheduler.is_done());
     // The round that answers a change is never dropped, or a moving view would show nothing.

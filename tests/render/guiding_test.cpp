@@ -30,7 +30,7 @@ Picture samples_of(Renderer& renderer, std::initializer_list<SampleRange> ranges
 }
 
 uint32_t first_lesson_of(const Renderer& renderer) {
-    return Guide::first_lesson(renderer.device(), renderer.view().settings, renderer.size());
+    return LessonSchedule(renderer.device()).first_lesson(renderer.view().settings, renderer.size());
 }
 
 TEST(GuidedLobes, KeepTheMomentsOfTheCosineLobe) {
@@ -77,6 +77,34 @@ TEST(GuideCells, GetSlotsOfTheirOwnInAnyOrder) {
     const std::vector<CellKey> first = slots_after_shuffling();
     EXPECT_LT(std::ranges::count(first, 0U), 40);
     for (int i = 0; i < 20; ++i) EXPECT_EQ(slots_after_shuffling(), first);
+}
+
+// The sample that each batch comes before, if paths have six rays and this relative variance.
+std::vector<uint32_t> batches_for(float plain, float guided) {
+    RenderView view{};
+    view.film.width = view.film.height = 1024;
+    view.settings.bounces = 16;
+    view.settings.guiding = Guiding::automatic;
+    LessonSchedule schedule(cpu());
+    std::vector<uint32_t> samples;
+    while (const std::optional<LessonBatch> batch = schedule.next_batch(view, kMaxSamples - 1)) {
+        samples.push_back(schedule.end());
+        Histogram pairs{};
+        pairs.counts[Histogram::bin_of(batch->is_guided ? guided : plain)] = batch->side * batch->side / 2;
+        schedule.record_batch(view, uint64_t{6} * batch->side * batch->side, pairs);
+    }
+    EXPECT_EQ(schedule.pays(), guided < plain / 2);
+    return samples;
+}
+
+TEST(Lessons, AreFewWhereTheyDoNotPay) {
+    EXPECT_EQ(batches_for(0.1f, 0.1f), (std::vector<uint32_t>{32, 32, 128, 512}));
+    const auto courses = [](std::vector<uint32_t> samples) {
+        samples.erase(std::unique(samples.begin(), samples.end()), samples.end());
+        return samples;
+    };
+    EXPECT_EQ(courses(batches_for(2, 2)), (std::vector<uint32_t>{32, 128, 512}));
+    EXPECT_EQ(courses(batches_for(2, 0.5f)), (std::vector<uint32_t>{32, 64, 128}));
 }
 
 TEST_P(Guided, PathsFindABrightPatchWithLessNoise) {

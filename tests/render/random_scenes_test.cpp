@@ -187,7 +187,7 @@ void render_guided(Renderer& renderer, uint32_t samples) {
     Guide guide(renderer.device());
     PhotonMaps none(renderer.device());
     RenderView view = renderer.view();
-    guide.prepare(view, none, Guide::first_lesson(renderer.device(), view.settings, renderer.size()), {});
+    guide.prepare(view, none, LessonSchedule(renderer.device()).first_lesson(view.settings, renderer.size()), {});
     view.guide = guide.view();
     renderer.device().render(view, {0, samples}, {});
 }
