@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <stdexcept>
 
 #include "scene/field_text.h"
 
@@ -20,15 +21,33 @@ std::pair<Section, Index*> reference_of(const Field& field, void* storage) {
     }
 }
 
-template <class T>
-FieldValue load(const void* storage) {
-    if constexpr (std::is_same_v<T, int>) {
-        int value = 0;
-        memcpy(&value, storage, sizeof value);  // it may be stored as an enum
-        return value;
-    } else {
-        return *static_cast<const T*>(storage);
+FieldValue blank_value(FieldKind kind) {
+    switch (kind) {
+        case FieldKind::flag: return false;
+        case FieldKind::number: return 0.0f;
+        case FieldKind::pair: return vec2();
+        case FieldKind::resolution: return glm::ivec2();
+        case FieldKind::vector:
+        case FieldKind::triple:
+        case FieldKind::extent:
+        case FieldKind::color: return vec3();
+        case FieldKind::matrix: return glm::mat4();
+        case FieldKind::distortion: return Distortion();
+        case FieldKind::stops: return RampStops();
+        case FieldKind::keyframes: return Keyframes();
+        case FieldKind::text: return std::string();
+        case FieldKind::file: return std::filesystem::path();
+        case FieldKind::scalar_input: return ScalarInput();
+        case FieldKind::color_input: return ColorInput();
+        default: return 0;
     }
+}
+
+// Its bytes are read as the field's type.
+const FieldValue& checked(const Field& field, const FieldValue& value) {
+    if (value.index() != blank_value(field.kind).index())
+        throw std::logic_error(fmt::format("a value of the wrong type for {}", field.key));
+    return value;
 }
 
 bool is_among(std::string_view key, std::initializer_list<std::string_view> keys) {
@@ -181,25 +200,16 @@ std::set<Item> with_descendants(const Scene& scene, std::set<Item> items) {
 
 FieldValue get_field(const Scene& scene, Item item, const Field& field) {
     const void* storage = storage_of(scene, item, field);
-    switch (field.kind) {
-        case FieldKind::flag: return load<bool>(storage);
-        case FieldKind::number: return load<float>(storage);
-        case FieldKind::pair: return load<vec2>(storage);
-        case FieldKind::resolution: return load<glm::ivec2>(storage);
-        case FieldKind::vector:
-        case FieldKind::triple:
-        case FieldKind::extent:
-        case FieldKind::color: return load<vec3>(storage);
-        case FieldKind::matrix: return load<glm::mat4>(storage);
-        case FieldKind::distortion: return load<Distortion>(storage);
-        case FieldKind::stops: return load<RampStops>(storage);
-        case FieldKind::keyframes: return load<Keyframes>(storage);
-        case FieldKind::text: return load<std::string>(storage);
-        case FieldKind::file: return load<std::filesystem::path>(storage);
-        case FieldKind::scalar_input: return load<ScalarInput>(storage);
-        case FieldKind::color_input: return load<ColorInput>(storage);
-        default: return load<int>(storage);
-    }
+    FieldValue value = blank_value(field.kind);
+    const auto get = [storage]<class T>(T& typed) {
+        if constexpr (std::is_same_v<T, int>) {
+            memcpy(&typed, storage, sizeof typed);  // it may be stored as an enum
+        } else {
+            typed = *static_cast<const T*>(storage);
+        }
+    };
+    std::visit(get, value);
+    return value;
 }
 
 void put_field(Scene& scene, const FieldEdit& edit) {
@@ -211,11 +221,11 @@ void put_field(Scene& scene, const FieldEdit& edit) {
             *static_cast<T*>(storage) = value;
         }
     };
-    std::visit(put, edit.value);
+    std::visit(put, checked(*edit.field, edit.value));
 }
 
 std::string value_text(const Field& field, const FieldValue& value, const Scene& scene) {
-    return std::visit([&](const auto& typed) { return field_text(field, &typed, scene); }, value);
+    return std::visit([&](const auto& typed) { return field_text(field, &typed, scene); }, checked(field, value));
 }
 
 std::vector<FieldEdit> differences(const Scene& before, const Scene& after) {

@@ -127,7 +127,9 @@ TEST(Document, EditsToAnImportedSceneAreSavedBesideItAsToml) {
         EXPECT_EQ(describe(open.document().scene()), describe(files.load(source, {"render.spp=7"})));
         open.edit("", [](Draft& draft) {
             draft.rename({Section::material, 0}, "mine");
-            draft.set({{Section::material, 0}, find_field(fields_of<SceneMaterial>(), "coat_ior"), 1.25f});
+            const Field* coat_ior = find_field(fields_of<SceneMaterial>(), "coat_ior");
+            EXPECT_THROW(draft.set({{Section::material, 0}, coat_ior, 1.25f}), std::logic_error);
+            draft.set({{Section::material, 0}, coat_ior, ScalarInput{1.25f}});
             draft.remove({Section::node, static_cast<Index>(draft.scene().nodes.size()) - 1});
         });
         EXPECT_THROW(open.save(), Error);
