@@ -49,6 +49,9 @@ if(BLITRAY_HAS_VIEWER)
     target_link_libraries(window_tests PRIVATE nlohmann_json::nlohmann_json X11::X11)
     set_target_properties(window_tests PROPERTIES UNITY_BUILD OFF)  # Xlib's macros take common names
     add_dependencies(window_tests blitray blitray-view)
+    # What Mesa's driver holds would look leaked once it is unloaded.
+    set(mesa /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/dri/swrast_dri.so)
+    target_compile_definitions(window_tests PRIVATE BLITRAY_VIEWER_VARIABLES="$<$<BOOL:${BLITRAY_SANITIZE}>:LD_PRELOAD=${mesa}>")
     add_executable(bench_viewer bench/viewer.cpp)
     target_link_libraries(bench_viewer PRIVATE blitray_viewer)
     blitray_optimise_lightly(bench_viewer window_tests)

@@ -4,6 +4,7 @@
 #include "formats/images/exr.h"
 #include "scene/host_memory.h"
 #include "tests/support/cli.h"
+#include "tests/support/slowdown.h"
 
 namespace blitray::testing {
 namespace {
@@ -16,7 +17,7 @@ collider = [{ shape = "box", size = 20, material = "mirror" }]
 )";
 
 // The second that is promised, and as much again for a busy machine.
-constexpr double kPrompt = 2;
+constexpr double kPrompt = 2 * kSlowdown;
 
 class PaidSamples : public Cli {
 protected:

@@ -10,6 +10,7 @@
 
 #include "formats/files.h"
 #include "formats/images/image_file.h"
+#include "tests/support/slowdown.h"
 
 // Last, since its macros take common names.
 #include <X11/Xatom.h>
@@ -89,9 +90,9 @@ void Desktop::start(const std::string& arguments) {
     fs::remove(files_ / "state.json");
     const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("blitray");
     viewer_.emplace(
-        fmt::format("cd '{0}' && DISPLAY={1} XDG_STATE_HOME='{0}state' exec '{2}' view --report state.json "
+        fmt::format("cd '{0}' && DISPLAY={1} XDG_STATE_HOME='{0}state' {4} exec '{2}' view --report state.json "
                     "--window 1000x640 {3} 2>>log",
-                    (files_ / "").string(), display_name_, program.string(), arguments));
+                    (files_ / "").string(), display_name_, program.string(), arguments, BLITRAY_VIEWER_VARIABLES));
     wait_until("a window", [&] { return fs::exists(files_ / "state.json"); });
     xdotool(fmt::format("search --class blitray >'{}'", (files_ / "window").string()));
     window_ = std::stoul(contents_of(files_ / "window"));
@@ -104,7 +105,7 @@ nlohmann::json Desktop::state() const {
 }
 
 void Desktop::wait_until(const std::string& what, const std::function<bool()>& condition) {
-    const auto deadline = std::chrono::steady_clock::now() + 30s;
+    const auto deadline = std::chrono::steady_clock::now() + 30s * kSlowdown;
     while (!condition()) {
         if (std::chrono::steady_clock::now() > deadline || (viewer_ && viewer_->exit_status() && !condition())) {
             if (viewer_ && !viewer_->exit_status()) screenshot("failure");
