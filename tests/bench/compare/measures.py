@@ -232,8 +232,8 @@ def program(name, places):
 # With the scenes that each is for.
 GPU_MEASURES = {
     "render": (render, scenes.SHARED),
-    "real-materials": (real_materials, scenes.USUAL + scenes.HARD),
-    "short-renders": (short_renders, scenes.USUAL + scenes.HARD + scenes.EASY),
+    "real-materials": (real_materials, scenes.USUAL + scenes.HARD + scenes.EASY),
+    "short-renders": (short_renders, [*scenes.USUAL, *scenes.HARD, *scenes.EASY, "field"]),
     "caustics": (caustics, ["water-caustic"]),
     "traversal": (traversal, ["sponza", "kitchen"]),
     "program": (program, ["sponza"]),

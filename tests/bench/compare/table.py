@@ -4,7 +4,7 @@ import json
 from statistics import geometric_mean, median
 
 from .errors import gains
-from .scenes import HARD, NAMES, USUAL
+from .scenes import EASY, HARD, NAMES, USUAL
 
 BOUNCES = ("bounce1", "bounce2", "bounce3")
 
@@ -81,7 +81,7 @@ def render_tables(rows):
 
 def real_materials_tables(rows):
     body = []
-    for group in (USUAL, HARD):
+    for group in (USUAL, HARD, EASY):
         own = {name: rows[name] for name in group if name in rows}
         for name, row in own.items():
             cycles = [gain_text(gains(row, "cycles")), f"{row['cycles']['mean']:+.1%}"] if "cycles" in row else ["", ""]
