@@ -127,6 +127,7 @@ void Guide::end_lesson() {
 
 // With an empty film and empty notes.
 RenderView Guide::view_of_batch(const RenderView& view, const LessonBatch& batch) {
+    constexpr uint32_t kMostBounces = 16;
     film_.reset(glm::uvec2(batch.side), {});
     RenderView lesson = view;
     lesson.film = film_.view();
@@ -134,7 +135,7 @@ RenderView Guide::view_of_batch(const RenderView& view, const LessonBatch& batch
     lesson.scene.features &= ~kSortedLight;
     lesson.settings.seed = ~view.settings.seed;
     lesson.settings.filter = PixelFilter::box;
-    lesson.settings.bounces = std::min(view.settings.bounces, batch.most_bounces);
+    lesson.settings.bounces = std::min(view.settings.bounces, kMostBounces);
     lesson.guide = learned_.known;
     lesson.guide.notes = notes_.at_least(device_, film_.pixel_count() * kNotedBounces);
     lesson.guide.taught_size = learned_.grid.size;

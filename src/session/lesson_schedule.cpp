@@ -79,10 +79,8 @@ double LessonSchedule::start_grid(double paths) {
     return planned_grid_paths_ = paths;
 }
 
-// On a GPU a small batch takes as long as its longest path, so these have few bounces.
 void LessonSchedule::plan_first_course() {
-    for (uint32_t i = 1; i <= kFirstBatches; ++i)
-        course_.push_back({scale_.least_side, kNotedBounces, i == kFirstBatches, true});
+    for (uint32_t i = 1; i <= kFirstBatches; ++i) course_.push_back({scale_.least_side, i == kFirstBatches, true});
     course_.front().new_grid_paths = start_grid(kFirstBatches * paths_of_batch(scale_.least_side));
 }
 
@@ -100,7 +98,7 @@ void LessonSchedule::plan_course(const RenderView& view) {
                                            scale_.most_side);
     for (int64_t i = 1, count = std::lround(paths / paths_of_batch(side)); i <= count; ++i) {
         const double summed = grid_paths_ + static_cast<double>(i) * paths_of_batch(side);
-        course_.push_back({side, 2 * kNotedBounces, true, i == count || (summed >= lesson_ends && i <= count * 3 / 4)});
+        course_.push_back({side, true, i == count || (summed >= lesson_ends && i <= count * 3 / 4)});
         if (course_.back().ends_lesson) lesson_ends = 1.5 * summed;
     }
     course_.front().new_grid_paths = new_grid_paths;

@@ -21,7 +21,6 @@ GuideScale guide_scale_of(const Device& device);
 
 struct LessonBatch {
     uint32_t side;  // of its film
-    uint32_t most_bounces;
     bool is_guided;
     bool ends_lesson;           // the guide then takes what has been summed
     double new_grid_paths = 0;  // if not zero, it starts a grid that suits this many
