@@ -43,6 +43,7 @@ template <Query Kind, bool TwoLevel, class NodeTest, bool Refusable = true, Feat
 class Traversal {
 public:
     Hit hit;
+    Hit crossing;  // with Query::blocker, the closest hit that does not stop the ray
 
     // A traversal that has nothing to do.
     BLITRAY_FN void clear() {
@@ -58,7 +59,7 @@ public:
     BLITRAY_FN void start(const SceneView& scene, TraversalStack& stack, const Ray& ray, TracedWorld world) {
         clear();
         first_collider_ = world.first_collider;
-        hit = no_hit(ray.t_max);
+        hit = crossing = no_hit(ray.t_max);
         key_ = ray.key;
         instance_ = kNone;
         instance_flags_ = 0;
@@ -94,6 +95,7 @@ public:
     BLITRAY_FN bool busy() const { return has_leaf() || has_node() || depth_ > 0; }
 
     BLITRAY_FN const NodeTest& node_test() const { return node_test_; }
+    BLITRAY_FN uint32_t key() const { return key_; }
 
     // With nothing in hand, takes the next work from the stack.
     BLITRAY_FN void pop(const TraversalStack& stack) {
@@ -226,9 +228,13 @@ protected:
         }
     }
 
-    BLITRAY_FN void accept(const Hit& closer) {
+    BLITRAY_FN void accept(const SceneView& scene, const Hit& closer) {
+        if (Kind == Query::blocker && !stops_shadow_rays(scene, scene.colliders[collider_of(scene, closer)])) {
+            if (crossing.loses_to(closer)) crossing = closer;
+            return;
+        }
         hit = closer;
-        if constexpr (Kind == Query::any_hit) clear();
+        if constexpr (Kind != Query::closest_hit) clear();
     }
 
     BLITRAY_FN void visit_primitive(const SceneView& scene) {
@@ -255,13 +261,12 @@ protected:
         const auto [distance, u] =
             cross_curve(curve_ray_, instance_flags_, piece, hit.t / curve_ray_.per_metre * kSlabSlack, points);
         if (distance == kFar) return;
-        const float t = distance * curve_ray_.per_metre;
-        const bool is_twin = t == hit.t && hit.collider == instance_ && hit.primitive == piece.primitive;
-        if (!(is_twin ? u < hit.u : hit.loses_to(t, instance_, piece.primitive))) return;
+        const Hit found{distance * curve_ray_.per_metre, u, 0, piece.primitive, instance_};
+        if (!hit.loses_to(found)) return;
         if (Refusable && (instance_flags_ & kColliderCutOut) != 0 &&
             !curve_stops_ray(scene, instance_, piece.primitive, u, key_))
             return;
-        accept({t, u, 0, piece.primitive, instance_});
+        accept(scene, found);
     }
 
     BLITRAY_FN void visit_deformed_triangle(const SceneView& scene) {
@@ -279,7 +284,7 @@ protected:
         if (Refusable && (instance_flags_ & kColliderCutOut) != 0 &&
             !triangle_stops_ray(scene, instance_, index, weights.y, weights.z, key_))
             return;
-        accept({t, weights.y, weights.z, index, instance_});
+        accept(scene, {t, weights.y, weights.z, index, instance_});
     }
 
     BLITRAY_FN void visit_pair(const SceneView& scene) {
@@ -295,7 +300,7 @@ protected:
     BLITRAY_FN void visit_triangle(const SceneView& scene, const TrianglePair& pair, bool second,
                                    const TriangleHit& found) {
         if (!(found.t > 0 && found.t <= hit.t)) return;
-        if (Kind == Query::any_hit && !Refusable) return accept({hit.t, 0, 0, 0, kNone});
+        if (Kind == Query::any_hit && !Refusable) return accept(scene, {hit.t, 0, 0, 0, kNone});
         const auto [tag, first_corner] = member_of(pair, second);
         const vec2 uv = found.own_weights(first_corner);
         const uint32_t triangle = tag & ~kRefusableTag;
@@ -307,7 +312,7 @@ protected:
             !triangle_stops_ray(scene, instance, triangle, uv.x, uv.y, key_)) {
             return;
         }
-        accept({found.t, uv.x, uv.y, triangle, instance});
+        accept(scene, {found.t, uv.x, uv.y, triangle, instance});
     }
 
     BLITRAY_FN void visit_shape(const SceneView& scene, const Collider& collider, int32_t index) {
@@ -320,9 +325,9 @@ protected:
             return shape_stops_ray(scene, index, point, face, key_, side);
         };
         if (stops(crossings.t_in, crossings.face_in, 0)) {
-            accept({crossings.t_in, 0, 0, crossings.face_in, index});
+            accept(scene, {crossings.t_in, 0, 0, crossings.face_in, index});
         } else if (stops(crossings.t_out, crossings.face_out, 1)) {
-            accept({crossings.t_out, 0, 0, crossings.face_out, index});
+            accept(scene, {crossings.t_out, 0, 0, crossings.face_out, index});
         }
     }
 
@@ -353,7 +358,7 @@ BLITRAY_FN Hit traverse(const SceneView& scene, const Ray& ray) {
         if (!traversal.has_leaf() && traversal.has_node()) traversal.visit_node(scene, stack);
         while (traversal.has_leaf()) traversal.visit_leaf(scene, stack);
     }
-    return traversal.hit;
+    return Kind == Query::blocker && !traversal.hit.found() ? traversal.crossing : traversal.hit;
 }
 
 }  // namespace blitray

@@ -30,7 +30,8 @@ BLITRAY_FN uint32_t at_time_of(uint32_t timed_key, uint32_t key, uint32_t time_b
 // From 0 to 1. Labels are of the middle.
 BLITRAY_FN float time_of(uint32_t key) { return key >= kSolidKey ? 0.5f : to_unit_float(key & kTimeBits); }
 
-enum class Query { closest_hit, any_hit };
+// The last is for shadow rays that may cross surfaces: any hit that stops the ray, or else the closest that does not.
+enum class Query { closest_hit, any_hit, blocker };
 
 constexpr uint32_t kMissed = 0xffffffffu;
 
@@ -50,6 +51,11 @@ struct alignas(16) Hit {
     }
     BLITRAY_FN bool loses_to(float other_t, int32_t other_collider, uint32_t other_primitive) const {
         return other_t == t ? loses_tie_to(other_collider, other_primitive) : other_t < t;
+    }
+    // Two pieces of one curve may be met at the same distance.
+    BLITRAY_FN bool loses_to(const Hit& other) const {
+        const bool is_twin = other.t == t && other.collider == collider && other.primitive == primitive;
+        return is_twin ? other.u < u : loses_to(other.t, other.collider, other.primitive);
     }
 };
 

@@ -34,7 +34,7 @@ BLITRAY_FN void cast_shadow_ray(Step<Mask>& step, const PathVertex& vertex, cons
             if (radiance != vec3(0))
                 radiance *= media_transmittance<Mask>(step.scene, shadow.solids, shadow.ray, shadow.ray.t_max);
         } else if (!shadow.solids.empty()) {
-            shadow.ray.key = ray_key(shadow.ray.key, 0);  // to see the way out, even if that casts no shadow
+            shadow.ray.key = ray_key(shadow.ray.key, 0);  // see starts_in_solid
         }
     }
     shadow.radiance = radiance;

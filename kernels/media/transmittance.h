@@ -5,6 +5,7 @@
 #include "kernels/media/medium.h"
 #include "kernels/media/solids.h"
 #include "kernels/media/volumes.h"
+#include "kernels/shading/alpha.h"
 #include "kernels/shading/bsdf.h"
 
 namespace blitray {
@@ -57,11 +58,6 @@ BLITRAY_COLD_FN vec3 veil_transmittance(const GraphPoint& at, const Material& mi
     return passed;
 }
 
-BLITRAY_FN bool stops_shadow_rays(const SceneView& scene, const Collider& collider) {
-    return casts_shadow(collider) &&
-           (scene.materials[collider.material].flags & (kMaterialBoundary | kMaterialPane | kMaterialVeil)) == 0;
-}
-
 // What a surface that does not stop a shadow ray leaves of it. `solids` become those beyond it.
 BLITRAY_FN vec3 cross_surface(const GraphPoint& at, SolidStack& solids) {
     const SceneView& scene = at.scene;
@@ -79,6 +75,9 @@ BLITRAY_FN vec3 cross_surface(const GraphPoint& at, SolidStack& solids) {
 }
 
 constexpr int kMaxBoundaryCrossings = 256;
+
+// Of a shadow ray in a scene with boundaries. It then has no kind, to see the way out even if that casts no shadow.
+BLITRAY_FN bool starts_in_solid(uint32_t key) { return (key & kRayKinds) == 0; }
 
 // A shadow ray in a scene with boundaries or panes, which steps from one to the next.
 struct ShadowWalk {

@@ -7,6 +7,11 @@ namespace blitray {
 
 BLITRAY_FN bool hidden_from(const Collider& collider, uint32_t key) { return (collider.flags & key & kRayKinds) != 0; }
 
+BLITRAY_FN bool stops_shadow_rays(const SceneView& scene, const Collider& collider) {
+    return casts_shadow(collider) &&
+           (scene.materials[collider.material].flags & (kMaterialBoundary | kMaterialPane | kMaterialVeil)) == 0;
+}
+
 // The share of rays that the surface stops. It reads the finest mip level, or distant foliage would thin out.
 BLITRAY_FN float opacity(const SceneView& scene, const Material& material, const SurfaceAttributes& at) {
     if ((material.flags & (kMaterialAlphaMask | kMaterialAlphaBlend)) == 0) return 1;

@@ -12,7 +12,8 @@ constexpr int kBlockSize = 256;
 template <Features Mask>
 __device__ __forceinline__ void cross(const SceneView& scene, const Wavefront& w, uint32_t round, uint32_t entry) {
     const uint32_t i = w.crossing_ray(round, entry);
-    ShadowWalk walk{stream_in(w.shadow_rays[i]), stream_in(w.shadow_solids[i]),
+    const Ray ray = stream_in(w.shadow_rays[i]);
+    ShadowWalk walk{ray, round > 0 || starts_in_solid(ray.key) ? stream_in(w.shadow_solids[i]) : SolidStack(),
                     round == 0 ? vec3(1) : vec3(to_vec4(w.transmittances[i]))};
     Hit hit = load_hit(scene, w, entry);
     // The few that are left after the last round trace their own rays.
@@ -29,6 +30,7 @@ __device__ __forceinline__ void cross(const SceneView& scene, const Wavefront& w
         }
         hit = CalledTracer<Mask & kTracedFeatures>().closest_hit(scene, Ray(walk.ray));
     }
+    if (walk.transmittance == vec3(0)) w.fates[i] = ShadowFate::blocked;
     w.transmittances[i] = {walk.transmittance.x, walk.transmittance.y, walk.transmittance.z, 0};
 }
 
@@ -41,7 +43,10 @@ __global__ void __launch_bounds__(kBlockSize)
     const uint32_t count = w.crossing_count(round);
     for (uint32_t first = blockIdx.x * blockDim.x; first < count; first += Order::kTurns * thread_count()) {
         const uint32_t sorted = order.sort(
-            first, [&](uint32_t entry) { return entry < count; },
+            first,
+            [&](uint32_t entry) {
+                return entry < count && w.fates[w.crossing_ray(round, entry)] == ShadowFate::dimmed;
+            },
             [&](uint32_t i) { return material_key(scene, w, i); });
         for (uint32_t place = threadIdx.x; place < sorted; place += blockDim.x)
             cross<Mask>(scene, w, round, order.entry(first, place));

@@ -47,8 +47,7 @@ __global__ void start_paths(const __grid_constant__ RenderView view, const __gri
 __global__ void sort_last_light(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w) {
     for (uint32_t i = thread_index(); i < w.counters[0].queued[kEnded]; i += thread_count()) {
         const uint32_t slot = w.ended_slot(i);
-        add_sorted(view, w.paths.light[slot].pixel, w.paths.sorting[slot].shadow,
-                   arrived(view.scene, w, w.pending[slot]));
+        add_sorted(view, w.paths.light[slot].pixel, w.paths.sorting[slot].shadow, arrived(w, w.pending[slot]));
     }
 }
 
@@ -60,7 +59,7 @@ __global__ void finish_paths(const __grid_constant__ RenderView view, const __gr
         PathLight light{vec3(0), kNoPixel};
         if (i < count) {
             light = stream_in(w.paths.light[w.ended_slot(i)]);
-            light.radiance += arrived(view.scene, w, stream_in(w.pending[w.ended_slot(i)]));
+            light.radiance += arrived(w, stream_in(w.pending[w.ended_slot(i)]));
         }
         if (!is_finite(light.radiance)) {
             add_sample(view.film, light);

@@ -44,6 +44,9 @@ struct RoundReport {
 
 constexpr uint32_t kNoRay = 0xffffffffu;
 
+// What has become of a shadow ray. Only a scene with boundaries has dimmed ones, and keeps their transmittances.
+enum class ShadowFate : uint8_t { clear, blocked, dimmed };
+
 // What a path gains if its shadow ray gets through. It travels with the path, so that the shadow stage need not wait
 // for more than the ray.
 struct alignas(16) PendingLight {
@@ -81,10 +84,11 @@ struct Wavefront {
     DeviceSpan<uint32_t> deferred{};  // paths that need kFullShading; empty if none can
 
     DeviceSpan<Ray> shadow_rays{};
-    DeviceSpan<uint8_t> occluded{};
-    DeviceSpan<SolidStack> shadow_solids{};  // empty without boundaries
-    DeviceSpan<Float4> transmittances{};     // with boundaries, in place of `occluded`
-    DeviceSpan<uint32_t> crossing{};         // likewise: two queues of shadow rays, which take turns
+    DeviceSpan<ShadowFate> fates{};
+    // Empty without boundaries.
+    DeviceSpan<SolidStack> shadow_solids{};  // of the rays that are in any
+    DeviceSpan<Float4> transmittances{};
+    DeviceSpan<uint32_t> crossing{};  // two queues of shadow rays, which take turns
 
     BLITRAY_FN uint32_t next() const { return capacity - current; }
     BLITRAY_FN uint32_t crossing_count(uint32_t round) const {

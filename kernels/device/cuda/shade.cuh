@@ -63,17 +63,15 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
     path = load_path<Mask>(w.paths, w.current + index, is_new);
     const PendingLight pending = is_new ? PendingLight{vec3(0), kNoRay} : stream_in(w.pending[w.current + index]);
     // The last shadow ray's fate and the triangle's collider are asked for together, to wait only once.
-    const bool is_plain = !view.scene.has(kBoundaries);
-    const uint32_t occluded = is_plain && pending.shadow != kNoRay ? w.occluded[pending.shadow] : 1;
+    const ShadowFate fate = fate_of(w, pending);
     if (hit.found()) hit.collider = collider_of(view.scene, hit);
-    if (!is_plain) path.light.radiance += arrived(view.scene, w, pending);
-    if (occluded == 0) path.light.radiance += pending.radiance;
+    path.light.radiance += arrived(w, pending, fate);
     if (const Features rare = is_full(Mask) ? 0 : rare_features_of(view.scene, path, hit); rare != 0) {
         if (knows_marks(Mask) && shares_deferred_paths(view.scene.features) && rare == kLayers) mark = kForLayers;
         return kDeferred;
     }
     if (has_any(Mask, kSortedLight) && view.scene.has(kSortedLight))
-        add_sorted(view, path.light.pixel, path.sorting.shadow, arrived(view.scene, w, pending));
+        add_sorted(view, path.light.pixel, path.sorting.shadow, arrived(w, pending, fate));
     // A pass ends with a few long random walks. Each step would be a round of launches, so they trace their own rays.
     constexpr int kMostStepsAlone = 64;
     for (int step = 1;; ++step) {
@@ -104,7 +102,8 @@ __device__ __forceinline__ uint32_t shade_entry(const RenderView& view, const Wa
     store_path<Mask>(w.paths, slot, path, false, result.continues);
     if (result.casts_shadow) {
         stream_out(w.shadow_rays[entries.shadow], result.shadow.ray);
-        if (view.scene.has(kBoundaries)) stream_out(w.shadow_solids[entries.shadow], result.shadow.solids);
+        if (has_any(Mask, kMedia | kVolumes) && starts_in_solid(result.shadow.ray.key))
+            stream_out(w.shadow_solids[entries.shadow], result.shadow.solids);
     }
     return entries.taken;
 }

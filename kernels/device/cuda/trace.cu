@@ -2,6 +2,7 @@
 #include "kernels/device/cuda/launch_batch.h"
 #include "kernels/device/cuda/lockstep.cuh"
 #include "kernels/device/cuda/packet.cuh"
+#include "kernels/media/transmittance.h"
 
 namespace blitray {
 namespace {
@@ -139,7 +140,11 @@ __global__ void __launch_bounds__(kBlockSize, resident_blocks(TwoLevel, Refusabl
             busy = __popc(__ballot_sync(kAllLanes, traversal.busy()));
         } while (busy >= least_busy);
         if (!traversal.busy() && index != kNoRay) {
-            job.finish(scene, index, traversal.hit);
+            if constexpr (Kind == Query::blocker) {
+                job.finish(scene, index, traversal.hit, traversal.crossing, traversal.key());
+            } else {
+                job.finish(scene, index, traversal.hit);
+            }
             index = kNoRay;
         }
     }
@@ -209,7 +214,7 @@ struct ShadowJob : Wavefront {
     __device__ uint32_t& cursor() const { return counters[0].shadow_cursor; }
     __device__ Ray ray(uint32_t i) const { return stream_in(shadow_rays[i]); }
     __device__ void finish(const SceneView& /*scene*/, uint32_t i, const Hit& hit) const {
-        occluded[i] = hit.found() ? 1 : 0;
+        fates[i] = hit.found() ? ShadowFate::blocked : ShadowFate::clear;
     }
 };
 
@@ -220,8 +225,13 @@ struct CrossingJob : Wavefront {
     __device__ uint32_t count() const { return crossing_count(round); }
     __device__ uint32_t& cursor() const { return counters[0].crossing_cursors[round]; }
     __device__ Ray ray(uint32_t i) const { return stream_in(shadow_rays[crossing_ray(round, i)]); }
-    __device__ void finish(const SceneView& scene, uint32_t i, const Hit& hit) const {
-        store_hit(scene, *this, i, hit);
+    __device__ void finish(const SceneView& scene, uint32_t i, const Hit& blocker, const Hit& crossed,
+                           uint32_t key) const {
+        const bool is_clear = round == 0 && !crossed.found() && !starts_in_solid(key) && !scene.has(kFog | kVolumes);
+        const ShadowFate fate =
+            blocker.found() ? ShadowFate::blocked : (is_clear ? ShadowFate::clear : ShadowFate::dimmed);
+        fates[crossing_ray(round, i)] = fate;
+        if (fate == ShadowFate::dimmed) store_hit(scene, *this, i, crossed);
     }
 };
 
@@ -283,7 +293,7 @@ cudaError_t launch_shadow_stage(Launcher launcher, const SceneView& scene, const
     if (!scene.has(kBoundaries)) return launch_job<Query::any_hit>(launcher, scene, ShadowJob{wavefront});
     cudaError_t status = cudaSuccess;
     for (uint32_t round = 0; round < kCrossingRounds && status == cudaSuccess; ++round) {
-        status = launch_job<Query::closest_hit>(launcher, scene, CrossingJob{wavefront, round});
+        status = launch_job<Query::blocker>(launcher, scene, CrossingJob{wavefront, round});
         if (status == cudaSuccess) status = launch_crossings(launcher, scene, wavefront, round);
     }
     return status;

@@ -56,12 +56,18 @@ __device__ __forceinline__ Hit load_hit(const SceneView& scene, const Wavefront&
     return {hit.t, hit.u, hit.v, hit.primitive, scene.has_objects() ? w.hit_colliders[index] : kNone};
 }
 
+__device__ __forceinline__ ShadowFate fate_of(const Wavefront& w, const PendingLight& light) {
+    return light.shadow == kNoRay ? ShadowFate::blocked : w.fates[light.shadow];
+}
+
 // As much of the light as its shadow ray has let through.
-__device__ __forceinline__ vec3 arrived(const SceneView& scene, const Wavefront& w, const PendingLight& light) {
-    if (light.shadow == kNoRay) return vec3(0);
-    if (!scene.has(kBoundaries)) return w.occluded[light.shadow] != 0 ? vec3(0) : light.radiance;
-    const Float4 share = w.transmittances[light.shadow];
-    return share.x + share.y + share.z > 0 ? light.radiance * vec3(share.x, share.y, share.z) : vec3(0);
+__device__ __forceinline__ vec3 arrived(const Wavefront& w, const PendingLight& light, ShadowFate fate) {
+    if (fate == ShadowFate::dimmed) return light.radiance * vec3(to_vec4(w.transmittances[light.shadow]));
+    return fate == ShadowFate::clear ? light.radiance : vec3(0);
+}
+
+__device__ __forceinline__ vec3 arrived(const Wavefront& w, const PendingLight& light) {
+    return arrived(w, light, fate_of(w, light));
 }
 
 // Atomic only so that the thread need not wait for the slot's old value.

@@ -29,7 +29,7 @@ void CudaPool::Shape::for_each_array(Wavefront& w, Visit visit) const {
     visit(w.loose_packets, n / kWarpSize);
     visit(w.deferred, has_any(features, kRareFeatures) ? n : 0);
     visit(w.shadow_rays, n);
-    visit(w.occluded, n);
+    visit(w.fates, n);
     visit(w.shadow_solids, has_any(features, kBoundaries) ? n : 0);
     visit(w.transmittances, has_any(features, kBoundaries) ? n : 0);
     visit(w.crossing, has_any(features, kBoundaries) ? 2 * n : 0);
