@@ -9,26 +9,27 @@ namespace {
 
 constexpr int kBlockSize = 256;
 
+// A ray that goes alone is traced on from here. That suits a few, for which further launches would mostly wait.
 template <Features Mask>
-__device__ __forceinline__ void cross(const SceneView& scene, const Wavefront& w, uint32_t round, uint32_t entry) {
+__device__ __forceinline__ void cross(const SceneView& scene, const Wavefront& w, uint32_t round, uint32_t entry,
+                                      bool goes_alone) {
     const uint32_t i = w.crossing_ray(round, entry);
     const Ray ray = stream_in(w.shadow_rays[i]);
     ShadowWalk walk{ray, round > 0 || starts_in_solid(ray.key) ? stream_in(w.shadow_solids[i]) : SolidStack(),
                     round == 0 ? vec3(1) : vec3(to_vec4(w.transmittances[i]))};
     Hit hit = load_hit(scene, w, entry);
-    // The few that are left after the last round trace their own rays.
     for (uint32_t crossing = round + 1; cross_boundary<Mask>(scene, walk, hit); ++crossing) {
-        if (crossing < kCrossingRounds) {
+        if (!goes_alone) {
             stream_out(w.shadow_rays[i], walk.ray);
             stream_out(w.shadow_solids[i], walk.solids);
-            w.crossing[round % 2 * w.capacity + atomicAdd(&w.counters[0].crossings[round], 1)] = i;
+            w.crossing[round % 2 * w.capacity + atomicAdd(&w.counters[0].crossings[round].going_on, 1)] = i;
             break;
         }
         if (crossing == kMaxBoundaryCrossings) {
             walk.transmittance = vec3(0);
             break;
         }
-        hit = CalledTracer<Mask & kTracedFeatures>().closest_hit(scene, Ray(walk.ray));
+        hit = CalledTracer<Mask & kTracedFeatures>().blocker(scene, Ray(walk.ray));
     }
     if (walk.transmittance == vec3(0)) w.fates[i] = ShadowFate::blocked;
     w.transmittances[i] = {walk.transmittance.x, walk.transmittance.y, walk.transmittance.z, 0};
@@ -38,25 +39,20 @@ __device__ __forceinline__ void cross(const SceneView& scene, const Wavefront& w
 template <Features Mask>
 __global__ void __launch_bounds__(kBlockSize)
     cross_boundaries(const __grid_constant__ SceneView scene, const __grid_constant__ Wavefront w, uint32_t round) {
-    using Order = MaterialOrder<kBlockSize>;
-    __shared__ Order order;
-    const uint32_t count = w.crossing_count(round);
-    for (uint32_t first = blockIdx.x * blockDim.x; first < count; first += Order::kTurns * thread_count()) {
-        const uint32_t sorted = order.sort(
-            first,
-            [&](uint32_t entry) {
-                return entry < count && w.fates[w.crossing_ray(round, entry)] == ShadowFate::dimmed;
-            },
-            [&](uint32_t i) { return material_key(scene, w, i); });
+    __shared__ MaterialOrder<kBlockSize> order;
+    while (order.take(w.counters[0].crossings[round].cross_cursor, w.crossing_count(round))) {
+        const uint32_t sorted =
+            order.sort([&](uint32_t entry) { return w.fates[w.crossing_ray(round, entry)] == ShadowFate::dimmed; },
+                       [&](uint32_t entry) { return material_key(scene, w, entry); });
+        const bool goes_alone = round + 1 == kCrossingRounds || sorted <= kBlockSize;
         for (uint32_t place = threadIdx.x; place < sorted; place += blockDim.x)
-            cross<Mask>(scene, w, round, order.entry(first, place));
+            cross<Mask>(scene, w, round, order.entry(place), goes_alone);
     }
 }
 
 }  // namespace
 
 cudaError_t launch_crossings(Launcher launcher, const SceneView& scene, const Wavefront& wavefront, uint32_t round) {
-    launcher.multiprocessors *= 2;  // its threads take no turns at a queue, so more blocks even out their work
     const auto kernel =
         scene.has(~kStillFullShading) ? cross_boundaries<kFullShading> : cross_boundaries<kStillFullShading>;
     return launch_resident(kernel, launcher, kBlockSize, scene, wavefront, round);

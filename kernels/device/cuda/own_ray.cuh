@@ -38,6 +38,9 @@ struct CalledTracer {
     __device__ __noinline__ bool is_occluded(const SceneView& scene, const Ray& ray) const {
         return InlineTracer<true, Mask & kTracedFeatures>().is_occluded(scene, ray);
     }
+    __device__ __noinline__ Hit blocker(const SceneView& scene, const Ray& ray) const {
+        return traverse<Query::blocker, true, CudaNodeTest, true, Mask & kTracedFeatures>(scene, ray);
+    }
 };
 
 }  // namespace blitray

@@ -14,11 +14,16 @@ struct TraceCursors {
     uint32_t loose_packets;  // those whose rays are left to be traced alone
 };
 
-// The queues that the shade stage appends to. One lane of a warp counts for each.
-enum Queue : uint32_t { kSurvivors, kShadows, kEnded, kDeferred, kQueues };
+// The queues that the shade stage appends to. One lane of a warp counts for each. The last two are of deferred paths.
+enum Queue : uint32_t { kSurvivors, kShadows, kEnded, kForLayered, kForFull, kQueues };
 
 // How often the trace stage takes a shadow ray that crosses surfaces: enough to enter a solid, leave it, and arrive.
 constexpr uint32_t kCrossingRounds = 3;
+
+struct CrossingCounters {
+    uint32_t trace_cursor, cross_cursor;
+    uint32_t going_on;  // the shadow rays that are left after this round
+};
 
 // What the kernels of one round tell each other.
 struct WavefrontCounters {
@@ -31,8 +36,9 @@ struct WavefrontCounters {
     uint32_t first_new_sample;
     uint32_t shadow_cursor;
     TraceCursors trace;
-    uint32_t crossings[kCrossingRounds]{};  // the shadow rays that go on after each
-    uint32_t crossing_cursors[kCrossingRounds]{};
+    uint32_t shade_cursor = 0;  // of a first kernel that sorts
+    uint32_t layered_cursor = 0, full_cursor = 0;
+    CrossingCounters crossings[kCrossingRounds]{};
 };
 
 // What the start of a round tells the host, in its own pinned memory.
@@ -60,6 +66,12 @@ struct alignas(16) PrimitiveHit {
     uint32_t primitive;
 };
 
+// A path that the first kernel of the shade stage leaves to a larger one.
+struct alignas(8) DeferredPath {
+    uint32_t index;
+    uint32_t key;  // for MaterialOrder
+};
+
 // An array for each part of a path. It is empty if the scene does not need the part.
 struct PathArrays {
 #define BLITRAY_ARRAY(Type, name, features, kept) DeviceSpan<Type> name;
@@ -81,7 +93,7 @@ struct Wavefront {
     DeviceSpan<PrimitiveHit> hits{};
     DeviceSpan<int32_t> hit_colliders{};
     DeviceSpan<uint32_t> loose_packets{};
-    DeviceSpan<uint32_t> deferred{};  // paths that need kFullShading; empty if none can
+    DeviceSpan<DeferredPath> deferred{};  // a queue from each end; empty without kRareFeatures
 
     DeviceSpan<Ray> shadow_rays{};
     DeviceSpan<ShadowFate> fates{};
@@ -91,8 +103,11 @@ struct Wavefront {
     DeviceSpan<uint32_t> crossing{};  // two queues of shadow rays, which take turns
 
     BLITRAY_FN uint32_t next() const { return capacity - current; }
+    BLITRAY_FN DeferredPath& deferred_path(Queue queue, uint32_t entry) const {
+        return deferred[queue == kForFull ? entry : capacity - 1 - entry];
+    }
     BLITRAY_FN uint32_t crossing_count(uint32_t round) const {
-        return round == 0 ? counters[0].queued[kShadows] : counters[0].crossings[round - 1];
+        return round == 0 ? counters[0].queued[kShadows] : counters[0].crossings[round - 1].going_on;
     }
     BLITRAY_FN uint32_t crossing_ray(uint32_t round, uint32_t entry) const {
         return round == 0 ? entry : crossing[(round - 1) % 2 * capacity + entry];

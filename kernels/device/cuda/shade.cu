@@ -19,7 +19,7 @@ cudaError_t launch_common_shading(Launcher launcher, const RenderView& view, con
 cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
     cudaError_t status = launch_common_shading(launcher, view, wavefront);
     if (status != cudaSuccess || !view.scene.has(kRareFeatures)) return status;
-    if (!view.scene.has(~kLayeredShading) || shares_deferred_paths(view.scene.features))
+    if (suits_layered_shading(view.scene.features, view.scene.features & kLayers))
         status = launch_with_or_without_guide<kLayeredShading>(launcher, view, wavefront);
     if (status != cudaSuccess || !view.scene.has(~kLayeredShading)) return status;
     return (view.scene.has(~kStillFullShading) ? launch_full_effect_shading : launch_still_full_shading)(launcher, view,

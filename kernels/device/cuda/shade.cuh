@@ -11,21 +11,30 @@ namespace blitray {
 __host__ __device__ constexpr bool is_full(Features mask) { return has_any(mask, kRareFeatures); }
 __host__ __device__ constexpr bool is_matte(Features mask) { return (mask & ~kGuiding) == kMatteShading; }
 
-// In some scenes, kLayeredShading takes those of the deferred paths that need no more. They are marked in the queue.
-constexpr uint32_t kForLayers = 1u << 31;
-
-__host__ __device__ constexpr bool shares_deferred_paths(Features scene) {
-    return has_any(scene, kLayers) && has_any(scene, ~kLayeredShading) &&
-           !has_any(scene, kFog | kGraphFeatures | ~kStillFullShading);
+// Whether kLayeredShading takes a deferred path that needs these features, in place of a full mask.
+__host__ __device__ constexpr bool suits_layered_shading(Features scene, Features needed) {
+    return !has_any(scene, ~kLayeredShading) ||
+           (needed == kLayers && !has_any(scene, kFog | kGraphFeatures | ~kStillFullShading));
 }
 
-__host__ __device__ constexpr bool knows_marks(Features mask) {
-    return !has_any(mask, kGraphFeatures | kEffectFeatures);
+// Of a kernel for deferred paths.
+__host__ __device__ constexpr Queue queue_of(Features mask) {
+    return has_any(mask, kBoundaries) ? kForFull : kForLayered;
 }
 
-template <Features Mask>
-__device__ __forceinline__ uint32_t path_of_entry(const Wavefront& w, uint32_t entry) {
-    return is_full(Mask) ? w.deferred[entry] & (knows_marks(Mask) ? ~kForLayers : ~0u) : entry;
+// Local lights, suns and the environment are each sampled by code of their own, and the draw that chooses among them
+// is known already. So paths are sorted by that too. Random walks, which sample no light, are a fourth kind.
+__device__ __forceinline__ uint32_t deferred_key(const RenderView& view, const Path& path, const Hit& hit) {
+    const float local = view.scene.local_light_probability;
+    const float environment = view.scene.environment.probability;
+    uint32_t kind = 0;
+    if (path.has(kInSubsurface)) {
+        kind = 3;
+    } else if (local < 1 && environment < 1) {
+        const float u = path.sampler(view.settings).point(Draw::light).x;
+        kind = u < local ? 0 : (u < 1 - environment ? 1 : 2);
+    }
+    return material_key(view.scene, hit) + kind * (kOrderBins / 4);
 }
 
 // The code of the larger masks far exceeds the instruction cache. So their blocks are large, and the warps start each
@@ -55,10 +64,10 @@ __device__ __forceinline__ Entries join_queues(WavefrontCounters& counters, Queu
     return {entry_in(queue), entry_in(kShadows), thread_count() + __shfl_sync(kAllLanes, first, kQueues) + lane()};
 }
 
-// Returns the queue that the path goes to.
+// Returns the queue that the path goes to, and sets `key` if that is of deferred paths.
 template <Features Mask>
 __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefront& w, uint32_t index, bool is_new,
-                                            Path& path, ShadeResult& result, uint32_t& mark) {
+                                            Path& path, ShadeResult& result, uint32_t& key) {
     Hit hit = load_hit(view.scene, w, index);
     path = load_path<Mask>(w.paths, w.current + index, is_new);
     const PendingLight pending = is_new ? PendingLight{vec3(0), kNoRay} : stream_in(w.pending[w.current + index]);
@@ -67,8 +76,8 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
     if (hit.found()) hit.collider = collider_of(view.scene, hit);
     path.light.radiance += arrived(w, pending, fate);
     if (const Features rare = is_full(Mask) ? 0 : rare_features_of(view.scene, path, hit); rare != 0) {
-        if (knows_marks(Mask) && shares_deferred_paths(view.scene.features) && rare == kLayers) mark = kForLayers;
-        return kDeferred;
+        key = deferred_key(view, path, hit);
+        return suits_layered_shading(view.scene.features, rare) ? kForLayered : kForFull;
     }
     if (has_any(Mask, kSortedLight) && view.scene.has(kSortedLight))
         add_sorted(view, path.light.pixel, path.sorting.shadow, arrived(w, pending, fate));
@@ -89,13 +98,13 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
 template <Features Mask>
 __device__ __forceinline__ uint32_t shade_entry(const RenderView& view, const Wavefront& w, uint32_t entry,
                                                 bool is_queued, uint32_t first_new) {
-    const uint32_t index = is_queued ? path_of_entry<Mask>(w, entry) : entry;
-    uint32_t mark = 0;
+    const uint32_t index = is_full(Mask) && is_queued ? w.deferred_path(queue_of(Mask), entry).index : entry;
+    uint32_t key = 0;
     Path path;
     ShadeResult result;
-    const Queue queue = is_queued ? shade_path<Mask>(view, w, index, index >= first_new, path, result, mark) : kQueues;
+    const Queue queue = is_queued ? shade_path<Mask>(view, w, index, index >= first_new, path, result, key) : kQueues;
     const Entries entries = join_queues<is_matte(Mask)>(w.counters[0], queue, result.casts_shadow);
-    if (queue == kDeferred) w.deferred[entries.path] = index | mark;
+    if (queue == kForLayered || queue == kForFull) w.deferred_path(queue, entries.path) = {index, key};
     if (queue != kSurvivors && queue != kEnded) return entries.taken;
     const uint32_t slot = result.continues ? w.next() + entries.path : w.ended_slot(entries.path);
     stream_out(w.pending[slot], {result.shadow.radiance, result.casts_shadow ? entries.shadow : kNoRay});
@@ -108,33 +117,33 @@ __device__ __forceinline__ uint32_t shade_entry(const RenderView& view, const Wa
     return entries.taken;
 }
 
-template <Features Mask>
+template <Features Mask, bool Sorts = has_any(Mask, kLargeFeatures)>
 __global__ void __launch_bounds__(block_size(Mask), resident_blocks(Mask))
     shade_paths(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront w) {
-    const uint32_t count = is_full(Mask) ? w.counters[0].queued[kDeferred] : w.counters[0].paths;
+    const uint32_t count = is_full(Mask) ? w.counters[0].queued[queue_of(Mask)] : w.counters[0].paths;
     const uint32_t first_new = w.counters[0].first_new_path;
     if constexpr (is_matte(Mask)) {
         // Without a barrier, warps take more paths as they come, so a block that starts late does not end late.
         for (uint32_t entry = thread_index(); entry - lane() < count;)
             entry = shade_entry<Mask>(view, w, entry, entry < count, first_new);
-    } else if constexpr (!has_any(Mask, kLargeFeatures)) {
+    } else if constexpr (!Sorts) {
         for (uint32_t entry = thread_index(); entry - threadIdx.x < count; entry += thread_count()) {
             __syncthreads();
             shade_entry<Mask>(view, w, entry, entry < count, first_new);
         }
     } else {
-        using Order = MaterialOrder<block_size(Mask)>;
-        __shared__ Order order;
-        const auto key_of = [&](uint32_t entry) { return material_key(view.scene, w, path_of_entry<Mask>(w, entry)); };
-        const auto is_own = [&](uint32_t entry) {
-            return entry < count && (!knows_marks(Mask) || !shares_deferred_paths(view.scene.features) ||
-                                     (w.deferred[entry] >= kForLayers) == !has_any(Mask, kBoundaries));
+        __shared__ MaterialOrder<block_size(Mask)> order;
+        WavefrontCounters& c = w.counters[0];
+        uint32_t& cursor =
+            !is_full(Mask) ? c.shade_cursor : (queue_of(Mask) == kForFull ? c.full_cursor : c.layered_cursor);
+        const auto key_of = [&](uint32_t entry) {
+            return is_full(Mask) ? w.deferred_path(queue_of(Mask), entry).key : material_key(view.scene, w, entry);
         };
-        for (uint32_t first = blockIdx.x * blockDim.x; first < count; first += Order::kTurns * thread_count()) {
-            const uint32_t sorted = order.sort(first, is_own, key_of);
+        while (order.take(cursor, count)) {
+            const uint32_t sorted = order.sort([](uint32_t /*entry*/) { return true; }, key_of);
             for (uint32_t place = threadIdx.x; place - threadIdx.x < sorted; place += blockDim.x) {
                 __syncthreads();
-                shade_entry<Mask>(view, w, place < sorted ? order.entry(first, place) : 0, place < sorted, first_new);
+                shade_entry<Mask>(view, w, place < sorted ? order.entry(place) : 0, place < sorted, first_new);
             }
         }
     }
@@ -142,7 +151,12 @@ __global__ void __launch_bounds__(block_size(Mask), resident_blocks(Mask))
 
 template <Features Mask>
 cudaError_t launch_shading(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
-    return launch_resident(shade_paths<Mask>, launcher, block_size(Mask), view, wavefront);
+    auto kernel = shade_paths<Mask>;
+    // Unsorted, the lanes of deferred paths would idle in every warp. Without those the sort costs more than it gains.
+    if constexpr ((Mask & ~kGuiding) == kBasicShading) {
+        if (view.scene.has(kRareFeatures)) kernel = shade_paths<Mask, true>;
+    }
+    return launch_resident(kernel, launcher, block_size(Mask), view, wavefront);
 }
 
 // For the smaller kernels, which a guide's code alone would slow down.

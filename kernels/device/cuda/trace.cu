@@ -223,7 +223,7 @@ struct CrossingJob : Wavefront {
     uint32_t round;
 
     __device__ uint32_t count() const { return crossing_count(round); }
-    __device__ uint32_t& cursor() const { return counters[0].crossing_cursors[round]; }
+    __device__ uint32_t& cursor() const { return counters[0].crossings[round].trace_cursor; }
     __device__ Ray ray(uint32_t i) const { return stream_in(shadow_rays[crossing_ray(round, i)]); }
     __device__ void finish(const SceneView& scene, uint32_t i, const Hit& blocker, const Hit& crossed,
                            uint32_t key) const {
