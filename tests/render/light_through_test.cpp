@@ -31,6 +31,47 @@ TEST_P(LightThrough, APanePassesTheSunAndLampsLessWhatItsTwoFacesReflect) {
     EXPECT_EQ(under(sun, {"material.pane.roughness=0.3"}), vec3(0)) << "frosted glass turns light";
 }
 
+// Sheets above the floor, from the lowest on: p is a pane and w a wall. They take turns to be planes, quads, triangles
+// of the flat tree, and instances.
+std::string under_sheets(Scratch& files, std::string_view sheets) {
+    std::string text = R"(
+camera = { position = [0, 0.5, 0], target = [0, 0, 0], fov = 1 }
+environment.type = "none"
+light = { type = "sun", angle = 1, intensity = 6.28319 }
+material.floor = { color = 0.5, specular = 0 }
+material.w = { color = 0, specular = 0 }
+material.p = { color = [1, 0.9, 0.5], roughness = 0, transmission = 1, thin = true }
+collider = [{ shape = "plane", material = "floor" },
+)";
+    for (size_t i = 0; i < sheets.size(); ++i) {
+        const std::string file = i % 4 == 2 ? fmt::format("{}.obj", i) : "shared.obj";
+        files.write(file, "v -1 0 -1\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nf 1 2 3 4\n");
+        const std::string shape = i % 4 < 2 ? (i % 4 == 0 ? "'plane'" : "'quad'") : "'mesh', file = '" + file + "'";
+        text += fmt::format("{{ shape = {}, material = '{}', position = [0, {}, 0] }},\n", shape, sheets[i], i + 1);
+    }
+    return text + "]\n";
+}
+
+// A GPU takes many rays from pane to pane in launches of their own, and few in a loop.
+TEST_P(LightThrough, PanesMultiplyAndAWallAmongThemLeavesNothing) {
+    const std::vector<std::string> settings = {GetParam() == "gpu" ? "render.size=256,128" : "render.size=4,4",
+                                               "render.spp=32", "render.bounces=1", "render.guiding=off"};
+    const vec3 one_pane = vec3(1, 0.9f, 0.5f) * (0.96f / 1.04f);
+    for (const size_t count : {1, 2, 3, 4, 8}) {
+        const Picture seen = picture(under_sheets(files, std::string(count, 'p')), settings);
+        EXPECT_TRUE(near(mean(seen), glm::pow(one_pane, vec3(static_cast<float>(count))), 2e-3f)) << count;
+    }
+    for (size_t wall = 0; wall < 8; ++wall) {
+        const std::string sheets = std::string(8, 'p').replace(wall, 1, "w");
+        EXPECT_EQ(mean(picture(under_sheets(files, sheets), settings)), vec3(0)) << sheets;
+    }
+
+    const Scene scene = files.scene(under_sheets(files, "pppppppp"), settings);
+    Renderer in_passes(device(), pack(scene));
+    for (uint32_t sample = 0; sample < 32; ++sample) add_samples(in_passes, {sample, 1});
+    EXPECT_TRUE(identical(in_passes.picture(), render(device(), scene)));
+}
+
 TEST_P(LightThrough, APaneThatVersion01ConvertedKeepsItsReflectance) {
     const std::vector<std::string> from_above = {"camera.position=0,2,0", "material.floor.color=0",
                                                  "environment.color=1", "render.spp=4096"};
