@@ -78,7 +78,8 @@ bool Draft::set_keyed(const FieldEdit& edit) {
     const Keyframes* given = keyframes_of(scene_, edit.item);
     if (given == nullptr || std::ranges::count(*given, edit.field, &Track::field) == 0) return false;
     Keyframes& keyframes = keyframes_.try_emplace(edit.item, *given).first->second;
-    std::visit([&](const auto& value) { set_key(keyframes, *edit.field, scene_.render.frame, &value); }, edit.value);
+    std::visit([&](const auto& value) { set_key(keyframes, *edit.field, scene_.render.frame, &value); },
+               checked_value(*edit.field, edit.value));
     return true;
 }
 

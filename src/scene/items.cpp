@@ -43,13 +43,6 @@ FieldValue blank_value(FieldKind kind) {
     }
 }
 
-// Its bytes are read as the field's type.
-const FieldValue& checked(const Field& field, const FieldValue& value) {
-    if (value.index() != blank_value(field.kind).index())
-        throw std::logic_error(fmt::format("a value of the wrong type for {}", field.key));
-    return value;
-}
-
 bool is_among(std::string_view key, std::initializer_list<std::string_view> keys) {
     return std::ranges::find(keys, key) != keys.end();
 }
@@ -212,6 +205,12 @@ FieldValue get_field(const Scene& scene, Item item, const Field& field) {
     return value;
 }
 
+const FieldValue& checked_value(const Field& field, const FieldValue& value) {
+    if (value.index() != blank_value(field.kind).index())
+        throw std::logic_error(fmt::format("a value of the wrong type for {}", field.key));
+    return value;
+}
+
 void put_field(Scene& scene, const FieldEdit& edit) {
     void* storage = edit.field->storage(object_of(scene, edit.item));
     const auto put = [storage]<class T>(const T& value) {
@@ -221,11 +220,11 @@ void put_field(Scene& scene, const FieldEdit& edit) {
             *static_cast<T*>(storage) = value;
         }
     };
-    std::visit(put, checked(*edit.field, edit.value));
+    std::visit(put, checked_value(*edit.field, edit.value));
 }
 
 std::string value_text(const Field& field, const FieldValue& value, const Scene& scene) {
-    return std::visit([&](const auto& typed) { return field_text(field, &typed, scene); }, checked(field, value));
+    return std::visit([&](const auto& typed) { return field_text(field, &typed, scene); }, checked_value(field, value));
 }
 
 std::vector<FieldEdit> differences(const Scene& before, const Scene& after) {

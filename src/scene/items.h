@@ -69,6 +69,9 @@ struct FieldEdit {
     FieldValue value;
 };
 
+// Throws unless it has the field's type, as which its bytes will be read.
+const FieldValue& checked_value(const Field& field, const FieldValue& value);
+
 FieldValue get_field(const Scene& scene, Item item, const Field& field);
 void put_field(Scene& scene, const FieldEdit& edit);
 std::string value_text(const Field& field, const FieldValue& value, const Scene& scene);

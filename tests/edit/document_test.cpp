@@ -111,6 +111,12 @@ TEST(Document, AnEditThatDoesNotLoadChangesNothing) {
     EXPECT_EQ(open.document().undo_label(), "");
 }
 
+TEST(Document, AKeyOfTheWrongTypeIsRefused) {
+    OpenScene open(SceneText{"[[collider]]\nshape = 'box'\nkeyframes = [{ frame = 0, rotate = [0, 0, 0] }]\n"});
+    EXPECT_THROW(set(open, Section::node, "box", "rotate", 1.0f), std::logic_error);
+    EXPECT_FALSE(open.is_modified());
+}
+
 TEST(Document, TheStudioDoesNotGoWhenALightComes) {
     OpenScene open(SceneText{"[[collider]]\nshape = 'box'\n"});
     open.edit("", [](Draft& draft) { add_light(draft, LightType::point, vec3(1), 1); });
