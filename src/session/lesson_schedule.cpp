@@ -74,14 +74,15 @@ bool LessonSchedule::is_very_noisy() const {
     return plain_.variance() > 8 && paths_ < scale_.enough_paths / 3 && vain_courses_ == 0;
 }
 
-double LessonSchedule::start_grid(double paths) {
+// With the first batch of the course.
+void LessonSchedule::start_grid(double paths) {
     grid_paths_ = 0;
-    return planned_grid_paths_ = paths;
+    course_.front().new_grid_paths = planned_grid_paths_ = paths;
 }
 
 void LessonSchedule::plan_first_course() {
     for (uint32_t i = 1; i <= kFirstBatches; ++i) course_.push_back({scale_.least_side, i == kFirstBatches, true});
-    course_.front().new_grid_paths = start_grid(kFirstBatches * paths_of_batch(scale_.least_side));
+    start_grid(kFirstBatches * paths_of_batch(scale_.least_side));
 }
 
 // The more the guide has gained, the more of the time goes into lessons.
@@ -93,15 +94,15 @@ void LessonSchedule::plan_course(const RenderView& view) {
     const bool needs_grid = paths > 4 * planned_grid_paths_;
     // Until then the guide would get worse.
     double lesson_ends = needs_grid ? std::max(grid_paths_, paths / 4) : 1.5 * grid_paths_;
-    const double new_grid_paths = needs_grid ? start_grid(paths) : 0;
+    const double summed_before = needs_grid ? 0 : grid_paths_;
     const auto side = std::clamp<uint32_t>(static_cast<uint32_t>(std::sqrt(paths / 2)) / 64 * 64, scale_.least_side,
                                            scale_.most_side);
     for (int64_t i = 1, count = std::lround(paths / paths_of_batch(side)); i <= count; ++i) {
-        const double summed = grid_paths_ + static_cast<double>(i) * paths_of_batch(side);
+        const double summed = summed_before + static_cast<double>(i) * paths_of_batch(side);
         course_.push_back({side, true, i == count || (summed >= lesson_ends && i <= count * 3 / 4)});
         if (course_.back().ends_lesson) lesson_ends = 1.5 * summed;
     }
-    course_.front().new_grid_paths = new_grid_paths;
+    if (needs_grid) start_grid(paths);
     course_.front().is_guided = gain() > 1.5;  // while it is in doubt, paths without it are measured further
 }
 

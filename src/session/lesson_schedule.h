@@ -70,7 +70,7 @@ private:
     void plan_first_course();
     void plan_course(const RenderView& view);
     void end_course(const RenderView& view);
-    double start_grid(double paths);
+    void start_grid(double paths);
     double gain() const;
     bool is_very_noisy() const;
 
