@@ -61,10 +61,8 @@ double child_seconds() {
 
 #ifdef BLITRAY_SANITIZE
 constexpr const char* kUnderTwoGigabytes = "";
-constexpr double kLoadingSlowdown = 10;
 #else
 constexpr const char* kUnderTwoGigabytes = "ulimit -v 2000000;";
-constexpr double kLoadingSlowdown = 1;
 #endif
 
 class Limits : public Cli {
@@ -72,7 +70,7 @@ protected:
     void expect_within(double seconds, const std::string& arguments, int status) {
         const double before = child_seconds();
         EXPECT_EQ(run(fmt::format("{} taskset -c 0 blitray {}", kUnderTwoGigabytes, arguments)), status) << err;
-        EXPECT_LT(child_seconds() - before, seconds * kLoadingSlowdown) << shortened(arguments, 80);
+        EXPECT_LT(child_seconds() - before, seconds * kSlowdown) << shortened(arguments, 80);
     }
 
     void expect_past_limit(const std::string& name, const std::string& contents, std::string_view limit,
@@ -162,8 +160,7 @@ TEST_F(Limits, DecodedBytesAreCountedBeforeTheyAreMade) {
         return fmt::format("texture.t{0}.file = '{0}.webp'\nmaterial.m{0}.color = 't{0}'\n", i);
     };
     expect_past_limit("a.toml", repeated(130, with_image), kLimit);
-    if (kLoadingSlowdown == 1)
-        expect_past_limit("b.toml", repeated(3, with_image), "limit of what is free for this process");
+    if (kSlowdown == 1) expect_past_limit("b.toml", repeated(3, with_image), "limit of what is free for this process");
 }
 
 TEST_F(Limits, FlagsHaveLimitsToo) {
