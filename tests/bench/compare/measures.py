@@ -128,19 +128,21 @@ def run_program(program, file, flags, places):
     return np.array(mi.Bitmap(str(picture)))[..., :3], json.loads(stats.read_text())["render_seconds"]
 
 
+def runs_of(name, places, limits, *, is_baseline):
+    """Without a baseline, this program stands in for it, unguided."""
+    program, settings = places.programs / "blitray", ["render.caustics=false"]
+    if is_baseline:
+        program, settings = (places.baseline, []) if places.baseline else (program, [*settings, "render.guiding=off"])
+    flags = [word for each in (*scenes.settings_of(name), *settings) for word in ("--set", each)]
+    file = scenes.file_of(name, places.scratch)
+    return two_seeds(lambda _, seed: run_program(program, file, [*flags, *limits, "--seed", seed], places), None)
+
+
 def real_materials(name, places):
-    """The baseline sets the time. Without one, this program does, unguided."""
-    own = [places.programs / "blitray", "render.caustics=false"]
-    baseline = [places.baseline] if places.baseline else [*own, "render.guiding=off"]
-
-    def runs_of(program, *settings, limits):
-        flags = [word for each in (*scenes.settings_of(name), *settings) for word in ("--set", each)]
-        file = scenes.file_of(name, places.scratch)
-        return two_seeds(lambda _, seed: run_program(program, file, [*flags, *limits, "--seed", seed], places), None)
-
-    runs = {"baseline": runs_of(*baseline, limits=["--spp", LONG_SAMPLES])}
+    """The baseline sets the time."""
+    runs = {"baseline": runs_of(name, places, ["--spp", LONG_SAMPLES], is_baseline=True)}
     seconds = min(runs["baseline"][1])
-    runs["blitray"] = runs_of(*own, limits=["--spp", 1 << 20, "--time", seconds])
+    runs["blitray"] = runs_of(name, places, ["--spp", 1 << 20, "--time", seconds], is_baseline=False)
     if name in scenes.IN_CYCLES:
         file, out = places.scratch / "for-cycles.toml", places.scratch / "cycles.npz"
         scenes.original(name, places.scratch).save(file)
@@ -148,6 +150,13 @@ def real_materials(name, places):
             runs["cycles"] = np.load(out)["pictures"], np.load(out)["seconds"]
     agreement(runs["blitray"][0][0], runs.get("cycles", runs["baseline"])[0][0], places.results / f"{name}-real.png")
     return errors.compared(runs)
+
+
+def few_samples(name, places):
+    """Each is the first render of its process, so loading the kernels counts."""
+    limits = ["--spp", SHORT_SAMPLES[0]]
+    keys = ("baseline", "blitray")
+    return errors.compared({key: runs_of(name, places, limits, is_baseline=key == "baseline") for key in keys})
 
 
 def short_renders(name, places):
@@ -233,6 +242,7 @@ def program(name, places):
 GPU_MEASURES = {
     "render": (render, scenes.SHARED),
     "real-materials": (real_materials, scenes.USUAL + scenes.HARD + scenes.EASY),
+    "few-samples": (few_samples, scenes.USUAL + scenes.HARD + scenes.EASY),
     "short-renders": (short_renders, [*scenes.USUAL, *scenes.HARD, *scenes.EASY, "field"]),
     "caustics": (caustics, ["water-caustic"]),
     "traversal": (traversal, ["sponza", "kitchen"]),

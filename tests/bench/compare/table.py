@@ -91,6 +91,18 @@ def real_materials_tables(rows):
     yield markdown(["Scene", "Time", "Error", "Faster than the baseline by", "Than Cycles", "Cycles' mean"], body)
 
 
+def few_samples_tables(rows):
+    body = [
+        [
+            name,
+            *(f"{1e3 * row[key]['seconds']:.0f} ms" for key in ("baseline", "blitray")),
+            gain_text(gains(row, "baseline"), 2),
+        ]
+        for name, row in rows.items()
+    ]
+    yield markdown(["16 samples", "The baseline", "Now", "Faster by"], body)
+
+
 def short_renders_tables(rows):
     counts = [key for key in next(iter(rows.values())) if key.isdigit()]
     body = [[name, *(gain_text(gains(row[count], "baseline"), 2) for count in counts)] for name, row in rows.items()]
@@ -185,6 +197,7 @@ def publish(folder):
     sections = {
         "render": render_tables,
         "real-materials": real_materials_tables,
+        "few-samples": few_samples_tables,
         "short-renders": short_renders_tables,
         "caustics": caustics_tables,
         "traversal": traversal_tables,
