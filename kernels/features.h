@@ -41,7 +41,7 @@ constexpr Features kRareFeatures = kLayers | kMedia | kBoundaries | kVisibility 
 // The masks that the integrator is compiled for.
 constexpr Features kMatteShading = 0;
 constexpr Features kBasicShading = kGloss | kSurfaceLights | kMovedLights;
-constexpr Features kLayeredShading = kBasicShading | kLayers | kSolids;  // in place of the full one, if it is enough
+constexpr Features kLayeredShading = kBasicShading | kLayers | kSolids | kBoundaries;  // spares the full one
 constexpr Features kGraphFeatures = kGraphs | kLamps;  // a scene has both or neither compiled in, for all its paths
 constexpr Features kGraphShading = kBasicShading | kGraphFeatures;
 constexpr Features kEffectFeatures = kCurves | kVolumes;                               // likewise

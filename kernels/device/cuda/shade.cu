@@ -19,7 +19,7 @@ cudaError_t launch_common_shading(Launcher launcher, const RenderView& view, con
 cudaError_t launch_shade_stage(Launcher launcher, const RenderView& view, const Wavefront& wavefront) {
     cudaError_t status = launch_common_shading(launcher, view, wavefront);
     if (status != cudaSuccess || !view.scene.has(kRareFeatures)) return status;
-    if (suits_layered_shading(view.scene.features, view.scene.features & kLayers))
+    if (view.scene.has(kRareFeatures & kLayeredShading) && suits_layered_shading(view.scene.features, 0))
         status = launch_with_or_without_guide<kLayeredShading>(launcher, view, wavefront);
     if (status != cudaSuccess || !view.scene.has(~kLayeredShading)) return status;
     return (view.scene.has(~kStillFullShading) ? launch_full_effect_shading : launch_still_full_shading)(launcher, view,

@@ -13,13 +13,13 @@ __host__ __device__ constexpr bool is_matte(Features mask) { return (mask & ~kGu
 
 // Whether kLayeredShading takes a deferred path that needs these features, in place of a full mask.
 __host__ __device__ constexpr bool suits_layered_shading(Features scene, Features needed) {
-    return !has_any(scene, ~kLayeredShading) ||
-           (needed == kLayers && !has_any(scene, kFog | kGraphFeatures | ~kStillFullShading));
+    constexpr Features kOfEveryPath = kFog | kGraphFeatures | ~kStillFullShading;
+    return !has_any(scene, (needed | kOfEveryPath) & ~kLayeredShading);
 }
 
 // Of a kernel for deferred paths.
 __host__ __device__ constexpr Queue queue_of(Features mask) {
-    return has_any(mask, kBoundaries) ? kForFull : kForLayered;
+    return (mask & ~kGuiding) == kLayeredShading ? kForLayered : kForFull;
 }
 
 // Local lights, suns and the environment are each sampled by code of their own, and the draw that chooses among them
@@ -74,7 +74,11 @@ __device__ __forceinline__ Queue shade_path(const RenderView& view, const Wavefr
     // The last shadow ray's fate and the triangle's collider are asked for together, to wait only once.
     const ShadowFate fate = fate_of(w, pending);
     if (hit.found()) hit.collider = collider_of(view.scene, hit);
-    path.light.radiance += arrived(w, pending, fate);
+    if (view.scene.has(kBoundaries)) {
+        path.light.radiance += arrived(w, pending, fate);
+    } else if (fate == ShadowFate::clear) {  // no branch has to wait for the fate here
+        path.light.radiance += pending.radiance;
+    }
     if (const Features rare = is_full(Mask) ? 0 : rare_features_of(view.scene, path, hit); rare != 0) {
         key = deferred_key(view, path, hit);
         return suits_layered_shading(view.scene.features, rare) ? kForLayered : kForFull;
