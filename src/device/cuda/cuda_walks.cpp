@@ -27,6 +27,7 @@ void CudaWalks::reserve(uint32_t walks) {
     const size_t spare = memory_.free_bytes() / 2;
     while (walks / 2 >= kLeastWalks && walks * kBytesPerWalk > spare) walks /= 2;
     states_ = arrays_.allocate<uint8_t>(walks * kMostBytesOfWalk);
+    memory_.zero(states_);  // the padding of a state is read with it, but never written
     hits_ = arrays_.allocate<Hit>(walks);
     for (WalkQueue& queue : queues_) queue = {arrays_.allocate<Ray>(walks), arrays_.allocate<uint32_t>(walks)};
     capacity_ = walks;
