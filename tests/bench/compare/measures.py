@@ -131,8 +131,10 @@ def run_program(program, file, flags, places):
 def runs_of(name, places, limits, *, is_baseline):
     """Without a baseline, this program stands in for it, unguided."""
     program, settings = places.programs / "blitray", ["render.caustics=false"]
-    if is_baseline:
-        program, settings = (places.baseline, []) if places.baseline else (program, [*settings, "render.guiding=off"])
+    if is_baseline and places.baseline:
+        program, settings = places.baseline, []
+    elif is_baseline:
+        settings.append("render.guiding=off")
     flags = [word for each in (*scenes.settings_of(name), *settings) for word in ("--set", each)]
     file = scenes.file_of(name, places.scratch)
     return two_seeds(lambda _, seed: run_program(program, file, [*flags, *limits, "--seed", seed], places), None)

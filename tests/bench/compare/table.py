@@ -100,7 +100,7 @@ def few_samples_tables(rows):
         ]
         for name, row in rows.items()
     ]
-    yield markdown(["16 samples", "The baseline", "Now", "Faster by"], body)
+    yield markdown(["16 samples", "The baseline", "This program", "Faster by"], body)
 
 
 def short_renders_tables(rows):
